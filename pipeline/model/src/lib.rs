@@ -1,0 +1,27 @@
+//! Shotlock's words as types, with the rules that need no I/O. The engine and the page share them.
+
+pub mod camera;
+pub mod cut;
+pub mod duration;
+pub mod error;
+pub mod finding;
+pub mod history;
+pub mod id;
+pub mod job;
+pub mod limits;
+pub mod lock;
+pub mod look;
+pub mod machine;
+pub mod media;
+mod names;
+pub mod preset;
+pub mod project;
+pub mod recipe;
+pub mod sentence;
+pub mod shot;
+pub mod status;
+pub mod take;
+pub mod time;
+pub mod words;
+
+pub use error::{Error, ErrorCode, Result};

@@ -1,0 +1,115 @@
+//! The look and the cast.
+
+use std::{ops::RangeInclusive, path::PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{id::MediaId, media::Still, names::named_enum, shot::{Part, Shot}, words::{count, non_empty}};
+
+/// How many references hold a look without muddying it.
+pub const ADVISED_REFERENCES: RangeInclusive<usize> = 3..=5;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Look {
+    /// The descriptors, as typed, with commas between them.
+    pub style: String,
+    pub avoid: String,
+    pub references: Vec<Still>,
+}
+
+impl Look {
+    pub fn warnings(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        if !ADVISED_REFERENCES.contains(&self.references.len()) {
+            let (fewest, most) = ADVISED_REFERENCES.into_inner();
+            let has = count(self.references.len(), "reference");
+            warnings.push(format!("The look has {has}. It holds best with {fewest} to {most}."));
+        }
+        if self.style.is_empty() {
+            warnings.push("The look has no style descriptors.".into());
+        }
+        warnings
+    }
+}
+
+/// The descriptors in a style or an avoid list.
+pub fn descriptors(text: &str) -> Vec<String> {
+    text.split([',', '\n']).filter_map(non_empty).collect()
+}
+
+/// What is `None` or empty stays as it is.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct LookEdit {
+    pub style: Option<String>,
+    pub avoid: Option<String>,
+    pub references: StillsEdit,
+}
+
+/// A change to a set of stills.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct StillsEdit {
+    /// Drops all the present stills first.
+    pub clear: bool,
+    pub remove: Vec<MediaId>,
+    pub add: Vec<PathBuf>,
+}
+
+named_enum! {
+    #[derive(Default)]
+    CastKind as "a kind of cast sheet" { #[default] Character = "character", Prop = "prop", Place = "place" }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Sheet {
+    pub name: String,
+    pub kind: CastKind,
+    pub description: String,
+    pub stills: Vec<Still>,
+}
+
+/// Makes the sheet of that name, or changes it. What is `None` or empty stays as it is.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct SheetEdit {
+    pub name: String,
+    pub kind: Option<CastKind>,
+    pub description: Option<String>,
+    pub stills: StillsEdit,
+}
+
+/// The sheets that a shot names, in the order of its parts, so that its subject comes first.
+pub fn featured<'a>(shot: &Shot, cast: &'a [Sheet]) -> Vec<&'a Sheet> {
+    let parts = Part::ALL.iter().filter_map(|&part| shot.parts.words(part));
+    let text = parts.chain([shot.sentence.as_str()]).collect::<Vec<_>>().join("\n").to_lowercase();
+    let mut named: Vec<_> = cast.iter().filter_map(|sheet| Some((find_name(&text, &sheet.name.to_lowercase())?, sheet))).collect();
+    named.sort_by_key(|&(at, _)| at);
+    named.into_iter().map(|(_, sheet)| sheet).collect()
+}
+
+/// Where `name` stands as a whole word. Scripts from Thai onward, which set no spaces, match anywhere.
+fn find_name(text: &str, name: &str) -> Option<usize> {
+    let in_word = |c: char| c.is_alphanumeric() && (c < '\u{0E00}' || ('\u{1E00}'..'\u{2000}').contains(&c));
+    text.match_indices(name).map(|(at, _)| at).find(|&at| {
+        let joined_before = text[..at].ends_with(in_word) && name.starts_with(in_word);
+        let joined_after = text[at + name.len()..].starts_with(in_word) && name.ends_with(in_word);
+        !joined_before && !joined_after
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::time::Rate;
+
+    fn names_in(sentence: &str) -> Vec<String> {
+        let cast = ["Lantern", "Pip", "狐"].map(|name| Sheet { name: name.into(), ..Sheet::default() });
+        let shot = Shot::new("010".parse().unwrap(), sentence, Rate::FILM);
+        featured(&shot, &cast).into_iter().map(|sheet| sheet.name.clone()).collect()
+    }
+
+    #[test]
+    fn a_shot_features_the_sheets_that_it_names_as_whole_words() {
+        assert_eq!(names_in("Pip's hand lifts the lantern"), ["Pip", "Lantern"]);
+        assert_eq!(names_in("A pipe bursts"), [""; 0]);
+        assert_eq!(names_in("白い狐が走る"), ["狐"]);
+    }
+}

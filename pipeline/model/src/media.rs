@@ -1,0 +1,166 @@
+//! What is known of a picture or a clip.
+
+use std::{fmt, str::FromStr};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Result, id::MediaId, names::{named_enum, serde_as_text}, time::Rate};
+
+/// Pixels, written `1920x1080`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Size {
+    pub width: u32,
+    pub height: u32,
+}
+
+impl Size {
+    pub const fn new(width: u32, height: u32) -> Self {
+        Self { width, height }
+    }
+
+    pub fn aspect(self) -> f64 {
+        f64::from(self.width) / f64::from(self.height)
+    }
+
+    pub fn pixels(self) -> usize {
+        self.width as usize * self.height as usize
+    }
+
+    /// The largest size of this shape inside `bounds`, with even sides, as 4:2:0 video needs.
+    #[must_use]
+    pub fn fitted_in(self, bounds: Self) -> Self {
+        let scale = (f64::from(bounds.width) / f64::from(self.width)).min(f64::from(bounds.height) / f64::from(self.height));
+        let even = |side: u32, bound: u32| ((f64::from(side) * scale / 2.0).round() as u32 * 2).min(bound & !1).max(2);
+        Self::new(even(self.width, bounds.width), even(self.height, bounds.height))
+    }
+
+    /// As [`Self::fitted_in`], but never larger than it is.
+    #[must_use]
+    pub fn shrunk_to(self, bounds: Self) -> Self {
+        self.fitted_in(Self::new(bounds.width.min(self.width), bounds.height.min(self.height)))
+    }
+}
+
+impl FromStr for Size {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let side = |text: &str| text.trim().parse().ok().filter(|&side| side > 0);
+        text.split_once(['x', 'X', '×'])
+            .and_then(|(width, height)| Some(Self::new(side(width)?, side(height)?)))
+            .ok_or_else(|| Error::bad_input(format!("\"{text}\" is not a size. Write it like 1920x1080.")))
+    }
+}
+
+impl fmt::Display for Size {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}x{}", self.width, self.height)
+    }
+}
+
+serde_as_text!(Size);
+
+/// A box in a picture, in fractions of its sides from the top left.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Region {
+    pub x: f32,
+    pub y: f32,
+    pub width: f32,
+    pub height: f32,
+}
+
+impl FromStr for Region {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let fractions: Option<Vec<f32>> = text.split(',').map(|part| part.trim().parse().ok().filter(|n| (0.0..=1.0).contains(n))).collect();
+        match fractions.as_deref() {
+            Some(&[x, y, width, height]) if width.min(height) > 0.0 && (x + width).max(y + height) < 1.01 => Ok(Self { x, y, width, height }),
+            _ => Err(Error::bad_input(format!(
+                "\"{text}\" is not a box. Write x,y,width,height as fractions of the picture, such as 0.4,0.3,0.2,0.5."
+            ))),
+        }
+    }
+}
+
+named_enum! {
+    /// Which end of a depth map is close to the camera.
+    Near as "an end of a depth map" { White = "white", Black = "black" }
+}
+
+/// A plate, a reference or a picture on a cast sheet.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Still {
+    pub image: MediaId,
+    pub depth: Option<MediaId>,
+    /// Worked out from the depth map where it is not set.
+    pub near: Option<Near>,
+    /// Where the subject is. Worked out from the picture where it is not set.
+    pub focus: Option<Region>,
+}
+
+named_enum! {
+    /// How a clip's YUV maps to RGB.
+    Matrix as "a colour matrix" { Rgb = "rgb", Bt601 = "bt601", Bt709 = "bt709", Bt2020 = "bt2020" }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Colour {
+    pub matrix: Matrix,
+    pub full_range: bool,
+    /// PQ or HLG.
+    pub hdr: bool,
+    /// The file has no tag, so the matrix was taken from its height.
+    pub assumed: bool,
+}
+
+impl Colour {
+    pub const RGB: Self = Self { matrix: Matrix::Rgb, full_range: true, hdr: false, assumed: false };
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct SoundInfo {
+    pub codec: String,
+    pub channels: u32,
+    pub sample_rate: u32,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct MediaInfo {
+    /// As displayed: after rotation, in square pixels.
+    pub size: Size,
+    /// A still has one frame and no length, and lasts as long as its shot.
+    pub still: bool,
+    pub frames: u32,
+    /// The average, where the rate varies.
+    pub rate: Rate,
+    pub variable_rate: bool,
+    pub seconds: f64,
+    /// When the first picture is shown, on the file's own clock.
+    pub start_seconds: f64,
+    pub codec: String,
+    pub colour: Colour,
+    pub alpha: bool,
+    pub sound: Option<SoundInfo>,
+}
+
+impl MediaInfo {
+    /// How many frames it fills at `rate`. `None` for a still, which fills any length.
+    pub fn frames_at(&self, rate: Rate) -> Option<u32> {
+        (!self.still).then(|| rate.frames(self.seconds).max(1))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fitting_keeps_the_shape_and_gives_even_sides() {
+        let hd = Size::new(1920, 1080);
+        assert_eq!(Size::new(720, 480).fitted_in(hd), Size::new(1620, 1080));
+        assert_eq!(Size::new(1116, 2160).fitted_in(hd), Size::new(558, 1080));
+        assert_eq!(Size::new(9000, 1).fitted_in(hd), Size::new(1920, 2));
+        assert_eq!(Size::new(256, 256).shrunk_to(hd), Size::new(256, 256));
+    }
+}

@@ -1,0 +1,240 @@
+//! A shot: one sentence, read into six parts that can each be corrected.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Error, Result,
+    camera::{Camera, Move},
+    duration,
+    id::ShotId,
+    media::Still,
+    names::named_enum,
+    sentence,
+    time::Rate,
+    words::non_empty,
+};
+
+/// The length of a shot that names none.
+pub const DEFAULT_SECONDS: f64 = 4.0;
+/// The most shots in a project.
+pub const MAX_SHOTS: usize = 20_000;
+/// The most characters in a sentence, a part, a note or a description.
+pub const MAX_TEXT_CHARS: usize = 10_000;
+
+named_enum! {
+    Part as "a part of a shot" {
+        Subject = "subject",
+        Action = "action",
+        Camera = "camera",
+        Environment = "environment",
+        Mood = "mood",
+        Seconds = "seconds",
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Parts {
+    pub subject: Option<String>,
+    pub action: Option<String>,
+    pub camera: Option<String>,
+    pub environment: Option<String>,
+    pub mood: Option<String>,
+    pub seconds: Option<f64>,
+}
+
+impl Parts {
+    pub fn has(&self, part: Part) -> bool {
+        match part {
+            Part::Seconds => self.seconds.is_some(),
+            _ => self.words(part).is_some(),
+        }
+    }
+
+    /// The words of any part but the duration.
+    pub fn words(&self, part: Part) -> Option<&str> {
+        match part {
+            Part::Subject => self.subject.as_deref(),
+            Part::Action => self.action.as_deref(),
+            Part::Camera => self.camera.as_deref(),
+            Part::Environment => self.environment.as_deref(),
+            Part::Mood => self.mood.as_deref(),
+            Part::Seconds => None,
+        }
+    }
+
+    fn set_words(&mut self, part: Part, words: Option<String>) {
+        match part {
+            Part::Subject => self.subject = words,
+            Part::Action => self.action = words,
+            Part::Camera => self.camera = words,
+            Part::Environment => self.environment = words,
+            Part::Mood => self.mood = words,
+            Part::Seconds => {}
+        }
+    }
+
+    pub fn copy_from(&mut self, other: &Self, part: Part) {
+        match part {
+            Part::Seconds => self.seconds = other.seconds,
+            _ => self.set_words(part, other.words(part).map(Into::into)),
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Shot {
+    pub id: ShotId,
+    /// As it was typed.
+    pub sentence: String,
+    #[serde(flatten)]
+    pub parts: Parts,
+    #[serde(rename = "move")]
+    pub camera_move: Option<Move>,
+    /// The parts that a person set by hand.
+    pub corrected: BTreeSet<Part>,
+    pub scene: Option<String>,
+    /// What is spoken over it.
+    pub line: Option<String>,
+    pub notes: Option<String>,
+    /// Footage comes from elsewhere, and needs no lock or full sentence.
+    pub footage: bool,
+    pub plate: Option<Still>,
+}
+
+impl Shot {
+    pub fn new(id: ShotId, sentence: &str, rate: Rate) -> Self {
+        let mut shot = Self {
+            id,
+            sentence: String::new(),
+            parts: Parts::default(),
+            camera_move: None,
+            corrected: BTreeSet::new(),
+            scene: None,
+            line: None,
+            notes: None,
+            footage: false,
+            plate: None,
+        };
+        shot.rewrite(sentence, rate);
+        shot
+    }
+
+    /// Changes the sentence. A part that reads the same in both keeps its value, so corrections outlive other edits.
+    pub fn rewrite(&mut self, sentence: &str, rate: Rate) {
+        let before = sentence::read(&self.sentence, rate).parts;
+        let after = sentence::read(sentence, rate).parts;
+        for &part in Part::ALL {
+            let mut changed = before.clone();
+            changed.copy_from(&after, part);
+            if changed != before {
+                self.parts.copy_from(&after, part);
+                self.corrected.remove(&part);
+                if part == Part::Camera {
+                    self.read_move();
+                }
+            }
+        }
+        self.sentence = sentence.into();
+    }
+
+    /// Sets one part from text. Empty text clears it.
+    pub fn set_part(&mut self, part: Part, text: &str, rate: Rate) -> Result<()> {
+        match part {
+            Part::Seconds => self.parts.seconds = non_empty(text).map(|text| duration::parse(&text, rate)).transpose()?,
+            _ => self.parts.set_words(part, non_empty(text)),
+        }
+        if part == Part::Camera {
+            self.read_move();
+        }
+        Ok(())
+    }
+
+    /// Sets a field by its JSON name, as a person's correction.
+    pub fn set(&mut self, field: &str, text: &str, rate: Rate) -> Result<()> {
+        check_length(field, text)?;
+        match field {
+            "sentence" => self.rewrite(text.trim(), rate),
+            "move" => {
+                self.camera_move = non_empty(text).map(|name| name.replace([' ', '_'], "-").parse()).transpose()?;
+                self.corrected.insert(Part::Camera);
+            }
+            "scene" => self.scene = non_empty(text),
+            "line" => self.line = non_empty(text),
+            "notes" => self.notes = non_empty(text),
+            "footage" => self.footage = parse_yes_or_no(text)?,
+            "near" => self.plate_mut()?.near = non_empty(text).map(|end| end.parse()).transpose()?,
+            "focus" => self.plate_mut()?.focus = non_empty(text).map(|region| region.parse()).transpose()?,
+            _ => {
+                let name = if field == "duration" { "seconds" } else { field };
+                let part = name.parse().map_err(|_| unknown_field(field))?;
+                self.set_part(part, text, rate)?;
+                self.corrected.insert(part);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn plate_mut(&mut self) -> Result<&mut Still> {
+        self.plate.as_mut().ok_or_else(|| Error::bad_input("it has no plate. Set plate=FILE first."))
+    }
+
+    fn read_move(&mut self) {
+        self.camera_move = self.parts.camera.as_deref().and_then(|words| sentence::read_camera(words).camera_move);
+    }
+
+    pub fn camera(&self) -> Camera {
+        Camera { camera_move: self.camera_move, ..sentence::read_camera(self.parts.camera.as_deref().unwrap_or_default()) }
+    }
+
+    pub fn frames(&self, rate: Rate) -> u32 {
+        rate.frames(self.parts.seconds.unwrap_or(DEFAULT_SECONDS)).max(1)
+    }
+
+    /// The parts worth adding. They are hints: a shot is generated without them.
+    pub fn missing_parts(&self) -> Vec<Part> {
+        Part::ALL.iter().copied().filter(|&part| !self.footage && !self.parts.has(part)).collect()
+    }
+}
+
+/// Refuses text past [`MAX_TEXT_CHARS`].
+pub fn check_length(field: &str, text: &str) -> Result<()> {
+    if text.chars().nth(MAX_TEXT_CHARS).is_some() {
+        return Err(Error::bad_input(format!("the {field} is over {MAX_TEXT_CHARS} characters. Shorten it.")));
+    }
+    Ok(())
+}
+
+fn parse_yes_or_no(text: &str) -> Result<bool> {
+    match text.trim().to_lowercase().as_str() {
+        "true" | "yes" | "1" => Ok(true),
+        "false" | "no" | "0" | "" => Ok(false),
+        _ => Err(Error::bad_input(format!("\"{text}\" is neither true nor false."))),
+    }
+}
+
+fn unknown_field(field: &str) -> Error {
+    Error::bad_input(format!(
+        "there is no field \"{field}\". Use sentence, subject, action, camera, environment, mood, seconds, move, scene, \
+         line, notes, footage, plate, depth, near or focus."
+    ))
+}
+
+/// Something in a shot list that was skipped or had to be guessed.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Warning {
+    /// Counted from 1. `None` where it concerns the whole file.
+    pub line: Option<usize>,
+    pub message: String,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ImportReport {
+    pub added: Vec<ShotId>,
+    pub updated: Vec<ShotId>,
+    pub unchanged: Vec<ShotId>,
+    /// In the project but not in the file. They are kept.
+    pub missing: Vec<ShotId>,
+    pub warnings: Vec<Warning>,
+}

@@ -1,0 +1,136 @@
+//! Where a project and each of its shots stand.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    id::{MediaId, TakeId},
+    look::{Look, Sheet},
+    names::named_enum,
+    project::Project,
+    shot::{Part, Shot},
+    take::Flag,
+};
+
+named_enum! {
+    Standing as "a shot's standing" {
+        NoTakes = "no-takes",
+        Queued = "queued",
+        ToReview = "to-review",
+        Picked = "picked",
+        Flagged = "flagged",
+        Stale = "stale",
+        FailingQc = "failing-qc",
+    }
+}
+
+impl Standing {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::NoTakes => "No takes",
+            Self::Queued => "Queued",
+            Self::ToReview => "To review",
+            Self::Picked => "Picked",
+            Self::Flagged => "Flagged",
+            Self::Stale => "Stale",
+            Self::FailingQc => "Failing QC",
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ShotStatus {
+    #[serde(flatten)]
+    pub shot: Shot,
+    pub frames: u32,
+    pub missing: Vec<Part>,
+    pub standing: Standing,
+    pub takes: u32,
+    /// Jobs that are queued or running.
+    pub queued: u32,
+    pub pick: Option<TakeId>,
+    pub flagged: bool,
+    pub flag: Option<Flag>,
+    /// The pick is stale or, with no pick, the newest take.
+    pub stale: bool,
+    /// The pick's errors and warnings at the last QC, without the waived ones.
+    pub errors: u32,
+    pub warnings: u32,
+    /// What shows the shot: its pick, else its newest take, else its plate.
+    pub poster: Option<MediaId>,
+}
+
+impl ShotStatus {
+    /// The standing that its other fields add up to: the most pressing comes first.
+    pub fn work_out_standing(&self) -> Standing {
+        match self {
+            Self { flagged: true, .. } => Standing::Flagged,
+            Self { queued: 1.., .. } => Standing::Queued,
+            Self { takes: 0, .. } => Standing::NoTakes,
+            Self { errors: 1.., .. } => Standing::FailingQc,
+            Self { stale: true, .. } => Standing::Stale,
+            Self { pick: Some(_), .. } => Standing::Picked,
+            _ => Standing::ToReview,
+        }
+    }
+}
+
+named_enum! {
+    Step as "a step" {
+        WriteShots = "write-shots",
+        SetLook = "set-look",
+        Lock = "lock",
+        Generate = "generate",
+        AddFootage = "add-footage",
+        Wait = "wait",
+        Review = "review",
+        Rerun = "rerun",
+        Check = "check",
+        Fix = "fix",
+        Export = "export",
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Status {
+    /// Grows with every change, by any process.
+    pub revision: i64,
+    pub root: String,
+    pub project: Project,
+    pub look: Look,
+    pub cast: Vec<Sheet>,
+    pub lock: Option<u32>,
+    /// What the draft has that the lock has not, a line each.
+    pub unlocked: Vec<String>,
+    pub shots: Vec<ShotStatus>,
+    pub frames: u32,
+    /// QC has looked at every pick.
+    pub checked: bool,
+    pub next: Step,
+    /// The summaries of the entries that undo and redo would act on.
+    pub undo: Option<String>,
+    pub redo: Option<String>,
+}
+
+impl Status {
+    pub fn work_out_next(&self) -> Step {
+        let any = |test: &dyn Fn(&ShotStatus) -> bool| self.shots.iter().any(test);
+        let to_generate = |status: &ShotStatus| status.standing == Standing::NoTakes && !status.shot.footage;
+        let has_no_still = |status: &ShotStatus| {
+            let cast = crate::look::featured(&status.shot, &self.cast);
+            status.shot.plate.is_none() && self.look.references.is_empty() && cast.iter().all(|sheet| sheet.stills.is_empty())
+        };
+        let steps: [(Step, &dyn Fn() -> bool); 10] = [
+            (Step::WriteShots, &|| self.shots.is_empty()),
+            (Step::SetLook, &|| any(&|status| to_generate(status) && has_no_still(status))),
+            (Step::Lock, &|| if self.lock.is_some() { !self.unlocked.is_empty() } else { any(&to_generate) }),
+            (Step::Generate, &|| any(&to_generate)),
+            (Step::Wait, &|| any(&|status| status.queued > 0)),
+            (Step::AddFootage, &|| any(&|status| status.takes == 0)),
+            (Step::Review, &|| any(&|status| status.pick.is_none() && !status.flagged)),
+            (Step::Rerun, &|| any(&|status| status.flagged)),
+            (Step::Check, &|| !self.checked),
+            (Step::Fix, &|| any(&|status| status.errors > 0)),
+        ];
+        steps.into_iter().find(|(_, is_due)| is_due()).map_or(Step::Export, |(step, _)| step)
+    }
+}
