@@ -1,8 +1,25 @@
 //! Reads a sentence into its six parts.
+//!
+//! The duration is taken out first, so that it cannot sway the rest. Each remaining word then gets one part.
+
+mod assign;
+mod camera;
+mod grammar;
+mod length;
+mod lexicon;
+mod phrases;
+mod tokens;
+mod vocabulary;
 
 use std::ops::Range;
 
-use crate::{camera::Camera, shot::{Part, Parts}, time::Rate};
+pub use camera::read_camera;
+use tokens::{Gap, Word};
+
+use crate::{
+    shot::{Part, Parts},
+    time::Rate,
+};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Reading {
@@ -11,11 +28,48 @@ pub struct Reading {
     pub spans: Vec<(Part, Range<usize>)>,
 }
 
-pub fn read(sentence: &str, _rate: Rate) -> Reading {
-    Reading { parts: Parts { subject: Some(sentence.into()), ..Parts::default() }, spans: Vec::new() }
+pub fn read(sentence: &str, rate: Rate) -> Reading {
+    let mut words = tokens::split(sentence);
+    let length = length::take(sentence, &mut words, rate);
+    let mut reading = Reading::default();
+    let mut previous = None;
+    for (word, part) in words.iter().zip(assign::parts(&words)) {
+        if let Some(part) = part {
+            reading.add(sentence, word, part, previous == Some(part));
+        }
+        previous = part;
+    }
+    if let Some((seconds, span)) = length {
+        reading.parts.seconds = Some(seconds);
+        let index = reading.spans.partition_point(|(_, other)| other.start < span.start);
+        reading.spans.insert(index, (Part::Seconds, span));
+    }
+    reading
 }
 
-/// Reads the words of a shot's camera part.
-pub fn read_camera(_words: &str) -> Camera {
-    Camera::default()
+impl Reading {
+    fn add(&mut self, sentence: &str, word: &Word, part: Part, continues: bool) {
+        let text = match part {
+            Part::Subject => &mut self.parts.subject,
+            Part::Action => &mut self.parts.action,
+            Part::Camera => &mut self.parts.camera,
+            Part::Environment => &mut self.parts.environment,
+            Part::Mood => &mut self.parts.mood,
+            Part::Seconds => return,
+        }
+        .get_or_insert_default();
+        match self.spans.last_mut() {
+            Some((_, span)) if continues && !word.follows_duration && word.gap != Gap::Bracket => {
+                text.push_str(&sentence[span.end..word.span.end]);
+                span.end = word.span.end;
+            }
+            _ => {
+                if !text.is_empty() {
+                    text.push_str(if continues && !word.opens_clause() { " " } else { ", " });
+                }
+                text.push_str(&sentence[word.span.clone()]);
+                self.spans.push((part, word.span.clone()));
+            }
+        }
+    }
 }
