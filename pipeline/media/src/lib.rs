@@ -1,0 +1,28 @@
+//! Pictures and sound: the only crate that starts FFmpeg. Everything here blocks.
+
+mod av1;
+mod child;
+mod clip;
+mod decode;
+mod encode;
+mod ffmpeg;
+mod frame;
+mod join;
+mod partial;
+mod probe;
+mod progress;
+pub mod proxy;
+pub mod sequence;
+mod sound;
+pub mod still;
+mod webp;
+
+pub use clip::Clip;
+pub use decode::{Decode, FrameReader};
+pub use encode::VideoWriter;
+pub use ffmpeg::Ffmpeg;
+pub use frame::Frame;
+pub use join::{Joiner, Segment};
+pub use partial::{PartialFile, hash_file, sync_and_rename};
+pub use progress::Progress;
+pub use sound::{SAMPLE_RATE, SoundReader};

@@ -1,0 +1,135 @@
+//! Opening whatever a person hands over.
+
+use std::{
+    fs::{self, File},
+    io::{Read, Seek, SeekFrom},
+    path::{Path, PathBuf},
+};
+
+use image::ImageFormat;
+use shotlock_model::{
+    Error, ErrorCode, Result,
+    error::AtPath,
+    media::{Colour, MediaInfo},
+    time::Rate,
+};
+
+use crate::{Ffmpeg, child::Child, ffmpeg::file_argument, probe, still, webp};
+
+/// The longest clip, six hours.
+pub(crate) const MAX_SECONDS: f64 = 6.0 * 3600.0;
+
+/// A clip or a still that [`crate::FrameReader`] can read.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Clip {
+    pub path: PathBuf,
+    pub info: MediaInfo,
+}
+
+impl Clip {
+    /// Probes a file, and refuses one that is empty, truncated or no picture.
+    ///
+    /// An animated WebP, or a still that only FFmpeg reads, is converted first. The clip's path is then a new file
+    /// in `scratch`. Errors about the content leave naming the file to the caller.
+    pub fn open(ffmpeg: &Ffmpeg, path: &Path, scratch: &Path) -> Result<Self> {
+        let metadata = fs::metadata(path).at(path)?;
+        if !metadata.is_file() || metadata.len() == 0 {
+            return Err(Error::bad_media(if metadata.is_file() {
+                "the file is empty."
+            } else {
+                "it is not a plain file."
+            }));
+        }
+        match still::format_of(path)? {
+            Some(ImageFormat::WebP) if webp::is_animated(path)? => {
+                Self::open_video(ffmpeg, &webp::convert(ffmpeg, path, &scratch_file(scratch, ".mp4")?)?)
+            }
+            Some(ImageFormat::Gif) if !gif_is_whole(path).at(path)? => Err(probe::cut_short()),
+            Some(ImageFormat::Png) if is_animated_png(path) => Self::open_with_ffmpeg(ffmpeg, path, scratch),
+            Some(ImageFormat::Gif) | None => Self::open_with_ffmpeg(ffmpeg, path, scratch),
+            Some(format) => Self::open_still(path).or_else(|refusal| match format {
+                // FFmpeg knows more of TIFF's and BMP's many variants.
+                ImageFormat::Tiff | ImageFormat::Bmp => {
+                    Self::open_with_ffmpeg(ffmpeg, path, scratch).map_err(|_| refusal)
+                }
+                _ => Err(refusal),
+            }),
+        }
+    }
+
+    /// Probes a file that FFmpeg reads as it is.
+    pub fn open_video(ffmpeg: &Ffmpeg, path: &Path) -> Result<Self> {
+        let info = probe::probe(ffmpeg, path)?;
+        check_length(info.seconds)?;
+        Ok(Self { path: path.into(), info })
+    }
+
+    /// Decodes a picture that needs no FFmpeg, to be sure that it is whole.
+    pub fn open_still(path: &Path) -> Result<Self> {
+        let size = still::size_of(&still::load(path)?);
+        let info = MediaInfo {
+            size,
+            still: true,
+            frames: 1,
+            rate: Rate::FILM,
+            variable_rate: false,
+            seconds: 0.0,
+            start_seconds: 0.0,
+            codec: still::format_of(path)?.map(|format| format!("{format:?}").to_lowercase()).unwrap_or_default(),
+            colour: Colour::RGB,
+            alpha: false,
+            sound: None,
+        };
+        Ok(Self { path: path.into(), info })
+    }
+
+    fn open_with_ffmpeg(ffmpeg: &Ffmpeg, path: &Path, scratch: &Path) -> Result<Self> {
+        let clip = Self::open_video(ffmpeg, path)?;
+        if !clip.info.still {
+            return Ok(clip);
+        }
+        let converted = scratch_file(scratch, ".png")?;
+        let mut command = ffmpeg.command();
+        if clip.info.codec == "exr" {
+            // EXR holds linear light, which looks far too dark as it is.
+            command.args(["-apply_trc", "iec61966_2_1"]);
+        }
+        command.args(ffmpeg.input(path)).args(["-frames:v", "1", "-update", "1", "-compression_level", "1"]);
+        Child::output(command.arg(file_argument(&converted)))?.1.into_result().map_err(|error| match error.code {
+            ErrorCode::Failed => Error::bad_media(error.message),
+            _ => error,
+        })?;
+        Self::open_still(&converted)
+    }
+}
+
+pub(crate) fn check_length(seconds: f64) -> Result<()> {
+    if seconds > MAX_SECONDS {
+        return Err(Error::bad_media(format!("it is over {} hours long. Trim it first.", MAX_SECONDS / 3600.0)));
+    }
+    Ok(())
+}
+
+/// A new, empty file that lasts as long as `scratch` does.
+pub(crate) fn scratch_file(scratch: &Path, suffix: &str) -> Result<PathBuf> {
+    let file =
+        tempfile::Builder::new().suffix(suffix).disable_cleanup(true).make_in(scratch, |path| File::create_new(path));
+    Ok(file.at(scratch)?.path().into())
+}
+
+/// FFmpeg reads half a GIF without complaint, so its closing bytes are looked for here.
+fn gif_is_whole(path: &Path) -> std::io::Result<bool> {
+    // Some programs pad the file after its end.
+    const TAIL_BYTES: u64 = 64;
+    let mut file = File::open(path)?;
+    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(TAIL_BYTES)))?;
+    let mut tail = Vec::new();
+    file.read_to_end(&mut tail)?;
+    Ok(tail.windows(2).any(|pair| pair == b"\0;"))
+}
+
+fn is_animated_png(path: &Path) -> bool {
+    let decoder =
+        File::open(path).ok().and_then(|file| image::codecs::png::PngDecoder::new(std::io::BufReader::new(file)).ok());
+    decoder.is_some_and(|decoder| decoder.is_apng().unwrap_or(false))
+}

@@ -1,0 +1,139 @@
+//! Reading a clip's frames.
+
+use std::process::Command;
+
+use shotlock_model::{
+    Error, Result,
+    media::{Colour, Matrix, MediaInfo, Size},
+    time::Rate,
+};
+
+use crate::{Clip, Ffmpeg, Frame, child::Child, still};
+
+/// HDR to SDR, with 203 cd/m² as white, after ITU-R BT.2408.
+const TONE_MAP: &str = "zscale=t=linear:npl=203,format=gbrpf32le,zscale=p=bt709,tonemap=mobius:desat=0,zscale=t=bt709:m=bt709:r=tv,format=yuv420p10le";
+
+#[derive(Debug, Clone, Copy)]
+pub struct Decode {
+    /// Frames are stretched to this. [`Size::fitted_in`] keeps the clip's shape.
+    pub size: Size,
+    /// Frames are dropped or repeated to run at this. With `None`, each of the clip's own comes once.
+    pub rate: Option<Rate>,
+    /// Stops after so many.
+    pub limit: Option<u32>,
+}
+
+impl Decode {
+    /// Each of the clip's own frames, no larger than `bounds`.
+    pub fn within(info: &MediaInfo, bounds: Size) -> Self {
+        Self { size: info.size.shrunk_to(bounds), rate: None, limit: None }
+    }
+}
+
+/// Gives upright BT.709 frames of any clip. A still gives one.
+pub struct FrameReader {
+    source: Source,
+    frame: Frame,
+    complaint: Option<String>,
+}
+
+enum Source {
+    Still,
+    Stream(Child, Matrix),
+    Ended,
+}
+
+impl FrameReader {
+    pub fn open(ffmpeg: &Ffmpeg, clip: &Clip, decode: Decode) -> Result<Self> {
+        let frame = Frame::black(decode.size);
+        if clip.info.still {
+            let frame = Frame::from_rgb(&still::resize(&still::load(&clip.path)?, frame.size())?);
+            return Ok(Self { source: Source::Still, frame, complaint: None });
+        }
+        let decode = Decode { size: frame.size(), ..decode };
+        let (filters, matrix) = filters(ffmpeg, &clip.info, decode);
+        let mut command = decode_command(ffmpeg, clip, &filters, decode.limit);
+        let child = Child::spawn(command.args(["-f", "rawvideo", "pipe:1"]))?;
+        Ok(Self { source: Source::Stream(child, matrix), frame, complaint: None })
+    }
+
+    /// `None` at the end.
+    pub fn next_frame(&mut self) -> Result<Option<&Frame>> {
+        match &mut self.source {
+            Source::Ended => return Ok(None),
+            Source::Still => self.source = Source::Ended,
+            Source::Stream(child, matrix) => {
+                if child.read_up_to(self.frame.bytes_mut())? < self.frame.bytes().len() {
+                    let exit = child.wait()?;
+                    self.source = Source::Ended;
+                    self.complaint = exit.complaints.first().cloned();
+                    return exit.into_result().map(|()| None).map_err(|error| Error::bad_media(error.message));
+                }
+                self.frame.convert_from(*matrix);
+            }
+        }
+        Ok(Some(&self.frame))
+    }
+
+    /// The next frame or, past the end, the last one again.
+    pub fn next_or_last(&mut self) -> Result<&Frame> {
+        self.next_frame()?;
+        Ok(&self.frame)
+    }
+
+    pub fn has_ended(&self) -> bool {
+        matches!(self.source, Source::Ended)
+    }
+
+    /// What the decoder said of damage that it worked round. Known once the last frame has been read.
+    pub fn complaint(&self) -> Option<&str> {
+        self.complaint.as_deref()
+    }
+}
+
+/// The filters that give limited-range 4:2:0 frames, and the matrix that those frames are in.
+pub(crate) fn filters(ffmpeg: &Ffmpeg, info: &MediaInfo, decode: Decode) -> (String, Matrix) {
+    let mut colour = info.colour;
+    let mut filters = vec!["setpts=PTS-STARTPTS".to_owned()];
+    filters.extend(decode.rate.map(|rate| format!("fps={rate}:eof_action=pass")));
+    // Without new times, the muxer complains of close frames in a clip whose rate varies.
+    filters.push("settb=1,setpts=N".into());
+    if info.alpha {
+        let (matrix, range) = (yuv_matrix(colour), range_name(colour));
+        filters.push(format!(
+            "scale=in_color_matrix={matrix}:in_range={range},format=gbrap,premultiply=inplace=1,format=gbrp"
+        ));
+        (colour.matrix, colour.full_range) = (Matrix::Rgb, true);
+    } else if colour.hdr && ffmpeg.has_filter("zscale") {
+        filters.push(TONE_MAP.into());
+        (colour.matrix, colour.full_range) = (Matrix::Bt709, false);
+    }
+    // With the same matrix on both sides, YUV is scaled as it is and RGB becomes BT.709.
+    filters.push(format!(
+        "scale={}:{}:flags=bicubic+accurate_rnd:in_color_matrix=bt709:out_color_matrix=bt709:in_range={}:out_range=tv,format=yuv420p",
+        decode.size.width,
+        decode.size.height,
+        range_name(colour),
+    ));
+    (filters.join(","), yuv_matrix(colour))
+}
+
+/// All but the output.
+pub(crate) fn decode_command(ffmpeg: &Ffmpeg, clip: &Clip, filters: &str, limit: Option<u32>) -> Command {
+    let mut command = ffmpeg.command();
+    // A change of size in mid-stream would otherwise restart the filters, and with them the clock.
+    command.args(["-reinit_filter", "0"]).args(ffmpeg.input(&clip.path));
+    command.args(["-map", "0:V:0", "-vf", filters, "-fps_mode", "passthrough"]);
+    if let Some(limit) = limit {
+        command.args(["-frames:v", &limit.to_string()]);
+    }
+    command
+}
+
+fn range_name(colour: Colour) -> &'static str {
+    if colour.full_range { "pc" } else { "tv" }
+}
+
+fn yuv_matrix(colour: Colour) -> Matrix {
+    if colour.matrix == Matrix::Rgb { Matrix::Bt709 } else { colour.matrix }
+}

@@ -1,0 +1,252 @@
+//! What ffprobe knows of a clip. Frames are counted from its packets, since headers are often wrong.
+
+use std::path::Path;
+
+use serde::Deserialize;
+use shotlock_model::{
+    Error, Result,
+    media::{Colour, Matrix, MediaInfo, Size, SoundInfo},
+    time::Rate,
+};
+
+use crate::{
+    Ffmpeg,
+    child::{Child, Exit},
+    still,
+};
+
+/// The tallest picture that is taken for BT.601 when it has no tag.
+const STANDARD_DEFINITION_LINES: u32 = 576;
+
+#[derive(Deserialize)]
+struct Report {
+    #[serde(default)]
+    streams: Vec<Stream>,
+    #[serde(default)]
+    format: Format,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Format {
+    format_name: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Stream {
+    codec_type: String,
+    codec_name: String,
+    width: u32,
+    height: u32,
+    pix_fmt: String,
+    sample_aspect_ratio: String,
+    color_range: String,
+    color_space: String,
+    color_transfer: String,
+    r_frame_rate: String,
+    avg_frame_rate: String,
+    duration: String,
+    nb_frames: String,
+    channels: u32,
+    sample_rate: String,
+    disposition: Disposition,
+    side_data_list: Vec<SideData>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Disposition {
+    attached_pic: u8,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct SideData {
+    rotation: f64,
+}
+
+struct Packet {
+    seconds: Option<f64>,
+    length_seconds: Option<f64>,
+}
+
+#[derive(Debug, PartialEq)]
+struct Timing {
+    rate: Rate,
+    variable: bool,
+    start_seconds: f64,
+    seconds: f64,
+}
+
+/// Errors give the cause alone; the caller knows the file's name as its user does.
+pub(crate) fn probe(ffmpeg: &Ffmpeg, path: &Path) -> Result<MediaInfo> {
+    let arguments = ["-show_streams", "-show_format", "-of", "json"];
+    let (printed, exit) = Child::output(ffmpeg.probe_command().args(arguments).args(ffmpeg.input(path)))?;
+    let report: Report =
+        serde_json::from_slice(&printed).ok().filter(|_| exit.succeeded).ok_or_else(|| unreadable(&exit))?;
+    let video =
+        report.streams.iter().find(|stream| stream.codec_type == "video" && stream.disposition.attached_pic == 0);
+    let video = video.ok_or_else(|| Error::bad_media("it has no picture. A take is a clip or a still."))?;
+    if video.width == 0 || video.height == 0 || video.pix_fmt.is_empty() {
+        return Err(unreadable(&exit));
+    }
+    let size = video.displayed_size();
+    still::check_size(size)?;
+
+    let (packets, exit) = read_packets(ffmpeg, path)?;
+    let declared = [&video.r_frame_rate, &video.avg_frame_rate].into_iter().filter_map(|rate| rate.parse().ok());
+    let timing = timing(&packets, &declared.collect::<Vec<_>>());
+    if packets.is_empty() || video.is_cut_short(packets.len(), &timing) || ends_early(&exit, &report.format) {
+        return Err(cut_short());
+    }
+    let sound = report.streams.iter().find(|stream| stream.codec_type == "audio" && stream.channels > 0);
+    Ok(MediaInfo {
+        size,
+        still: packets.len() == 1 && sound.is_none() && report.format.is_picture(),
+        frames: packets.len().try_into().unwrap_or(u32::MAX),
+        rate: timing.rate,
+        variable_rate: timing.variable,
+        seconds: timing.seconds,
+        start_seconds: timing.start_seconds,
+        codec: video.codec_name.clone(),
+        colour: video.colour(),
+        alpha: ["yuva", "rgba", "bgra", "argb", "abgr", "gbrap", "ya", "pal8"]
+            .iter()
+            .any(|kind| video.pix_fmt.starts_with(kind)),
+        sound: sound.map(|sound| SoundInfo {
+            codec: sound.codec_name.clone(),
+            channels: sound.channels,
+            sample_rate: sound.sample_rate.parse().unwrap_or(crate::SAMPLE_RATE),
+        }),
+    })
+}
+
+fn read_packets(ffmpeg: &Ffmpeg, path: &Path) -> Result<(Vec<Packet>, Exit)> {
+    let arguments =
+        ["-select_streams", "V:0", "-show_entries", "packet=pts_time,duration_time,flags", "-of", "csv=p=0"];
+    let (printed, exit) = Child::output(ffmpeg.probe_command().args(arguments).args(ffmpeg.input(path)))?;
+    let packets = String::from_utf8_lossy(&printed)
+        .lines()
+        .filter_map(|line| {
+            let mut fields = line.split(',');
+            let (seconds, length, flags) = (fields.next()?, fields.next()?, fields.next()?);
+            // `D` marks a frame that an edit list leaves out.
+            (!flags.contains('D'))
+                .then(|| Packet { seconds: seconds.parse().ok(), length_seconds: length.parse().ok() })
+        })
+        .collect();
+    Ok((packets, exit))
+}
+
+fn timing(packets: &[Packet], declared: &[Rate]) -> Timing {
+    let count = packets.len() as f64;
+    let constant =
+        |rate: Rate, start_seconds| Timing { rate, variable: false, start_seconds, seconds: count / rate.fps() };
+    let mut times: Vec<f64> = packets.iter().filter_map(|packet| packet.seconds).collect();
+    times.sort_by(f64::total_cmp);
+    let first = times.first().copied().unwrap_or_default();
+    let span = times.last().map_or(0.0, |last| last - first);
+    // Raw streams and AVI have frames without times, and can only run at their declared rate.
+    if times.len() < packets.len() || span <= 0.0 {
+        return constant(declared.last().copied().unwrap_or(Rate::FILM), 0.0);
+    }
+    // Times are rounded to the container's clock, which in Matroska is a millisecond.
+    let fits =
+        |rate: &Rate| times.iter().enumerate().all(|(n, time)| ((time - first) * rate.fps() - n as f64).abs() < 0.26);
+    if let Some(rate) = declared.iter().copied().chain(Rate::from_fps((count - 1.0) / span)).find(fits) {
+        return constant(rate, first);
+    }
+    // Encoders often give the last frame the length of the stream's shortest, so its neighbours count too.
+    let last = packets.iter().find(|packet| packet.seconds == times.last().copied());
+    let before_last = times.windows(2).rev().take(2).map(|pair| pair[1] - pair[0]).fold(f64::MAX, f64::min);
+    let seconds = span + last.and_then(|packet| packet.length_seconds).unwrap_or_default().max(before_last);
+    Timing {
+        rate: Rate::from_fps(count / seconds).unwrap_or(Rate::FILM),
+        variable: true,
+        start_seconds: first,
+        seconds,
+    }
+}
+
+impl Format {
+    fn is_picture(&self) -> bool {
+        self.format_name.ends_with("_pipe") || ["image2", "gif", "apng", "ico"].contains(&self.format_name.as_str())
+    }
+}
+
+impl Stream {
+    fn displayed_size(&self) -> Size {
+        let pixel_aspect = self.sample_aspect_ratio.replace(':', "/").parse().map_or(1.0, Rate::fps);
+        let width = ((f64::from(self.width) * pixel_aspect).round() as u32).max(1);
+        let is_on_its_side = self.side_data_list.iter().any(|data| (data.rotation.abs() % 180.0 - 90.0).abs() < 1.0);
+        if is_on_its_side { Size::new(self.height, width) } else { Size::new(width, self.height) }
+    }
+
+    fn colour(&self) -> Colour {
+        if ["rgb", "bgr", "gbr", "pal8", "mono", "bayer"].iter().any(|kind| self.pix_fmt.contains(kind)) {
+            return Colour::RGB;
+        }
+        let tagged = match self.color_space.as_str() {
+            "bt709" | "smpte240m" => Some(Matrix::Bt709),
+            "bt470bg" | "smpte170m" | "fcc" => Some(Matrix::Bt601),
+            "bt2020nc" | "bt2020c" => Some(Matrix::Bt2020),
+            _ => None,
+        };
+        let by_height = if self.height <= STANDARD_DEFINITION_LINES { Matrix::Bt601 } else { Matrix::Bt709 };
+        Colour {
+            matrix: tagged.unwrap_or(by_height),
+            full_range: self.color_range == "pc" || self.pix_fmt.starts_with("yuvj"),
+            hdr: ["smpte2084", "arib-std-b67"].contains(&self.color_transfer.as_str()),
+            assumed: tagged.is_none(),
+        }
+    }
+
+    /// Fewer frames alone is no proof: AVI counts dropped ones. Both count and length must fall short.
+    fn is_cut_short(&self, packets: usize, timing: &Timing) -> bool {
+        let lacks_frames = self.nb_frames.parse().is_ok_and(|declared: usize| declared > packets);
+        lacks_frames
+            && self.duration.parse().is_ok_and(|declared: f64| declared > timing.seconds + 3.0 / timing.rate.fps())
+    }
+}
+
+fn ends_early(exit: &Exit, format: &Format) -> bool {
+    // A broadcast stream can lose packets anywhere and still be whole.
+    let lost_a_packet = exit.mentions("Packet corrupt") && format.format_name != "mpegts";
+    lost_a_packet || exit.mentions("partial file") || exit.mentions("ended prematurely")
+}
+
+pub(crate) fn cut_short() -> Error {
+    Error::bad_media("the file is truncated: it ends before its last frame. Copy or download it again.")
+}
+
+fn unreadable(exit: &Exit) -> Error {
+    if exit.mentions("moov atom not found") || exit.mentions("partial file") || exit.mentions("ended prematurely") {
+        cut_short()
+    } else {
+        Error::bad_media("it is not a clip or a still that can be read, or it is damaged.")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn packets(times: impl Iterator<Item = f64>) -> Vec<Packet> {
+        times.map(|time| Packet { seconds: Some(time), length_seconds: Some(1.0 / 60.0) }).collect()
+    }
+
+    #[test]
+    fn times_rounded_to_milliseconds_are_still_a_constant_rate() {
+        let ntsc: Rate = "23.976".parse().unwrap();
+        let found = timing(&packets((0..240).map(|n| (ntsc.seconds(n) * 1000.0).round() / 1000.0)), &[ntsc]);
+        assert_eq!((found.rate, found.variable), (ntsc, false));
+    }
+
+    #[test]
+    fn a_rate_that_drops_keeps_its_last_frame_long() {
+        let times = (0..300).map(|n| f64::from(n) / 60.0).chain((0..50).map(|n| 5.0 + f64::from(n) / 10.0));
+        let found = timing(&packets(times), &["60".parse().unwrap()]);
+        assert!(found.variable && (found.seconds - 10.0).abs() < 1e-6, "{found:?}");
+    }
+}

@@ -1,0 +1,139 @@
+//! Stills as people see them: upright, in sRGB, with transparency flattened. Errors leave naming the file to the caller.
+
+use std::{
+    fs::{self, File},
+    io::BufReader,
+    path::Path,
+};
+
+use fast_image_resize::{
+    PixelType, Resizer,
+    images::{Image, ImageRef},
+};
+use image::{
+    DynamicImage, ImageBuffer, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits, Luma, RgbImage, RgbaImage,
+    metadata::Orientation,
+};
+use moxcms::{ColorProfile, DataColorSpace, Layout, TransformOptions};
+use shotlock_model::{Error, Result, error::AtPath, media::Size};
+
+const MAX_SIDE: u32 = 32_768;
+const MAX_PIXELS: usize = 150_000_000;
+
+pub type DepthImage = ImageBuffer<Luma<u16>, Vec<u16>>;
+
+/// Reads a picture. Transparent parts become black, as they do on a timeline.
+pub fn load(path: &Path) -> Result<RgbImage> {
+    let (picture, profile) = decode(path)?;
+    let in_srgb = profile.and_then(|profile| to_srgb(&picture, &profile));
+    Ok(match in_srgb {
+        Some(converted) => flatten(&converted),
+        None if picture.has_alpha() => flatten(&picture.into_rgba8()),
+        None => picture.into_rgb8(),
+    })
+}
+
+/// Reads a depth map with all its bits. Its values are distances, so a colour profile is ignored.
+pub fn load_depth(path: &Path) -> Result<DepthImage> {
+    Ok(decode(path)?.0.into_luma16())
+}
+
+/// Lanczos scaling to exactly `size`.
+pub fn resize(picture: &RgbImage, size: Size) -> Result<RgbImage> {
+    if picture.dimensions() == (size.width, size.height) {
+        return Ok(picture.clone());
+    }
+    let failed =
+        |cause: &dyn std::fmt::Display| Error::failed(format!("The picture could not be scaled to {size}: {cause}."));
+    let source =
+        ImageRef::new(picture.width(), picture.height(), picture, PixelType::U8x3).map_err(|cause| failed(&cause))?;
+    let mut scaled = RgbImage::new(size.width, size.height);
+    let mut target =
+        Image::from_slice_u8(size.width, size.height, &mut scaled, PixelType::U8x3).map_err(|cause| failed(&cause))?;
+    Resizer::new().resize(&source, &mut target, None).map_err(|cause| failed(&cause))?;
+    Ok(scaled)
+}
+
+pub fn size_of(picture: &RgbImage) -> Size {
+    Size::new(picture.width(), picture.height())
+}
+
+/// The format, by the file's content or else its extension, where it is one that is read without FFmpeg.
+pub(crate) fn format_of(path: &Path) -> Result<Option<ImageFormat>> {
+    Ok(reader(path)?.format().filter(ImageFormat::reading_enabled))
+}
+
+pub(crate) fn check_size(size: Size) -> Result<()> {
+    if size.width.max(size.height) > MAX_SIDE || size.pixels() > MAX_PIXELS {
+        let megapixels = MAX_PIXELS / 1_000_000;
+        return Err(Error::bad_media(format!(
+            "it is {size}, past the limit of {MAX_SIDE} pixels a side and {megapixels} megapixels. Scale it down."
+        )));
+    }
+    Ok(())
+}
+
+pub(crate) fn flatten(picture: &RgbaImage) -> RgbImage {
+    RgbImage::from_fn(picture.width(), picture.height(), |x, y| {
+        let [r, g, b, alpha] = picture.get_pixel(x, y).0;
+        [r, g, b].map(|value| ((u32::from(value) * u32::from(alpha) + 127) / 255) as u8).into()
+    })
+}
+
+pub(crate) fn unreadable(cause: ImageError) -> Error {
+    Error::bad_media(format!("the picture is damaged or cannot be read ({cause}). Save it again as PNG or JPEG."))
+}
+
+fn reader(path: &Path) -> Result<ImageReader<BufReader<File>>> {
+    ImageReader::open(path).and_then(ImageReader::with_guessed_format).at(path)
+}
+
+fn decode(path: &Path) -> Result<(DynamicImage, Option<Vec<u8>>)> {
+    let mut reader = reader(path)?;
+    if reader.format() == Some(ImageFormat::Jpeg) && !jpeg_is_whole(&fs::read(path).at(path)?) {
+        return Err(Error::bad_media("the picture is truncated. Copy or download it again."));
+    }
+    let mut limits = Limits::default();
+    limits.max_alloc = Some(MAX_PIXELS as u64 * 8);
+    reader.limits(limits);
+    let mut decoder = reader.into_decoder().map_err(unreadable)?;
+    let (width, height) = decoder.dimensions();
+    check_size(Size::new(width, height))?;
+    let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
+    let profile = decoder.icc_profile().unwrap_or_default();
+    let mut picture = DynamicImage::from_decoder(decoder).map_err(unreadable)?;
+    picture.apply_orientation(orientation);
+    Ok((picture, profile))
+}
+
+/// The JPEG decoder fills what is missing with grey and reports success, so the end marker is looked for here.
+fn jpeg_is_whole(bytes: &[u8]) -> bool {
+    const START_OF_SCAN: u8 = 0xDA;
+    // Segments are stepped over, since an EXIF thumbnail has an end marker of its own.
+    let mut rest = bytes.get(2..).unwrap_or_default();
+    while let [0xFF, marker, high, low, ..] = *rest {
+        if marker == START_OF_SCAN {
+            break;
+        }
+        let length = if marker == 0xFF { 1 } else { 2 + usize::from(u16::from_be_bytes([high, low])) };
+        rest = rest.get(length..).unwrap_or_default();
+    }
+    rest.windows(2).any(|pair| pair == [0xFF, 0xD9])
+}
+
+/// `None` where the profile is unreadable or not for these pixels; they are then taken as sRGB.
+fn to_srgb(picture: &DynamicImage, profile: &[u8]) -> Option<RgbaImage> {
+    let profile = ColorProfile::new_from_slice(profile).ok()?;
+    // In 16 bits, since a linear or wide profile would band in 8.
+    let (layout, samples) = match profile.color_space {
+        DataColorSpace::Rgb => (Layout::Rgba, picture.to_rgba16().into_raw()),
+        DataColorSpace::Gray => (Layout::GrayAlpha, picture.to_luma_alpha16().into_raw()),
+        _ => return None,
+    };
+    let transform = profile
+        .create_transform_16bit(layout, &ColorProfile::new_srgb(), Layout::Rgba, TransformOptions::default())
+        .ok()?;
+    let mut converted = ImageBuffer::new(picture.width(), picture.height());
+    transform.transform(&samples, &mut converted).ok()?;
+    Some(DynamicImage::ImageRgba16(converted).into_rgba8())
+}
