@@ -2,6 +2,83 @@
 
 use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+/// What is `None` is not limited.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Limits {}
+pub struct Limits {
+    /// How far a picture's shape may be from the one wanted.
+    pub aspect_percent: f64,
+    pub min_fps: Option<f64>,
+    pub max_fps: Option<f64>,
+    pub min_seconds: Option<f64>,
+    pub max_seconds: Option<f64>,
+    /// A frame is black when nothing in it is brighter than this share of white.
+    pub black_percent: f64,
+    /// How long the picture may stay black before or after a fade.
+    pub fade_hold_seconds: f64,
+    /// The shortest stop that is a freeze.
+    pub freeze_seconds: f64,
+    /// The platform's loudness.
+    pub lufs: Option<f64>,
+    pub loudness_tolerance_lu: f64,
+    /// The extremes that get a warning where there is no `lufs`.
+    pub quietest_lufs: f64,
+    pub loudest_lufs: f64,
+    /// The platform's ceiling. Without one, a peak over full scale gets a warning.
+    pub true_peak_db: Option<f64>,
+    pub exposure_stops: f64,
+    /// Red against blue.
+    pub temperature_stops: f64,
+    /// Green against magenta.
+    pub tint_stops: f64,
+    pub contrast_stops: f64,
+    /// In hundredths of Oklab.
+    pub palette_distance: f64,
+    /// What the continuity limits are multiplied by for a close-up, or between two places.
+    pub continuity_allowance: f64,
+    /// A move that was asked for must carry the picture this far across the frame.
+    pub move_percent: f64,
+    /// A static camera may carry the picture this far across the frame.
+    pub static_percent: f64,
+    /// The time to take in a new picture, and the time for each word of its action.
+    pub glance_seconds: f64,
+    pub action_word_seconds: f64,
+    /// A shot drags when it is longer than `drag_seconds`, and `drag_ratio` times the shots around it.
+    pub drag_seconds: f64,
+    pub drag_ratio: f64,
+    /// So many shots of one length in a row get a note.
+    pub same_length_shots: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            aspect_percent: 1.0,
+            min_fps: None,
+            max_fps: None,
+            min_seconds: None,
+            max_seconds: None,
+            black_percent: 4.0,
+            fade_hold_seconds: 2.0,
+            freeze_seconds: 0.4,
+            lufs: None,
+            loudness_tolerance_lu: 1.0,
+            quietest_lufs: -40.0,
+            loudest_lufs: -8.0,
+            true_peak_db: None,
+            exposure_stops: 1.0,
+            temperature_stops: 0.8,
+            tint_stops: 0.5,
+            contrast_stops: 1.0,
+            palette_distance: 4.0,
+            continuity_allowance: 1.5,
+            move_percent: 0.4,
+            static_percent: 3.0,
+            glance_seconds: 0.4,
+            action_word_seconds: 0.12,
+            drag_seconds: 8.0,
+            drag_ratio: 3.0,
+            same_length_shots: 6,
+        }
+    }
+}

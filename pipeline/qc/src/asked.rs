@@ -1,0 +1,112 @@
+//! What a shot's words ask of the picture, so that it is not taken for a fault.
+
+use std::collections::BTreeSet;
+
+use shotlock_model::{
+    camera::Move,
+    shot::{Part, Shot},
+};
+
+/// A phrase that ends in ` |` must end its clause, and one that starts with `| ` must start it.
+const BLACK: &str = "| black |,to black |,from black |,on black |,over black |,goes black,turns black,to black for,\
+    to black then,to black and,from black to,black screen,black frame,blackout,black out,blacks out,pitch black,\
+    pitch dark,total darkness,complete darkness,| darkness |,lights go out,screen is black";
+const HOLD: &str = "freeze frame,frozen frame,still frame,still image,time freezes,time stops,frozen in time,\
+    title card,end card,| hold |,hold on,holds on";
+const NIGHT: &str = "night,nights,nighttime,midnight,moonlit,moonlight,starlit,starlight,darkness,the dark,| dark |,\
+    dim,dimly,unlit,low key,cave,cellar";
+const TWILIGHT: &str = "dusk,dawn,sunset,sunrise,sundown,twilight,daybreak,nightfall,evening,golden hour,blue hour";
+const DAY: &str = "day,daytime,daylight,noon,midday,morning,afternoon,sunny,sunlit,sunlight,sunshine,bright,brightly,\
+    blinding,high key,whiteout";
+const WARM: &str = "warm,golden,amber,fire,firelight,firelit,campfire,flames,candle,candles,candlelight,candlelit,\
+    torchlight,torchlit,lamplight,lamplit,lava,explosion,sepia";
+const COOL: &str = "cold,cool,icy,snow,snowy,overcast,storm,stormy,rain,rainy,blue hour,blue light";
+const COLOURED: &str = "neon,underwater,aurora,red light,green light,red alert,night vision,infrared,black and white,\
+    monochrome,flashback,dream";
+const HAZE: &str = "fog,foggy,mist,misty,haze,hazy,smoke,smoky,blizzard,sandstorm,silhouette,silhouetted,backlit";
+/// Words that say nothing of which place it is.
+const FILLERS: &str = "a,an,the,at,in,on,of,by,to,and,with,under,over,from,near,int,ext";
+
+/// A shot's words in lower case, with single spaces around them and `|` between clauses.
+struct Words(String);
+
+impl Words {
+    fn of(shot: &Shot) -> Self {
+        let parts = Part::ALL.iter().filter_map(|&part| shot.parts.words(part));
+        Self::new(&parts.chain([shot.sentence.as_str()]).chain(shot.scene.as_deref()).collect::<Vec<_>>().join(","))
+    }
+
+    fn new(text: &str) -> Self {
+        let clauses = text.to_lowercase().replace([',', '.', ';', ':', '!', '(', ')', '\n'], " | ");
+        let words = clauses.split(|c: char| !c.is_alphanumeric() && c != '|').filter(|word| !word.is_empty());
+        Self(format!(" | {} | ", words.collect::<Vec<_>>().join(" ")))
+    }
+
+    fn has_any(&self, phrases: &str) -> bool {
+        phrases.split(',').any(|phrase| self.0.contains(&format!(" {phrase} ")))
+    }
+}
+
+pub fn black(shot: &Shot) -> bool {
+    Words::of(shot).has_any(BLACK)
+}
+
+pub fn stillness(shot: &Shot) -> bool {
+    shot.camera_move == Some(Move::Static) || Words::of(shot).has_any(HOLD)
+}
+
+/// From the darkest.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Brightness {
+    Night,
+    Twilight,
+    #[default]
+    Unsaid,
+    Day,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Light {
+    pub brightness: Brightness,
+    /// Above 0 for warm light, and below for cool.
+    pub warmth: i8,
+    /// Light of any colour, or of none.
+    pub coloured: bool,
+    pub hazy: bool,
+}
+
+pub fn light(shot: &Shot) -> Light {
+    let words = Words::of(shot);
+    let named = [(TWILIGHT, Brightness::Twilight), (NIGHT, Brightness::Night), (DAY, Brightness::Day)];
+    let brightness = named.into_iter().find(|(phrases, _)| words.has_any(phrases)).unwrap_or_default().1;
+    let is_warm = words.has_any(WARM) || brightness == Brightness::Twilight;
+    let is_cool = words.has_any(COOL) || brightness == Brightness::Night;
+    Light {
+        brightness,
+        warmth: 2 * i8::from(is_warm) - i8::from(is_cool),
+        coloured: words.has_any(COLOURED),
+        hazy: words.has_any(HAZE),
+    }
+}
+
+/// The words that tell its environment from another.
+pub fn place(shot: &Shot) -> BTreeSet<String> {
+    let Words(words) = Words::new(shot.parts.environment.as_deref().unwrap_or_default());
+    let tells = |word: &&str| *word != "|" && !FILLERS.split(',').any(|filler| filler == *word);
+    words.split_whitespace().filter(tells).map(Into::into).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_black_thing_is_not_a_black_picture() {
+        for asks in ["Black.", "The door shuts, cut to black, 2s", "A pitch-black cellar", "Title over black"] {
+            assert!(Words::new(asks).has_any(BLACK), "{asks}");
+        }
+        for does_not in ["A black cat sits", "She runs to black rocks", "A man dressed in black", "Blackbirds"] {
+            assert!(!Words::new(does_not).has_any(BLACK), "{does_not}");
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! What a check is given, and what it gives back.
+
+use std::ops::Range;
+
+use shotlock_model::{
+    finding::{Code, Severity},
+    limits::Limits,
+    media::{MediaInfo, Size},
+    shot::Shot,
+    words::decimal,
+};
+
+use crate::{Measures, Sequence, Subject, continuity::Appearance};
+
+/// Judges one subject.
+pub type Check = (Code, fn(&Case, &mut Outcome));
+
+/// A subject that could be read, as far as the film shows it.
+pub struct Shown<'a> {
+    pub subject: &'a Subject<'a>,
+    pub info: &'a MediaInfo,
+    pub measures: &'a Measures,
+    /// How many of its own frames are used, from the first.
+    pub frames: usize,
+    /// Its shot's length in a project, and else its own.
+    pub seconds: f64,
+    /// When it starts in the sequence.
+    pub start_seconds: f64,
+    /// `None` for footage, and for a picture that is black throughout.
+    pub appearance: Option<Appearance>,
+}
+
+/// One subject among the others.
+pub struct Case<'a> {
+    pub sequence: &'a Sequence<'a>,
+    pub references: &'a [Appearance],
+    pub all: &'a [Shown<'a>],
+    /// Its place in `all`.
+    pub at: usize,
+    pub shown: &'a Shown<'a>,
+    pub limits: &'a Limits,
+}
+
+impl Shown<'_> {
+    pub fn shot(&self) -> Option<&Shot> {
+        self.subject.shot
+    }
+
+    pub fn is_footage(&self) -> bool {
+        self.shot().is_some_and(|shot| shot.footage)
+    }
+
+    pub fn is_delivered(&self) -> bool {
+        self.subject.take.is_none()
+    }
+
+    /// How much of its sound is heard. A delivered file's may outlast its picture.
+    pub fn heard_seconds(&self) -> f64 {
+        if self.is_delivered() { f64::INFINITY } else { self.seconds }
+    }
+
+    pub fn seconds_of(&self, frames: &Range<usize>) -> f64 {
+        frames.len() as f64 / self.info.rate.fps()
+    }
+
+    /// At least one.
+    pub fn frames_in(&self, seconds: f64) -> usize {
+        self.info.rate.frames(seconds).max(1) as usize
+    }
+
+    /// `for 12 frames (0.5 s) from frame 24`.
+    pub fn during(&self, frames: &Range<usize>) -> String {
+        match frames.len() {
+            all if all == self.frames => "throughout".into(),
+            1 => format!("at frame {}", frames.start),
+            some => {
+                format!("for {some} frames ({} s) from frame {}", decimal(self.seconds_of(frames), 2), frames.start)
+            }
+        }
+    }
+
+    /// `Flag the shot and re-run it` for a take, and `for_a_file` for a delivered file.
+    pub fn redo(&self, for_a_file: &str) -> String {
+        if self.is_delivered() {
+            for_a_file.into()
+        } else {
+            "Pick another take, or flag the shot and re-run it. Waive this if it is meant.".into()
+        }
+    }
+}
+
+impl Case<'_> {
+    pub fn wanted_size(&self) -> Option<Size> {
+        self.sequence.preset.size.or(self.sequence.film.map(|(size, _)| size))
+    }
+
+    /// Who asks for [`Self::wanted_size`].
+    pub fn size_owner(&self) -> &str {
+        if self.sequence.preset.size.is_some() { &self.sequence.preset.title } else { "the film" }
+    }
+
+    /// A fault that export mends by itself: a note on a take, and an error in a delivered file.
+    pub fn conformed(&self, says: String, export_does: &str, remedy: String) -> Fault {
+        if self.shown.is_delivered() {
+            Fault::new(Severity::Error, says, remedy)
+        } else {
+            Fault::new(Severity::Note, says, format!("Nothing to do: export {export_does}."))
+        }
+    }
+}
+
+/// A finding before it has its id and its subject.
+pub struct Fault {
+    pub severity: Severity,
+    /// The message, from after the subject's name to before the full stop.
+    pub says: String,
+    pub remedy: String,
+    /// All that are used, where it is `None`.
+    pub frames: Option<Range<usize>>,
+    pub measured: Option<f64>,
+    pub limit: Option<f64>,
+}
+
+impl Fault {
+    pub fn new(severity: Severity, says: String, remedy: impl Into<String>) -> Self {
+        Self { severity, says, remedy: remedy.into(), frames: None, measured: None, limit: None }
+    }
+
+    pub fn against(self, measured: f64, limit: f64) -> Self {
+        Self { measured: Some(measured), limit: Some(limit), ..self }
+    }
+
+    pub fn at(self, frames: Range<usize>) -> Self {
+        Self { frames: Some(frames), ..self }
+    }
+}
+
+#[derive(Default)]
+pub struct Outcome {
+    pub faults: Vec<Fault>,
+    /// Why the check, or a part of it, could not run.
+    pub skipped: Vec<&'static str>,
+}
+
+impl Outcome {
+    pub fn find(&mut self, fault: Fault) {
+        self.faults.push(fault);
+    }
+
+    pub fn skip(&mut self, reason: &'static str) {
+        self.skipped.push(reason);
+    }
+}

@@ -1,0 +1,12 @@
+//! Will a viewer see what the shot was meant to show?
+
+mod camera;
+mod pacing;
+mod travel;
+
+use shotlock_model::finding::Code;
+pub use travel::Travel;
+
+use crate::check::Check;
+
+pub const CHECKS: &[Check] = &[(Code::Camera, camera::check), (Code::Pacing, pacing::check)];

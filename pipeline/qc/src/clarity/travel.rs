@@ -1,0 +1,106 @@
+//! The picture's motion summed over a shot, and the camera move that it stands for.
+
+use shotlock_model::camera::Move;
+
+use crate::measure::Step;
+
+/// Under this share of the frame, a picture is called static.
+const STATIC_TRAVEL: f64 = 0.012;
+/// A shaking picture covers this many times the distance that it gains, and turns at least so often.
+const SHAKE_DETOUR: f64 = 2.5;
+const SHAKE_TURNS: usize = 3;
+/// A step shorter than this share of the frame is noise, and no turn.
+const LEAST_TURN_STEP: f64 = 0.0004;
+/// In an orbit, the middle of the frame goes at most this share of the way that the background goes.
+const HELD_SHARE: f64 = 0.35;
+
+/// The way that the camera goes. A pan and a truck look alike, as do a zoom and a push.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Direction {
+    In,
+    Out,
+    Left,
+    Right,
+    Up,
+    Down,
+}
+
+/// In shares of the frame.
+#[derive(Debug, Default)]
+pub struct Travel {
+    rightward: f64,
+    downward: f64,
+    outward: f64,
+    middle_rightward: f64,
+    /// The length of the way, there and back included.
+    pub path: f64,
+    /// The furthest that the picture gets from where it began.
+    pub reach: f64,
+    turns: usize,
+}
+
+impl Travel {
+    /// Over the first `frames`. `None` where less than half of them could be tracked.
+    pub fn of(steps: &[Step], frames: usize) -> Option<Self> {
+        let used = &steps[..steps.partition_point(|step| step.frame() < frames)];
+        let (mut travel, mut tracked, mut headings) = (Self::default(), 0, [0.0; 2]);
+        for motion in used.iter().filter_map(|step| step.motion()) {
+            tracked += 1;
+            travel.rightward += motion.rightward;
+            travel.downward += motion.downward;
+            travel.outward += motion.outward;
+            travel.middle_rightward += motion.middle_rightward;
+            travel.path += motion.rightward.abs().max(motion.downward.abs()).max(motion.outward.abs());
+            travel.reach = travel.reach.max(travel.furthest().1);
+            for (heading, step) in headings.iter_mut().zip([motion.rightward, motion.downward]) {
+                if step.abs() > LEAST_TURN_STEP {
+                    travel.turns += usize::from(*heading * step < 0.0);
+                    *heading = step;
+                }
+            }
+        }
+        (tracked > 0 && tracked * 2 >= used.len()).then_some(travel)
+    }
+
+    /// How far the camera went that way. The picture goes the other way.
+    pub fn towards(&self, direction: Direction) -> f64 {
+        match direction {
+            Direction::In => self.outward,
+            Direction::Out => -self.outward,
+            Direction::Left => self.rightward,
+            Direction::Right => -self.rightward,
+            Direction::Up => self.downward,
+            Direction::Down => -self.downward,
+        }
+    }
+
+    pub fn furthest(&self) -> (Direction, f64) {
+        use Direction::*;
+        let all = [Out, Left, Right, Up, Down].map(|direction| (direction, self.towards(direction)));
+        all.into_iter().fold((In, self.towards(In)), |best, next| if next.1 > best.1 { next } else { best })
+    }
+
+    fn shakes(&self) -> bool {
+        self.turns >= SHAKE_TURNS && self.path > SHAKE_DETOUR * self.furthest().1.max(STATIC_TRAVEL)
+    }
+
+    fn holds_the_middle(&self) -> bool {
+        self.middle_rightward / self.rightward < HELD_SHARE
+    }
+
+    /// One move stands for each family.
+    pub fn nearest_move(&self) -> Move {
+        match self.furthest() {
+            _ if self.shakes() => Move::Handheld,
+            (_, distance) if distance < STATIC_TRAVEL => Move::Static,
+            (Direction::In, _) => Move::PushIn,
+            (Direction::Out, _) => Move::PullOut,
+            (Direction::Left, _) if self.holds_the_middle() => Move::OrbitRight,
+            (Direction::Right, _) if self.holds_the_middle() => Move::OrbitLeft,
+            (Direction::Left, _) => Move::PanLeft,
+            (Direction::Right, _) => Move::PanRight,
+            (Direction::Up, _) => Move::TiltUp,
+            (Direction::Down, _) => Move::TiltDown,
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! The palette.
+
+use shotlock_model::{finding::Severity, words::decimal};
+
+use super::{
+    Appearance,
+    lighting::Lighting,
+    odd_one_out::{Comparison, Quality},
+};
+use crate::{
+    check::{Case, Fault, Outcome},
+    measure::Swatch,
+};
+
+struct Palette;
+
+pub fn check(case: &Case, outcome: &mut Outcome) {
+    let Some(comparison) = Comparison::new(case, outcome) else { return };
+    let Some(mismatch) = comparison.mismatch(&Palette, case.limits.palette_distance) else { return };
+    let how = if mismatch.gap > 0.0 { "has other colours than" } else { "has far less colour than" };
+    let (distance, limit) = (decimal(mismatch.gap.abs(), 1), decimal(mismatch.limit, 1));
+    let says = format!("{how} {}: its palette is {distance} away, where {limit} is allowed", mismatch.against);
+    let remedy = case.shown.redo("Grade it to match, or render it again in the same style.");
+    outcome.find(Fault::new(Severity::Warning, says, remedy).against(mismatch.gap.abs(), mismatch.limit));
+}
+
+impl Quality for Palette {
+    /// How far its colours lie from the nearest of the others', whatever their shares there: a closer view of the
+    /// same world shows some of its colours, and no new ones. Grey is in most palettes, so a loss of colour is
+    /// measured too, and is negative.
+    fn gap(&self, picture: &Appearance, others: &[&Appearance]) -> f64 {
+        let known = others.iter().flat_map(|other| other.palette());
+        let nearest = |own: Swatch| known.clone().map(|other| own.distance(other)).fold(f64::INFINITY, f64::min);
+        let strangeness = picture.palette().map(|own| own.share() * nearest(own).powi(2)).sum::<f64>().sqrt();
+        let chroma = |picture: &Appearance| picture.palette().map(|own| own.share() * own.chroma()).sum::<f64>();
+        let most_vivid = picture.palette().map(Swatch::chroma).fold(0.0, f64::max);
+        let lost = others.iter().map(|other| chroma(other)).fold(f64::INFINITY, f64::min) - most_vivid;
+        if lost > strangeness { -lost } else { strangeness }
+    }
+
+    fn is_asked_for(&self, picture: &Appearance, other: &Appearance, _: f64) -> bool {
+        let warmer = Lighting::Temperature.gap(picture, &[other]);
+        Lighting::Temperature.is_asked_for(picture, other, warmer)
+    }
+}

@@ -1,0 +1,145 @@
+//! Holds one quality of a subject against the references and its neighbours, and decides who is to blame.
+
+use shotlock_model::words;
+
+use super::Appearance;
+use crate::check::{Case, Outcome, Shown};
+
+/// A subject is held against at most so many others, from no further away than that.
+const NEIGHBOURS: usize = 4;
+
+/// Something in which two pictures can differ.
+pub trait Quality {
+    /// By how much `picture` lies outside what `others` have between them. The sign says to which side.
+    fn gap(&self, picture: &Appearance, others: &[&Appearance]) -> f64;
+
+    /// Whether the words ask `picture` to differ from `other` by a gap of this sign.
+    fn is_asked_for(&self, picture: &Appearance, other: &Appearance, gap: f64) -> bool;
+}
+
+pub struct Mismatch {
+    pub gap: f64,
+    pub limit: f64,
+    /// `the references`, or the neighbours' names.
+    pub against: String,
+}
+
+impl Mismatch {
+    pub fn times_the_limit(&self) -> f64 {
+        self.gap.abs() / self.limit
+    }
+}
+
+/// A subject with all that it is held against.
+pub struct Comparison<'a> {
+    picture: &'a Appearance,
+    references: Vec<&'a Appearance>,
+    /// The nearest first.
+    neighbours: Vec<Neighbour<'a>>,
+    allowance: f64,
+}
+
+struct Neighbour<'a> {
+    name: &'a str,
+    picture: &'a Appearance,
+    is_earlier: bool,
+    /// No other neighbour stands between the two.
+    is_adjacent: bool,
+}
+
+impl<'a> Comparison<'a> {
+    /// Says in `outcome` what cannot be compared.
+    pub fn new(case: &Case<'a>, outcome: &mut Outcome) -> Option<Self> {
+        let Some(picture) = &case.shown.appearance else {
+            outcome.skip(if case.shown.is_footage() { "footage is not compared" } else { "the picture is black" });
+            return None;
+        };
+        let neighbours = neighbours(case, picture);
+        match (case.references.is_empty(), neighbours.is_empty()) {
+            (true, true) => outcome.skip("there are no references and no neighbouring shots to compare with"),
+            (true, false) => outcome.skip("there are no references, so only neighbouring shots were compared"),
+            (false, true) => outcome.skip("there are no neighbouring shots, so only the references were compared"),
+            (false, false) => {}
+        }
+        let references = case.references.iter().collect();
+        Some(Self { picture, references, neighbours, allowance: case.limits.continuity_allowance })
+    }
+
+    pub fn mismatch(&self, quality: &impl Quality, limit: f64) -> Option<Mismatch> {
+        self.against_references(self.picture, quality, limit).or_else(|| self.against_neighbours(quality, limit))
+    }
+
+    fn against_references(&self, picture: &Appearance, quality: &impl Quality, limit: f64) -> Option<Mismatch> {
+        let gap = self.reference_gap(picture, quality);
+        let limit = if picture.is_close { limit * self.allowance } else { limit };
+        let is_asked_for = self.references.iter().any(|reference| quality.is_asked_for(picture, reference, gap));
+        (gap.abs() > limit && !is_asked_for).then(|| Mismatch { gap, limit, against: "the references".into() })
+    }
+
+    fn reference_gap(&self, picture: &Appearance, quality: &impl Quality) -> f64 {
+        if self.references.is_empty() { 0.0 } else { quality.gap(picture, &self.references) }
+    }
+
+    /// It is the odd one out when it differs, to one side, from those next to it and from most of those near it.
+    fn against_neighbours(&self, quality: &impl Quality, limit: f64) -> Option<Mismatch> {
+        // One that is wrong itself is no witness.
+        let is_witness = |other: &&Neighbour| self.against_references(other.picture, quality, limit).is_none();
+        let witnesses: Vec<_> = self.neighbours.iter().filter(is_witness).collect();
+        let spread = self.reference_spread(quality);
+        let mut differences: Vec<Mismatch> = Vec::new();
+        for other in &witnesses {
+            let (gap, limit) = (quality.gap(self.picture, &[other.picture]), self.limit_beside(other, limit, spread));
+            let is_same_side = differences.first().is_none_or(|first| first.gap * gap > 0.0);
+            if gap.abs() > limit && is_same_side && !quality.is_asked_for(self.picture, other.picture, gap) {
+                differences.push(Mismatch { gap, limit, against: other.name.into() });
+            } else if other.is_adjacent {
+                return None;
+            }
+        }
+        let is_outvoted = match witnesses[..] {
+            [only] => self.is_the_odder_of_two(only, quality),
+            _ => differences.len() * 2 > witnesses.len(),
+        };
+        let against =
+            words::list(differences.iter().take(2).map(|difference| &difference.against)).replace(", ", " and ");
+        let least = differences.into_iter().min_by(|a, b| a.times_the_limit().total_cmp(&b.times_the_limit()))?;
+        is_outvoted.then_some(Mismatch { against, ..least })
+    }
+
+    /// The one further from the references, and else the later.
+    fn is_the_odder_of_two(&self, other: &Neighbour, quality: &impl Quality) -> bool {
+        let [own, others] = [self.picture, other.picture].map(|picture| self.reference_gap(picture, quality).abs());
+        own > others || (own == others && other.is_earlier)
+    }
+
+    /// The widest gap between two references: the look itself allows that much.
+    fn reference_spread(&self, quality: &impl Quality) -> f64 {
+        let pairs = self.references.iter().flat_map(|one| self.references.iter().map(move |other| (one, other)));
+        pairs.map(|(one, other)| quality.gap(one, &[other]).abs()).fold(0.0, f64::max)
+    }
+
+    fn limit_beside(&self, other: &Neighbour, limit: f64, spread: f64) -> f64 {
+        let (own, other) = (self.picture, other.picture);
+        let is_one_scene = own.scene.is_some() && own.scene == other.scene;
+        let names_places = !own.place.is_empty() && !other.place.is_empty();
+        let is_elsewhere = !is_one_scene && names_places && own.place.is_disjoint(&other.place);
+        let limit = if is_elsewhere || own.is_close || other.is_close { limit * self.allowance } else { limit };
+        limit.max(spread)
+    }
+}
+
+/// The nearest subjects that are not of another scene.
+fn neighbours<'a>(case: &Case<'a>, picture: &Appearance) -> Vec<Neighbour<'a>> {
+    let side = |others: &mut dyn Iterator<Item = &'a Shown<'a>>, is_earlier: bool| -> Vec<(usize, Neighbour<'a>)> {
+        let others =
+            others.take(NEIGHBOURS).filter_map(|other| Some((&other.subject.name, other.appearance.as_ref()?)));
+        let of_the_scene = others.filter(|(_, other)| other.scene == picture.scene).enumerate();
+        of_the_scene
+            .map(|(n, (name, picture))| (n, Neighbour { name, picture, is_earlier, is_adjacent: n == 0 }))
+            .collect()
+    };
+    let mut both = side(&mut case.all[..case.at].iter().rev(), true);
+    both.extend(side(&mut case.all[case.at + 1..].iter(), false));
+    both.sort_by_key(|&(distance, _)| distance);
+    both.into_iter().take(NEIGHBOURS).map(|(_, neighbour)| neighbour).collect()
+}

@@ -1,0 +1,183 @@
+//! Runs the checks over a sequence, and turns what they give into findings.
+
+use std::collections::HashSet;
+
+use shotlock_model::{
+    Result,
+    finding::{Code, Finding, Pass, Skipped},
+    id::TakeId,
+    media::{MediaInfo, Size},
+    preset::Preset,
+    shot::Shot,
+    time::Rate,
+    words,
+};
+
+use crate::{
+    Measures,
+    check::{Case, Fault, Outcome, Shown},
+    clarity,
+    continuity::{self, Appearance},
+    statistics::rounded,
+    technical,
+};
+
+const ID_CHARS: usize = 8;
+const REPORTED_PLACES: i32 = 3;
+
+/// A take or a file under inspection.
+pub struct Subject<'a> {
+    /// How messages name it: `shot 010`, or a file's name.
+    pub name: String,
+    /// What its findings' ids come from: a take's id, or a file's path.
+    pub key: String,
+    /// `None` outside a project, unless the file was described in words.
+    pub shot: Option<&'a Shot>,
+    /// `None` for a file outside a project, which is judged as a delivered file.
+    pub take: Option<TakeId>,
+    /// What came of reading it. An error is a `damaged` finding.
+    pub read: Result<(&'a MediaInfo, &'a Measures)>,
+}
+
+/// Subjects in the order in which they play, and what they are held to.
+pub struct Sequence<'a> {
+    pub subjects: &'a [Subject<'a>],
+    /// The look's references.
+    pub references: &'a [Measures],
+    pub preset: &'a Preset,
+    /// The project's size and rate. `None` outside a project.
+    pub film: Option<(Size, Rate)>,
+    pub passes: &'a [Pass],
+}
+
+#[derive(Debug, Default)]
+pub struct Inspection {
+    /// One list for each subject, in their order.
+    pub findings: Vec<Vec<Finding>>,
+    pub skipped: Vec<Skipped>,
+}
+
+pub fn inspect(sequence: &Sequence) -> Inspection {
+    let limits = &sequence.preset.limits;
+    let checks = [technical::CHECKS, continuity::CHECKS, clarity::CHECKS].concat();
+    let checks: Vec<_> = checks.into_iter().filter(|(code, _)| sequence.passes.contains(&code.pass())).collect();
+    let references: Vec<_> = sequence.references.iter().filter_map(|still| Appearance::of(still, 1, None)).collect();
+    let all = readable(sequence);
+
+    let (mut ids, mut skips, mut findings) = (HashSet::new(), Skips::default(), Vec::new());
+    let mut at = 0;
+    for subject in sequence.subjects {
+        let mut found = Vec::new();
+        if let Err(error) = &subject.read {
+            // Reported in any pass, or a file that cannot be read would pass the other two.
+            found.push(finding(subject, Code::Damaged, technical::unreadable(subject, error), 0, &mut ids));
+            for pass in sequence.passes {
+                skips.add(pass.name(), "the file cannot be read", subject);
+            }
+        } else {
+            let case = Case { sequence, references: &references, all: &all, at, shown: &all[at], limits };
+            for &(code, check) in &checks {
+                let mut outcome = Outcome::default();
+                check(&case, &mut outcome);
+                outcome.skipped.iter().for_each(|reason| skips.add(code.name(), reason, subject));
+                let faults = outcome.faults.into_iter();
+                found.extend(faults.map(|fault| finding(subject, code, fault, case.shown.frames, &mut ids)));
+            }
+            at += 1;
+        }
+        found.sort_by_key(|finding| finding.severity);
+        findings.push(found);
+    }
+    skip_what_needs_a_model(sequence, &mut skips);
+    Inspection { findings, skipped: skips.into_list(sequence.subjects.len()) }
+}
+
+fn readable<'a>(sequence: &'a Sequence) -> Vec<Shown<'a>> {
+    let (mut all, mut start_seconds) = (Vec::new(), 0.0);
+    for subject in sequence.subjects {
+        let Ok((info, measures)) = subject.read else { continue };
+        let in_film = sequence.film.zip(subject.shot).map(|((_, rate), shot)| rate.seconds(shot.frames(rate)));
+        let decoded = measures.frames();
+        let frames = in_film.map_or(decoded, |seconds| decoded.min(info.rate.frames(seconds).max(1) as usize));
+        let is_footage = subject.shot.is_some_and(|shot| shot.footage);
+        let appearance = Appearance::of(measures, frames, subject.shot).filter(|_| !is_footage);
+        let seconds = in_film.unwrap_or(info.seconds);
+        all.push(Shown { subject, info, measures, frames, seconds, start_seconds, appearance });
+        start_seconds += seconds;
+    }
+    all
+}
+
+/// Words or references that are given with a file ask for more than is measured.
+fn skip_what_needs_a_model<'a>(sequence: &Sequence<'a>, skips: &mut Skips<'a>) {
+    for subject in sequence.subjects.iter().filter(|_| sequence.film.is_none()) {
+        if !sequence.references.is_empty() && sequence.passes.contains(&Pass::Continuity) {
+            skips.add("identity", "recognising the subject of the references is not built", subject);
+        }
+        if subject.shot.is_some() && sequence.passes.contains(&Pass::Clarity) {
+            skips.add("unclear", "comparing the words with the picture is not built", subject);
+        }
+    }
+}
+
+fn finding(subject: &Subject, code: Code, fault: Fault, used_frames: usize, ids: &mut HashSet<String>) -> Finding {
+    let frames = fault.frames.unwrap_or(0..used_frames);
+    let reported = |value: Option<f64>| value.map(|value| rounded(value, REPORTED_PLACES));
+    let limit = reported(fault.limit);
+    let mut hash = blake3::hash(format!("{code}\n{}\n{frames:?}\n{limit:?}", subject.key).as_bytes());
+    // The same file may be given twice.
+    while !ids.insert(hash.to_hex()[..ID_CHARS].to_owned()) {
+        hash = blake3::hash(hash.as_bytes());
+    }
+    let name = match subject.name.strip_prefix("shot ").filter(|_| subject.take.is_some()) {
+        Some(id) => format!("Shot {id}"),
+        None => subject.name.clone(),
+    };
+    Finding {
+        id: hash.to_hex()[..ID_CHARS].to_owned(),
+        pass: code.pass(),
+        code,
+        severity: fault.severity,
+        shot: subject.take.and(subject.shot).map(|shot| shot.id.clone()),
+        take: subject.take,
+        frames: [frames.start as u32, frames.end as u32],
+        measured: reported(fault.measured),
+        limit,
+        message: format!("{name} {}.", fault.says),
+        remedy: fault.remedy,
+        waived: None,
+    }
+}
+
+/// The subjects that each check left out, by reason.
+#[derive(Default)]
+struct Skips<'a>(Vec<Skip<'a>>);
+
+struct Skip<'a> {
+    check: &'static str,
+    reason: &'static str,
+    names: Vec<&'a str>,
+}
+
+impl<'a> Skips<'a> {
+    fn add(&mut self, check: &'static str, reason: &'static str, subject: &'a Subject) {
+        match self.0.iter_mut().find(|skip| (skip.check, skip.reason) == (check, reason)) {
+            Some(skip) => skip.names.push(&subject.name),
+            None => self.0.push(Skip { check, reason, names: vec![&subject.name] }),
+        }
+    }
+
+    /// One entry for each check. A reason that holds for every subject names none.
+    fn into_list(self, subjects: usize) -> Vec<Skipped> {
+        let mut list: Vec<Skipped> = Vec::new();
+        for Skip { check, reason, names } in self.0 {
+            let reason =
+                if names.len() == subjects { reason.into() } else { format!("{reason} ({})", words::list(names)) };
+            match list.iter_mut().find(|skipped| skipped.check == check) {
+                Some(skipped) => skipped.reason += &format!("; {reason}"),
+                None => list.push(Skipped { check: check.into(), reason }),
+            }
+        }
+        list
+    }
+}

@@ -1,0 +1,113 @@
+//! One decode of a clip, feeding every measurement.
+
+mod fit;
+mod levels;
+mod motion;
+mod plane;
+mod sound;
+mod tone;
+mod track;
+
+use serde::{Deserialize, Serialize};
+use shotlock_media::{Clip, Decode, Ffmpeg, FrameReader, Progress};
+use shotlock_model::{ErrorCode, Result, finding::Headline, media::Size};
+
+use self::{levels::LevelMeter, motion::MotionMeter, tone::ToneMeter};
+pub use self::{
+    levels::Levels,
+    motion::Step,
+    sound::Sound,
+    tone::{Swatch, Tone},
+};
+use crate::{clarity::Travel, statistics::rounded};
+
+/// Grows when [`Measures`] changes in shape or meaning, so that cached ones are made again.
+pub const MEASURES_VERSION: u32 = 2;
+/// Frames are measured no larger than this, which also averages away grain and the encoder's noise.
+const BOUNDS: Size = Size::new(320, 320);
+/// Each search for the start of damage is a decode, and halves the stretch in which it may lie.
+const DAMAGE_SEARCHES: usize = 5;
+
+/// All that one decode of a clip or a still tells. It depends on the content alone, so it can be cached.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Measures {
+    pub(crate) levels: Levels,
+    pub(crate) tones: Vec<Tone>,
+    pub(crate) steps: Vec<Step>,
+    pub(crate) sound: Option<Sound>,
+    pub(crate) damage: Option<Damage>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Damage {
+    /// In the decoder's words.
+    pub complaint: String,
+    /// So many frames decode without it.
+    pub whole_frames: u32,
+}
+
+impl Measures {
+    pub fn headline(&self) -> Headline {
+        let sound = self.sound.as_ref();
+        Headline {
+            lufs: sound.and_then(|sound| sound.lufs(f64::INFINITY)).map(|lufs| rounded(lufs, 2)),
+            true_peak_db: sound.and_then(|sound| sound.peak(f64::INFINITY)).map(|peak| peak.db),
+            camera_move: Travel::of(&self.steps, self.frames()).map(|travel| travel.nearest_move()),
+            ..Headline::default()
+        }
+    }
+
+    /// How many were decoded.
+    pub(crate) fn frames(&self) -> usize {
+        self.levels.peak.len()
+    }
+}
+
+pub fn measure(ffmpeg: &Ffmpeg, clip: &Clip, progress: &Progress) -> Result<Measures> {
+    let info = &clip.info;
+    // The sound takes about a tenth of the time.
+    let (picture_share, shares) = (if info.sound.is_some() { 9 } else { 10 }, 10);
+    let picture_progress = progress.part(0, picture_share, shares);
+
+    let mut reader = FrameReader::open(ffmpeg, clip, Decode::within(info, BOUNDS))?;
+    let (mut levels, mut tones, mut motion) =
+        (LevelMeter::default(), ToneMeter::new(info.rate), MotionMeter::new(info.rate));
+    let mut frames = 0;
+    while let Some(frame) = reader.next_frame()? {
+        levels.add(frame);
+        tones.add(frames, frame);
+        motion.add(frames, frame);
+        frames += 1;
+        picture_progress.step(frames, info.frames)?;
+    }
+    let mut damage = match reader.complaint() {
+        Some(complaint) => {
+            let whole_frames = whole_frames(ffmpeg, clip, frames, &picture_progress)?;
+            Some(Damage { complaint: complaint.into(), whole_frames })
+        }
+        None => None,
+    };
+    let sound = match sound::measure(ffmpeg, clip, &progress.part(picture_share, shares - picture_share, shares)) {
+        Err(error) if error.code == ErrorCode::BadMedia => {
+            damage = Some(Damage { complaint: error.message, whole_frames: 0 });
+            None
+        }
+        sound => sound?,
+    };
+    Ok(Measures { levels: levels.finish(), tones: tones.finish(), steps: motion.finish(), sound, damage })
+}
+
+/// The decoder does not say which frame it complains of, so shorter decodes narrow that down.
+fn whole_frames(ffmpeg: &Ffmpeg, clip: &Clip, frames: u32, progress: &Progress) -> Result<u32> {
+    let (mut whole, mut damaged) = (0, frames);
+    for _ in 0..DAMAGE_SEARCHES {
+        let limit = u32::midpoint(whole, damaged);
+        let decode = Decode { limit: Some(limit), ..Decode::within(&clip.info, BOUNDS) };
+        let mut reader = FrameReader::open(ffmpeg, clip, decode)?;
+        while let Ok(Some(_)) = reader.next_frame() {
+            progress.step(1, 1)?;
+        }
+        *(if reader.complaint().is_some() { &mut damaged } else { &mut whole }) = limit;
+    }
+    Ok(whole)
+}

@@ -1,0 +1,100 @@
+//! How the picture moves, in steps of a few frames.
+
+use serde::{Deserialize, Serialize};
+use shotlock_media::Frame;
+use shotlock_model::time::Rate;
+
+use super::{
+    fit::{Similarity, Vote},
+    plane::Plane,
+    track::{Track, track},
+};
+use crate::statistics::median;
+
+const STEP_SECONDS: f64 = 1.0 / 8.0;
+const LEAST_POINTS: usize = 8;
+/// Where fewer than one point in so many is found again, those few are chance.
+const POINTS_FOR_EACH_FOUND: usize = 5;
+/// The subject is taken to be within this share of the width and the height from the centre.
+const MIDDLE_REACH: [f32; 2] = [0.17, 0.3];
+/// The say of a point at the very centre, against 1 at the edge, where the background is.
+const CENTRE_WEIGHT: f32 = 0.15;
+const UNITS: f32 = 100_000.0;
+
+/// The frame at which it ends, and the motion, which is `None` where too little could be tracked.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Step(u32, Option<[i32; 4]>);
+
+/// In shares of the frame's width or height.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Motion {
+    pub rightward: f64,
+    pub downward: f64,
+    /// How far the edges move out from the centre.
+    pub outward: f64,
+    /// Of the middle of the frame alone.
+    pub middle_rightward: f64,
+}
+
+impl Step {
+    pub fn frame(self) -> usize {
+        self.0 as usize
+    }
+
+    pub fn motion(self) -> Option<Motion> {
+        let [rightward, downward, outward, middle_rightward] = self.1?.map(|units| f64::from(units) / f64::from(UNITS));
+        Some(Motion { rightward, downward, outward, middle_rightward })
+    }
+}
+
+pub struct MotionMeter {
+    steps: Vec<Step>,
+    step_frames: u32,
+    previous: Option<Vec<Plane>>,
+    last_shift: [f32; 2],
+}
+
+impl MotionMeter {
+    pub fn new(rate: Rate) -> Self {
+        Self { steps: Vec::new(), step_frames: rate.frames(STEP_SECONDS).max(1), previous: None, last_shift: [0.0; 2] }
+    }
+
+    pub fn add(&mut self, number: u32, frame: &Frame) {
+        if !number.is_multiple_of(self.step_frames) {
+            return;
+        }
+        let pyramid = Plane::pyramid(frame);
+        if let Some(previous) = self.previous.take() {
+            let motion = self.motion(&previous, &pyramid);
+            self.steps.push(Step(number, motion.map(|shares| shares.map(|share| (share * UNITS).round() as i32))));
+        }
+        self.previous = Some(pyramid);
+    }
+
+    pub fn finish(self) -> Vec<Step> {
+        self.steps
+    }
+
+    fn motion(&mut self, before: &[Plane], after: &[Plane]) -> Option<[f32; 4]> {
+        let (tracks, sought) = track(before, after, std::mem::take(&mut self.last_shift));
+        if tracks.len() < LEAST_POINTS.max(sought / POINTS_FOR_EACH_FOUND) {
+            return None;
+        }
+        let (width, height) = (after[0].width as f32, after[0].height as f32);
+        let vote = |Track { from, shift }| {
+            let from = [from[0] - width / 2.0, from[1] - height / 2.0];
+            let towards_edge = 2.0 * (from[0] / width).abs().max((from[1] / height).abs());
+            Vote { track: Track { from, shift }, weight: CENTRE_WEIGHT.max(towards_edge.powi(2)) }
+        };
+        let votes: Vec<_> = tracks.into_iter().map(vote).collect();
+        let fit = Similarity::fit(&votes)?;
+        self.last_shift = fit.shift;
+
+        let is_in_middle = |track: &Track| {
+            track.from[0].abs() < MIDDLE_REACH[0] * width && track.from[1].abs() < MIDDLE_REACH[1] * height
+        };
+        let middle = votes.iter().map(|vote| vote.track).filter(is_in_middle);
+        let middle = median(middle.map(|track| f64::from(track.shift[0]))).map_or(fit.shift[0], |shift| shift as f32);
+        Some([fit.shift[0] / width, fit.shift[1] / height, fit.zoom / 2.0, middle / width])
+    }
+}

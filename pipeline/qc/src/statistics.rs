@@ -1,0 +1,32 @@
+//! Small sums that several measurements and checks share.
+
+use std::ops::Range;
+
+/// The upper of the two middle values where their number is even.
+pub fn median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
+    let mut values: Vec<f64> = values.into_iter().collect();
+    let middle = values.len() / 2;
+    (!values.is_empty()).then(|| *values.select_nth_unstable_by(middle, f64::total_cmp).1)
+}
+
+pub fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
+    let (sum, count) = values.into_iter().fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    (count > 0.0).then(|| sum / count)
+}
+
+pub fn rounded(value: f64, places: i32) -> f64 {
+    // Adding zero turns -0 into 0.
+    (value * 10_f64.powi(places)).round() / 10_f64.powi(places) + 0.0
+}
+
+/// The unbroken stretches of `within` for which `holds` is true.
+pub fn stretches(within: Range<usize>, holds: impl Fn(usize) -> bool) -> Vec<Range<usize>> {
+    let mut found: Vec<Range<usize>> = Vec::new();
+    for at in within.filter(|&at| holds(at)) {
+        match found.last_mut() {
+            Some(last) if last.end == at => last.end += 1,
+            _ => found.push(at..at + 1),
+        }
+    }
+    found
+}
