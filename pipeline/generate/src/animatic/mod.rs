@@ -1,24 +1,39 @@
-//! A virtual camera moving over a still.
+//! A virtual camera moving over a still: a [`Scene`] is planned into a track of [`Pose`]s, which a [`Renderer`] draws.
 
-use image::imageops;
-use shotlock_media::{Clip, Frame, VideoWriter, still};
+mod grid;
+mod plan;
+mod pose;
+mod render;
+mod scene;
+mod span;
+
+use std::{panic, sync::mpsc, thread};
+
+use shotlock_media::{Clip, Frame, Progress, VideoWriter};
 use shotlock_model::{
     Error, Result,
-    camera::Move,
     preset::Encoder,
     recipe::{GeneratorCard, Recipe},
 };
 
+pub use self::{plan::plan, pose::Pose, render::Renderer, scene::Scene};
 use crate::{DEFAULT_GENERATOR, Generator, Workbench};
 
-pub struct Animatic;
+/// Counted up whenever the same recipe would give other frames.
+const MODEL: &str = "shotlock-animatic-1";
+pub const X264_CRF: u8 = 18;
+pub const X264_SPEED: &str = "veryfast";
+/// One being drawn, one being encoded and one between them.
+const FRAMES_IN_FLIGHT: usize = 3;
+
+pub(crate) struct Animatic;
 
 impl Generator for Animatic {
     fn card(&self) -> GeneratorCard {
         GeneratorCard {
             name: DEFAULT_GENERATOR.into(),
             kind: "animatic".into(),
-            model: "shotlock-animatic-1".into(),
+            model: MODEL.into(),
             about: "Moves a camera over a still, with parallax where there is a depth map. It invents no imagery."
                 .into(),
             licence: env!("CARGO_PKG_LICENSE").into(),
@@ -28,36 +43,55 @@ impl Generator for Animatic {
     }
 
     fn generate(&self, recipe: &Recipe, bench: &Workbench) -> Result<Clip> {
-        let start = recipe.start_image().ok_or_else(|| {
+        let start = recipe.start.as_ref().ok_or_else(|| {
             Error::bad_input("The animatic needs a still. Give the shot a plate, or add a reference to the look.")
         })?;
-        let picture = still::load(&bench.media.join(start.to_string()))?;
-        let size = Frame::black(recipe.size).size();
-        let encoder = Encoder::H264 { crf: 18, speed: "veryfast".into() };
-        let mut writer =
-            VideoWriter::create(bench.ffmpeg, &encoder, size, recipe.rate, &bench.scratch.join("take.mp4"))?;
-        let (plate_width, plate_height) = (f64::from(picture.width()), f64::from(picture.height()));
-        let widest = plate_width.min(plate_height * size.aspect()) * (0.86 - 0.05 * f64::from(recipe.variation % 3));
-        let [right, down, closer] = match recipe.camera.camera_move.unwrap_or(Move::PushIn) {
-            Move::Static => [0.0; 3],
-            Move::PushIn | Move::ZoomIn => [0.0, 0.0, 1.0],
-            Move::PullOut | Move::ZoomOut => [0.0, 0.0, -1.0],
-            Move::PanLeft | Move::TruckLeft | Move::OrbitLeft => [-1.0, 0.0, 0.0],
-            Move::TiltUp | Move::CraneUp => [0.0, -1.0, 0.0],
-            Move::TiltDown | Move::CraneDown => [0.0, 1.0, 0.0],
-            _ => [1.0, 0.0, 0.0],
-        };
-        for index in 0..recipe.frames {
-            bench.progress.step(index, recipe.frames)?;
-            let travel = 0.12 * (f64::from(index) / f64::from(recipe.frames) - 0.5);
-            let width = widest * (1.0 - closer * travel);
-            let height = width / size.aspect();
-            let left = (plate_width - width) / 2.0 + right * travel * width;
-            let top = (plate_height - height) / 2.0 + down * travel * height;
-            let view =
-                imageops::crop_imm(&picture, left as u32, top as u32, (width as u32).max(1), (height as u32).max(1));
-            writer.write(&Frame::from_rgb(&still::resize(&view.to_image(), size)?))?;
-        }
+        bench.progress.step(0, recipe.frames)?;
+        let blank = Frame::black(recipe.size);
+        // Started first, so that FFmpeg loads while the still does.
+        let encoder = Encoder::H264 { crf: X264_CRF, speed: X264_SPEED.into() };
+        let path = bench.scratch.join("take.mp4");
+        let mut writer = VideoWriter::create(bench.ffmpeg, &encoder, blank.size(), recipe.rate, &path)?;
+        let scene = Scene::load(start, &recipe.camera, bench.media)?;
+        let track = plan(&scene, recipe);
+        let renderer = Renderer::new(&scene, &track, blank.size())?;
+        drop(scene);
+        film(renderer, &track, blank, &mut writer, bench.progress)?;
         writer.finish()
     }
+}
+
+/// Draws each frame while another thread hands the ones before it to the encoder.
+fn film(
+    mut renderer: Renderer,
+    track: &[Pose],
+    blank: Frame,
+    writer: &mut VideoWriter,
+    progress: &Progress,
+) -> Result<()> {
+    let (to_encode, drawn) = mpsc::channel::<(Frame, usize)>();
+    let (to_reuse, encoded) = mpsc::channel();
+    let total = track.len() as u32;
+    thread::scope(|scope| {
+        let encoding = scope.spawn(move || {
+            for (frame, repeats) in drawn {
+                for _ in 0..repeats {
+                    writer.write(&frame)?;
+                    progress.step(writer.frames(), total)?;
+                }
+                let _ = to_reuse.send(frame);
+            }
+            Ok(())
+        });
+        // When the encoding thread fails it hangs up, which ends this loop.
+        let frames = std::iter::repeat_n(blank, FRAMES_IN_FLIGHT).chain(encoded);
+        for (held, mut frame) in track.chunk_by(Pose::eq).zip(frames) {
+            renderer.draw(&held[0], &mut frame);
+            if to_encode.send((frame, held.len())).is_err() {
+                break;
+            }
+        }
+        drop(to_encode);
+        encoding.join().unwrap_or_else(|cause| panic::resume_unwind(cause))
+    })
 }

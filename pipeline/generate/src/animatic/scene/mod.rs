@@ -1,0 +1,104 @@
+//! What the camera looks at: the still, its depth and its subject.
+
+mod depth;
+mod polarity;
+mod saliency;
+
+use std::path::Path;
+
+use image::RgbImage;
+use shotlock_media::still;
+use shotlock_model::{
+    Result,
+    camera::{Camera, Move},
+    media::{Near, Region},
+    recipe::{Start, StartKind},
+};
+
+pub(super) use self::depth::{Depth, Edges};
+use super::{
+    grid::quantile,
+    span::{Area, Span},
+};
+
+/// A box with no size would ask for an endless close-up.
+const SMALLEST_SUBJECT: f64 = 0.01;
+
+pub struct Scene {
+    pub(super) picture: RgbImage,
+    pub(super) depth: Option<Depth>,
+    /// In fractions of the still.
+    focus: Area,
+    /// The still is the shot's own plate, so somebody chose its framing.
+    pub(super) composed: bool,
+}
+
+impl Scene {
+    /// Reads `start` from the folder `media`. Its depth map is read only if `camera` can leave its place.
+    pub fn load(start: &Start, camera: &Camera, media: &Path) -> Result<Self> {
+        let depth_id = start.still.depth.as_ref().filter(|_| start.still.focus.is_none() || may_travel(camera));
+        let (picture, map) = rayon::join(
+            || still::load(&media.join(start.still.image.file_name())),
+            || depth_id.map(|id| still::load_depth(&media.join(id.file_name()))).transpose(),
+        );
+        let picture = picture.map_err(|error| error.about(format_args!("The {} still", start.from)))?;
+        let map = map.map_err(|error| error.about("The depth map"))?;
+        let given = start.still.focus.map(area_of);
+        let depth = map.and_then(|map| Depth::read(&map, start.still.near, &picture, given));
+        let focus = given.unwrap_or_else(|| saliency::find_subject(&picture, depth.as_ref()));
+        // Every other move reads well on a flat picture. An orbit is nothing but parallax.
+        let orbits = matches!(camera.camera_move, Some(Move::OrbitLeft | Move::OrbitRight));
+        let depth = depth.or_else(|| orbits.then(|| Depth::assumed(focus)));
+        Ok(Self { picture, depth, focus, composed: start.from == StartKind::Plate })
+    }
+
+    /// The subject, as given or as found.
+    pub fn focus(&self) -> Region {
+        let [across, down] = self.focus;
+        Region {
+            x: across.start as f32,
+            y: down.start as f32,
+            width: across.length() as f32,
+            height: down.length() as f32,
+        }
+    }
+
+    /// The depth map's near end, as given or as found. `None` where no depth map is in use.
+    pub fn near(&self) -> Option<Near> {
+        self.depth.as_ref()?.near
+    }
+
+    pub(super) fn bounds(&self) -> Area {
+        [Span::around(0.0, 1.0), Span::around(0.0, 1.0 / still::size_of(&self.picture).aspect())]
+    }
+
+    pub(super) fn subject(&self) -> Area {
+        [0, 1].map(|axis| self.bounds()[axis].part(self.focus[axis]))
+    }
+
+    /// How near the subject's plane is, from 0 to 1.
+    pub(super) fn subject_nearness(&self) -> f32 {
+        // Above the median, since the box also holds what is behind the subject.
+        const SHARE_BEHIND: f32 = 0.7;
+        let heart = self.focus.map(|span| span.part(Span::around(0.5, 0.6)));
+        self.depth.as_ref().map_or(0.0, |depth| quantile(depth.nearness.within(heart), SHARE_BEHIND))
+    }
+
+    /// How far in front of the subject or behind it anything can be, in nearness.
+    pub(super) fn deepest_relief(&self) -> f64 {
+        let nearness = f64::from(self.subject_nearness());
+        nearness.max(1.0 - nearness)
+    }
+}
+
+fn may_travel(camera: &Camera) -> bool {
+    use Move::*;
+    !matches!(camera.camera_move, Some(Static | PanLeft | PanRight | TiltUp | TiltDown | ZoomIn | ZoomOut | Handheld))
+}
+
+fn area_of(region: Region) -> Area {
+    [(region.x, region.width), (region.y, region.height)].map(|(start, length)| {
+        let start = Span { start: 0.0, end: 1.0 - SMALLEST_SUBJECT }.nearest(start.into());
+        Span { start, end: (start + f64::from(length).max(SMALLEST_SUBJECT)).min(1.0) }
+    })
+}
