@@ -13,7 +13,7 @@ STONE = Paint("#a39098", mottle=0.05)
 PLASTER = Paint("#eadcd2", mottle=0.015)
 RED = Paint("#cc4a40", mottle=0.02)
 IRON = Paint("#39384f", gloss=0.3)
-BRASS = Paint("#a8733a", gloss=0.7, smooth=True)
+BRASS = Paint("#6e4630", gloss=0.7, smooth=True)
 DARK_GLASS = Paint("#39506e", gloss=1)
 LIT_GLASS = Paint("#ffd27a", glow=1, smooth=True)
 FLAGS = [Paint(colour, glow=0.2) for colour in ("#d9483c", "#eab061", "#3f9c9c")]
@@ -176,23 +176,23 @@ def great_lens(stage: Stage, at: Array) -> None:
         for index in range(17):
             (r0, z0), (r1, z1) = barrel[index : index + 2]
             heat = np.exp(-(((index - 6.5) / 5) ** 2))
-            colour = vec(150, 82, 70) + vec(105, 100, 10) * heat
+            colour = vec(176, 74, 48) + vec(79, 96, 18) * heat
             prism = Paint(
                 "#" + bytes(colour.astype(np.uint8)).hex(),
-                glow=0.55 + 0.45 * heat,
+                glow=0.8 + 0.2 * heat,
                 gloss=1,
                 smooth=True,
             )
             lathe(
                 stage,
-                [(r0 - 0.02, z0), (r0 + 0.02, z0 + 0.015), (r1 - 0.02, z1)],
+                [(r0 - 0.006, z0), (r0 + 0.006, z0 + 0.006), (r1 - 0.006, z1)],
                 prism,
                 48,
             )
         for index in (0, 4, 10, 17):
             tube(stage, circle(barrel[index, 0] + 0.02, barrel[index, 1]), 0.018, BRASS)
-        for yaw in range(15, 360, 60):
+        for yaw in range(0, 360, 45):
             with stage.placed(transform(yaw=yaw)):
-                tube(stage, np.insert(barrel + (0.025, 0), 1, 0, 1), 0.014, BRASS)
+                tube(stage, np.insert(barrel + (0.01, 0), 1, 0, 1), 0.018, BRASS)
         lathe(stage, [(0.23, 1.74), (0.16, 1.84), (0.04, 1.9), (0, 2.02)], BRASS)
         stage.lamps.append(Lamp(stage.world((0, 0, 1.02)), 0.95, 0.55))

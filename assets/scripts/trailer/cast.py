@@ -34,9 +34,10 @@ class Pose:
     wind: float = 0  # the phase of the scarf's wave
 
 
-STAND = Pose(turn=-12, look_up=8)
+STAND = Pose(stride=-0.35, turn=-12, look_up=8)
 WALK = Pose(stride=1, lean=7, turn=-24, look_up=8, hand=(0.48, 0.12, 0.68), wind=1.2)
 CLIMB = Pose(stride=1, lean=8, turn=-18, look_up=28, hand=(0.48, 0.1, 0.7), wind=2)
+BALANCE = Pose(stride=1, lean=5, turn=-22, look_up=10, hand=(0.5, 0.1, 0.86), wind=2)
 WONDER = Pose(turn=-3, look_up=3, hand=(0.36, 0.3, 0.78), wind=1.6)
 OFFER = Pose(-0.55, 3, -26, 16, hand=(0.48, 0.16, 0.82), happy=True, wind=2.6)
 

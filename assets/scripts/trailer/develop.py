@@ -56,7 +56,9 @@ def _shafts(stage: Stage, depth: Array) -> Array:
         cols = ((su + (u - su) * zoom) * width).astype(int).clip(0, width - 1)
         light = (light + light[rows, cols]) / 2
     round_u, round_v = (u - su) * stage.aspect / (away + 1e-6), (v - sv) / (away + 1e-6)
-    fan = 1 + 0.8 * noise(round_u * 5 + 40, round_v * 5 + 40, 2) * step(0.05, 0.4, away)
+    fan = 1 + 0.8 * noise(round_u * 6 + 21.4, round_v * 6 + 63.3, 2) * step(
+        0.05, 0.4, away
+    )
     return np.asarray(blur(light, height / 500) * fan * np.exp(-away / 0.6))
 
 
@@ -75,7 +77,7 @@ def _lamp_air(stage: Stage, lamp: Lamp, image: Array, depth: Array) -> Array:
     # Light added to a blue sky turns grey, so the beam warms the sky first.
     image = mix(image, rgb("#ffa078"), 1 - np.exp(-1.2 * beam))
     image = screen(image, rgb("#ffdc98"), beam * 1.7)
-    return screen(image, rgb("#fff0c8"), 2.5 * np.exp(-((spread * 3.2) ** 2)))
+    return screen(image, rgb("#ffd890"), 2.5 * np.exp(-((spread * 3.2) ** 2)))
 
 
 def _reflect(stage: Stage, shore: Array, image: Array, passes: Passes) -> Array:
@@ -120,6 +122,7 @@ def picture(stage: Stage, look: Look, passes: Passes) -> Array:
     bloom = blur(shrink(glowing, OVERSAMPLE), height / 130)
     image = 1 - (1 - image) * np.exp(-0.6 * bloom)
     edge = step(0.45, 1.2, stage.reach(*stage.grid(height, width), (0.5, 0.47)))
+    image = image.clip(0, 1) ** vec(*stage.gamma)
     return mix(image, image * vec(0.78, 0.82, 0.9), edge)
 
 

@@ -13,8 +13,8 @@ from stage import Paint, Stage
 Outline = Sequence[tuple[float, float]]
 
 ROCK = Paint("#8c6670", mottle=0.05)
-TURF = Paint("#426c62", mottle=0.04)
-GRASS = Paint("#4f8068", mottle=0.15)
+TURF = Paint("#46665f", mottle=0.04)
+GRASS = Paint("#557a66", mottle=0.15)
 NEEDLES = Paint("#2a6264", mottle=0.1)
 BARK = Paint("#4c3c4c", mottle=0.06)
 SHADE = Paint("#23434c", mottle=0.1)
@@ -105,7 +105,7 @@ def woods(
     """Stands of pines, `size` frame heights tall, on the gentle parts of a skyline."""
     for start, end in pairwise(edge):
         run, rise = (end - start) * (stage.aspect, 1)
-        if run <= abs(rise) * 0.9 or not -0.1 < start[0] < 1.1:
+        if not abs(rise) * 0.9 < run < 0.07 or not -0.1 < start[0] < 1.1:
             continue
         vigour = float(noise(start[0] * 9 + depth, depth, 2)) + density - 0.5
         for _ in range(stage.random.poisson(max(vigour, 0) * run / size * 7)):
@@ -153,7 +153,7 @@ def clouds(
 ) -> None:
     """A bank of cloud lying in the valleys."""
     with stage.misty(level - size * 6, level - size * 2, depth):
-        for u in stage.random.uniform(left, right, int((right - left) / size * 4)):
+        for u in stage.random.uniform(left, right, int((right - left) / size * 7)):
             heap = float(noise(u * 0.22 / size, depth, 2))
             radius = size * stage.random.uniform(0.35, 1) * (1 + heap * 0.6)
             at = stage.at(
@@ -286,13 +286,13 @@ def ledge(
     )
     top = np.stack(
         [rows[0] * (size, size, 0) for size in (0, 0.35, 0.7, 0.98)]
-        + [rows[0] * (1.05, 1.05, 0.9)]
+        + [rows[0] * (1.05, 1.05, 0.6)]
     )
     # The turf rolls over the rim in ragged tongues.
     rows[..., :2] *= 1.06
-    rows[..., 2] -= 0.16
+    rows[..., 2] -= 0.06
     lip = rows[0] * (1.03, 1.03, 1)
-    lip[:, 2] -= stage.random.uniform(0, 0.26, sides)
+    lip[:, 2] -= stage.random.uniform(0, 0.2, sides)
     top = np.concatenate([top, lip[None]])
     with stage.placed(transform(at, (width, depth, 1))):
         skin(stage, rows, ROCK, tint=stage.random.uniform(0.8, 1.05, (layers, 1)))

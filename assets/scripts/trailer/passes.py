@@ -73,7 +73,9 @@ def _populate(scene: Any, stage: Stage, look: Look) -> None:
     light = bpy.data.lights.new("sun", "SUN")
     light.energy, light.angle = np.pi, 0
     sun = bpy.data.objects.new("sun", light)
-    sun.rotation_euler = Vector(look.key_from).to_track_quat("Z", "Y").to_euler()
+    sun.rotation_euler = (
+        Vector(stage.sunward(look.key_from)).to_track_quat("Z", "Y").to_euler()
+    )
     for item in (scene.camera, sun, bpy.data.objects.new("set", _mesh(stage))):
         scene.collection.objects.link(item)
 

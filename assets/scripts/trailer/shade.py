@@ -29,7 +29,7 @@ def _light(stage: Stage, look: Look, seen: Passes, point: Array) -> Array:
     facing = np.abs(dot(normal, view)).clip(0, 1)
     light = mix(vec(*look.ground_fill), vec(*look.sky_fill), normal[:, 2] * 0.5 + 0.5)
     # The bright half of the sky wraps round forms that the sun itself cannot reach.
-    wrap = step(-0.5, 1, dot(normal, unit(vec(0.9, 0.1, 0.35))))
+    wrap = step(-0.5, 1, dot(normal, unit(stage.sunward((0.9, 0.1, 0.35)))))
     light += wrap[:, None] * vec(*look.key) * 0.1
     for centre, radius in stage.blockers:
         offset = centre - point

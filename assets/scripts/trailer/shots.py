@@ -17,7 +17,8 @@ from buildings import (
     railing,
     stairs,
 )
-from cast import CLIMB, OFFER, STAND, WALK, WONDER, pip
+from cast import BALANCE, CLIMB, OFFER, STAND, WALK, WONDER, pip
+from distance import far_ranges, flock, sea_stack
 from land import (
     SHADE,
     TURF,
@@ -39,61 +40,6 @@ from land import (
 from maths import transform, vec
 from shapes import circle, curve, lathe, tube
 from stage import Paint, Stage
-
-
-def far_ranges(stage: Stage) -> None:
-    """The three ranges on the horizon of every view."""
-    level = stage.horizon
-    ridge(stage, hills(stage, level - 0.045, 0.055, 6), 3600, 0.1)
-    ridge(stage, hills(stage, level + 0.005, 0.05, 5), 1500, 0.1)
-    ridge(stage, hills(stage, level + 0.065, 0.045, 4), 700, 0.11, trees=0.012)
-
-
-def flock(stage: Stage, u: float, v: float) -> None:
-    """Birds, far enough away to move with the sky."""
-    for right, down in (
-        (0, 0),
-        (-0.028, 0.022),
-        (-0.045, -0.012),
-        (-0.075, 0.035),
-        (0.03, -0.025),
-    ):
-        lift, size = stage.random.uniform(0.15, 0.7), stage.random.uniform(1.6, 2.5)
-        wings = [
-            (0, 0, -0.14),
-            (0, 0, 0.1),
-            (0.5, 0, lift * 0.8),
-            (1.15, 0, lift),
-            (-0.5, 0, lift * 0.8),
-            (-1.15, 0, lift),
-        ]
-        with stage.placed(
-            transform(stage.at(u + right, v + down, 380), size, pitch=-12)
-        ):
-            stage.add(wings, [(0, 1, 2), (1, 2, 3), (0, 1, 4), (1, 4, 5)], SHADE)
-
-
-def sea_stack(stage: Stage, u: float, v: float, depth: float, size: float) -> None:
-    """The lighthouse's rock, with its summit at (u, v), `size` frame heights wide."""
-    shape = [
-        (-2.6, 4),
-        (-1.5, 2.1),
-        (-1.15, 1.9),
-        (-1, 1.25),
-        (-0.72, 1.12),
-        (-0.62, 0.3),
-        (-0.48, 0),
-        (0.6, 0),
-        (0.7, 0.55),
-        (0.92, 0.68),
-        (1.02, 1.5),
-        (1.4, 1.75),
-        (2.4, 4),
-    ]
-    outline = [(u + x * size / stage.aspect, v + y * size) for x, y in shape]
-    with stage.misty(v + size * 0.4, v + size * 2.4, depth):
-        edge = cliff(stage, outline, depth, size * 0.2, 2.5)
-        woods(stage, edge[edge[:, 1] > v + size * 0.2], depth, size * 0.3, 1.3)
 
 
 def overlook() -> Stage:
@@ -122,7 +68,7 @@ def overlook() -> Stage:
     ledge(stage, top, 2.9, 1.7, 4.5, 0.72)
     meadow(stage, top, 2.8, 1.65, 220)
     with stage.subject():
-        pip(stage, stage.at(0.33, 0.655, 14), STAND, -8)
+        pip(stage, stage.at(0.33, 0.655, 14), STAND, -18)
     lupins(stage, top + vec(-0.6, -0.8, 0), 0.6, 22)
     cairn(stage, stage.at(0.215, 0.652, 14.4), 0.65)
     pine(stage, stage.at(0.06, 0.655, 14.5), 4.3)
@@ -134,7 +80,9 @@ def overlook() -> Stage:
 
 
 def forest() -> Stage:
-    stage = Stage(horizon=0.62, sun=(0.68, 0.36), seed=5, shafts=0.9)
+    stage = Stage(
+        horizon=0.62, sun=(0.68, 0.36), seed=5, shafts=0.9, gamma=(0.82, 0.89, 0.88)
+    )
     far_ranges(stage)
     ridge(stage, hills(stage, 0.67, 0.02, 3), 200, 0.1, 0.11)
     for depth, foot, columns in (
@@ -208,7 +156,9 @@ def flame() -> Stage:
 
 
 def arch() -> Stage:
-    stage = Stage(horizon=0.58, sun=(0.6, 0.45), seed=11, shafts=0.55)
+    stage = Stage(
+        horizon=0.58, sun=(0.6, 0.45), seed=11, shafts=0.55, gamma=(0.92, 0.96, 0.98)
+    )
     far_ranges(stage)
     ridge(
         stage,
@@ -358,7 +308,7 @@ def crossing() -> Stage:
             ledge(stage, top, 2.5, 2, 8, 1.15)
             meadow(stage, top, 2.2, 1.8, 60)
     with stage.subject():
-        pip(stage, deck[int(len(deck) * 0.33)], CLIMB, -8, 1.25)
+        pip(stage, deck[int(len(deck) * 0.33)], BALANCE, -8, 1.25)
     pine(stage, start + vec(-1.7, 0.8, 0), 4.2)
     pine(stage, end + vec(1.6, 1, 0), 3.4)
     pine(stage, end + vec(2.6, 0, 0), 4.8)
@@ -433,6 +383,8 @@ def kindling() -> Stage:
                 Paint("#54485c", mottle=0.03),
                 28,
             )
+        # Without it the gaps between the boards are pinholes in the depth map.
+        lathe(stage, [(0, -0.02), (2.3, -0.02)], IRON, 28)
         railing(stage, 2.25, 0.6, 0.022, (-15, 195), 15)
         tube(stage, circle(2.3), 0.06, IRON)
     with stage.subject():
@@ -452,7 +404,9 @@ def kindling() -> Stage:
 
 
 def beacon() -> Stage:
-    stage = Stage(horizon=0.6, sun=(0.36, 0.565), seed=26, shafts=0.2)
+    stage = Stage(
+        horizon=0.6, sun=(0.36, 0.565), seed=26, shafts=0.2, gamma=(1.1, 1.14, 1.12)
+    )
     far_ranges(stage)
     clouds(stage, 0.72, 520, 0.022)
     ridge(stage, hills(stage, 0.75, 0.05, 4, 0.08), 260, trees=0.025)
@@ -464,11 +418,11 @@ def beacon() -> Stage:
         0.2,
         0.035,
     )
-    hamlet(stage, stage.at(0.25, 0.785, 110.5), 1.4, 6)
-    sea_stack(stage, 0.645, 0.58, 62, 0.22)
+    hamlet(stage, stage.at(0.25, 0.787, 107.5), 1.4, 6)
+    sea_stack(stage, 0.657, 0.585, 62, 0.26)
     with stage.subject():
         lighthouse(stage, stage.at(0.66, 0.58, 62), 11.5, lit=True)
-        pip(stage, stage.at(0.608, 0.584, 61), STAND, -40, 1.6)
+        pip(stage, stage.at(0.612, 0.588, 61), STAND, -40, 1.6)
     ridge(stage, [(-0.1, 0.8), (0.15, 0.92), (0.4, 1.02), (0.6, 1.08)], 28, 0.4, 0.13)
     pine(stage, stage.at(0.03, 1.25, 14), 5.6, SHADE)
     pine(stage, stage.at(0.96, 1.35, 14), 4.6, SHADE)

@@ -48,6 +48,8 @@ class Stage:
     span: float = 0.5  # the frame's height at one metre
     aspect: float = 16 / 9
     seed: int = 1
+    # Per-channel gamma that matches this set's brightness to its neighbours'.
+    gamma: tuple[float, float, float] = (1, 1, 1)
     shafts: float = 0.3
     blur_beyond: float | None = None
     shore: Array | None = None  # a point on the far edge of still water
@@ -86,6 +88,10 @@ class Stage:
         """Distance in the frame from `centre`, in frame heights."""
         cu, cv = (float(c) for c in np.asarray(centre))
         return np.asarray(np.hypot((u - cu) * self.aspect, v - cv))
+
+    def sunward(self, direction: tuple[float, float, float]) -> Array:
+        """`direction`, mirrored if the sun is on the left of the frame."""
+        return vec(*direction) * vec(1 if self.sun[0] >= 0.5 else -1, 1, 1)
 
     def world(self, points: ArrayLike) -> Array:
         turned = np.asarray(points) @ self._matrix[:3, :3].T

@@ -5,9 +5,9 @@ from functools import partial
 
 from buildings import lighthouse
 from cast import OFFER, STAND, WALK, Pose, lantern, pip
+from distance import far_ranges, sea_stack
 from land import SHADE, boulder, clouds, fern, hills, ledge, lupins, meadow, pine, ridge
 from maths import transform, vec
-from shots import far_ranges, sea_stack
 from stage import Stage
 
 
@@ -80,7 +80,7 @@ def _backdrop(seed: int) -> Stage:
 
 def pip_sheet(pose: Pose, yaw: float, u: float) -> Stage:
     stage = _backdrop(41)
-    ground = stage.at(u, 0.85, 4.6)
+    ground = stage.at(u, 0.83, 5.1)
     ledge(stage, ground, 2.4, 1.6, 1)
     meadow(stage, ground + vec(0, 0.8, 0), 1.5, 0.35, 50)
     for x in (-0.85, 0.9):
@@ -93,7 +93,7 @@ def lantern_sheet(yaw: float, horizon: float) -> Stage:
     stage = _backdrop(43)
     stage.horizon = horizon
     foot = stage.at(0.5, 0.8, 1.45)
-    with stage.placed(transform(foot - vec(0, 0, 0.045), (1, 1, 0.15))):
+    with stage.placed(transform(foot - vec(0, 0, 0.075), (1.6, 1.1, 0.26))):
         boulder(stage, vec(0, 0, 0), 0.36)
     with stage.placed(transform(foot + vec(0, 0, 0.35), yaw=yaw)):
         lantern(stage)
@@ -107,9 +107,9 @@ REFERENCES: dict[str, Callable[[], Stage]] = {
     "headland": headland,
 }
 CAST: dict[str, Callable[[], Stage]] = {
-    "pip-1": partial(pip_sheet, STAND, -55, 0.56),
-    "pip-2": partial(pip_sheet, WALK, -12, 0.6),
-    "pip-3": partial(pip_sheet, OFFER, -35, 0.58),
+    "pip-1": partial(pip_sheet, STAND, -55, 0.53),
+    "pip-2": partial(pip_sheet, WALK, -12, 0.56),
+    "pip-3": partial(pip_sheet, OFFER, -35, 0.54),
     "lantern-1": partial(lantern_sheet, 0, 0.56),
     "lantern-2": partial(lantern_sheet, 40, 0.36),
 }
