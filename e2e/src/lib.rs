@@ -1,0 +1,16 @@
+//! Drives the real window, on a display of its own, through tauri-driver.
+//!
+//! Build `shotlock`, `shotlock-studio` and the page first. Every failure here is a panic that says what was awaited.
+
+#![cfg(target_os = "linux")]
+
+mod desk;
+mod desktop;
+mod input;
+mod process;
+mod webdriver;
+mod window;
+
+pub use desk::Desk;
+pub use serde_json::{Value, json};
+pub use window::{Window, eventually};

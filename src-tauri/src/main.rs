@@ -1,1 +1,93 @@
-fn main() {}
+//! `shotlock-studio [PROJECT]`: the window around the page, and the page's way to the engine.
+
+#![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
+
+mod bridge;
+mod dialogs;
+mod host;
+mod media_server;
+mod menu;
+mod notices;
+mod page;
+mod requests;
+mod works;
+
+use std::{error::Error, path::PathBuf, process::ExitCode, sync::Arc};
+
+use tauri::{Manager, RunEvent, async_runtime};
+
+use crate::{host::Host, media_server::MediaServer};
+
+const USAGE: &str = "Usage: shotlock-studio [PROJECT]\n\nOpens Shotlock's window, on the project in that folder if one is named.";
+
+fn main() -> ExitCode {
+    #[cfg(target_os = "linux")]
+    draw_directly_without_a_gpu();
+    let arguments: Vec<_> = std::env::args_os().skip(1).collect();
+    let project = match arguments.as_slice() {
+        [flag] if flag == "--help" || flag == "-h" => return say(USAGE),
+        [flag] if flag == "--version" || flag == "-V" => return say(concat!("shotlock-studio ", env!("CARGO_PKG_VERSION"))),
+        [] => None,
+        [folder] => Some(PathBuf::from(folder)),
+        [dashes, folder] if dashes == "--" => Some(PathBuf::from(folder)),
+        _ => return fail(USAGE, 2),
+    };
+    #[cfg(target_os = "linux")]
+    if ["DISPLAY", "WAYLAND_DISPLAY"].iter().all(|name| std::env::var_os(name).is_none_or(|value| value.is_empty())) {
+        return fail("There is no display to open a window on. The `shotlock` program does the same work without one.", 3);
+    }
+    run(project).map_or_else(|error| fail(&format!("The window could not open: {error}"), 3), |()| ExitCode::SUCCESS)
+}
+
+fn say(text: &str) -> ExitCode {
+    println!("{text}");
+    ExitCode::SUCCESS
+}
+
+fn fail(text: &str, status: u8) -> ExitCode {
+    eprintln!("{text}");
+    status.into()
+}
+
+fn run(project: Option<PathBuf>) -> Result<(), Box<dyn Error>> {
+    let server = MediaServer::bind()?;
+    let origin = server.origin().to_owned();
+    let mut context = tauri::generate_context!(assets = page::Files);
+    context.config_mut().app.security.csp = Some(page::content_security_policy(&origin));
+    let app = tauri::Builder::default()
+        .plugin(tauri_plugin_dialog::init())
+        .plugin(tauri_plugin_notification::init())
+        .plugin(tauri_plugin_window_state::Builder::new().build())
+        .plugin(page::stay_on_the_page())
+        .invoke_handler(tauri::generate_handler![bridge::ask])
+        .on_window_event(notices::forward_file_drags)
+        .on_menu_event(menu::forward)
+        .build(context)?;
+
+    let host = Arc::new(Host::new(app.handle().clone(), origin));
+    app.manage(host.clone());
+    if let Some(folder) = project {
+        async_runtime::block_on(host.open_at_launch(&folder));
+    }
+    async_runtime::spawn(server.serve(host.clone()));
+    host.show_menus()?;
+    app.run(move |_, event| match event {
+        RunEvent::Ready => drop(async_runtime::spawn(notices::report_changes(host.clone()))),
+        RunEvent::Exit => async_runtime::block_on(host.close()),
+        _ => {}
+    });
+    Ok(())
+}
+
+/// WebKitGTK's compositor runs in software where there is no GPU, and makes a frame step three times slower.
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code)]
+fn draw_directly_without_a_gpu() {
+    const SWITCH: &str = "WEBKIT_DISABLE_COMPOSITING_MODE";
+    let mut devices = std::fs::read_dir("/dev/dri").into_iter().flatten().flatten();
+    let has_gpu = devices.any(|device| device.file_name().to_string_lossy().starts_with("renderD"));
+    if !has_gpu && std::env::var_os(SWITCH).is_none() {
+        // SAFETY: `main` calls this first, while the process has one thread.
+        unsafe { std::env::set_var(SWITCH, "1") };
+    }
+}

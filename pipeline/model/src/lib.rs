@@ -1,5 +1,6 @@
 //! Shotlock's words as types, with the rules that need no I/O. The engine and the page share them.
 
+pub mod api;
 pub mod camera;
 pub mod cut;
 pub mod duration;
@@ -8,12 +9,14 @@ pub mod finding;
 pub mod history;
 pub mod id;
 pub mod job;
+pub mod keys;
 pub mod limits;
 pub mod lock;
 pub mod look;
 pub mod machine;
 pub mod media;
 mod names;
+pub mod note;
 pub mod preset;
 pub mod project;
 pub mod recipe;

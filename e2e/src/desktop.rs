@@ -1,0 +1,55 @@
+//! What lies outside the page, reached with xdotool on the harness's own display: the window's frame and its dialogs.
+
+use std::process::Command;
+
+use crate::{Window, eventually, process::output_of};
+
+impl Window {
+    #[track_caller]
+    pub fn xdotool(&self, arguments: &[&str]) -> String {
+        output_of(Command::new("xdotool").env("DISPLAY", &self.display).args(arguments))
+    }
+
+    /// The id of a visible native window whose title matches a regular expression.
+    fn native_window(&self, title: &str) -> Option<String> {
+        let mut search = Command::new("xdotool");
+        let found = search.env("DISPLAY", &self.display).args(["search", "--onlyvisible", "--name", title]).output();
+        String::from_utf8_lossy(&found.expect("xdotool is installed").stdout).lines().next().map(Into::into)
+    }
+
+    pub fn main_window(&self) -> String {
+        eventually("the main window", || self.native_window("Shotlock$"))
+    }
+
+    /// There is no window manager to hand the focus out.
+    pub(crate) fn focus_main_window(&self) {
+        self.xdotool(&["windowfocus", &self.main_window()]);
+        self.wait_until("document.hasFocus()");
+    }
+
+    /// Makes the page this size, whatever the menu bar takes.
+    pub fn resize(&self, width: u32, height: u32) {
+        let main = self.main_window();
+        let geometry = self.xdotool(&["getwindowgeometry", "--shell", &main]);
+        let outer: u64 = geometry.lines().find_map(|line| line.strip_prefix("HEIGHT=")?.parse().ok()).expect("a height");
+        let menu_bar = outer - self.script("return innerHeight", &[]).as_u64().expect("a height");
+        self.xdotool(&["windowmove", &main, "0", "0", "windowsize", &main, &width.to_string(), &(u64::from(height) + menu_bar).to_string()]);
+        self.wait_until(&format!("innerWidth === {width} && innerHeight === {height}"));
+    }
+
+    /// Answers the native file dialog whose title holds `title`, by typing a path into it.
+    #[track_caller]
+    pub fn choose_file(&self, title: &str, path: &str) {
+        let dialog = eventually(&format!("a dialog titled {title:?}"), || self.native_window(title));
+        self.xdotool(&["windowfocus", "--sync", &dialog, "key", "ctrl+l", "ctrl+a", "type", path]);
+        // GTK ignores Enter until it has looked the path up.
+        eventually("the dialog to take the path", || {
+            let closed = self.native_window(title).is_none();
+            if !closed {
+                self.xdotool(&["key", "Return", "sleep", "0.5"]);
+            }
+            closed.then_some(())
+        });
+        self.focus_main_window();
+    }
+}

@@ -1,0 +1,124 @@
+//! Keys and the pointer, through WebDriver's Actions API. Its send-keys command fails on some WebKitGTK versions.
+
+use serde_json::{Value, json};
+
+use crate::Window;
+
+/// WebDriver's code for a key that types nothing.
+fn key_code(name: &str) -> Option<char> {
+    Some(match name {
+        "Backspace" => '\u{E003}',
+        "Tab" => '\u{E004}',
+        "Enter" => '\u{E006}',
+        "Shift" => '\u{E008}',
+        "Ctrl" => '\u{E009}',
+        "Alt" => '\u{E00A}',
+        "Escape" => '\u{E00C}',
+        "Space" => '\u{E00D}',
+        "PageUp" => '\u{E00E}',
+        "PageDown" => '\u{E00F}',
+        "End" => '\u{E010}',
+        "Home" => '\u{E011}',
+        "Left" => '\u{E012}',
+        "Up" => '\u{E013}',
+        "Right" => '\u{E014}',
+        "Down" => '\u{E015}',
+        "Delete" => '\u{E017}',
+        _ => return None,
+    })
+}
+
+fn strokes(keys: &[String]) -> Vec<Value> {
+    let down = keys.iter().map(|key| json!({ "type": "keyDown", "value": key }));
+    down.chain(keys.iter().rev().map(|key| json!({ "type": "keyUp", "value": key }))).collect()
+}
+
+fn move_to([x, y]: [f64; 2]) -> Value {
+    json!({ "type": "pointerMove", "x": x.round() as i64, "y": y.round() as i64, "duration": 0 })
+}
+
+fn button(change: &str) -> Value {
+    json!({ "type": change, "button": 0 })
+}
+
+impl Window {
+    /// Presses chords as the table of keys writes them, with spaces between: `"Ctrl+3 Right Right P"`.
+    pub fn press(&self, chords: &str) {
+        for chord in chords.split(' ') {
+            let names: Vec<_> = if chord == "+" { vec![chord] } else { chord.split('+').collect() };
+            let key = |name: &&str| key_code(name).map_or_else(|| name.to_lowercase(), String::from);
+            self.perform_keys(strokes(&names.iter().map(key).collect::<Vec<_>>()));
+        }
+    }
+
+    /// Types into whatever has the focus.
+    pub fn type_text(&self, text: &str) {
+        self.perform_keys(text.chars().flat_map(|character| strokes(&[character.into()])).collect());
+    }
+
+    /// Clicks a field and types over what it holds.
+    #[track_caller]
+    pub fn fill(&self, selector: &str, text: &str) {
+        self.click(selector);
+        self.press("Ctrl+A Backspace");
+        self.type_text(text);
+    }
+
+    /// Runs an action by its title, through the command palette.
+    #[track_caller]
+    pub fn command(&self, title: &str) {
+        self.press("Ctrl+K");
+        self.wait_for(".palette input:focus");
+        self.type_text(title);
+        self.wait_for_text(".palette [aria-selected=true]", title);
+        self.press("Enter");
+        self.wait_for_none(".palette");
+    }
+
+    #[track_caller]
+    pub fn click(&self, selector: &str) {
+        self.click_text(selector, "");
+    }
+
+    /// Clicks the first element that matches and holds `text`, once it is enabled and nothing covers it.
+    #[track_caller]
+    pub fn click_text(&self, selector: &str, text: &str) {
+        self.perform_pointer(vec![move_to(self.find(selector, text, [0.5; 2])), button("pointerDown"), button("pointerUp")]);
+    }
+
+    /// The point that lies these fractions across and down an element.
+    #[track_caller]
+    pub fn point(&self, selector: &str, fractions: [f64; 2]) -> [f64; 2] {
+        self.find(selector, "", fractions)
+    }
+
+    pub fn hover(&self, point: [f64; 2]) {
+        self.perform_pointer(vec![move_to(point)]);
+    }
+
+    pub fn drag(&self, from: [f64; 2], to: [f64; 2]) {
+        let midway = [0, 1].map(|axis| f64::midpoint(from[axis], to[axis]));
+        self.perform_pointer(vec![move_to(from), button("pointerDown"), move_to(midway), move_to(to), button("pointerUp")]);
+    }
+
+    #[track_caller]
+    fn find(&self, selector: &str, text: &str, fractions: [f64; 2]) -> [f64; 2] {
+        let body = "const [selector, text, [across, down]] = arguments;
+            const element = [...document.querySelectorAll(selector)].find((e) => e.textContent.includes(text) && !e.disabled);
+            if (!element) return null;
+            element.scrollIntoView({ block: 'nearest', inline: 'nearest' });
+            const box = element.getBoundingClientRect();
+            const point = [box.x + box.width * across, box.y + box.height * down];
+            return element.contains(document.elementFromPoint(...point)) ? point : null;";
+        let values = [json!(selector), json!(text), json!(fractions)];
+        serde_json::from_value(self.wait_on_script(&format!("{selector} {text:?} to be in reach"), body, &values)).expect("a point")
+    }
+
+    fn perform_keys(&self, actions: Vec<Value>) {
+        self.session.post("/actions", json!({ "actions": [{ "type": "key", "id": "keys", "actions": actions }] }));
+    }
+
+    fn perform_pointer(&self, actions: Vec<Value>) {
+        self.session.post("/actions", json!({ "actions": [{ "type": "pointer", "id": "mouse", "actions": actions }] }));
+    }
+}

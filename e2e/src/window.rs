@@ -1,0 +1,185 @@
+//! The running window, and ways to read what it shows.
+
+use std::{
+    env,
+    fs::{self, File},
+    io::{BufRead, BufReader},
+    panic::{self, AssertUnwindSafe},
+    path::Path,
+    process::Stdio,
+    thread,
+    time::{Duration, Instant},
+};
+
+use base64::{Engine, engine::general_purpose::STANDARD};
+use image::RgbImage;
+use serde_json::{Value, json};
+
+use crate::{
+    Desk,
+    process::{Tethered, built, free_ports, installed},
+    webdriver::{self, Session},
+};
+
+/// Generous, since tests share slow machines. A test that passes never waits this long.
+const PATIENCE: Duration = Duration::from_secs(90);
+const LOOK_EVERY: Duration = Duration::from_millis(100);
+const SCREEN: &str = "1920x1200x24";
+
+/// Asks until there is an answer, and panics if none comes. `SHOTLOCK_PATIENCE` sets the seconds that it waits.
+#[track_caller]
+pub fn eventually<T>(what: &str, mut ask: impl FnMut() -> Option<T>) -> T {
+    let patience = env::var("SHOTLOCK_PATIENCE").ok().and_then(|seconds| seconds.parse().ok()).map_or(PATIENCE, Duration::from_secs);
+    let start = Instant::now();
+    loop {
+        if let Some(answer) = ask() {
+            return answer;
+        }
+        assert!(start.elapsed() < patience, "gave up waiting for {what}");
+        thread::sleep(LOOK_EVERY);
+    }
+}
+
+/// Its fields are dropped in this order: the window, then its display, then its turn.
+pub struct Window {
+    pub(crate) session: Session,
+    pub(crate) display: String,
+    log: String,
+    _driver: Tethered,
+    _screen: Tethered,
+    _turn: File,
+}
+
+impl Window {
+    /// Starts `shotlock-studio`, with `variables` added to its environment. One window runs at a time on a machine.
+    pub fn launch(desk: &Desk, project: Option<&Path>, variables: &[(&str, &str)]) -> Self {
+        let turn = File::create(env::temp_dir().join("shotlock-window.lock")).expect("a lock file");
+        turn.lock().expect("a turn at the window");
+        let (screen, display) = start_screen();
+        let (ports, log) = (free_ports(), desk.path("window.log"));
+        let output = File::create(&log).expect("a log file");
+        let mut driver = Tethered::command();
+        driver.arg(installed("tauri-driver")).arg("--native-driver").arg(installed("WebKitWebDriver"));
+        driver.args(["--port", &ports[0].to_string(), "--native-port", &ports[1].to_string()]);
+        driver.envs(desk.environment()).env("DISPLAY", &display).envs(variables.iter().copied());
+        driver.stdout(output.try_clone().expect("a log file")).stderr(output);
+        let driver = Tethered(driver.spawn().expect("tauri-driver starts"));
+        let session = Session::start(ports, &built("shotlock-studio"), project.as_slice());
+        let window = Self { session, display, log, _driver: driver, _screen: screen, _turn: turn };
+        window.wait_for(".toasts");
+        window.focus_main_window();
+        window
+    }
+
+    /// Runs the body of a JavaScript function, which sees `values` as `arguments`. A promise is awaited.
+    #[track_caller]
+    pub fn script(&self, body: &str, values: &[Value]) -> Value {
+        self.session.post("/execute/sync", json!({ "script": body, "args": values }))
+    }
+
+    /// Waits until a JavaScript expression is truthy, and returns it.
+    #[track_caller]
+    pub fn wait_until(&self, expression: &str) -> Value {
+        self.wait_on_script(expression, &format!("return ({expression}) || null"), &[])
+    }
+
+    #[track_caller]
+    pub(crate) fn wait_on_script(&self, what: &str, body: &str, values: &[Value]) -> Value {
+        let body = format!("const crash = document.querySelector('.crash pre'); if (crash) return {{ crash: crash.textContent }}; {body}");
+        let answer = eventually(what, || Some(self.script(&body, values)).filter(|answer| !answer.is_null()));
+        assert!(answer["crash"].is_null(), "the page crashed: {}", answer["crash"]);
+        answer
+    }
+
+    #[track_caller]
+    pub fn wait_for(&self, selector: &str) {
+        self.wait_on_script(selector, "return document.querySelector(arguments[0]) && true", &[json!(selector)]);
+    }
+
+    #[track_caller]
+    pub fn wait_for_count(&self, selector: &str, count: usize) {
+        let body = "return document.querySelectorAll(arguments[0]).length === arguments[1] || null";
+        self.wait_on_script(&format!("{count} of {selector}"), body, &[json!(selector), json!(count)]);
+    }
+
+    #[track_caller]
+    pub fn wait_for_none(&self, selector: &str) {
+        self.wait_for_count(selector, 0);
+    }
+
+    /// Waits until some element that matches holds `text`.
+    #[track_caller]
+    pub fn wait_for_text(&self, selector: &str, text: &str) {
+        let body = "return [...document.querySelectorAll(arguments[0])].some((e) => e.textContent.includes(arguments[1])) || null";
+        self.wait_on_script(&format!("{text:?} in {selector}"), body, &[json!(selector), json!(text)]);
+    }
+
+    /// The text of every element that matches, now.
+    pub fn texts(&self, selector: &str) -> Vec<String> {
+        let texts = self.script("return [...document.querySelectorAll(arguments[0])].map((e) => e.textContent)", &[json!(selector)]);
+        serde_json::from_value(texts).expect("a list of texts")
+    }
+
+    pub fn reload(&self) {
+        self.session.post("/refresh", json!({}));
+        self.wait_for(".toasts");
+    }
+
+    /// What a `<canvas>`, `<video>` or `<img>` shows now, at its own resolution.
+    #[track_caller]
+    pub fn pixels(&self, selector: &str) -> RgbImage {
+        let body = "const source = document.querySelector(arguments[0]);
+            const width = source?.videoWidth ?? source?.naturalWidth ?? source?.width;
+            const height = source?.videoHeight ?? source?.naturalHeight ?? source?.height;
+            if (!width || !height) return null;
+            const copy = Object.assign(document.createElement('canvas'), { width, height });
+            copy.getContext('2d').drawImage(source, 0, 0);
+            return copy.toDataURL().split(',')[1];";
+        decode_png(&self.wait_on_script(&format!("a picture in {selector}"), body, &[json!(selector)]))
+    }
+
+    /// The whole page, once the pictures in view have loaded.
+    pub fn screenshot(&self) -> RgbImage {
+        let settle = "const inView = (e) => e.getClientRects().length && e.getBoundingClientRect().top < innerHeight;
+            return [...document.images].filter(inView).every((image) => image.complete) && document.fonts.status === 'loaded'";
+        eventually("the pictures to load", || self.script(settle, &[]).as_bool().filter(|&loaded| loaded));
+        decode_png(&self.session.get("/screenshot"))
+    }
+
+    /// Asks the window's own media server for `url`, from outside the page.
+    pub fn fetch(&self, url: &str, headers: &[(&str, &str)]) -> ureq::http::Response<ureq::Body> {
+        let request = headers.iter().fold(webdriver::agent().get(url), |request, &(name, value)| request.header(name, value));
+        request.call().unwrap_or_else(|cause| panic!("{url}: {cause}"))
+    }
+}
+
+impl Drop for Window {
+    /// A failed test leaves a picture of the page, and prints what the page and the window said.
+    fn drop(&mut self) {
+        if thread::panicking() {
+            let name = thread::current().name().unwrap_or("window").replace("::", "-");
+            let picture = env::temp_dir().join(format!("shotlock-failed-{name}.png"));
+            let report = AssertUnwindSafe(|| {
+                decode_png(&self.session.get("/screenshot")).save(&picture).ok();
+                eprintln!("The page is pictured in {}. It said: {:?}", picture.display(), self.texts(".toast, .banner, .crash"));
+            });
+            panic::catch_unwind(report).ok();
+            eprintln!("{}", fs::read_to_string(&self.log).unwrap_or_default());
+        }
+    }
+}
+
+fn start_screen() -> (Tethered, String) {
+    let mut xvfb = Tethered::command();
+    xvfb.arg(installed("Xvfb")).args(["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", SCREEN]);
+    let mut screen = Tethered(xvfb.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Xvfb starts"));
+    let mut number = String::new();
+    BufReader::new(screen.0.stdout.as_mut().expect("a pipe")).read_line(&mut number).expect("Xvfb names its display");
+    assert!(!number.is_empty(), "Xvfb found no free display");
+    (screen, format!(":{}", number.trim()))
+}
+
+fn decode_png(base64: &Value) -> RgbImage {
+    let bytes = STANDARD.decode(base64.as_str().expect("a picture as text")).expect("base64");
+    image::load_from_memory(&bytes).expect("a PNG").into_rgb8()
+}

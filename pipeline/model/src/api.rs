@@ -1,0 +1,180 @@
+//! What the page may ask of the window, and what the window tells the page.
+
+pub use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, keys::Action};
+// The table below is expanded in other crates, which find its types here.
+pub use crate::{
+    cut::*, finding::*, history::*, id::*, job::*, lock::*, look::*, machine::*, note::*, preset::*, project::*, recipe::*,
+    shot::*, status::*, take::*,
+};
+
+/// Hands every request to the macro `$each`. The page makes a function of each, and the window a call to its handler.
+#[macro_export]
+macro_rules! requests {
+    ($each:ident) => {
+        $each! {
+            fn pulse() -> Pulse;
+            fn create_project(folder: PathBuf, new: NewProject) -> ();
+            fn open_project(folder: PathBuf) -> ();
+            fn close_project() -> ();
+            fn quit() -> ();
+            fn recent_projects() -> Vec<Recent>;
+            fn recent_thumbnail(name: String) -> Vec<u8>;
+            fn forget_project(folder: PathBuf) -> ();
+            fn folder_for_projects() -> PathBuf;
+            fn samples() -> Vec<Starter>;
+            fn templates() -> Vec<Starter>;
+            fn choose(choice: Choice) -> Vec<PathBuf>;
+            fn doctor() -> Vec<Diagnosis>;
+            fn settings() -> Settings;
+            fn save_settings(settings: Settings) -> ();
+            fn presets() -> Vec<Preset>;
+            fn look_presets() -> Vec<LookPreset>;
+            fn generators() -> Vec<GeneratorCard>;
+
+            fn status() -> Status;
+            fn set_project(fields: Vec<(String, String)>) -> Project;
+            fn add_shots(sentences: Vec<String>, after: Option<ShotId>) -> Vec<ShotId>;
+            fn import_shots(file: PathBuf) -> ImportReport;
+            fn export_shots(file: PathBuf) -> ();
+            fn set_shots(shots: Vec<ShotId>, fields: Vec<(String, String)>) -> Vec<Shot>;
+            fn remove_shots(shots: Vec<ShotId>) -> ();
+            fn move_shots(shots: Vec<ShotId>, after: Option<ShotId>, scene: Option<String>) -> ();
+            fn edit_look(edit: LookEdit) -> Look;
+            fn edit_sheet(edit: SheetEdit) -> Sheet;
+            fn remove_sheet(name: String) -> ();
+            fn palette() -> Vec<Swatch>;
+            fn use_frame(take: TakeId, frame: u32, purpose: FrameUse) -> ();
+            fn preview_recipe(shot: ShotId) -> Recipe;
+            fn preview_lock() -> LockReport;
+            fn lock() -> LockReport;
+            fn generate(request: GenerateRequest) -> Plan;
+            fn jobs() -> Vec<Job>;
+            fn cancel_jobs(jobs: Vec<JobId>) -> ();
+            fn retry_jobs(jobs: Vec<JobId>) -> ();
+            fn pause_jobs(jobs: Vec<JobId>) -> ();
+            fn resume_jobs(jobs: Vec<JobId>) -> ();
+            fn move_job(job: JobId, after: Option<JobId>) -> ();
+            fn takes(shot: ShotId) -> Vec<Take>;
+            fn take(take: TakeId) -> Take;
+            fn judge(take: TakeId, verdict: Option<Verdict>) -> ();
+            fn flag(shot: ShotId, note: String, take: Option<TakeId>) -> ();
+            fn unflag(shot: ShotId) -> ();
+            fn trim(take: TakeId, start: Option<u32>, end: Option<u32>) -> ();
+            fn notes(shot: ShotId) -> Vec<Note>;
+            fn add_note(note: NewNote) -> Note;
+            fn remove_note(note: String) -> ();
+            fn last_qc() -> QcReport;
+            fn waive(finding: String, reason: Option<String>) -> ();
+            fn cut() -> Cut;
+            fn history(query: HistoryQuery) -> Vec<Entry>;
+            fn undo() -> Entry;
+            fn redo() -> Entry;
+            fn name_version(name: String, entry: Option<i64>) -> Entry;
+            fn restore(entry: i64, scope: Scope) -> Option<Entry>;
+
+            fn start_work(task: Task) -> ();
+            fn cancel_work(work: u32) -> ();
+            fn acknowledge_work(work: u32) -> ();
+            fn reveal_film() -> ();
+        }
+    };
+}
+
+/// The name of the event that carries a [`Notice`].
+pub const NOTICE_EVENT: &str = "notice";
+
+/// What the window tells the page unasked.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Notice {
+    Pulse(Pulse),
+    /// The jobs that are new or have changed.
+    Jobs(Vec<Job>),
+    /// Every job, in a new order.
+    JobOrder(Vec<JobId>),
+    /// The last job of a batch has finished.
+    BatchDone { message: String, all_made: bool },
+    /// A native menu's item was chosen.
+    Menu(Action),
+    /// Files are held over this point of the page, in CSS pixels, or have left it.
+    FilesOver(Option<[f64; 2]>),
+    FilesDropped([f64; 2], Vec<PathBuf>),
+}
+
+/// All that the window holds for the page, so that a reload loses nothing.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Pulse {
+    /// The media server's address for the open project, token included. `None` where no project is open.
+    pub media_url: Option<String>,
+    pub revision: i64,
+    /// What is running, and the last finished work of each kind.
+    pub works: Vec<Work>,
+    /// Why the project cannot be opened, read or served.
+    pub trouble: Option<Error>,
+}
+
+/// Long work, which runs in the window while the page does other things.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Task {
+    Qc(QcRequest),
+    Export(ExportRequest),
+    AddTakes { shot: ShotId, files: Vec<PathBuf> },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum TaskKind {
+    Qc,
+    Export,
+    AddTakes,
+}
+
+impl Task {
+    pub fn kind(&self) -> TaskKind {
+        match self {
+            Self::Qc(_) => TaskKind::Qc,
+            Self::Export(_) => TaskKind::Export,
+            Self::AddTakes { .. } => TaskKind::AddTakes,
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Outcome {
+    /// The findings themselves come from `last_qc`.
+    Checked { errors: usize, warnings: usize },
+    Exported(ExportReport),
+    Added { takes: Vec<TakeId>, warnings: Vec<String> },
+    Failed(Error),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Work {
+    pub id: u32,
+    pub task: Task,
+    /// From 0 to 1.
+    pub progress: f32,
+    /// `None` while it runs.
+    pub outcome: Option<Outcome>,
+    /// The page has told the person how it ended.
+    pub acknowledged: bool,
+}
+
+/// A native file dialog. Its title says what the file is for.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Choice {
+    File { title: String, kind: FileKind },
+    Files { title: String, kind: FileKind },
+    Folder { title: String },
+    /// It starts in the project's `exports` folder.
+    Save { title: String, name: String },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum FileKind {
+    Any,
+    ShotList,
+    Still,
+}

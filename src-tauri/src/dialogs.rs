@@ -1,0 +1,60 @@
+//! The system's own file dialogs and file manager.
+
+use std::{
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use shotlock_model::{
+    Error, Result,
+    api::{Choice, FileKind},
+};
+use tauri::{AppHandle, Manager, Wry};
+use tauri_plugin_dialog::{DialogExt, FileDialogBuilder};
+
+/// Blocks until the dialog closes. Nothing comes back where it was cancelled.
+pub fn choose(app: &AppHandle, choice: Choice, exports: Option<PathBuf>) -> Vec<PathBuf> {
+    let mut dialog = app.dialog().file();
+    if let Some(window) = app.get_webview_window("main") {
+        dialog = dialog.set_parent(&window);
+    }
+    let chosen: Vec<_> = match choice {
+        Choice::File { title, kind } => filtered(dialog.set_title(title), kind).blocking_pick_file().into_iter().collect(),
+        Choice::Files { title, kind } => filtered(dialog.set_title(title), kind).blocking_pick_files().unwrap_or_default(),
+        Choice::Folder { title } => dialog.set_title(title).blocking_pick_folder().into_iter().collect(),
+        Choice::Save { title, name } => {
+            if let Some(folder) = exports {
+                dialog = dialog.set_directory(folder);
+            }
+            dialog.set_title(title).set_file_name(name).blocking_save_file().into_iter().collect()
+        }
+    };
+    chosen.into_iter().filter_map(|file| file.into_path().ok()).collect()
+}
+
+fn filtered(dialog: FileDialogBuilder<Wry>, kind: FileKind) -> FileDialogBuilder<Wry> {
+    let (name, extensions) = match kind {
+        FileKind::Any => return dialog,
+        FileKind::ShotList => ("Shot lists", "txt md markdown csv tsv xlsx xlsm xls ods"),
+        FileKind::Still => ("Pictures", "jpg jpeg png webp gif tif tiff bmp tga qoi avif exr"),
+    };
+    // GTK matches by case, and cameras write theirs in capitals.
+    let both_cases = format!("{extensions} {}", extensions.to_uppercase());
+    let dialog = dialog.add_filter(name, &both_cases.split(' ').collect::<Vec<_>>());
+    if cfg!(target_os = "macos") { dialog } else { dialog.add_filter("All files", &["*"]) }
+}
+
+/// Opens the folder that holds `file`, whose path is absolute.
+pub fn reveal(file: &Path) -> Result<()> {
+    let folder = file.parent().unwrap_or(file);
+    let program = match std::env::consts::OS {
+        "macos" => "open",
+        "windows" => "explorer",
+        _ => "xdg-open",
+    };
+    let mut child = Command::new(program).arg(folder).spawn().map_err(|cause| {
+        Error::failed(format!("{program} could not be started: {cause}. The film is in {}.", folder.display()))
+    })?;
+    std::thread::spawn(move || child.wait());
+    Ok(())
+}

@@ -1,0 +1,101 @@
+//! What the window tells the page unasked.
+
+use std::{collections::{BTreeSet, HashMap}, sync::Arc, time::Duration};
+
+use shotlock_model::{api::*, words::count};
+use tauri::{AppHandle, DragDropEvent, Emitter, Manager, PhysicalPosition, Window, WindowEvent};
+use tauri_plugin_notification::NotificationExt;
+
+use crate::host::Host;
+
+/// Other processes change the project too, and SQLite cannot say when, so the window looks.
+const LOOK_EVERY: Duration = Duration::from_millis(150);
+
+pub fn send(app: &AppHandle, notice: &Notice) {
+    // It fails only where there is no page, and a page that loads later asks for the present state.
+    if let Ok(json) = serde_json::to_string(notice) {
+        app.emit(NOTICE_EVENT, json).ok();
+    }
+}
+
+/// Sends the pulse and the jobs whenever they differ, until the window closes.
+pub async fn report_changes(host: Arc<Host>) {
+    let mut told = Pulse::default();
+    let mut told_jobs: Option<Vec<Job>> = None;
+    loop {
+        let pulse = host.read_pulse().await;
+        if pulse.media_url != told.media_url {
+            told_jobs = None;
+        }
+        let project_changed = (&pulse.media_url, pulse.revision) != (&told.media_url, told.revision);
+        if pulse != told {
+            send(&host.app, &Notice::Pulse(pulse.clone()));
+            told = pulse;
+        }
+        if project_changed {
+            show_title(&host).await;
+        }
+        // A job's progress is no change to the project, so the revision does not tell of it.
+        let busy = told_jobs.iter().flatten().any(|job| job.state.is_active());
+        if (project_changed || busy)
+            && let Ok(jobs) = host.jobs().await
+        {
+            report_jobs(&host.app, told_jobs.as_deref(), &jobs);
+            told_jobs = Some(jobs);
+        }
+        tokio::time::sleep(LOOK_EVERY).await;
+    }
+}
+
+async fn show_title(host: &Host) {
+    let project = async { host.studio()?.project().await }.await;
+    let title = project.map_or("Shotlock".into(), |project| format!("{} – Shotlock", project.title));
+    if let Some(window) = host.app.get_webview_window("main") {
+        window.set_title(&title).ok();
+    }
+}
+
+fn report_jobs(app: &AppHandle, before: Option<&[Job]>, now: &[Job]) {
+    let known: HashMap<_, _> = before.into_iter().flatten().map(|job| (job.id, job)).collect();
+    let changed: Vec<_> = now.iter().filter(|job| known.get(&job.id) != Some(job)).cloned().collect();
+    let finished = changed.iter().filter(|job| before.is_some() && matches!(job.state, JobState::Done | JobState::Failed));
+    let batches: BTreeSet<_> = finished.map(|job| job.batch).collect();
+    if !changed.is_empty() {
+        send(app, &Notice::Jobs(changed));
+    }
+    if before.into_iter().flatten().zip(now).any(|(before, now)| before.id != now.id) {
+        send(app, &Notice::JobOrder(now.iter().map(|job| job.id).collect()));
+    }
+    for batch in batches {
+        announce_if_done(app, &now.iter().filter(|job| job.batch == batch).map(|job| job.state).collect::<Vec<_>>());
+    }
+}
+
+/// The page always says so. The system does too where the person is in another program.
+fn announce_if_done(app: &AppHandle, batch: &[JobState]) {
+    let [made, failed, cancelled] = [JobState::Done, JobState::Failed, JobState::Cancelled].map(|state| batch.iter().filter(|&&each| each == state).count());
+    if made + failed + cancelled < batch.len() {
+        return;
+    }
+    let message = match failed {
+        0 => format!("The batch is done: {} to review.", count(made, "take")),
+        _ => format!("The batch is done: {} made, {failed} failed.", count(made, "take")),
+    };
+    if app.get_webview_window("main").is_some_and(|window| !window.is_focused().unwrap_or(true)) {
+        app.notification().builder().title("Shotlock").body(&message).show().ok();
+    }
+    send(app, &Notice::BatchDone { message, all_made: failed == 0 });
+}
+
+pub fn forward_file_drags(window: &Window, event: &WindowEvent) {
+    let WindowEvent::DragDrop(drag) = event else { return };
+    // Whatever its type says, the position is in physical pixels on Windows alone.
+    let scale = if cfg!(windows) { window.scale_factor().unwrap_or(1.0) } else { 1.0 };
+    let point = |position: &PhysicalPosition<f64>| [position.x / scale, position.y / scale];
+    let notice = match drag {
+        DragDropEvent::Enter { position, .. } | DragDropEvent::Over { position } => Notice::FilesOver(Some(point(position))),
+        DragDropEvent::Drop { paths, position } if !paths.is_empty() => Notice::FilesDropped(point(position), paths.clone()),
+        _ => Notice::FilesOver(None),
+    };
+    send(window.app_handle(), &notice);
+}

@@ -1,0 +1,271 @@
+//! The handler of each request in `shotlock_model::api`, in the table's order.
+
+use shotlock_model::{Error, Result, api::*, error::AtPath};
+use shotlock_studio::{Studio, recent, settings};
+use tauri::{Manager, async_runtime::spawn_blocking};
+
+use crate::{bridge::crashed, dialogs, host::Host};
+
+fn labels(shots: &[ShotId]) -> Vec<String> {
+    shots.iter().map(ShotId::to_string).collect()
+}
+
+impl Host {
+    pub async fn pulse(&self) -> Result<Pulse> {
+        Ok(self.read_pulse().await)
+    }
+
+    pub async fn create_project(&self, folder: PathBuf, new: NewProject) -> Result<()> {
+        self.take_up(Studio::create(&folder, new).await?).await?;
+        self.show_menus()
+    }
+
+    pub async fn open_project(&self, folder: PathBuf) -> Result<()> {
+        self.take_up(Studio::open(&folder).await?).await?;
+        self.show_menus()
+    }
+
+    pub async fn close_project(&self) -> Result<()> {
+        self.close().await;
+        self.show_menus()
+    }
+
+    pub async fn quit(&self) -> Result<()> {
+        self.app.exit(0);
+        Ok(())
+    }
+
+    pub async fn recent_projects(&self) -> Result<Vec<Recent>> {
+        spawn_blocking(recent::list).await.map_err(crashed)
+    }
+
+    pub async fn recent_thumbnail(&self, name: String) -> Result<Vec<u8>> {
+        let file = recent::thumbnail_path(&name).ok_or_else(|| Error::not_found("There is no such thumbnail."))?;
+        tokio::fs::read(&file).await.at(&file)
+    }
+
+    pub async fn forget_project(&self, folder: PathBuf) -> Result<()> {
+        recent::forget(&folder)
+    }
+
+    pub async fn folder_for_projects(&self) -> Result<PathBuf> {
+        let paths = self.app.path();
+        let documents = paths.document_dir().or_else(|_| paths.home_dir()).unwrap_or_default();
+        Ok(recent::list().iter().find(|recent| !recent.missing).and_then(|recent| recent.root.parent()).map_or(documents.join("Shotlock"), Into::into))
+    }
+
+    pub async fn samples(&self) -> Result<Vec<Starter>> {
+        shotlock_studio::samples()
+    }
+
+    pub async fn templates(&self) -> Result<Vec<Starter>> {
+        shotlock_studio::templates()
+    }
+
+    pub async fn choose(&self, choice: Choice) -> Result<Vec<PathBuf>> {
+        let (app, exports) = (self.app.clone(), self.studio().ok().map(|studio| studio.root().join("exports")));
+        spawn_blocking(move || dialogs::choose(&app, choice, exports)).await.map_err(crashed)
+    }
+
+    pub async fn doctor(&self) -> Result<Vec<Diagnosis>> {
+        spawn_blocking(shotlock_studio::doctor).await.map_err(crashed)
+    }
+
+    pub async fn settings(&self) -> Result<Settings> {
+        settings::load()
+    }
+
+    pub async fn save_settings(&self, settings: Settings) -> Result<()> {
+        spawn_blocking(move || settings::save(&settings)).await.map_err(crashed)??;
+        self.show_menus()
+    }
+
+    pub async fn presets(&self) -> Result<Vec<Preset>> {
+        shotlock_studio::presets()
+    }
+
+    pub async fn look_presets(&self) -> Result<Vec<LookPreset>> {
+        shotlock_studio::look_presets()
+    }
+
+    pub async fn generators(&self) -> Result<Vec<GeneratorCard>> {
+        Ok(shotlock_studio::generators())
+    }
+
+    pub async fn status(&self) -> Result<Status> {
+        self.studio()?.status().await
+    }
+
+    pub async fn set_project(&self, fields: Vec<(String, String)>) -> Result<Project> {
+        self.studio()?.set_project(&fields).await
+    }
+
+    pub async fn add_shots(&self, sentences: Vec<String>, after: Option<ShotId>) -> Result<Vec<ShotId>> {
+        self.studio()?.add_shots(&sentences, after.as_ref().map(ShotId::as_str)).await
+    }
+
+    pub async fn import_shots(&self, file: PathBuf) -> Result<ImportReport> {
+        self.studio()?.import_shots(&file).await
+    }
+
+    pub async fn export_shots(&self, file: PathBuf) -> Result<()> {
+        self.studio()?.export_shots(&file).await
+    }
+
+    pub async fn set_shots(&self, shots: Vec<ShotId>, fields: Vec<(String, String)>) -> Result<Vec<Shot>> {
+        self.studio()?.set_shots(&labels(&shots), &fields).await
+    }
+
+    pub async fn remove_shots(&self, shots: Vec<ShotId>) -> Result<()> {
+        self.studio()?.remove_shots(&labels(&shots)).await
+    }
+
+    pub async fn move_shots(&self, shots: Vec<ShotId>, after: Option<ShotId>, scene: Option<String>) -> Result<()> {
+        self.studio()?.move_shots_into(&labels(&shots), after.as_ref().map(ShotId::as_str), scene.as_deref()).await
+    }
+
+    pub async fn edit_look(&self, edit: LookEdit) -> Result<Look> {
+        self.studio()?.edit_look(edit).await
+    }
+
+    pub async fn edit_sheet(&self, edit: SheetEdit) -> Result<Sheet> {
+        self.studio()?.edit_sheet(edit).await
+    }
+
+    pub async fn remove_sheet(&self, name: String) -> Result<()> {
+        self.studio()?.remove_sheet(&name).await
+    }
+
+    pub async fn palette(&self) -> Result<Vec<Swatch>> {
+        self.studio()?.palette().await
+    }
+
+    pub async fn use_frame(&self, take: TakeId, frame: u32, purpose: FrameUse) -> Result<()> {
+        self.studio()?.use_frame(take, frame, purpose).await
+    }
+
+    pub async fn preview_recipe(&self, shot: ShotId) -> Result<Recipe> {
+        self.studio()?.preview_recipe(shot.as_str()).await
+    }
+
+    pub async fn preview_lock(&self) -> Result<LockReport> {
+        self.studio()?.preview_lock().await
+    }
+
+    pub async fn lock(&self) -> Result<LockReport> {
+        self.studio()?.lock().await
+    }
+
+    pub async fn generate(&self, request: GenerateRequest) -> Result<Plan> {
+        self.studio()?.generate(request).await
+    }
+
+    pub async fn jobs(&self) -> Result<Vec<Job>> {
+        self.studio()?.jobs().await
+    }
+
+    pub async fn cancel_jobs(&self, jobs: Vec<JobId>) -> Result<()> {
+        self.studio()?.cancel_jobs(&jobs).await
+    }
+
+    pub async fn retry_jobs(&self, jobs: Vec<JobId>) -> Result<()> {
+        self.studio()?.retry_jobs(&jobs).await
+    }
+
+    pub async fn pause_jobs(&self, jobs: Vec<JobId>) -> Result<()> {
+        self.studio()?.pause_jobs(&jobs).await
+    }
+
+    pub async fn resume_jobs(&self, jobs: Vec<JobId>) -> Result<()> {
+        self.studio()?.resume_jobs(&jobs).await
+    }
+
+    pub async fn move_job(&self, job: JobId, after: Option<JobId>) -> Result<()> {
+        self.studio()?.move_job(job, after).await
+    }
+
+    pub async fn takes(&self, shot: ShotId) -> Result<Vec<Take>> {
+        self.studio()?.takes(Some(shot.as_str())).await
+    }
+
+    pub async fn take(&self, take: TakeId) -> Result<Take> {
+        self.studio()?.take(take).await
+    }
+
+    pub async fn judge(&self, take: TakeId, verdict: Option<Verdict>) -> Result<()> {
+        self.studio()?.judge(take, verdict).await
+    }
+
+    pub async fn flag(&self, shot: ShotId, note: String, take: Option<TakeId>) -> Result<()> {
+        self.studio()?.flag(shot.as_str(), &note, take).await
+    }
+
+    pub async fn unflag(&self, shot: ShotId) -> Result<()> {
+        self.studio()?.unflag(shot.as_str()).await
+    }
+
+    pub async fn trim(&self, take: TakeId, start: Option<u32>, end: Option<u32>) -> Result<()> {
+        self.studio()?.trim(take, start, end).await
+    }
+
+    pub async fn notes(&self, shot: ShotId) -> Result<Vec<Note>> {
+        self.studio()?.notes(Some(shot.as_str())).await
+    }
+
+    pub async fn add_note(&self, note: NewNote) -> Result<Note> {
+        self.studio()?.add_note(note).await
+    }
+
+    pub async fn remove_note(&self, note: String) -> Result<()> {
+        self.studio()?.remove_note(&note).await
+    }
+
+    pub async fn last_qc(&self) -> Result<QcReport> {
+        self.studio()?.last_qc().await
+    }
+
+    pub async fn waive(&self, finding: String, reason: Option<String>) -> Result<()> {
+        self.studio()?.waive(&finding, reason.as_deref()).await
+    }
+
+    pub async fn cut(&self) -> Result<Cut> {
+        self.studio()?.cut().await
+    }
+
+    pub async fn history(&self, query: HistoryQuery) -> Result<Vec<Entry>> {
+        self.studio()?.history(query).await
+    }
+
+    pub async fn undo(&self) -> Result<Entry> {
+        self.studio()?.undo().await
+    }
+
+    pub async fn redo(&self) -> Result<Entry> {
+        self.studio()?.redo().await
+    }
+
+    pub async fn name_version(&self, name: String, entry: Option<i64>) -> Result<Entry> {
+        self.studio()?.name_version(&name, entry).await
+    }
+
+    pub async fn restore(&self, entry: i64, scope: Scope) -> Result<Option<Entry>> {
+        self.studio()?.restore(&entry.to_string(), scope).await
+    }
+
+    pub async fn start_work(&self, task: Task) -> Result<()> {
+        self.project()?.works.start(self.studio()?, task)
+    }
+
+    pub async fn cancel_work(&self, work: u32) -> Result<()> {
+        self.project().map(|project| project.works.cancel(work))
+    }
+
+    pub async fn acknowledge_work(&self, work: u32) -> Result<()> {
+        self.project().map(|project| project.works.acknowledge(work))
+    }
+
+    pub async fn reveal_film(&self) -> Result<()> {
+        let (_, film) = self.project()?.works.film().ok_or_else(|| Error::not_found("No film has been exported yet."))?;
+        dialogs::reveal(&film)
+    }
+}

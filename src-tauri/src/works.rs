@@ -1,0 +1,104 @@
+//! Long work. It belongs to the window, so it goes on while the page changes room or reloads.
+
+use std::{
+    path::PathBuf,
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicU32, Ordering::Relaxed},
+    },
+};
+
+use shotlock_model::{Error, Result, api::*};
+use shotlock_studio::{Progress, Studio};
+use tauri::async_runtime::{JoinHandle, spawn};
+
+use crate::{bridge::crashed, host::locked};
+
+static NEXT_ID: AtomicU32 = AtomicU32::new(1);
+
+#[derive(Default, Clone)]
+pub struct Works(Arc<Mutex<Vec<Started>>>);
+
+struct Started {
+    work: Work,
+    progress: Progress,
+    task: Option<JoinHandle<()>>,
+}
+
+impl Works {
+    pub fn start(&self, studio: Studio, task: Task) -> Result<()> {
+        let mut all = locked(&self.0);
+        let kind = task.kind();
+        let running = all.iter().any(|each| each.work.task.kind() == kind && each.work.outcome.is_none());
+        match kind {
+            TaskKind::Qc if running => return Err(Error::bad_input("QC is already running.")),
+            TaskKind::Export if running => return Err(Error::bad_input("An export is already running. Wait for it, or cancel it.")),
+            _ => all.retain(|each| each.work.task.kind() != kind || !each.work.acknowledged),
+        }
+        let (id, progress, works) = (NEXT_ID.fetch_add(1, Relaxed), Progress::default(), self.clone());
+        let doing = spawn(perform(studio, task.clone(), progress.clone()));
+        let recording = spawn(async move {
+            let outcome = doing.await.map_err(crashed).flatten().unwrap_or_else(Outcome::Failed);
+            works.change(id, |started| started.work.outcome = Some(outcome));
+        });
+        let work = Work { id, task, progress: 0.0, outcome: None, acknowledged: false };
+        all.push(Started { work, progress, task: Some(recording) });
+        Ok(())
+    }
+
+    fn change(&self, id: u32, change: impl FnOnce(&mut Started)) {
+        locked(&self.0).iter_mut().find(|each| each.work.id == id).map(change);
+    }
+
+    pub fn cancel(&self, id: u32) {
+        self.change(id, |started| started.progress.cancel());
+    }
+
+    pub fn acknowledge(&self, id: u32) {
+        self.change(id, |started| started.work.acknowledged = true);
+    }
+
+    /// Returns once all of it has stopped and taken its partial files away.
+    pub async fn cancel_all(&self) {
+        let cancel = |started: &mut Started| {
+            started.progress.cancel();
+            started.task.take()
+        };
+        let tasks: Vec<_> = locked(&self.0).iter_mut().filter_map(cancel).collect();
+        for task in tasks {
+            task.await.ok();
+        }
+    }
+
+    pub fn list(&self) -> Vec<Work> {
+        locked(&self.0).iter().map(|each| Work { progress: each.progress.fraction(), ..each.work.clone() }).collect()
+    }
+
+    /// The file that the last export wrote, and that export's id.
+    pub fn film(&self) -> Option<(u32, PathBuf)> {
+        locked(&self.0).iter().rev().find_map(|each| match &each.work.outcome {
+            Some(Outcome::Exported(report)) => Some((each.work.id, report.path.clone().into())),
+            _ => None,
+        })
+    }
+}
+
+async fn perform(studio: Studio, task: Task, progress: Progress) -> Result<Outcome> {
+    Ok(match task {
+        Task::Qc(request) => {
+            let findings = studio.qc(request, &progress).await?.findings;
+            let errors = findings.iter().filter(|finding| finding.is_open_error()).count();
+            let warnings = findings.iter().filter(|finding| finding.needs_attention()).count() - errors;
+            Outcome::Checked { errors, warnings }
+        }
+        Task::Export(mut request) => {
+            // A window has no working folder that a person knows of, so a bare name goes among the project's exports.
+            request.output = studio.root().join("exports").join(request.output);
+            Outcome::Exported(studio.export(request, &progress).await?)
+        }
+        Task::AddTakes { shot, files } => {
+            let added = studio.add_takes(shot.as_str(), &files, Grouping::default(), &progress).await?;
+            Outcome::Added { takes: added.takes.iter().map(|take| take.id).collect(), warnings: added.warnings }
+        }
+    })
+}

@@ -1,0 +1,134 @@
+//! Who answers each action, and the keys that ask for it.
+
+use std::{
+    cell::{Cell, RefCell},
+    rc::Rc,
+};
+
+use leptos::{ev, prelude::*};
+use shotlock_model::keys::Action;
+use wasm_bindgen::JsCast;
+use web_sys::{Element, HtmlElement, KeyboardEvent};
+
+use crate::state::app;
+
+struct Handler {
+    id: u64,
+    action: Action,
+    run: Rc<dyn Fn()>,
+}
+
+thread_local! {
+    static HANDLERS: RefCell<Vec<Handler>> = const { RefCell::new(Vec::new()) };
+    static NEXT_ID: Cell<u64> = const { Cell::new(0) };
+    /// An action whose room is still opening.
+    static WAITING: Cell<Option<Action>> = const { Cell::new(None) };
+}
+
+/// Answers `action` while the calling component is mounted. Of several handlers, the latest wins.
+pub fn on(action: Action, handler: impl Fn() + 'static) {
+    let id = NEXT_ID.replace(NEXT_ID.get() + 1);
+    HANDLERS.with_borrow_mut(|handlers| handlers.push(Handler { id, action, run: Rc::new(handler) }));
+    on_cleanup(move || HANDLERS.with_borrow_mut(|handlers| handlers.retain(|handler| handler.id != id)));
+    if WAITING.get() == Some(action) {
+        WAITING.set(None);
+        request_animation_frame(move || run(action));
+    }
+}
+
+fn handler(action: Action) -> Option<Rc<dyn Fn()>> {
+    HANDLERS.with_borrow(|handlers| handlers.iter().rfind(|each| each.action == action).map(|each| each.run.clone()))
+}
+
+pub fn is_available(action: Action) -> bool {
+    let room_can_open = |room| app().status.read_untracked().is_some() && app().room.get_untracked() != room;
+    handler(action).is_some() || action.room().is_some_and(room_can_open)
+}
+
+pub fn run(action: Action) {
+    if let Some(handler) = handler(action) {
+        untrack(|| handler());
+    } else if let Some(room) = action.room().filter(|_| is_available(action)) {
+        WAITING.set(Some(action));
+        app().room.set(room);
+    }
+}
+
+pub fn run_from_menu(action: Action) {
+    if action == Action::Quit || !dialog_is_open() {
+        run(action);
+    }
+}
+
+pub fn is_mac() -> bool {
+    window().navigator().platform().is_ok_and(|platform| platform.starts_with("Mac"))
+}
+
+fn dialog_is_open() -> bool {
+    document().query_selector("dialog[open]").is_ok_and(|dialog| dialog.is_some())
+}
+
+/// Turns key presses into actions for as long as the page lives.
+pub fn listen() {
+    window_event_listener(ev::keydown, |event| {
+        if let Some(action) = action_for(&event) {
+            event.prevent_default();
+            if !event.repeat() || action.repeats() {
+                run(action);
+            }
+        }
+    });
+    // A button that kept the focus after a click would take the next Space for itself.
+    window_event_listener(ev::click, |event| {
+        let focused = document().active_element().filter(|element| element.tag_name() == "BUTTON");
+        if let Some(button) = focused.filter(|_| event.detail() > 0 && !dialog_is_open()) {
+            button.unchecked_into::<HtmlElement>().blur().ok();
+        }
+    });
+}
+
+fn action_for(event: &KeyboardEvent) -> Option<Action> {
+    if event.default_prevented() || event.is_composing() || dialog_is_open() {
+        return None;
+    }
+    let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
+    let is_on = |selector| target.as_ref().is_some_and(|target| target.matches(selector).unwrap_or(false));
+    let typing = is_on("textarea, select, [contenteditable], input:not([type=checkbox], [type=radio], [type=range])");
+    let control_takes = |chord: &str| match chord {
+        "Space" | "Enter" => is_on("button, summary, a, [type=checkbox], [type=radio]"),
+        "Left" | "Right" | "Up" | "Down" | "Home" | "End" => is_on("[type=radio], [type=range]"),
+        _ => false,
+    };
+    let keymap = app().keymap.get_untracked();
+    let chord = [chord(event), chord_by_place(event)].into_iter().flatten().find(|c| !keymap.actions(c).is_empty())?;
+    let allowed = |action: &Action| is_available(*action) && (!typing || action.works_in_text(&chord));
+    keymap.actions(&chord).into_iter().find(allowed).filter(|_| !control_takes(&chord))
+}
+
+/// The chord as the table writes it. `None` for a modifier by itself.
+pub fn chord(event: &KeyboardEvent) -> Option<String> {
+    let key = event.key();
+    let is_character = key.chars().count() == 1;
+    match key.as_str() {
+        "Control" | "Shift" | "Alt" | "AltGraph" | "Meta" | "Super" | "CapsLock" | "Dead" | "Unidentified" => None,
+        " " => with_modifiers(event, "Space", true),
+        _ if !is_character => with_modifiers(event, key.trim_start_matches("Arrow"), true),
+        // Shift is part of how `?` is typed, so it counts only with letters.
+        _ => with_modifiers(event, &key.to_uppercase(), key.chars().all(char::is_alphabetic)),
+    }
+}
+
+/// The chord by where the key lies, for layouts that have no Latin letters or that shift their digits.
+fn chord_by_place(event: &KeyboardEvent) -> Option<String> {
+    let code = event.code();
+    let letter = code.strip_prefix("Key").filter(|_| !event.key().is_ascii());
+    with_modifiers(event, letter.or(code.strip_prefix("Digit"))?, true)
+}
+
+fn with_modifiers(event: &KeyboardEvent, key: &str, shift_counts: bool) -> Option<String> {
+    let (command, foreign) =
+        if is_mac() { (event.meta_key(), event.ctrl_key()) } else { (event.ctrl_key(), event.meta_key()) };
+    let held = [(command, "Ctrl+"), (event.alt_key(), "Alt+"), (event.shift_key() && shift_counts, "Shift+")];
+    let modifiers: String = held.into_iter().filter_map(|(is_held, name)| is_held.then_some(name)).collect();
+    (!foreign).then(|| modifiers + key)
+}

@@ -1,0 +1,88 @@
+//! A history entry's changes, each as a before and an after.
+
+use leptos::prelude::*;
+use serde::Serialize;
+use serde_json::Value;
+use shotlock_model::{api::*, words};
+
+use crate::{kit::Picture, media};
+
+const MOST_LINES: usize = 24;
+const THUMBNAIL_WIDTH: u32 = 160;
+
+struct Line {
+    what: String,
+    before: Value,
+    after: Value,
+}
+
+fn json(value: impl Serialize) -> Value {
+    serde_json::to_value(value).unwrap_or_default()
+}
+
+fn whole(what: String, before: impl Serialize, after: impl Serialize) -> Vec<Line> {
+    vec![Line { what, before: json(before), after: json(after) }]
+}
+
+/// A line for each field that differs, so that a field added to the model shows here by itself.
+fn by_field<T: Serialize>(subject: &str, before: T, after: T) -> Vec<Line> {
+    let (before, after) = (json(before), json(after));
+    let fields = after.as_object().or(before.as_object()).into_iter().flat_map(|fields| fields.keys());
+    let differing = fields.filter(|&field| field != "corrected" && before[field] != after[field]);
+    let line = |field: &String| Line { what: format!("{subject}, {}", field.replace('_', " ")), before: before[field].clone(), after: after[field].clone() };
+    differing.map(line).collect()
+}
+
+fn lines(change: &Change) -> Vec<Line> {
+    let flag_note = |flag: &Option<Flag>| flag.as_ref().map(|flag| words::non_empty(&flag.note).unwrap_or("flagged".into()));
+    match change {
+        Change::Project { before, after } => by_field("Project", before, after),
+        Change::Shot { shot, before: Some(before), after: Some(after) } => by_field(&format!("Shot {shot}"), before, after),
+        Change::Shot { shot, before, after } => {
+            whole(format!("Shot {shot}"), before.as_ref().map(|s| &s.sentence), after.as_ref().map(|s| &s.sentence))
+        }
+        // Shots that came or went have lines of their own.
+        Change::Order { before, after } if before.len() != after.len() => Vec::new(),
+        Change::Order { before, after } => whole("Order".into(), words::list(before), words::list(after)),
+        Change::Look { before, after } => by_field("Look", before, after),
+        Change::Sheet { name, before, after } => by_field(name, before, after),
+        Change::Lock { before, after } => whole("Lock in force".into(), before, after),
+        Change::Verdict { shot, take, before, after } => whole(format!("Shot {shot}, take {take}"), before, after),
+        Change::Flag { shot, before, after } => whole(format!("Shot {shot}, flag"), flag_note(before), flag_note(after)),
+        Change::Trim { shot, take, before, after } => whole(format!("Shot {shot}, first frame of {take}"), before, after),
+        Change::Note { shot, before, after, .. } => {
+            whole(format!("Shot {shot}, note"), before.as_ref().map(|n| &n.text), after.as_ref().map(|n| &n.text))
+        }
+        Change::Waiver { finding, before, after, .. } => whole(format!("Waiver of {finding}"), before, after),
+    }
+}
+
+/// Stills show as pictures, and all else as text.
+fn value_view(value: &Value) -> AnyView {
+    match value {
+        Value::Array(items) if !items.is_empty() => items.iter().map(value_view).collect_view().into_any(),
+        Value::Object(fields) if let Some(Ok(image)) = fields.get("image").and_then(Value::as_str).map(str::parse) => {
+            view! { <Picture src=Some(media::picture(&image, 0, THUMBNAIL_WIDTH)) /> }.into_any()
+        }
+        Value::String(text) if !text.is_empty() => text.clone().into_any(),
+        Value::Null | Value::String(_) | Value::Array(_) => view! { <i>"none"</i> }.into_any(),
+        other => other.to_string().into_any(),
+    }
+}
+
+pub fn table(changes: &[Change]) -> impl IntoView + use<> {
+    let mut lines: Vec<_> = changes.iter().flat_map(lines).take(MOST_LINES + 1).collect();
+    let more = (lines.len() > MOST_LINES).then(|| format!("And more: {} in all.", words::count(changes.len(), "change")));
+    lines.truncate(MOST_LINES);
+    let line = |Line { what, before, after }| {
+        view! {
+            <dt class="heading clip">{what}</dt>
+            <dd class="history-before"><span>"Before"</span><div class="selectable">{value_view(&before)}</div></dd>
+            <dd class="history-after"><span>"After"</span><div class="selectable">{value_view(&after)}</div></dd>
+        }
+    };
+    view! {
+        <dl>{lines.into_iter().map(line).collect_view()}</dl>
+        {more.map(|more| view! { <p class="heading">{more}</p> })}
+    }
+}

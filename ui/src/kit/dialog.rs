@@ -1,0 +1,60 @@
+//! A modal dialog. The browser traps the focus in it and gives it back.
+
+use leptos::{html, prelude::*};
+use wasm_bindgen::JsCast;
+
+use super::{IconButton, icons};
+
+/// Open for as long as it is mounted. Its children end in a `<footer>` of buttons, and the one with `autofocus`
+/// gets the focus. Enter in a field, or a `submit` button, calls `on_submit`.
+#[component]
+pub fn Dialog(
+    #[prop(into)] title: String,
+    #[prop(into)] on_close: Callback<()>,
+    #[prop(optional, into)] on_submit: Option<Callback<()>>,
+    /// `wide`, or a class of the caller's own.
+    #[prop(optional)]
+    class: &'static str,
+    children: Children,
+) -> impl IntoView {
+    let dialog = NodeRef::<html::Dialog>::new();
+    let focused_before = StoredValue::new_local(document().active_element());
+    Effect::new(move || {
+        if let Some(dialog) = dialog.get() {
+            dialog.show_modal().ok();
+        }
+    });
+    on_cleanup(move || {
+        if let Some(dialog) = dialog.try_get_untracked().flatten() {
+            dialog.close();
+        }
+        if let Some(element) = focused_before.try_get_value().flatten() {
+            element.unchecked_into::<web_sys::HtmlElement>().focus().ok();
+        }
+    });
+    let on_key = move |event: web_sys::KeyboardEvent| {
+        if event.key() == "Escape" && !event.default_prevented() {
+            event.prevent_default();
+            on_close.run(());
+        }
+    };
+    let on_press = move |event: web_sys::PointerEvent| {
+        let on_backdrop = event.target().is_some_and(|target| target.has_type::<web_sys::HtmlDialogElement>());
+        if on_backdrop {
+            on_close.run(());
+        }
+    };
+    let submit = move |event: web_sys::SubmitEvent| {
+        event.prevent_default();
+        on_submit.inspect(|submit| submit.run(()));
+    };
+    view! {
+        <dialog node_ref=dialog class=format!("dialog {class}") aria-label=title.clone() on:keydown=on_key on:pointerdown=on_press>
+            <form on:submit=submit>
+                <h2>{title.clone()}</h2>
+                {children()}
+                <IconButton icon=icons::LuX label="Close" on:click=move |_| on_close.run(()) />
+            </form>
+        </dialog>
+    }
+}

@@ -1,0 +1,86 @@
+//! What tells a person that something is empty, under way or wrong.
+
+use leptos::prelude::*;
+use shotlock_model::api::{Task, TaskKind};
+
+use super::{Button, Icon, IconData, Style, Tone, icons};
+use crate::{
+    engine,
+    state::{app, spawn_edit},
+};
+
+/// Fills the space that it is given. Its children are the buttons for what to do next.
+#[component]
+pub fn EmptyState(
+    icon: IconData,
+    #[prop(into)] title: TextProp,
+    #[prop(into)] text: TextProp,
+    #[prop(optional)] children: Option<Children>,
+) -> impl IntoView {
+    view! {
+        <div class="empty-state">
+            <div class="empty-state-icon"><Icon icon /></div>
+            <h2>{move || title.get()}</h2>
+            <p>{move || text.get()}</p>
+            {children.map(|children| view! { <div class="row">{children()}</div> })}
+        </div>
+    }
+}
+
+/// A message that stays. Its children are buttons.
+#[component]
+pub fn Banner(tone: Tone, #[prop(into)] text: TextProp, #[prop(optional)] children: Option<Children>) -> impl IntoView {
+    view! {
+        <div class="banner" data-tone=tone.name() role=if tone == Tone::Bad { "alert" } else { "status" }>
+            <Icon icon=tone.icon() />
+            <p>{move || text.get()}</p>
+            {children.map(|children| children())}
+        </div>
+    }
+}
+
+#[component]
+pub fn Spinner() -> impl IntoView {
+    view! { <span class="spinner"><Icon icon=icons::LuLoaderCircle /></span> }
+}
+
+#[component]
+pub fn ProgressBar(#[prop(into)] label: String, #[prop(into)] fraction: Signal<f32>) -> impl IntoView {
+    let percent = move || (fraction.get() * 100.0).round();
+    view! {
+        <div class="progress" role="progressbar" aria-label=label aria-valuenow=percent>
+            <div style:width=move || format!("{}%", percent())></div>
+        </div>
+    }
+}
+
+/// The running work of one kind, with its progress and a way to cancel it. Nothing, while none runs.
+#[component]
+pub fn WorkProgress(kind: TaskKind) -> impl IntoView {
+    let running = move || {
+        let works = app().works.read();
+        works.iter().find(|work| work.task.kind() == kind && work.outcome.is_none()).cloned()
+    };
+    let which = Memo::new(move |_| running().map(|work| (work.id, doing(&work.task))));
+    let fraction = Signal::derive(move || running().map_or(0.0, |work| work.progress));
+    move || {
+        which.get().map(|(id, label)| {
+            view! {
+                <div class="work-progress">
+                    <span class="clip">{label.clone()}</span>
+                    <ProgressBar label fraction />
+                    <span class="muted figures">{move || format!("{:.0}%", fraction.get() * 100.0)}</span>
+                    <Button label="Cancel" style=Style::Quiet on:click=move |_| spawn_edit(engine::cancel_work(id)) />
+                </div>
+            }
+        })
+    }
+}
+
+fn doing(task: &Task) -> String {
+    match task {
+        Task::Qc(_) => "Checking".into(),
+        Task::Export(_) => "Exporting".into(),
+        Task::AddTakes { shot, .. } => format!("Adding footage to {shot}"),
+    }
+}

@@ -1,0 +1,126 @@
+//! Short messages that come and go. An error stays until it is closed.
+
+use std::{cell::Cell, time::Duration};
+
+use leptos::{html, prelude::*};
+use shotlock_model::{Error, ErrorCode, keys::Action};
+
+use super::{Button, Icon, IconButton, Style, Tone, icons};
+use crate::{actions, state::app};
+
+const MOST_SHOWN: usize = 3;
+const SHOWN_FOR: Duration = Duration::from_secs(5);
+const WARNING_SHOWN_FOR: Duration = Duration::from_secs(12);
+
+#[derive(Clone)]
+struct Toast {
+    id: u32,
+    tone: Tone,
+    text: String,
+    button: Option<(&'static str, Action)>,
+    revision: i64,
+}
+
+thread_local! {
+    static TOASTS: ArcRwSignal<Vec<Toast>> = ArcRwSignal::default();
+    static NEXT_ID: Cell<u32> = const { Cell::new(0) };
+}
+
+pub fn say(text: impl Into<String>) {
+    show(Tone::Neutral, text, None);
+}
+
+/// Says what an edit did, with a button to undo it. Call it once the edit has returned.
+pub fn undoable(text: impl Into<String>) {
+    show(Tone::Good, text, Some(("Undo", Action::Undo)));
+}
+
+/// The first few of `warnings`, as one toast.
+pub fn warn_all(warnings: &[String]) {
+    let mut lines: Vec<_> = warnings.iter().take(MOST_SHOWN).cloned().collect();
+    if warnings.len() > lines.len() {
+        lines.push(format!("And {} more.", warnings.len() - lines.len()));
+    }
+    if !lines.is_empty() {
+        show(Tone::Warning, lines.join("\n"), None);
+    }
+}
+
+/// Shows a failure, with a way to its cure where the window has one.
+pub fn error(error: &Error) {
+    let cure = match error.code {
+        ErrorCode::Cancelled => return say(&error.message),
+        ErrorCode::NoFfmpeg => Some(("Settings", Action::Settings)),
+        ErrorCode::NoLock => Some(("Lock", Action::Lock)),
+        ErrorCode::NoPick => Some(("Review", Action::GoReview)),
+        ErrorCode::OpenError => Some(("Check", Action::GoCheck)),
+        _ => None,
+    };
+    show(Tone::Bad, &error.message, cure);
+}
+
+pub fn show(tone: Tone, text: impl Into<String>, button: Option<(&'static str, Action)>) {
+    let (id, text) = (NEXT_ID.replace(NEXT_ID.get() + 1), text.into());
+    let toast = Toast { id, tone, text, button, revision: app().revision.get_untracked() };
+    TOASTS.with(|toasts| {
+        toasts.update(|toasts| {
+            // News replaces news, so that quick work does not pile it up.
+            let is_news = |toast: &Toast| !matches!(toast.tone, Tone::Bad | Tone::Warning);
+            toasts.retain(|old| old.text != toast.text && !(is_news(old) && is_news(&toast)));
+            toasts.push(toast);
+            toasts.drain(..toasts.len().saturating_sub(MOST_SHOWN));
+        });
+    });
+    if tone != Tone::Bad {
+        set_timeout(move || close(id), if tone == Tone::Warning { WARNING_SHOWN_FOR } else { SHOWN_FOR });
+    }
+}
+
+fn close(id: u32) {
+    TOASTS.with(|toasts| toasts.update(|toasts| toasts.retain(|toast| toast.id != id)));
+}
+
+pub fn close_all() {
+    TOASTS.with(|toasts| toasts.set(Vec::new()));
+}
+
+#[component]
+pub fn Toasts() -> impl IntoView {
+    let toasts = RwSignal::from(TOASTS.with(Clone::clone));
+    let stack = NodeRef::<html::Div>::new();
+    // Showing it afresh lifts it above any dialog that has opened since.
+    Effect::new(move || {
+        toasts.track();
+        if let Some(stack) = stack.get() {
+            stack.hide_popover().ok();
+            stack.show_popover().ok();
+        }
+    });
+    view! {
+        <div class="toasts" node_ref=stack popover="manual" aria-live="polite">
+            <For each=move || toasts.get() key=|toast| toast.id children=one_toast />
+        </div>
+    }
+}
+
+fn one_toast(Toast { id, tone, text, button, revision }: Toast) -> impl IntoView {
+    let last_edit = move || app().status.with(|status| status.as_ref().and_then(|status| status.undo.clone()));
+    let own_edit = untrack(last_edit);
+    let button = button.map(|(label, action)| {
+        // Once another edit has come, Undo would reverse that one instead.
+        let overtaken = move || action == Action::Undo && app().revision.get() != revision && last_edit() != own_edit;
+        let press = move |_| {
+            close(id);
+            actions::run(action);
+        };
+        view! { <Button label style=Style::Quiet disabled=Signal::derive(overtaken) on:click=press /> }
+    });
+    view! {
+        <div class="toast" data-tone=tone.name() role=(tone == Tone::Bad).then_some("alert")>
+            <Icon icon=tone.icon() />
+            <p>{text}</p>
+            {button}
+            <IconButton icon=icons::LuX label="Dismiss" on:click=move |_| close(id) />
+        </div>
+    }
+}

@@ -1,0 +1,34 @@
+//! Addresses on the window's media server. Set `crossorigin="anonymous"` on an element whose pixels a canvas reads.
+
+use leptos::prelude::*;
+use shotlock_model::id::{MediaId, TakeId};
+
+use crate::state::app;
+
+fn url(path: std::fmt::Arguments) -> String {
+    format!("{}/{path}", app().media_url.get_untracked().unwrap_or_default())
+}
+
+/// A JPEG of a still, or of a take's frame counted at the project's rate.
+pub fn picture(media: &MediaId, frame: u32, width: u32) -> String {
+    url(format_args!("picture/{media}?frame={frame}&width={width}"))
+}
+
+/// A take's frames at the project's rate, as JPEGs one after another.
+pub fn frames(take: TakeId, width: u32) -> String {
+    url(format_args!("frames/{take}?width={width}"))
+}
+
+/// A take's sound, as WAV.
+pub fn sound(take: TakeId) -> String {
+    url(format_args!("sound/{take}"))
+}
+
+pub fn original(media: &MediaId) -> String {
+    url(format_args!("original/{media}"))
+}
+
+/// The film that the last export wrote. `work` is that export's id.
+pub fn film(work: u32) -> String {
+    url(format_args!("film/{work}"))
+}

@@ -1,0 +1,101 @@
+//! This user's settings, and what `doctor` knows of this machine.
+
+mod key_editor;
+
+use leptos::{prelude::*, task::spawn_local};
+use shotlock_model::{api::*, keys::Action, words::non_empty};
+
+use self::key_editor::KeyEditor;
+use crate::{
+    engine,
+    kit::{Banner, Button, Dialog, Field, Icon, PathField, Segmented, Style, Tone, toast},
+    state::{app, attempt},
+};
+
+async fn ask_doctor() {
+    if let Some(diagnoses) = attempt(engine::doctor()).await {
+        app().diagnoses.set(diagnoses);
+    }
+}
+
+/// Says what this machine lacks, such as FFmpeg, before any work fails for it.
+#[component]
+pub fn MachineTrouble() -> impl IntoView {
+    spawn_local(ask_doctor());
+    move || {
+        let trouble = app().diagnoses.get().into_iter().find(|diagnosis| !diagnosis.ok)?;
+        Some(view! { <Banner tone=Tone::Bad text=trouble.detail><Button label="Open settings" action=Action::Settings /></Banner> })
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Tab {
+    General,
+    Keys,
+}
+
+#[component]
+pub fn SettingsDialog(close: Callback<()>) -> impl IntoView {
+    let saved = app().settings.get_untracked();
+    let tab = RwSignal::new(Tab::General);
+    let name = RwSignal::new(saved.name.unwrap_or_default());
+    let ffmpeg = RwSignal::new(saved.ffmpeg.map(|path| path.display().to_string()).unwrap_or_default());
+    let keymap = RwSignal::new(app().keymap.get_untracked());
+    let refusal = RwSignal::new(None);
+    spawn_local(ask_doctor());
+
+    let save = move || {
+        let mut settings = app().settings.get_untracked();
+        settings.name = non_empty(&name.get_untracked());
+        settings.ffmpeg = non_empty(&ffmpeg.get_untracked()).map(PathBuf::from);
+        settings.keys = keymap.get_untracked().0;
+        spawn_local(async move {
+            if let Err(error) = engine::save_settings(settings.clone()).await {
+                // The dialog may have been closed meanwhile.
+                return refusal.try_set(Some(error.clone())).map_or((), |_| toast::error(&error));
+            }
+            app().settings.set(settings);
+            close.try_run(());
+            ask_doctor().await;
+        });
+    };
+    let find_ffmpeg = Choice::File { title: "Find the ffmpeg program".into(), kind: FileKind::Any };
+    view! {
+        <Dialog title="Settings" class="settings" on_close=close on_submit=save>
+            <Segmented label="Settings" options=vec![(Tab::General, "General"), (Tab::Keys, "Keys")] value=tab />
+            <div class="dialog-scroll stack" hidden=move || tab.get() != Tab::General>
+                <Field label="Your name" help="The history says who made each change.">
+                    <input class="input" name="name" autofocus placeholder="Your login name" bind:value=name />
+                </Field>
+                <PathField label="FFmpeg" value=ffmpeg choice=find_ffmpeg placeholder="Looked for in the usual places" />
+                <Doctor />
+            </div>
+            {move || (tab.get() == Tab::Keys).then(|| view! { <KeyEditor keymap /> })}
+            {move || refusal.get().map(|error: shotlock_model::Error| view! { <Banner tone=Tone::Bad text=error.message /> })}
+            <footer>
+                <Button label="Cancel" on:click=move |_| close.run(()) />
+                <Button label="Save" style=Style::Primary submit=true />
+            </footer>
+        </Dialog>
+    }
+}
+
+#[component]
+fn Doctor() -> impl IntoView {
+    let line = |Diagnosis { check, ok, detail }| {
+        let (tone, word) = if ok { (Tone::Good, "Fine") } else { (Tone::Bad, "Wrong") };
+        view! {
+            <li data-tone=tone.name()>
+                <span role="img" aria-label=word><Icon icon=tone.icon() /></span>
+                <strong>{check}</strong>
+                <span class="selectable">{detail}</span>
+            </li>
+        }
+    };
+    view! {
+        <section class="field">
+            <h3 class="field-label">"This machine"</h3>
+            <ul class="settings-list settings-doctor">{move || app().diagnoses.get().into_iter().map(line).collect_view()}</ul>
+        </section>
+    }
+}

@@ -1,0 +1,119 @@
+//! The frame around the rooms.
+
+mod commands;
+mod drawer;
+mod palette;
+mod project_dialog;
+mod top_bar;
+mod works;
+
+pub use drawer::DrawerFrame;
+use leptos::{prelude::*, task::spawn_local};
+use shotlock_model::keys::{Action, Room};
+use wasm_bindgen::prelude::*;
+
+use crate::{
+    actions,
+    board::BoardRoom,
+    check::CheckRoom,
+    cut::CutRoom,
+    history::{HistoryDrawer, NameVersion},
+    kit::{Banner, Tone, toast::Toasts},
+    queue::QueueDrawer,
+    settings::{MachineTrouble, SettingsDialog},
+    look::LookRoom,
+    review::ReviewRoom,
+    start::{NewProjectDialog, StartRoom},
+    state::{Drawer, app, follow_window},
+};
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_namespace = window, js_name = showCrash)]
+    fn show_crash(message: &str);
+}
+
+pub fn mount() {
+    std::panic::set_hook(Box::new(|panic| {
+        console_error_panic_hook::hook(panic);
+        show_crash(&panic.to_string());
+    }));
+    mount_to_body(Shell);
+}
+
+#[component]
+fn Shell() -> impl IntoView {
+    let app = app();
+    let started = RwSignal::new(false);
+    actions::listen();
+    commands::answer_everywhere();
+    works::announce_outcomes();
+    spawn_local(async move {
+        follow_window().await;
+        started.set(true);
+    });
+    let loaded = Memo::new(move |_| app.media_url.get().filter(|_| app.status.with(Option::is_some)));
+    let at_start = Memo::new(move |_| started.get() && app.media_url.with(Option::is_none));
+    view! {
+        {move || app.trouble.get().map(|trouble| view! { <Banner tone=Tone::Bad text=trouble.message /> })}
+        <MachineTrouble />
+        {move || at_start.get().then(|| view! { <StartRoom /> })}
+        {move || loaded.get().map(|_| view! { <OpenProject /> })}
+        <Opens action=Action::Palette dialog=|close| view! { <palette::Palette close /> } />
+        <Opens action=Action::Keys dialog=|close| view! { <palette::KeyList close /> } />
+        <Opens action=Action::Settings dialog=|close| view! { <SettingsDialog close /> } />
+        <Opens action=Action::NewProject dialog=|close| view! { <NewProjectDialog close start=None /> } />
+        <Toasts />
+    }
+}
+
+/// Shows a dialog when its action is asked for. The dialog is handed the way to close itself.
+#[component]
+pub fn Opens<V: IntoView + 'static>(action: Action, dialog: impl Fn(Callback<()>) -> V + Send + 'static) -> impl IntoView {
+    let open = RwSignal::new(false);
+    actions::on(action, move || open.set(true));
+    let close = Callback::new(move |()| open.set(false));
+    move || open.get().then(|| untrack(|| dialog(close)))
+}
+
+#[component]
+fn OpenProject() -> impl IntoView {
+    let app = app();
+    commands::answer_in_a_project();
+    keep_room_over_reloads();
+    let room = Memo::new(move |_| app.room.get());
+    let room_view = move || match room.get() {
+        Room::Board => view! { <BoardRoom /> }.into_any(),
+        Room::Look => view! { <LookRoom /> }.into_any(),
+        Room::Review => view! { <ReviewRoom /> }.into_any(),
+        Room::Check => view! { <CheckRoom /> }.into_any(),
+        Room::Cut => view! { <CutRoom /> }.into_any(),
+    };
+    let drawer_view = move || {
+        app.drawer.get().map(|drawer| match drawer {
+            Drawer::Queue => view! { <QueueDrawer /> }.into_any(),
+            Drawer::History => view! { <HistoryDrawer /> }.into_any(),
+        })
+    };
+    view! {
+        <top_bar::TopBar />
+        <div class="workspace">
+            <main data-room=move || room.get().name() aria-label=move || room.get().title()>{room_view}</main>
+            {drawer_view}
+        </div>
+        <Opens action=Action::EditProject dialog=|close| view! { <project_dialog::ProjectDialog close /> } />
+        <Opens action=Action::NameVersion dialog=|close| view! { <NameVersion close entry=None /> } />
+    }
+}
+
+/// A project opens where its work is: in Review once takes wait there or are on their way.
+fn keep_room_over_reloads() {
+    use shotlock_model::status::Step;
+    let app = app();
+    let Some(storage) = window().session_storage().ok().flatten() else { return };
+    let opening = app.media_url.get_untracked().unwrap_or_default();
+    let kept = storage.get_item(&opening).ok().flatten().and_then(|room| room.parse().ok());
+    let in_review = app.status.read_untracked().as_ref().is_some_and(|s| matches!(s.next, Step::Wait | Step::Review));
+    app.room.set(kept.unwrap_or(if in_review { Room::Review } else { Room::Board }));
+    Effect::new(move |_| storage.set_item(&opening, app.room.get().name()).ok());
+}

@@ -1,0 +1,42 @@
+//! The project's title, target length and notes.
+
+use leptos::{prelude::*, task::spawn_local};
+use shotlock_model::words::decimal;
+
+use crate::{
+    engine,
+    kit::{Button, Dialog, Field, Style},
+    state::{app, edit},
+};
+
+#[component]
+pub fn ProjectDialog(close: Callback<()>) -> impl IntoView {
+    let project = app().project.get_untracked();
+    let root = app().status.get_untracked().map(|status| status.root.clone());
+    let film = format!("{} at {} frames a second", project.size, project.rate.label());
+    let target = project.target_seconds.map(|seconds| format!("{} s", decimal(seconds, 3))).unwrap_or_default();
+    let [title, target, notes] = [project.title, target, project.notes].map(RwSignal::new);
+    let save = move || {
+        let fields = [("title", title), ("target_seconds", target), ("notes", notes)];
+        let fields = fields.map(|(name, text)| (name.to_owned(), text.get_untracked())).to_vec();
+        spawn_local(async move {
+            if edit(engine::set_project(fields)).await.is_some() {
+                close.try_run(());
+            }
+        });
+    };
+    view! {
+        <Dialog title="This project" on_close=close on_submit=save>
+            <div class="project-fields">
+                <Field label="Title"><input class="input" name="title" autofocus bind:value=title /></Field>
+                <Field label="Target length"><input class="input" placeholder="None" bind:value=target /></Field>
+            </div>
+            <Field label="Notes"><textarea class="input" rows="7" bind:value=notes /></Field>
+            <p class="field-help selectable">{film}<br />{root}</p>
+            <footer>
+                <Button label="Cancel" on:click=move |_| close.run(()) />
+                <Button label="Save" style=Style::Primary submit=true />
+            </footer>
+        </Dialog>
+    }
+}

@@ -1,0 +1,94 @@
+//! The bar above every room: the project, the rooms, and what to do next.
+
+use leptos::prelude::*;
+use shotlock_model::{
+    keys::{Action, Room},
+    words::count,
+};
+
+use super::commands::step_button;
+use crate::{
+    actions,
+    kit::{Button, Icon, IconButton, IconData, Spinner, Style, icons},
+    state::{Drawer, app},
+};
+
+#[component]
+pub fn TopBar() -> impl IntoView {
+    let app = app();
+    let title = move || app.project.with(|project| project.title.clone());
+    let history_open = Signal::derive(move || app.drawer.get() == Some(Drawer::History));
+    let next = app.select(|status| Some(status.next));
+    let next_button = move || {
+        let (label, icon, _) = step_button(next.get()?);
+        Some(view! { <Button label icon style=Style::Primary action=Action::NextStep /> })
+    };
+    view! {
+        <header class="top-bar">
+            <div class="top-bar-project">
+                <button class="button quiet square" aria-label="All projects" title="All projects" on:click=|_| actions::run(Action::CloseProject)>
+                    <img src="icon.svg" alt="" />
+                </button>
+                <Button label=title style=Style::Quiet action=Action::EditProject />
+                <LockState />
+            </div>
+            <nav aria-label="Rooms">{Room::ALL.iter().map(|&room| room_tab(room)).collect_view()}</nav>
+            <div class="top-bar-tools">
+                <IconButton icon=icons::LuSearch label="Command palette" action=Action::Palette />
+                <IconButton icon=icons::LuHistory label="History" action=Action::History pressed=history_open />
+                <QueueButton />
+                {next_button}
+            </div>
+        </header>
+    }
+}
+
+fn room_icon(room: Room) -> IconData {
+    match room {
+        Room::Board => icons::LuLayoutGrid,
+        Room::Look => icons::LuPalette,
+        Room::Review => icons::LuClapperboard,
+        Room::Check => icons::LuShieldCheck,
+        Room::Cut => icons::LuScissors,
+    }
+}
+
+fn room_tab(room: Room) -> impl IntoView {
+    let current = move || (app().room.get() == room).then_some("page");
+    view! { <Button label=room.title() icon=room_icon(room) style=Style::Quiet action=room.action() attr:aria-current=current /> }
+}
+
+#[component]
+fn LockState() -> impl IntoView {
+    let state = app().select(|status| (status.lock, status.unlocked.len()));
+    move || {
+        let (icon, label, tone) = match state.get() {
+            (None, _) => (icons::LuLockOpen, "Not locked".into(), "neutral"),
+            (Some(number), 0) => (icons::LuLock, format!("Lock {number}"), "neutral"),
+            (Some(number), changes) => (icons::LuLockOpen, format!("{} since lock {number}", count(changes, "change")), "warning"),
+        };
+        view! { <button class="badge lock-state" data-tone=tone on:click=|_| actions::run(Action::Lock)><Icon icon />{label}</button> }
+    }
+}
+
+#[component]
+fn QueueButton() -> impl IntoView {
+    let app = app();
+    let active = Memo::new(move |_| {
+        let jobs = app.jobs.with(|jobs| jobs.iter().filter(|job| job.state.is_active()).count());
+        jobs + app.works.with(|works| works.iter().filter(|work| work.outcome.is_none()).count())
+    });
+    let busy = Memo::new(move |_| active.get() > 0);
+    view! {
+        <button
+            class="button quiet queue-button"
+            data-action=Action::Queue.name()
+            aria-pressed=move || (app.drawer.get() == Some(Drawer::Queue)).to_string()
+            on:click=|_| actions::run(Action::Queue)
+        >
+            {move || if busy.get() { Spinner().into_any() } else { view! { <Icon icon=icons::LuListVideo /> }.into_any() }}
+            "Queue"
+            {move || busy.get().then(|| view! { <span class="count">{active}</span> })}
+        </button>
+    }
+}

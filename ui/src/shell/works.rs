@@ -1,0 +1,50 @@
+//! Says how long work ended, once, whichever room is open by then.
+
+use std::collections::HashSet;
+
+use leptos::{prelude::*, task::spawn_local};
+use shotlock_model::{
+    api::{Outcome, Work},
+    keys::{Action, Room},
+    words::count,
+};
+
+use crate::{
+    engine, format,
+    kit::{Tone, toast},
+    state::{app, attempt},
+};
+
+pub fn announce_outcomes() {
+    let mut announced = HashSet::new();
+    Effect::new(move |_: Option<()>| {
+        for Work { id, outcome, acknowledged, .. } in app().works.get() {
+            if let Some(outcome) = outcome.filter(|_| !acknowledged && announced.insert(id)) {
+                announce(outcome);
+                spawn_local(async move {
+                    attempt(engine::acknowledge_work(id)).await;
+                });
+            }
+        }
+    });
+}
+
+fn announce(outcome: Outcome) {
+    let show = |room: Room| -> Option<(_, Action)> { (app().room.get_untracked() != room).then_some(("Show", room.action())) };
+    match outcome {
+        Outcome::Checked { errors: 0, warnings: 0 } => toast::show(Tone::Good, "QC found no error or warning.", show(Room::Check)),
+        Outcome::Checked { errors, warnings } => {
+            let text = format!("QC found {} and {}.", count(errors, "error"), count(warnings, "warning"));
+            toast::show(Tone::Info, text, show(Room::Check));
+        }
+        Outcome::Exported(film) => {
+            let text = format!("Exported {} of film, {}.", format::length(film.seconds), format::bytes(film.bytes));
+            toast::show(Tone::Good, text, show(Room::Cut));
+        }
+        Outcome::Added { takes, warnings } => {
+            toast::show(Tone::Good, format!("Added {}.", count(takes.len(), "take")), None);
+            toast::warn_all(&warnings);
+        }
+        Outcome::Failed(error) => toast::error(&error),
+    }
+}

@@ -1,0 +1,131 @@
+//! What the page knows. Each part is a signal of its own, and wakes its readers only when it differs.
+
+mod calls;
+mod follow;
+
+use std::{cell::OnceCell, collections::HashMap, sync::Arc};
+
+pub use calls::{attempt, choose, edit, generate, query, spawn_edit, start_work};
+pub use follow::{follow_window, refresh};
+use leptos::prelude::*;
+use shotlock_model::{
+    Error,
+    api::*,
+    keys::{Keymap, Room},
+};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Drawer {
+    Queue,
+    History,
+}
+
+#[derive(Clone, Copy)]
+pub struct App {
+    pub room: RwSignal<Room>,
+    pub drawer: RwSignal<Option<Drawer>>,
+    /// The shot in hand, which stays the same from room to room.
+    pub shot: RwSignal<Option<ShotId>>,
+    /// A take and one of its own frames that Review is asked to show. Review clears it.
+    pub reveal: RwSignal<Option<(TakeId, u32)>>,
+
+    /// `None` where no project is open. It differs for each opening.
+    pub media_url: RwSignal<Option<String>>,
+    pub revision: RwSignal<i64>,
+    /// All of it, for sums and filters. It changes with every edit, so prefer the parts below.
+    pub status: RwSignal<Option<Arc<Status>>>,
+    pub project: Memo<Project>,
+    pub look: Memo<Look>,
+    pub cast: Memo<Vec<Sheet>>,
+    /// The shots' ids, in order.
+    pub order: Memo<Vec<ShotId>>,
+    shots: StoredValue<HashMap<ShotId, ArcRwSignal<Option<ShotStatus>>>>,
+
+    /// In the order in which they will run.
+    pub jobs: RwSignal<Vec<Job>>,
+    pub works: RwSignal<Vec<Work>>,
+    pub trouble: RwSignal<Option<Error>>,
+    pub settings: RwSignal<Settings>,
+    pub keymap: Memo<Keymap>,
+    /// What `doctor` found when it last looked.
+    pub diagnoses: RwSignal<Vec<Diagnosis>>,
+}
+
+thread_local! {
+    static APP: OnceCell<App> = const { OnceCell::new() };
+}
+
+/// The page's state. The shell makes the first call, so the signals live as long as the page.
+pub fn app() -> App {
+    APP.with(|app| *app.get_or_init(App::new))
+}
+
+fn part_of<T>(status: RwSignal<Option<Arc<Status>>>, read: impl Fn(&Status) -> T + Send + Sync + 'static) -> Memo<T>
+where
+    T: Default + PartialEq + Send + Sync + 'static,
+{
+    Memo::new(move |_| status.with(|status| status.as_deref().map(&read).unwrap_or_default()))
+}
+
+impl App {
+    fn new() -> Self {
+        let status = RwSignal::new(None);
+        let settings = RwSignal::new(Settings::default());
+        Self {
+            room: RwSignal::default(),
+            drawer: RwSignal::default(),
+            shot: RwSignal::default(),
+            reveal: RwSignal::default(),
+            media_url: RwSignal::default(),
+            revision: RwSignal::default(),
+            status,
+            project: part_of(status, |status| status.project.clone()),
+            look: part_of(status, |status| status.look.clone()),
+            cast: part_of(status, |status| status.cast.clone()),
+            order: part_of(status, |status| status.shots.iter().map(|each| each.shot.id.clone()).collect()),
+            shots: StoredValue::default(),
+            jobs: RwSignal::default(),
+            works: RwSignal::default(),
+            trouble: RwSignal::default(),
+            settings,
+            diagnoses: RwSignal::default(),
+            keymap: Memo::new(move |_| Keymap(settings.with(|settings| settings.keys.clone()))),
+        }
+    }
+
+    /// Something worked out from the status, which wakes its readers only when the result differs.
+    pub fn select<T>(self, read: impl Fn(&Status) -> T + Send + Sync + 'static) -> Memo<T>
+    where
+        T: Default + PartialEq + Send + Sync + 'static,
+    {
+        part_of(self.status, read)
+    }
+
+    /// One shot, tracked by itself. `None` where it is not in the list.
+    pub fn shot_status(self, id: &ShotId) -> Option<ShotStatus> {
+        self.shot_signal(id).get()
+    }
+
+    fn shot_signal(self, id: &ShotId) -> ArcRwSignal<Option<ShotStatus>> {
+        self.shots.write_value().entry(id.clone()).or_default().clone()
+    }
+
+    /// The newest work of a kind, running or finished.
+    pub fn work(self, kind: TaskKind) -> Option<Work> {
+        self.works.with(|works| works.iter().rfind(|work| work.task.kind() == kind).cloned())
+    }
+
+    /// Goes to Review on that shot and, where one is given, on a frame of one of its takes.
+    pub fn review(self, shot: ShotId, frame: Option<(TakeId, u32)>) {
+        self.shot.set(Some(shot));
+        self.reveal.set(frame);
+        self.room.set(Room::Review);
+    }
+}
+
+/// Sets a signal only if that changes it.
+pub fn put<T: PartialEq + Send + Sync + 'static>(signal: RwSignal<T>, value: T) {
+    if signal.try_with_untracked(|now| *now != value) == Some(true) {
+        signal.set(value);
+    }
+}

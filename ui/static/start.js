@@ -1,0 +1,17 @@
+import start from "./page.js";
+
+// After a panic the page's state cannot be trusted. The project is safe in the engine, so a reload is the cure.
+function showCrash(message) {
+  if (document.querySelector(".crash")) return;
+  const add = (parent, tag, textContent, className = "") =>
+    parent.appendChild(Object.assign(document.createElement(tag), { textContent, className }));
+  const crash = add(document.body, "dialog", "", "dialog crash");
+  add(crash, "h2", "The window has stopped");
+  add(crash, "p", "Your work is saved, and the queue is still running.");
+  add(crash, "pre", message);
+  add(crash, "button", "Reload", "button primary").addEventListener("click", () => location.reload());
+  crash.showModal();
+}
+
+window.showCrash = showCrash;
+start().catch((error) => showCrash(String(error)));
