@@ -224,7 +224,7 @@ fn number_length(text: &str) -> Option<usize> {
         text[..text.find(|c| !is_numeric(c)).unwrap_or(text.len())].trim_end().len()
     } else {
         let ends = text.match_indices([' ', '-']).map(|(at, _)| at).chain([text.len()]);
-        ends.filter(|&end| spelled(&text[..end]).is_some()).last()?
+        ends.filter(|&end| spelled(&text[..end]).is_some()).max()?
     };
     Some(length).filter(|&length| length > 0)
 }

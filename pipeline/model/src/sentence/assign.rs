@@ -118,7 +118,9 @@ impl Reader<'_> {
             word.is(Class::Preposition) && !word.is(Class::Locative)
                 || word.among("on at as into around reveal reveals revealing show shows showing see find finds")
         };
-        let link = words.iter().take_while(is_link).count();
+        // In "pan over old photographs", the photographs are no place.
+        let passes_over = words[0].is(Class::Locative) && !self.has_subject && !grammar::is_setting(&words[1..]);
+        let link = words.iter().take_while(is_link).count().max(usize::from(passes_over));
         let is_at_time = words[0].key == "at" && grammar::is_setting(&words[1..]);
         let continues = self.has_subject
             && (link > 0 || !words[0].is(Class::Locative) && !grammar::is_setting(words))
@@ -145,7 +147,7 @@ impl Reader<'_> {
             let is_worn =
                 words.last().is_some_and(|word| word.is(Class::Personal)) && end == range.end && self.has_subject;
             self.give(range.start..end, if is_worn { Part::Subject } else { Part::Environment });
-            range.start = end;
+            range.start = end + usize::from(end + 1 < range.end && self.words[end].among("as while"));
             return self.statement(range);
         }
         if grammar::opens_with_verb(words, self.has_subject) {
@@ -153,7 +155,7 @@ impl Reader<'_> {
         }
         let verb = grammar::action_start(words);
         let is_backdrop =
-            self.has_action && words[..verb.unwrap_or(0)].last().is_some_and(|word| word.is(Class::Condition));
+            self.has_subject && words[..verb.unwrap_or(0)].last().is_some_and(|word| word.is(Class::Condition));
         if is_backdrop || verb.is_none() && grammar::is_setting(words) {
             let is_place =
                 words.iter().take_while(|word| !word.is(Class::Preposition)).any(|word| word.is(Class::Place));
@@ -190,7 +192,7 @@ impl Reader<'_> {
             _ if words[0].key.is_empty() && self.has_action => Part::Action,
             _ if has(Class::Personal) => Part::Subject,
             Some(Part::Subject) if !has(Class::Place) && !has(Class::Condition) => Part::Subject,
-            _ if words.len() <= 2 && words.iter().all(grammar::sounds_like_mood) => Part::Mood,
+            _ if words.len() == 1 && grammar::sounds_like_mood(&words[0]) => Part::Mood,
             _ if has(Class::Place) || has(Class::Condition) => Part::Environment,
             _ if has(Class::Mood) => Part::Mood,
             Some(Part::Action) if words[0].is_adverb() || !words[0].is_content() && !words[0].is(Class::Determiner) => {

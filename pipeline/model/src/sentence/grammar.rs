@@ -154,10 +154,11 @@ pub fn is_setting(words: &[Word]) -> bool {
 pub fn next_subject(words: &[Word]) -> Option<usize> {
     (1..words.len()).find(|&at| {
         let opens = words[at].is(Class::Determiner) || words[at].is(Class::Pronoun) || words[at].is(Class::Number);
-        opens
-            && words[at].gap == Gap::Space
-            && sets_the_scene(&words[at - 1])
-            && words[at - 1].verb.is_none_or(|form| form == Form::Base)
+        words[at].among("as while") && at + 1 < words.len()
+            || opens
+                && words[at].gap == Gap::Space
+                && sets_the_scene(&words[at - 1])
+                && words[at - 1].verb.is_none_or(|form| form == Form::Base)
     })
 }
 
@@ -184,7 +185,7 @@ fn opens_setting(words: &[Word], at: usize, acting: bool) -> bool {
     }
     let phrase = noun_phrase(rest);
     let gazes = words[..at].iter().rev().take(2).any(|word| {
-        ["look", "star", "gaz", "point", "aim", "glanc"]
+        ["look", "star", "gaz", "point", "aim", "glanc", "howl", "shout", "fir"]
             .iter()
             .any(|stem| word.key.starts_with(stem) && word.verb.is_some())
     });

@@ -48,7 +48,7 @@ impl Run<'_> {
         self.terms.iter().any(|term| match term.meaning {
             _ if has_article => false,
             Meaning::Verb(Verb::Push | Verb::Pull, Form::Third) if term.trust == Trust::Opening => {
-                self.clause[term.end..].iter().any(|word| word.key == "in")
+                self.clause[term.end..].iter().any(|word| word.among("in out back"))
             }
             Meaning::Verb(_, form) if term.trust == Trust::Opening => {
                 form != Form::Past && self.clause[term.start].key != "boom"

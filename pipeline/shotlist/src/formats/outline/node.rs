@@ -1,0 +1,162 @@
+//! An outline's blocks as a tree, each with what its text shows: an id, a duration or a label.
+
+use shotlock_model::{
+    Result,
+    duration::{Unit, Written},
+    sentence,
+    shot::{MAX_SHOTS, Part, check_length},
+    time::Rate,
+};
+
+use crate::{
+    at_line,
+    formats::document::{Block, Kind},
+    table::Role,
+    text,
+};
+
+const SEPARATORS: [char; 11] = [' ', ':', '.', ')', ']', '-', '–', '—', '|', '·', ','];
+/// Labels of facts about the whole film.
+const CREDITS: &str = "title project director author date client version fps format resolution platform aspect";
+
+pub struct Node<'a> {
+    pub block: &'a Block,
+    pub parent: Option<usize>,
+    /// One past its last descendant.
+    pub end: usize,
+    /// Without the id.
+    pub text: &'a str,
+    pub id: Option<&'a str>,
+    /// Whether it opens with "Shot 3".
+    pub is_called_shot: bool,
+    pub duration: Option<&'a str>,
+    pub field: Option<Field<'a>>,
+    /// Whether its words name an action or a camera, as a title's do not.
+    pub reads_as_shot: bool,
+}
+
+/// "Camera: pan left"
+pub struct Field<'a> {
+    pub label: &'a str,
+    pub role: Role,
+    pub value: &'a str,
+}
+
+impl<'a> Node<'a> {
+    fn new(block: &'a Block, rate: Rate) -> Result<Self> {
+        check_length("line", &block.text).map_err(|error| at_line(block.line, error))?;
+        let called = called_shot(&block.text);
+        let (id, text) =
+            called.or_else(|| leading_id(&block.text)).map_or((None, &*block.text), |(id, rest)| (Some(id), rest));
+        let reading = sentence::read(text, rate);
+        let duration =
+            reading.spans.iter().find(|(part, _)| *part == Part::Seconds).map(|(_, span)| &text[span.clone()]);
+        let duration =
+            duration.filter(|written| Written::read(written, Unit::Seconds, rate).is_some() && !text::is_total(text));
+        Ok(Self {
+            block,
+            parent: None,
+            end: 0,
+            text,
+            id,
+            is_called_shot: called.is_some(),
+            duration,
+            field: field(text).filter(|_| id.is_none() && block.kind != Kind::Heading),
+            reads_as_shot: reading.parts.action.is_some() || reading.parts.camera.is_some(),
+        })
+    }
+
+    pub fn kind(&self) -> Kind {
+        self.block.kind
+    }
+
+    /// Whether it is a fact about the film, such as "Director: ..." or "Total: 40s".
+    pub fn is_credit(&self) -> bool {
+        let label = self.text.split_once(':').and_then(|(label, _)| text::words(label).next());
+        label.is_some_and(|label| text::among(&label, CREDITS)) && self.duration.is_none() || text::is_total(self.text)
+    }
+}
+
+pub fn tree(blocks: &[Block], rate: Rate) -> Result<Vec<Node<'_>>> {
+    // A flat list that is too long is refused before any of its sentences is read.
+    let flat = blocks.chunk_by(|a, b| a.depth == b.depth && !b.text.contains(':')).map(<[_]>::len).max();
+    if flat.is_some_and(|lines| lines > MAX_SHOTS + 1) {
+        return Err(crate::too_many_shots());
+    }
+    let (mut nodes, mut open) = (Vec::<Node>::new(), Vec::<usize>::new());
+    for (index, block) in blocks.iter().enumerate() {
+        while let Some(closed) = open.pop_if(|above| blocks[*above].depth >= block.depth) {
+            nodes[closed].end = index;
+        }
+        nodes.push(Node { parent: open.last().copied(), end: blocks.len(), ..Node::new(block, rate)? });
+        open.push(index);
+    }
+    // A label alone among shots opens a shot ("Title: the logo, 3s"), and one above timed items heads a scene.
+    for index in 0..nodes.len() {
+        let node = &nodes[index];
+        let Some(field) = &node.field else { continue };
+        let beside = [index.checked_sub(1), Some(node.end)].into_iter().flatten().filter_map(|other| nodes.get(other));
+        let mut siblings = beside.filter(|other| other.parent == node.parent).peekable();
+        let among_shots =
+            siblings.peek().is_some() && siblings.all(|other| other.field.is_none() && !other.is_called_shot);
+        let is_shot = among_shots && node.duration.is_some() && !field.role.is_timing();
+        let heads_shots = matches!(field.role, Role::Scene | Role::Sequence) && node.end > index + 1;
+        if is_shot || heads_shots {
+            nodes[index].field = None;
+        }
+    }
+    Ok(nodes)
+}
+
+fn field(text: &str) -> Option<Field<'_>> {
+    const MOST_LABEL_WORDS: usize = 3;
+    let (label, value) = text.split_once([':', '：'])?;
+    let is_short =
+        text::words(label).count() <= MOST_LABEL_WORDS && !label.contains(|c: char| c.is_numeric() || c == ',');
+    let role = Role::named(label).filter(|_| is_short && !label.to_lowercase().ends_with(" shot"))?;
+    // "Subject: a fox | Action: runs" is a whole sentence.
+    let has_more_labels = value.match_indices(':').any(|(at, _)| {
+        let word = value[..at].rsplit(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+        matches!(Role::named(word), Some(Role::Part(_) | Role::Duration(_)))
+    });
+    // "Low angle: a fox runs" is one too.
+    let is_framing = role == Role::Part(Part::Camera) && sentence::read_camera(label).angle.is_some();
+    (!has_more_labels && !is_framing).then(|| Field { label: label.trim(), role, value: value.trim() })
+}
+
+/// The id and the rest of "Shot 3: a fox runs".
+fn called_shot(text: &str) -> Option<(&str, &str)> {
+    let text = text.trim_start_matches(|c: char| !c.is_alphanumeric());
+    let (word, rest) = text.split_at(text.find(|c: char| !c.is_alphabetic())?);
+    let (id, rest) = first_token(rest.trim_start_matches([' ', '#', ':', '-', '_']));
+    let is_id = id.starts_with(|c: char| c.is_ascii_digit()) && !id.ends_with('s') && id.len() <= 12;
+    (text::among(&word.to_lowercase(), "shot clip panel plano 镜头") && is_id)
+        .then(|| (id, rest.trim_start_matches(SEPARATORS)))
+}
+
+/// The id and the rest of "010 A fox runs", "1A. ..." or "[SH020] ...", but not of "3 robots dance" or "4s. ...".
+fn leading_id(text: &str) -> Option<(&str, &str)> {
+    let (id, rest) = first_token(text.trim_start_matches(['[', '#']));
+    let digits = id.bytes().filter(u8::is_ascii_digit).count();
+    let is_time = id.ends_with(['s', 'f', 'm']) || rest.starts_with(':') && rest[1..].starts_with(char::is_numeric);
+    let is_marked = rest.starts_with([':', '.', ')', ']'])
+        || [" - ", " – ", " — ", " | "].iter().any(|mark| rest.starts_with(mark));
+    let is_padded = id.starts_with('0') && id.len() > 1 && !id.contains(['.', '-']) || id.contains('_');
+    let has_unit = text::words(rest).next().is_some_and(|word| Unit::named(&word).is_some());
+    let lower = id.to_lowercase();
+    let is_code =
+        lower.starts_with(char::is_numeric) || ["s", "sh", "sq", "sc"].contains(&lower.split(char::is_numeric).next()?);
+    let is_year = digits == 4 && id.len() == 4 && (id.starts_with("19") || id.starts_with("20"));
+    let is_range = id.contains('-') && rest.trim_start_matches(SEPARATORS).starts_with(char::is_numeric);
+    let is_id = digits > 0
+        && id.len() <= 16
+        && is_code
+        && (is_padded || is_marked)
+        && !(is_time || has_unit || is_year || is_range);
+    (is_id && !lower.ends_with("mm") && !lower.ends_with("sec")).then(|| (id, rest.trim_start_matches(SEPARATORS)))
+}
+
+fn first_token(text: &str) -> (&str, &str) {
+    let end = text.find(|c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c)).unwrap_or(text.len());
+    text.split_at(text[..end].trim_end_matches(['.', '-']).len())
+}

@@ -1,0 +1,69 @@
+//! What single cells look like.
+
+use shotlock_model::{
+    duration::{Unit, Written},
+    time::Rate,
+};
+
+use crate::text;
+
+/// Stands for the cell above.
+pub const DITTO: &str = "〃";
+
+pub fn is_ditto(cell: &str) -> bool {
+    [DITTO, "\"", "''", "ditto", "same", "same as above", "as above"].iter().any(|mark| mark.eq_ignore_ascii_case(cell))
+}
+
+/// Whether a cell is empty, or only says that it is.
+pub fn is_blank(cell: &str) -> bool {
+    ["", "-", "--", "–", "—", "/", "n/a", "none", "null", DITTO].iter().any(|mark| mark.eq_ignore_ascii_case(cell))
+}
+
+/// `010`, `1A`, `SQ01_SH020`, `Shot 3`
+pub fn looks_like_id(cell: &str) -> bool {
+    let id = without_id_word(cell);
+    id.len() <= 24 && !id.contains([' ', ':']) && (id.contains(char::is_numeric) || id.len() == 1)
+}
+
+/// The `3` of `Shot 3`, `Scene 3` or `#3`.
+pub fn without_id_word(cell: &str) -> &str {
+    let named = cell
+        .split_once(' ')
+        .filter(|(word, _)| text::among(&word.to_lowercase(), "shot scene sc sc. clip seq sequence act"));
+    named.map_or(cell, |(_, id)| id).trim_start_matches('#')
+}
+
+pub fn looks_like_time(cell: &str) -> bool {
+    cell.contains(char::is_numeric) && Written::read(cell, Unit::Seconds, Rate::FILM).is_some()
+}
+
+pub fn looks_like_picture(cell: &str) -> bool {
+    let extension = cell.rsplit_once('.').map(|(_, extension)| extension.to_lowercase());
+    extension.is_some_and(|extension| {
+        text::among(&extension, "png jpg jpeg webp tif tiff bmp gif tga qoi ppm exr avif heic")
+    })
+}
+
+pub fn yes_or_no(cell: &str) -> Option<bool> {
+    let word = cell.to_lowercase();
+    let said = |list| text::among(&word, list);
+    (said("true yes y x 1 ✓ wahr vrai").then_some(true))
+        .or((said("false no n 0 falsch faux") || word.is_empty()).then_some(false))
+}
+
+/// The rate in "Trailer, 25 fps" or "FPS: 25".
+pub fn stated_rate(title: &str) -> Option<Rate> {
+    let lower = title.to_lowercase();
+    let (before, after) = lower.split_once("fps").or_else(|| lower.split_once("frame rate"))?;
+    let is_apart = |c: char| !c.is_ascii_digit() && c != '.';
+    let numbers =
+        [before.trim_end().rsplit(is_apart).next()?, after.trim_start_matches([' ', ':', '=']).split(is_apart).next()?];
+    numbers.into_iter().find_map(frame_rate)
+}
+
+pub fn frame_rate(cell: &str) -> Option<Rate> {
+    cell.trim_end_matches(|c: char| c.is_alphabetic())
+        .parse()
+        .ok()
+        .filter(|rate: &Rate| (6.0..=240.0).contains(&rate.fps()))
+}

@@ -1,0 +1,178 @@
+//! Settles each column's role by what its cells hold, where its name leaves a doubt or it has none.
+
+use shotlock_model::{camera::Camera, sentence, shot::Part, time::Rate, words::list};
+
+use super::{Column, Record, Role, Table, cells};
+use crate::{Warnings, text};
+
+/// How many cells of a column are looked at.
+const SAMPLE_CELLS: usize = 200;
+
+/// The first record, where it holds column names in words that are not known: it has no numbers, and the rest do.
+pub fn unknown_header(records: &[Record]) -> Option<usize> {
+    let index = records.iter().position(|record| record.filled().count() > 1)?;
+    let has_number = |record: &Record| record.filled().any(|cell| cell.starts_with(char::is_numeric));
+    let rest = &records[index + 1..];
+    let are_names = records[index].filled().all(|cell| cell.split(' ').count() <= 3) && !has_number(&records[index]);
+    (are_names && !rest.is_empty() && rest.iter().take(SAMPLE_CELLS).all(has_number)).then_some(index)
+}
+
+impl Table {
+    fn sample(&self, column: usize) -> impl Iterator<Item = &str> {
+        let filled = self.records.iter().map(move |record| record.cell(column)).filter(|cell| !cells::is_blank(cell));
+        filled.take(SAMPLE_CELLS)
+    }
+
+    fn is_empty_column(&self, column: usize) -> bool {
+        self.sample(column).next().is_none()
+    }
+
+    /// Whether at least half of the column's filled cells pass the test.
+    fn mostly(&self, column: usize, test: impl Fn(&str) -> bool) -> bool {
+        self.sample(column).filter(|cell| test(cell)).count() * 2 >= self.sample(column).count().max(1)
+    }
+
+    pub(super) fn settle_columns(&mut self, warnings: &mut Warnings) {
+        let has_names = !self.columns.is_empty();
+        let width = self.records.iter().map(|record| record.cells.len()).max().unwrap_or(0);
+        self.columns.resize_with(width.max(self.columns.len()), || Column { name: String::new(), role: None });
+        for column in 0..self.columns.len() {
+            self.columns[column].role = self.columns[column].role.and_then(|role| self.role_by_cells(column, role));
+        }
+        if !self.from_outline && !self.has(|role| role != Role::Notes) {
+            self.guess_columns(has_names, warnings);
+        }
+        if !self.from_outline {
+            self.find_descriptions(warnings);
+        }
+        let is_unread = |&column: &usize| self.columns[column].role.is_none() && !self.is_empty_column(column);
+        let unread: Vec<_> = (0..self.columns.len()).filter(is_unread).map(|column| self.shown_name(column)).collect();
+        if !unread.is_empty() {
+            warnings.add(self.header_line, format!("These columns were not read: {}.", list(unread)));
+        }
+    }
+
+    pub(super) fn shown_name(&self, column: usize) -> String {
+        match self.columns[column].name.as_str() {
+            "" => format!("column {}", column + 1),
+            name => text::quoted(name),
+        }
+    }
+
+    fn role_by_cells(&self, column: usize, role: Role) -> Option<Role> {
+        let mostly = |test: fn(&str) -> bool| self.mostly(column, test);
+        let has_id = self.columns.iter().any(|other| other.role == Some(Role::Id));
+        match role {
+            Role::Shot if self.is_empty_column(column) => None,
+            Role::Shot if mostly(cells::looks_like_id) => Some(Role::Id),
+            Role::Title
+                if !has_id
+                    && !self.from_outline
+                    && self.column(Role::Shot).is_none()
+                    && mostly(cells::looks_like_id) =>
+            {
+                Some(Role::Id)
+            }
+            Role::Shot
+                if mostly(is_only_camera)
+                    && self.has(|other| matches!(other, Role::Description | Role::Part(Part::Action))) =>
+            {
+                Some(Role::Part(Part::Camera))
+            }
+            Role::Shot => Some(Role::Title),
+            Role::MaybeCamera
+                if mostly(|cell| sentence::read_camera(cell) != Camera::default()) && mostly(names_camera) =>
+            {
+                Some(Role::Part(Part::Camera))
+            }
+            Role::MaybeCamera => Some(Role::Notes),
+            Role::Plate if !mostly(cells::looks_like_picture) && mostly(|cell| cell.contains(' ')) => {
+                Some(Role::Description)
+            }
+            Role::Plate if !mostly(|cell| cell.contains('.')) => None,
+            Role::Description if mostly(cells::looks_like_picture) && !mostly(|cell| cell.contains(' ')) => {
+                Some(Role::Plate)
+            }
+            Role::Footage if !mostly(|cell| cells::yes_or_no(cell).is_some()) && !self.is_empty_column(column) => {
+                Some(Role::Title)
+            }
+            Role::Time if mostly(|cell| !cell.contains(char::is_numeric)) => Some(Role::Part(Part::Environment)),
+            Role::Start(_) | Role::End(_)
+                if !mostly(|cell| cell.contains(char::is_numeric) && !cell.contains(['/', '-'])) =>
+            {
+                None
+            }
+            Role::Duration(Some(_)) if mostly(cells::looks_like_picture) => None,
+            _ => Some(role),
+        }
+    }
+
+    /// With no known names: ids first, a column of times, and the words.
+    fn guess_columns(&mut self, has_names: bool, warnings: &mut Warnings) {
+        let filled: Vec<_> = (0..self.columns.len()).filter(|&column| !self.is_empty_column(column)).collect();
+        let has_unit = |cell: &str| cells::looks_like_time(cell) && cell.ends_with(['s', 'f', 'c']);
+        let id = filled.first().copied().filter(|&first| {
+            filled.len() > 1 && self.mostly(first, |cell| cells::looks_like_id(cell) && !has_unit(cell))
+        });
+        let time =
+            filled.iter().copied().rfind(|&column| Some(column) != id && self.mostly(column, cells::looks_like_time));
+        let mut guesses = Vec::new();
+        for (column, role, meaning) in [(id, Role::Id, "ids"), (time, Role::Duration(None), "durations")] {
+            if let Some(column) = column {
+                self.columns[column].role = Some(role);
+                guesses.push(format!("{} as {meaning}", self.shown_name(column)));
+            }
+        }
+        let words: Vec<_> = filled
+            .into_iter()
+            .filter(|&column| {
+                self.columns[column].role.is_none() && self.mostly(column, |cell| cell.contains(char::is_alphabetic))
+            })
+            .collect();
+        if let Some(&first) = words.first() {
+            for record in self.records.iter_mut().filter(|record| record.cells.len() > first) {
+                let taken = words.iter().filter_map(|&column| record.cells.get_mut(column).map(std::mem::take));
+                record.cells[first] = taken.filter(|cell| !cell.is_empty()).collect::<Vec<_>>().join(", ");
+            }
+            self.columns[first].role = Some(Role::Description);
+        }
+        if !guesses.is_empty() {
+            let cause = if has_names { "The column names are not known" } else { "There are no column names" };
+            let line = self.header_line.or(self.records.first().map(|first| first.line));
+            warnings.add(line, format!("{cause}. Read {}, and the words as sentences.", guesses.join(", ")));
+        }
+    }
+
+    /// Where no column is named as the description, the wordiest one stands in.
+    fn find_descriptions(&mut self, warnings: &mut Warnings) {
+        let describes =
+            |role| matches!(role, Role::Description | Role::Title | Role::Part(Part::Subject | Part::Action));
+        let mut columns = 0..self.columns.len();
+        if columns.any(|column| self.columns[column].role.is_some_and(describes) && !self.is_empty_column(column)) {
+            return;
+        }
+        let is_free = |&column: &usize| {
+            let is_prose =
+                self.mostly(column, |cell| cell.contains(char::is_alphabetic) && !cells::looks_like_id(cell));
+            is_prose && matches!(self.columns[column].role, None | Some(Role::Scene | Role::Notes | Role::Id))
+        };
+        let wordiness = |&column: &usize| {
+            (self.columns[column].role != Some(Role::Notes), self.sample(column).map(str::len).sum::<usize>())
+        };
+        if let Some(column) = (0..self.columns.len()).filter(is_free).max_by_key(wordiness) {
+            self.columns[column].role = Some(Role::Description);
+            warnings.add(
+                self.header_line,
+                format!("No column is named description, so {} was read as that.", self.shown_name(column)),
+            );
+        }
+    }
+}
+
+fn names_camera(cell: &str) -> bool {
+    sentence::read(cell, Rate::FILM).parts.camera.is_some()
+}
+
+fn is_only_camera(cell: &str) -> bool {
+    sentence::read(cell, Rate::FILM).spans.iter().all(|(part, _)| *part == Part::Camera)
+}
