@@ -1,6 +1,6 @@
 //! What a check is given, and what it gives back.
 
-use std::ops::Range;
+use std::{borrow::Cow, ops::Range};
 
 use shotlock_model::{
     finding::{Code, Severity},
@@ -19,8 +19,10 @@ pub type Check = (Code, fn(&Case, &mut Outcome));
 pub struct Shown<'a> {
     pub subject: &'a Subject<'a>,
     pub info: &'a MediaInfo,
-    pub measures: &'a Measures,
-    /// How many of its own frames are used, from the first.
+    /// From `first` on. Checks count frames from there.
+    pub measures: Cow<'a, Measures>,
+    /// The first of its own frames that is used, and how many are.
+    pub first: usize,
     pub frames: usize,
     /// Its shot's length in a project, and else its own.
     pub seconds: f64,
@@ -70,11 +72,12 @@ impl Shown<'_> {
 
     /// `for 12 frames (0.5 s) from frame 24`.
     pub fn during(&self, frames: &Range<usize>) -> String {
+        let start = self.first + frames.start;
         match frames.len() {
             all if all == self.frames => "throughout".into(),
-            1 => format!("at frame {}", frames.start),
+            1 => format!("at frame {start}"),
             some => {
-                format!("for {some} frames ({} s) from frame {}", decimal(self.seconds_of(frames), 2), frames.start)
+                format!("for {some} frames ({} s) from frame {start}", decimal(self.seconds_of(frames), 2))
             }
         }
     }

@@ -1,6 +1,6 @@
 //! Runs the checks over a sequence, and turns what they give into findings.
 
-use std::collections::HashSet;
+use std::{borrow::Cow, collections::HashSet, ops::Range};
 
 use shotlock_model::{
     Result,
@@ -35,6 +35,8 @@ pub struct Subject<'a> {
     pub shot: Option<&'a Shot>,
     /// `None` for a file outside a project, which is judged as a delivered file.
     pub take: Option<TakeId>,
+    /// Where the film starts in it, counted at the project's rate.
+    pub first_frame: u32,
     /// What came of reading it. An error is a `damaged` finding.
     pub read: Result<(&'a MediaInfo, &'a Measures)>,
 }
@@ -70,7 +72,7 @@ pub fn inspect(sequence: &Sequence) -> Inspection {
         let mut found = Vec::new();
         if let Err(error) = &subject.read {
             // Reported in any pass, or a file that cannot be read would pass the other two.
-            found.push(finding(subject, Code::Damaged, technical::unreadable(subject, error), 0, &mut ids));
+            found.push(finding(subject, Code::Damaged, technical::unreadable(subject, error), 0..0, &mut ids));
             for pass in sequence.passes {
                 skips.add(pass.name(), "the file cannot be read", subject);
             }
@@ -80,8 +82,8 @@ pub fn inspect(sequence: &Sequence) -> Inspection {
                 let mut outcome = Outcome::default();
                 check(&case, &mut outcome);
                 outcome.skipped.iter().for_each(|reason| skips.add(code.name(), reason, subject));
-                let faults = outcome.faults.into_iter();
-                found.extend(faults.map(|fault| finding(subject, code, fault, case.shown.frames, &mut ids)));
+                let (faults, Shown { first, frames, .. }) = (outcome.faults.into_iter(), case.shown);
+                found.extend(faults.map(|fault| finding(subject, code, fault, *first..first + frames, &mut ids)));
             }
             at += 1;
         }
@@ -97,12 +99,16 @@ fn readable<'a>(sequence: &'a Sequence) -> Vec<Shown<'a>> {
     for subject in sequence.subjects {
         let Ok((info, measures)) = subject.read else { continue };
         let in_film = sequence.film.zip(subject.shot).map(|((_, rate), shot)| rate.seconds(shot.frames(rate)));
+        let trimmed_seconds = sequence.film.map_or(0.0, |(_, rate)| rate.seconds(subject.first_frame));
+        let first = (info.rate.frames(trimmed_seconds) as usize).min(measures.frames().saturating_sub(1));
+        let measures =
+            if first == 0 { Cow::Borrowed(measures) } else { Cow::Owned(measures.without_first(first, info.rate)) };
         let decoded = measures.frames();
         let frames = in_film.map_or(decoded, |seconds| decoded.min(info.rate.frames(seconds).max(1) as usize));
         let is_footage = subject.shot.is_some_and(|shot| shot.footage);
-        let appearance = Appearance::of(measures, frames, subject.shot).filter(|_| !is_footage);
+        let appearance = Appearance::of(&measures, frames, subject.shot).filter(|_| !is_footage);
         let seconds = in_film.unwrap_or(info.seconds);
-        all.push(Shown { subject, info, measures, frames, seconds, start_seconds, appearance });
+        all.push(Shown { subject, info, measures, first, frames, seconds, start_seconds, appearance });
         start_seconds += seconds;
     }
     all
@@ -120,8 +126,8 @@ fn skip_what_needs_a_model<'a>(sequence: &Sequence<'a>, skips: &mut Skips<'a>) {
     }
 }
 
-fn finding(subject: &Subject, code: Code, fault: Fault, used_frames: usize, ids: &mut HashSet<String>) -> Finding {
-    let frames = fault.frames.unwrap_or(0..used_frames);
+fn finding(subject: &Subject, code: Code, fault: Fault, used: Range<usize>, ids: &mut HashSet<String>) -> Finding {
+    let frames = fault.frames.map_or(used.clone(), |frames| used.start + frames.start..used.start + frames.end);
     let reported = |value: Option<f64>| value.map(|value| rounded(value, REPORTED_PLACES));
     let limit = reported(fault.limit);
     let mut hash = blake3::hash(format!("{code}\n{}\n{frames:?}\n{limit:?}", subject.key).as_bytes());

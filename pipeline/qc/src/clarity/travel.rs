@@ -34,6 +34,8 @@ pub struct Travel {
     middle_rightward: f64,
     /// The length of the way, there and back included.
     pub path: f64,
+    /// The same for its liveliest points, which show parallax also where most of the picture stands still.
+    pub stir: f64,
     /// The furthest that the picture gets from where it began.
     pub reach: f64,
     turns: usize,
@@ -49,6 +51,7 @@ impl Travel {
             travel.rightward += motion.rightward;
             travel.downward += motion.downward;
             travel.outward += motion.outward;
+            travel.stir += motion.stir;
             travel.middle_rightward += motion.middle_rightward;
             travel.path += motion.rightward.abs().max(motion.downward.abs()).max(motion.outward.abs());
             travel.reach = travel.reach.max(travel.furthest().1);

@@ -45,7 +45,7 @@ impl Appearance {
         Some(Self {
             tone,
             light: shot.map(asked::light).unwrap_or_default(),
-            is_close: shot.and_then(|shot| shot.camera().size).is_some_and(|size| size >= ShotSize::CloseUp),
+            is_close: shot.and_then(|shot| shot.camera().size).is_some_and(|size| size >= ShotSize::MediumCloseUp),
             scene: shot.and_then(|shot| shot.scene.as_deref()).map(str::to_lowercase),
             place: shot.map(asked::place).unwrap_or_default(),
         })

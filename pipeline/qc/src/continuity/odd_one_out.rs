@@ -124,7 +124,8 @@ impl<'a> Comparison<'a> {
         let names_places = !own.place.is_empty() && !other.place.is_empty();
         let is_elsewhere = !is_one_scene && names_places && own.place.is_disjoint(&other.place);
         let limit = if is_elsewhere || own.is_close || other.is_close { limit * self.allowance } else { limit };
-        limit.max(spread)
+        // Either may lie a little outside the references.
+        limit.max(spread + limit / 2.0)
     }
 }
 

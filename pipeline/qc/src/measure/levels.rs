@@ -9,9 +9,15 @@ const BLACK_LEVEL: f32 = 16.0;
 const GREY_LEVEL: f32 = 128.0;
 /// From black to white.
 const LEVELS: f32 = 219.0;
-/// Two frames that correlate less than this, and differ by this many levels on average, have a cut between them.
+/// A cell has changed when it differs by more than so many levels.
+const CHANGED_LEVELS: f32 = 1.0;
+/// In a jump, the cells change by at least so many levels on average, and so many times more than just before.
+const JUMP_LEVELS: f32 = 4.0;
+const JUMP_RATIO: f32 = 3.0;
+/// How many frames count as just before. They span the repeats of a low frame rate.
+const RECENT_FRAMES: usize = 4;
+/// Two frames that correlate less than this show different pictures.
 const CUT_CORRELATION: f32 = 0.6;
-const CUT_LEVELS: f32 = 8.0;
 
 /// One value for each frame, in thousandths of white.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -21,28 +27,58 @@ pub struct Levels {
     pub peak: Vec<u16>,
     /// The cell that changed most since the frame before.
     pub change: Vec<u16>,
-    /// Not one for each frame: the frames that show another picture than the one before.
-    pub cuts: Vec<u32>,
+    /// How many cells changed, in thousandths of them all.
+    pub changed_area: Vec<u16>,
+    /// Not one for each frame, but in their order.
+    pub jumps: Vec<Jump>,
+}
+
+/// A frame that does not follow from the one before.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Jump {
+    pub frame: usize,
+    /// It shows another picture altogether.
+    pub is_cut: bool,
+}
+
+impl Levels {
+    pub fn without_first(&self, first: usize) -> Self {
+        let [mean, peak, change, changed_area] =
+            [&self.mean, &self.peak, &self.change, &self.changed_area].map(|values| values[first..].to_vec());
+        let jumps =
+            self.jumps.iter().filter(|jump| jump.frame > first).map(|jump| Jump { frame: jump.frame - first, ..*jump });
+        Self { mean, peak, change, changed_area, jumps: jumps.collect() }
+    }
+
+    pub fn jump_at(&self, frame: usize) -> Option<&Jump> {
+        self.jumps.binary_search_by_key(&frame, |jump| jump.frame).ok().map(|at| &self.jumps[at])
+    }
 }
 
 #[derive(Default)]
 pub struct LevelMeter {
     levels: Levels,
     previous: Vec<f32>,
+    recent_changes: [f32; RECENT_FRAMES],
 }
 
 impl LevelMeter {
     pub fn add(&mut self, frame: &Frame) {
-        let cells = cells(frame);
-        let changes = cells.iter().zip(&self.previous).map(|(now, before)| (now - before).abs());
-        let (most_change, total_change) = changes.fold((0.0, 0.0), |(most, sum), one| (one.max(most), sum + one));
-        if total_change > CUT_LEVELS * cells.len() as f32 && correlation(&cells, &self.previous) < CUT_CORRELATION {
-            self.levels.cuts.push(self.levels.peak.len() as u32);
+        let (cells, number) = (cells(frame), self.levels.peak.len());
+        let changes: Vec<f32> = cells.iter().zip(&self.previous).map(|(now, before)| (now - before).abs()).collect();
+        let mean_change = changes.iter().sum::<f32>() / cells.len() as f32;
+        if mean_change > JUMP_LEVELS.max(JUMP_RATIO * most(&self.recent_changes)) {
+            let is_cut = correlation(&cells, &self.previous) < CUT_CORRELATION;
+            self.levels.jumps.push(Jump { frame: number, is_cut });
         }
+        self.recent_changes[number % RECENT_FRAMES] = mean_change;
+
         let thousandths = |levels: f32| (levels * 1000.0 / LEVELS).round() as u16;
+        let changed = changes.iter().filter(|&&change| change > CHANGED_LEVELS).count();
         self.levels.mean.push(thousandths(average(&cells)));
-        self.levels.peak.push(thousandths(cells.iter().copied().fold(0.0, f32::max) + colour_levels(frame)));
-        self.levels.change.push(thousandths(most_change));
+        self.levels.peak.push(thousandths(most(&cells) + colour_levels(frame)));
+        self.levels.change.push(thousandths(most(&changes)));
+        self.levels.changed_area.push((changed * 1000 / cells.len()) as u16);
         self.previous = cells;
     }
 
@@ -71,6 +107,10 @@ fn cells(frame: &Frame) -> Vec<f32> {
 fn colour_levels(frame: &Frame) -> f32 {
     let cast = |plane: &[u8]| plane.iter().map(|&level| u32::from(level)).sum::<u32>() as f32 / plane.len() as f32;
     frame.planes()[1..].iter().map(|plane| (cast(plane) - GREY_LEVEL).abs()).fold(0.0, f32::max)
+}
+
+fn most(values: &[f32]) -> f32 {
+    values.iter().copied().fold(0.0, f32::max)
 }
 
 fn average(values: &[f32]) -> f32 {

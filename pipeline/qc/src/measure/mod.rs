@@ -10,7 +10,7 @@ mod track;
 
 use serde::{Deserialize, Serialize};
 use shotlock_media::{Clip, Decode, Ffmpeg, FrameReader, Progress};
-use shotlock_model::{ErrorCode, Result, finding::Headline, media::Size};
+use shotlock_model::{ErrorCode, Result, finding::Headline, media::Size, time::Rate};
 
 use self::{levels::LevelMeter, motion::MotionMeter, tone::ToneMeter};
 pub use self::{
@@ -22,7 +22,7 @@ pub use self::{
 use crate::{clarity::Travel, statistics::rounded};
 
 /// Grows when [`Measures`] changes in shape or meaning, so that cached ones are made again.
-pub const MEASURES_VERSION: u32 = 2;
+pub const MEASURES_VERSION: u32 = 4;
 /// Frames are measured no larger than this, which also averages away grain and the encoder's noise.
 const BOUNDS: Size = Size::new(320, 320);
 /// Each search for the start of damage is a decode, and halves the stretch in which it may lie.
@@ -54,6 +54,26 @@ impl Measures {
             true_peak_db: sound.and_then(|sound| sound.peak(f64::INFINITY)).map(|peak| peak.db),
             camera_move: Travel::of(&self.steps, self.frames()).map(|travel| travel.nearest_move()),
             ..Headline::default()
+        }
+    }
+
+    /// As if the clip began at `first`, which is one of its frames.
+    pub(crate) fn without_first(&self, first: usize, rate: Rate) -> Self {
+        let trimmed = first as u32;
+        // The next sample stands for the start, so that even a very short shot has one.
+        let later = self.tones.partition_point(|tone| tone.frame < trimmed).min(self.tones.len().saturating_sub(1));
+        let mut tones: Vec<_> = self.tones[later..]
+            .iter()
+            .map(|tone| Tone { frame: tone.frame.saturating_sub(trimmed), ..tone.clone() })
+            .collect();
+        tones.iter_mut().take(1).for_each(|tone| tone.frame = 0);
+        let shifted = |damage: Damage| Damage { whole_frames: damage.whole_frames.saturating_sub(trimmed), ..damage };
+        Self {
+            levels: self.levels.without_first(first),
+            tones,
+            steps: self.steps.iter().filter_map(|step| step.earlier_by(trimmed)).collect(),
+            sound: self.sound.as_ref().map(|sound| sound.without_first(rate.seconds(trimmed))),
+            damage: self.damage.clone().map(shifted),
         }
     }
 

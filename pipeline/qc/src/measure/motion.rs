@@ -15,6 +15,8 @@ const STEP_SECONDS: f64 = 1.0 / 8.0;
 const LEAST_POINTS: usize = 8;
 /// Where fewer than one point in so many is found again, those few are chance.
 const POINTS_FOR_EACH_FOUND: usize = 5;
+/// The liveliest points are one in so many.
+const POINTS_FOR_EACH_LIVELY: usize = 6;
 /// The subject is taken to be within this share of the width and the height from the centre.
 const MIDDLE_REACH: [f32; 2] = [0.17, 0.3];
 /// The say of a point at the very centre, against 1 at the edge, where the background is.
@@ -23,7 +25,7 @@ const UNITS: f32 = 100_000.0;
 
 /// The frame at which it ends, and the motion, which is `None` where too little could be tracked.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Step(u32, Option<[i32; 4]>);
+pub struct Step(u32, Option<[i32; 5]>);
 
 /// In shares of the frame's width or height.
 #[derive(Debug, Clone, Copy, Default)]
@@ -34,6 +36,8 @@ pub struct Motion {
     pub outward: f64,
     /// Of the middle of the frame alone.
     pub middle_rightward: f64,
+    /// How far the liveliest points go, whichever way.
+    pub stir: f64,
 }
 
 impl Step {
@@ -41,9 +45,15 @@ impl Step {
         self.0 as usize
     }
 
+    /// `None` where it would end before the clip starts.
+    pub fn earlier_by(self, frames: u32) -> Option<Self> {
+        (self.0 > frames).then(|| Self(self.0 - frames, self.1))
+    }
+
     pub fn motion(self) -> Option<Motion> {
-        let [rightward, downward, outward, middle_rightward] = self.1?.map(|units| f64::from(units) / f64::from(UNITS));
-        Some(Motion { rightward, downward, outward, middle_rightward })
+        let [rightward, downward, outward, middle_rightward, stir] =
+            self.1?.map(|units| f64::from(units) / f64::from(UNITS));
+        Some(Motion { rightward, downward, outward, middle_rightward, stir })
     }
 }
 
@@ -75,7 +85,7 @@ impl MotionMeter {
         self.steps
     }
 
-    fn motion(&mut self, before: &[Plane], after: &[Plane]) -> Option<[f32; 4]> {
+    fn motion(&mut self, before: &[Plane], after: &[Plane]) -> Option<[f32; 5]> {
         let (tracks, sought) = track(before, after, std::mem::take(&mut self.last_shift));
         if tracks.len() < LEAST_POINTS.max(sought / POINTS_FOR_EACH_FOUND) {
             return None;
@@ -95,6 +105,9 @@ impl MotionMeter {
         };
         let middle = votes.iter().map(|vote| vote.track).filter(is_in_middle);
         let middle = median(middle.map(|track| f64::from(track.shift[0]))).map_or(fit.shift[0], |shift| shift as f32);
-        Some([fit.shift[0] / width, fit.shift[1] / height, fit.zoom / 2.0, middle / width])
+        let mut distances: Vec<f32> = votes.iter().map(|vote| vote.track.shift[0].hypot(vote.track.shift[1])).collect();
+        distances.sort_by(|a, b| b.total_cmp(a));
+        let stir = distances[distances.len() / POINTS_FOR_EACH_LIVELY];
+        Some([fit.shift[0] / width, fit.shift[1] / height, fit.zoom / 2.0, middle / width, stir / width])
     }
 }

@@ -32,6 +32,11 @@ pub struct Peak {
 }
 
 impl Sound {
+    pub fn without_first(&self, seconds: f64) -> Self {
+        let rest = |slices: &[i16]| slices[first(slices, seconds).len()..].to_vec();
+        Self { loudness: rest(&self.loudness), true_peak: rest(&self.true_peak) }
+    }
+
     /// The integrated loudness of the first `seconds`. `None` for silence, and for less than one block.
     pub fn lufs(&self, seconds: f64) -> Option<f64> {
         let power = |db: f64| 10_f64.powf(db / 10.0);

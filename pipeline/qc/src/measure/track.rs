@@ -12,6 +12,8 @@ const CANDIDATES: [f32; 2] = [0.25, 0.75];
 /// The least mean squared slope, in levels a pixel, that a patch needs in its weakest direction.
 const LEAST_DETAIL: f32 = 0.08;
 const ITERATIONS: usize = 6;
+/// Slopes hold only so far, so no iteration goes further.
+const LONGEST_STEP_PIXELS: f32 = 2.0;
 const SETTLED_PIXELS: f32 = 0.02;
 /// A point was found again when its two patches correlate this well.
 const LEAST_CORRELATION: f32 = 0.85;
@@ -76,6 +78,9 @@ struct Template {
 }
 
 impl Template {
+    /// Those that have a slope.
+    const INNER_PIXELS: f32 = ((SIDE - 2) * (SIDE - 2)) as f32;
+
     fn at(plane: &Plane, point: [f32; 2]) -> Self {
         let values = plane.patch(point);
         let slope = |step: usize| {
@@ -91,8 +96,6 @@ impl Template {
         Self { values, slopes: [across, down], products }
     }
 
-    const INNER_PIXELS: f32 = ((SIDE - 2) * (SIDE - 2)) as f32;
-
     /// The smaller eigenvalue: a straight edge has none, and cannot be followed along its length.
     fn detail(&self) -> f32 {
         let [xx, xy, yy] = self.products;
@@ -107,7 +110,7 @@ impl Template {
             error.iter_mut().zip(&self.values).for_each(|(seen, wanted)| *seen = wanted - *seen);
             let (across, down) = (dot(&error, &self.slopes[0]), dot(&error, &self.slopes[1]));
             let step = [yy * across - xy * down, xx * down - xy * across];
-            let step = step.map(|pixels| (pixels / determinant).clamp(-2.0, 2.0));
+            let step = step.map(|pixels| (pixels / determinant).clamp(-LONGEST_STEP_PIXELS, LONGEST_STEP_PIXELS));
             shift = [shift[0] + step[0], shift[1] + step[1]];
             if step[0].abs().max(step[1].abs()) < SETTLED_PIXELS {
                 break;

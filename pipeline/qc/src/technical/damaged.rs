@@ -18,7 +18,7 @@ pub fn unreadable(subject: &Subject, error: &Error) -> Fault {
 
 pub fn check(case: &Case, outcome: &mut Outcome) {
     let shown = case.shown;
-    let (decoded, stored) = (shown.measures.frames(), shown.info.frames as usize);
+    let (decoded, stored) = (shown.measures.frames(), (shown.info.frames as usize).saturating_sub(shown.first));
     let lost = stored.saturating_sub(decoded);
     let fault = match &shown.measures.damage {
         Some(damage) if damage.whole_frames as usize >= shown.frames && decoded > 0 => return,

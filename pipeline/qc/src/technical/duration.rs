@@ -4,7 +4,7 @@ use shotlock_model::{finding::Severity, words::decimal};
 
 use crate::check::{Case, Fault, Outcome};
 
-/// Encoders round a film's length up to a whole frame or block of sound.
+/// Keeps a film of exactly the cap's length from failing by rounding.
 const CAP_SLACK_SECONDS: f64 = 0.001;
 
 pub fn check(case: &Case, outcome: &mut Outcome) {
@@ -18,13 +18,15 @@ pub fn check(case: &Case, outcome: &mut Outcome) {
 
 fn shorter_than_its_shot(case: &Case, outcome: &mut Outcome) {
     let (shown, Some((_, rate))) = (case.shown, case.sequence.film) else { return };
-    let Some(filled) = shown.info.frames_at(rate).filter(|&filled| filled < rate.frames(shown.seconds)) else { return };
-    let (has, needs) = (decimal(shown.info.seconds, 2), decimal(shown.seconds, 2));
+    let filled = shown.info.frames_at(rate).map(|frames| frames.saturating_sub(shown.subject.first_frame));
+    let Some(filled) = filled.filter(|&filled| filled < rate.frames(shown.seconds)) else { return };
+    let left_seconds = (shown.info.seconds - rate.seconds(shown.subject.first_frame)).max(0.0);
+    let (has, needs) = (decimal(left_seconds, 2), decimal(shown.seconds, 2));
     let held = decimal(shown.seconds - rate.seconds(filled), 2);
     let says = format!("lasts {needs} s, but its take has only {has} s, so its last frame is held for {held} s");
     let remedy = format!("Shorten the shot to {has} s, or use a longer take.");
     let fault = Fault::new(Severity::Warning, says, remedy).at(shown.frames.saturating_sub(1)..shown.frames);
-    outcome.find(fault.against(shown.info.seconds, shown.seconds));
+    outcome.find(fault.against(left_seconds, shown.seconds));
 }
 
 fn crosses_the_cap(case: &Case, outcome: &mut Outcome) {

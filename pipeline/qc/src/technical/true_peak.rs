@@ -17,7 +17,8 @@ pub fn check(case: &Case, outcome: &mut Outcome) {
     let limit = ceiling.unwrap_or(FULL_SCALE_DB);
     let Some(peak) = sound.peak(shown.heard_seconds()).filter(|peak| rounded(peak.db, 1) > limit) else { return };
     let db = rounded(peak.db, 1);
-    let peaks = format!("peaks at {db:+} dBTP near {} s", decimal(peak.seconds.start, 1));
+    let peaks =
+        format!("peaks at {db:+} dBTP near {} s", decimal(shown.seconds_of(&(0..shown.first)) + peak.seconds.start, 1));
     let remedy = format!("Turn it down by {} dB, or use a limiter.", decimal(db - limit, 1));
     let fault = if ceiling.is_some() {
         let says = format!("{peaks}, where the ceiling for {} is {limit}", case.sequence.preset.title);

@@ -1,0 +1,10 @@
+//! Small clips with known faults, made with the real encoder, and the innocent clips that resemble them.
+
+mod animatic;
+mod clarity;
+mod continuity;
+mod delivery;
+mod fixture;
+mod picture;
+mod report;
+mod sound;
