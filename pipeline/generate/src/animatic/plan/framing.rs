@@ -13,7 +13,7 @@ use crate::animatic::{
 };
 
 /// The space kept between the subject and the frame's edge, as a share of the frame.
-const HEADROOM: f64 = 0.03;
+const HEADROOM: f64 = 0.04;
 /// The width of the tightest take against the loosest: where there is room, and at the least.
 const TIGHTEST: f64 = 0.83;
 const TIGHTEST_WHEN_CRAMPED: f64 = 0.93;
@@ -25,6 +25,7 @@ const MOST_OFF_CENTRE: f64 = 0.18;
 const SHARES: [f64; 6] = [1.0, 0.85, 0.7, 0.55, 0.42, 0.3];
 /// What each fault costs, against 1 for giving up the whole move.
 const COST_OF_LOST_SUBJECT: f64 = 20.0;
+const COST_OF_TOUCHED_SUBJECT: f64 = 1.0;
 const COST_OF_LOST_HEADROOM: f64 = 2.0;
 const COST_OF_OTHER_WIDTH: f64 = 2.5;
 
@@ -47,15 +48,16 @@ impl Framing {
         let held = shot_size::held_part(scene, recipe, shape.map(|side| side * largest));
         let stage = Stage { bounds, held, shape, relief: scene.deepest_relief(), lean: manner.lean };
 
-        let widest = stage.widest(&gesture);
+        // At the usual pace, or a slow tight take and a fast loose one would come out the same size.
+        let widest = stage.widest(&gesture.scaled(1.0 / manner.pace));
         let narrowest = stage.narrowest(&gesture);
         let loosest = shot_size::frame_width(scene, recipe, widest).max(narrowest / TIGHTEST_WHEN_CRAMPED).min(widest);
         let tightest = narrowest.clamp(loosest * TIGHTEST, loosest * TIGHTEST_WHEN_CRAMPED);
-        let wanted = lerp(loosest, tightest, manner.tightness);
+        let wanted = lerp(loosest, tightest, manner.tightness).min(stage.widest(&gesture));
 
         let mut best = stage.place(gesture, wanted);
         for share in SHARES {
-            let gesture = gesture.shortened(share);
+            let gesture = gesture.scaled(share);
             for step in -20..=20 {
                 let width = (wanted * 1.02_f64.powi(step)).min(stage.widest(&gesture));
                 let (framing, loss) = stage.place(gesture, width);
@@ -127,10 +129,7 @@ impl Stage {
             let tight_centre =
                 Span::around(centre, side * (1.0 - closing)).nearest(holding(subject, kept * closing, liked));
 
-            let always_seen = Span::around(tight_centre, kept * closing);
-            let lost = |seen: Span| 1.0 - subject.overlap(seen).length() / subject.length();
-            cost += COST_OF_LOST_SUBJECT * lost(always_seen)
-                + COST_OF_LOST_HEADROOM * lost(always_seen.grown(-HEADROOM * kept * closing));
+            cost += cost_of_cutting(subject, Span::around(tight_centre, kept * closing));
             (wide.centre[axis], tight.centre[axis]) = (centre, tight_centre);
         }
         let (mut first, mut last) = if gesture.zoom > 0.0 { (wide, tight) } else { (tight, wide) };
@@ -141,6 +140,14 @@ impl Stage {
         }
         (Framing { gesture, first, last }, cost)
     }
+}
+
+fn cost_of_cutting(subject: Span, always_seen: Span) -> f64 {
+    let lost = |margin: f64| {
+        1.0 - subject.overlap(always_seen.grown(-margin * always_seen.length())).length() / subject.length()
+    };
+    let touched = if lost(0.7 * HEADROOM) > 0.0 { COST_OF_TOUCHED_SUBJECT } else { 0.0 };
+    COST_OF_LOST_SUBJECT * lost(0.0) + touched + COST_OF_LOST_HEADROOM * lost(HEADROOM)
 }
 
 /// The centre nearest to `liked` at which `length` holds `subject`, with as much headroom as fits.

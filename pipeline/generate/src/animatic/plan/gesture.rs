@@ -77,7 +77,7 @@ impl Gesture {
     }
 
     /// The same move over a share of the distance.
-    pub fn shortened(self, share: f64) -> Self {
+    pub fn scaled(self, share: f64) -> Self {
         let scaled = |pair: [f64; 2]| pair.map(|amount| amount * share);
         Self {
             travel: scaled(self.travel),
@@ -147,7 +147,9 @@ impl Amounts {
     }
 
     fn orbit(&self, way: f64) -> Gesture {
-        Gesture { slide: self.track(0, way).slide, ..Gesture::default() }
+        // Parallax is all that an orbit has, so it takes more than the edges bear comfortably.
+        const EXTRA: f64 = 1.3;
+        Gesture { slide: self.track(0, way * EXTRA).slide.map(|slide| slide * EXTRA), ..Gesture::default() }
     }
 
     fn zoom(&self, way: f64) -> Gesture {

@@ -56,15 +56,20 @@ pub fn held_part(scene: &Scene, recipe: &Recipe, largest: [f64; 2]) -> Area {
     // Where a subject has to be cut, it loses more below than above, so that a figure keeps its head.
     const SHARE_CUT_FROM_START: [f64; 2] = [0.5, 0.1];
     const HELD_IN_EXTREME_CLOSE_UP: f64 = 0.55;
-    const HELD_OF_FRAME_WHEN_TOO_LARGE: f64 = 0.7;
+    const HELD_OF_FRAME_WHEN_TOO_LARGE: f64 = 0.74;
+    let most_shown = recipe.camera.size.filter(|_| !scene.composed).map_or(1.0, |size| rule(size).most_shown);
     [0, 1].map(|axis| {
         let subject = without_cut_ends(scene.subject()[axis], scene.bounds()[axis]);
         let mut length = subject.length();
         if recipe.camera.size == Some(ShotSize::ExtremeCloseUp) {
             length *= HELD_IN_EXTREME_CLOSE_UP;
         }
-        if length > largest[axis] {
-            length = largest[axis] * HELD_OF_FRAME_WHEN_TOO_LARGE;
+        let comfortable = largest[axis] * HELD_OF_FRAME_WHEN_TOO_LARGE;
+        if !scene.focus_is_given {
+            // A large guess is not worth giving up the move or the shot size for.
+            length = length.min(comfortable * most_shown);
+        } else if length > largest[axis] {
+            length = comfortable;
         }
         let start = subject.start + (subject.length() - length) * SHARE_CUT_FROM_START[axis];
         Span { start, end: start + length }

@@ -1,17 +1,20 @@
 //! Drawing a scene from a pose. Each row depends on the pose alone, so threads cannot change the result.
 
 mod kernel;
+mod line;
 mod relief;
 mod texture;
+mod warp;
 
 use rayon::prelude::*;
 use shotlock_media::Frame;
 use shotlock_model::{Result, media::Size};
 
 use self::{
-    kernel::{Columns, Points},
+    kernel::Columns,
     relief::Relief,
     texture::{Plane, Texture},
+    warp::Warp,
 };
 use super::{
     Pose, Scene,
@@ -56,28 +59,27 @@ impl Renderer {
         let mut bands = planes.map(|(_, target)| target.chunks_mut(raster.width * BAND_ROWS));
         let bands: Vec<_> =
             (0..bands[0].len()).map(|_| bands.each_mut().map(|rest| rest.next().unwrap_or_default())).collect();
-        let in_plane = raster.within(&sources[0].cells);
-        let upright = (self.relief.is_none() && raster.across[1] == 0.0).then(|| Columns::new(&in_plane, sources[0]));
-        bands.into_par_iter().enumerate().for_each(|(band, mut targets)| {
-            let mut points = Points::new(raster.width);
-            for row in 0..targets[0].len() / raster.width {
-                let y = band * BAND_ROWS + row;
-                if upright.is_none() {
-                    points.lay(in_plane.row_start(y), in_plane.across);
-                    if let Some(relief) = &self.relief {
-                        relief.displace(&mut points, &raster, y, &sources[0].cells);
-                    }
-                    points.settle(sources[0]);
+        let bands = bands.into_par_iter().enumerate().map(|(band, targets)| (band * BAND_ROWS, targets));
+        if self.relief.is_none() && raster.across[1] == 0.0 {
+            let raster = raster.within(&sources[0].cells);
+            let columns = Columns::new(&raster, sources[0]);
+            return bands.for_each(|(top, targets)| {
+                for (source, target) in sources.into_iter().zip(targets) {
+                    columns.sample(source, (top..).map(|y| raster.row_start(y)[1]), target);
                 }
-                for (source, target) in sources.iter().zip(&mut targets) {
-                    let target = &mut target[row * raster.width..][..raster.width];
-                    match &upright {
-                        Some(columns) => columns.sample(source, in_plane.row_start(y)[1], &mut points, target),
-                        None => points.sample(source, target),
+            });
+        }
+        bands.for_each_init(
+            || Warp::new(raster, sources[0], self.relief.as_ref()),
+            |warp, (top, mut targets)| {
+                for row in 0..targets[0].len() / raster.width {
+                    warp.aim(top + row);
+                    for (source, target) in sources.iter().zip(&mut targets) {
+                        warp.sample(source, &mut target[row * raster.width..][..raster.width]);
                     }
                 }
-            }
-        });
+            },
+        );
     }
 }
 

@@ -58,6 +58,10 @@ impl Texture {
 }
 
 impl Plane {
+    pub fn sides(&self) -> [usize; 2] {
+        [self.width, self.height]
+    }
+
     fn new(inner: &[u8], inner_width: usize, area: Area) -> Self {
         let inner_height = inner.len() / inner_width;
         let (width, height) = (inner_width + 2 * BORDER, inner_height + 2 * BORDER);

@@ -52,7 +52,7 @@ impl Depth {
         let near = near.unwrap_or_else(|| polarity::near_end(&survey, focus));
         let nearness = levels.map(|level| if near == Near::White { whiteness(level) } else { 1.0 - whiteness(level) });
         let edges = judge_edges(&nearness, picture);
-        Some(Self { nearness, edges, bearable_shift: bearable_shift(&survey, edges), near: Some(near) })
+        Some(Self { nearness, edges, bearable_shift: bearable_shift(&survey), near: Some(near) })
     }
 
     /// What most pictures are: a subject that stands on ground, in front of a far background.
@@ -95,14 +95,11 @@ fn noise_floor(map: &DepthImage, levels: &Grid) -> f32 {
 }
 
 /// A tall step opens a wide gap behind it, so it bears less of a shift than a slope does.
-fn bearable_shift(survey: &Grid, edges: Edges) -> f64 {
-    const ON_SLOPES: f64 = 0.04;
-    let widest_gap = match edges {
-        Edges::Exact => 0.013,
-        Edges::Loose => 0.011,
-    };
+fn bearable_shift(survey: &Grid) -> f64 {
+    const ON_SLOPES: f64 = 0.026;
+    const WIDEST_GAP: f64 = 0.011;
     let step = quantile(survey.ranges(2).values, 0.99);
-    (widest_gap / f64::from(step)).min(ON_SLOPES)
+    (WIDEST_GAP / f64::from(step)).min(ON_SLOPES)
 }
 
 /// Looks along the rows at each step in depth: is it crisp, and is the picture's sharpest change nearby right on it?

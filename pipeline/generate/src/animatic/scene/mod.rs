@@ -29,6 +29,7 @@ pub struct Scene {
     pub(super) depth: Option<Depth>,
     /// In fractions of the still.
     focus: Area,
+    pub(super) focus_is_given: bool,
     /// The still is the shot's own plate, so somebody chose its framing.
     pub(super) composed: bool,
 }
@@ -49,7 +50,7 @@ impl Scene {
         // Every other move reads well on a flat picture. An orbit is nothing but parallax.
         let orbits = matches!(camera.camera_move, Some(Move::OrbitLeft | Move::OrbitRight));
         let depth = depth.or_else(|| orbits.then(|| Depth::assumed(focus)));
-        Ok(Self { picture, depth, focus, composed: start.from == StartKind::Plate })
+        Ok(Self { picture, depth, focus, focus_is_given: given.is_some(), composed: start.from == StartKind::Plate })
     }
 
     /// The subject, as given or as found.

@@ -24,10 +24,10 @@ type Colours = [Grid; 3];
 pub fn find_subject(picture: &RgbImage, depth: Option<&Depth>) -> Area {
     let colours = opponent_colours(picture);
     let sides = colours[0].sides();
-    let (contrast, detail) = (contrast(&colours), colours[0].ranges(1).blurred(2));
+    let (contrast, detail) = (tamed(contrast(&colours)), colours[0].ranges(1).blurred(2));
     let standing = depth.map(|depth| standing_out(&depth.nearness.resized(sides)));
     let scores = Grid::from_fn(sides, |x, y| {
-        let off_centre = ((x as f32 + 0.5) / sides[0] as f32 - 0.5).hypot((y as f32 + 0.5) / sides[1] as f32 - 0.47);
+        let off_centre = ((x as f32 + 0.5) / sides[0] as f32 - 0.5).hypot((y as f32 + 0.5) / sides[1] as f32 - 0.45);
         let centre_bias = (-(off_centre / 0.42).powi(2)).exp();
         let nearness = standing.as_ref().map_or(1.0, |standing| 0.5 + 3.0 * standing.at(x, y));
         (contrast.at(x, y) + 0.25 * detail.at(x, y)) * nearness * centre_bias
@@ -67,6 +67,14 @@ fn contrast(colours: &Colours) -> Grid {
         };
         quantile(background.iter().map(distance), PATCHES_EXCUSED).sqrt()
     })
+}
+
+/// Caps the contrast, or a red collar would outweigh the grey dog that wears it.
+fn tamed(contrast: Grid) -> Grid {
+    let [usual, highest] = [0.9, 1.0].map(|share| quantile(contrast.values.iter().copied(), share));
+    // A small subject on a plain background has to stay well above that background.
+    let cap = usual.max(0.3 * highest);
+    contrast.map(|value| value.min(cap))
 }
 
 /// How much nearer each cell is than most of its row. The ground is near too, but all across.

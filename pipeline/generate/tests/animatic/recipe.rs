@@ -1,0 +1,40 @@
+//! A recipe with no project behind it. The benchmark shares this file.
+
+use shotlock_model::{
+    camera::{Camera, Move},
+    id::MediaId,
+    media::{Size, Still},
+    recipe::{Inputs, RECIPE_FORMAT, Recipe, Start, StartKind},
+    time::Rate,
+};
+
+/// The ids that the recipe gives its picture and its depth map.
+pub fn media_ids() -> [MediaId; 2] {
+    ["a", "b"].map(|digit| format!("{}.png", digit.repeat(64)).parse().expect("a media id"))
+}
+
+pub fn recipe(camera_move: Move, still: Still, size: Size, frames: u32) -> Recipe {
+    Recipe {
+        format: RECIPE_FORMAT,
+        generator: shotlock_generate::DEFAULT_GENERATOR.into(),
+        model: String::new(),
+        lock: 1,
+        prompt: String::new(),
+        seed: 1,
+        variation: 0,
+        size,
+        rate: Rate::FILM,
+        frames,
+        camera: Camera { camera_move: Some(camera_move), ..Camera::default() },
+        start: Some(Start { from: StartKind::Plate, still }),
+        inputs: Inputs {
+            parts: Default::default(),
+            camera_move: Some(camera_move),
+            style: String::new(),
+            avoid: String::new(),
+            cast: Vec::new(),
+            plate: None,
+            references: Vec::new(),
+        },
+    }
+}
