@@ -7,13 +7,13 @@ use crate::{Window, eventually, process::output_of};
 impl Window {
     #[track_caller]
     pub fn xdotool(&self, arguments: &[&str]) -> String {
-        output_of(Command::new("xdotool").env("DISPLAY", &self.display).args(arguments))
+        output_of(Command::new("xdotool").env("DISPLAY", &self.screen.display).args(arguments))
     }
 
     /// The id of a visible native window whose title matches a regular expression.
     fn native_window(&self, title: &str) -> Option<String> {
         let mut search = Command::new("xdotool");
-        let found = search.env("DISPLAY", &self.display).args(["search", "--onlyvisible", "--name", title]).output();
+        let found = search.env("DISPLAY", &self.screen.display).args(["search", "--onlyvisible", "--name", title]).output();
         String::from_utf8_lossy(&found.expect("xdotool is installed").stdout).lines().next().map(Into::into)
     }
 
@@ -27,13 +27,20 @@ impl Window {
         self.wait_until("document.hasFocus()");
     }
 
+    /// The page's left, top, width and height on the screen. The menu bar lies above it.
+    pub fn page_on_screen(&self) -> [u32; 4] {
+        let geometry = self.xdotool(&["getwindowgeometry", "--shell", &self.main_window()]);
+        let read = |name| geometry.lines().find_map(|line| line.strip_prefix(name)?.parse::<u32>().ok()).expect("a geometry");
+        let height = self.script("return innerHeight", &[]).as_u64().expect("a height") as u32;
+        [read("X="), read("Y=") + read("HEIGHT=") - height, read("WIDTH="), height]
+    }
+
     /// Makes the page this size, whatever the menu bar takes.
     pub fn resize(&self, width: u32, height: u32) {
         let main = self.main_window();
-        let geometry = self.xdotool(&["getwindowgeometry", "--shell", &main]);
-        let outer: u64 = geometry.lines().find_map(|line| line.strip_prefix("HEIGHT=")?.parse().ok()).expect("a height");
-        let menu_bar = outer - self.script("return innerHeight", &[]).as_u64().expect("a height");
-        self.xdotool(&["windowmove", &main, "0", "0", "windowsize", &main, &width.to_string(), &(u64::from(height) + menu_bar).to_string()]);
+        self.xdotool(&["windowmove", &main, "0", "0"]);
+        let [_, menu_bar, ..] = self.page_on_screen();
+        self.xdotool(&["windowsize", &main, &width.to_string(), &(height + menu_bar).to_string()]);
         self.wait_until(&format!("innerWidth === {width} && innerHeight === {height}"));
     }
 

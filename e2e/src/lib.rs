@@ -8,6 +8,7 @@ mod desk;
 mod desktop;
 mod input;
 mod process;
+mod screen;
 mod webdriver;
 mod window;
 

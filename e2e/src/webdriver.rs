@@ -33,11 +33,6 @@ impl Session {
     }
 
     #[track_caller]
-    pub fn get(&self, path: &str) -> Value {
-        must(path, value_of(self.agent.get(format!("{}{path}", self.url)).call()))
-    }
-
-    #[track_caller]
     pub fn post(&self, path: &str, body: Value) -> Value {
         must(&format!("{path} {body}"), self.try_post(path, body))
     }

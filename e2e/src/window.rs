@@ -3,10 +3,8 @@
 use std::{
     env,
     fs::{self, File},
-    io::{BufRead, BufReader},
     panic::{self, AssertUnwindSafe},
     path::Path,
-    process::Stdio,
     thread,
     time::{Duration, Instant},
 };
@@ -18,13 +16,13 @@ use serde_json::{Value, json};
 use crate::{
     Desk,
     process::{Tethered, built, free_ports, installed},
+    screen::Screen,
     webdriver::{self, Session},
 };
 
 /// Generous, since tests share slow machines. A test that passes never waits this long.
 const PATIENCE: Duration = Duration::from_secs(90);
 const LOOK_EVERY: Duration = Duration::from_millis(100);
-const SCREEN: &str = "1920x1200x24";
 
 /// Asks until there is an answer, and panics if none comes. `SHOTLOCK_PATIENCE` sets the seconds that it waits.
 #[track_caller]
@@ -43,10 +41,9 @@ pub fn eventually<T>(what: &str, mut ask: impl FnMut() -> Option<T>) -> T {
 /// Its fields are dropped in this order: the window, then its display, then its turn.
 pub struct Window {
     pub(crate) session: Session,
-    pub(crate) display: String,
     log: String,
     _driver: Tethered,
-    _screen: Tethered,
+    pub(crate) screen: Screen,
     _turn: File,
 }
 
@@ -55,17 +52,17 @@ impl Window {
     pub fn launch(desk: &Desk, project: Option<&Path>, variables: &[(&str, &str)]) -> Self {
         let turn = File::create(env::temp_dir().join("shotlock-window.lock")).expect("a lock file");
         turn.lock().expect("a turn at the window");
-        let (screen, display) = start_screen();
+        let screen = Screen::start();
         let (ports, log) = (free_ports(), desk.path("window.log"));
         let output = File::create(&log).expect("a log file");
         let mut driver = Tethered::command();
         driver.arg(installed("tauri-driver")).arg("--native-driver").arg(installed("WebKitWebDriver"));
         driver.args(["--port", &ports[0].to_string(), "--native-port", &ports[1].to_string()]);
-        driver.envs(desk.environment()).env("DISPLAY", &display).envs(variables.iter().copied());
+        driver.envs(desk.environment()).env("DISPLAY", &screen.display).envs(variables.iter().copied());
         driver.stdout(output.try_clone().expect("a log file")).stderr(output);
         let driver = Tethered(driver.spawn().expect("tauri-driver starts"));
         let session = Session::start(ports, &built("shotlock-studio"), project.as_slice());
-        let window = Self { session, display, log, _driver: driver, _screen: screen, _turn: turn };
+        let window = Self { session, log, _driver: driver, screen, _turn: turn };
         window.wait_for(".toasts");
         window.focus_main_window();
         window
@@ -143,7 +140,9 @@ impl Window {
         let settle = "const inView = (e) => e.getClientRects().length && e.getBoundingClientRect().top < innerHeight;
             return [...document.images].filter(inView).every((image) => image.complete) && document.fonts.status === 'loaded'";
         eventually("the pictures to load", || self.script(settle, &[]).as_bool().filter(|&loaded| loaded));
-        decode_png(&self.session.get("/screenshot"))
+        self.script("return new Promise((painted) => requestAnimationFrame(() => setTimeout(painted, 300)))", &[]);
+        let [x, y, width, height] = self.page_on_screen();
+        image::imageops::crop_imm(&self.screen.picture(), x, y, width, height).to_image()
     }
 
     /// Asks the window's own media server for `url`, from outside the page.
@@ -160,23 +159,13 @@ impl Drop for Window {
             let name = thread::current().name().unwrap_or("window").replace("::", "-");
             let picture = env::temp_dir().join(format!("shotlock-failed-{name}.png"));
             let report = AssertUnwindSafe(|| {
-                decode_png(&self.session.get("/screenshot")).save(&picture).ok();
+                self.screen.picture().save(&picture).ok();
                 eprintln!("The page is pictured in {}. It said: {:?}", picture.display(), self.texts(".toast, .banner, .crash"));
             });
             panic::catch_unwind(report).ok();
             eprintln!("{}", fs::read_to_string(&self.log).unwrap_or_default());
         }
     }
-}
-
-fn start_screen() -> (Tethered, String) {
-    let mut xvfb = Tethered::command();
-    xvfb.arg(installed("Xvfb")).args(["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", SCREEN]);
-    let mut screen = Tethered(xvfb.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Xvfb starts"));
-    let mut number = String::new();
-    BufReader::new(screen.0.stdout.as_mut().expect("a pipe")).read_line(&mut number).expect("Xvfb names its display");
-    assert!(!number.is_empty(), "Xvfb found no free display");
-    (screen, format!(":{}", number.trim()))
 }
 
 fn decode_png(base64: &Value) -> RgbImage {

@@ -3,7 +3,7 @@
 const USAGE: &str = "Usage: drive PROJECT|- STEP...
 
 Steps: size=1280x720  press='Ctrl+3 P'  type=TEXT  command=TITLE  click=SELECTOR  hover=SELECTOR  wait=SELECTOR
-       choose=TITLE=PATH  js='return …'  sleep=MILLISECONDS  reload  save=FILE.png";
+       choose=TITLE=PATH  js='return …'  sleep=MILLISECONDS  xdotool='key F10'  reload  save=FILE.png";
 
 #[cfg(not(target_os = "linux"))]
 fn main() {
@@ -31,6 +31,7 @@ fn main() {
             ("choose", answer) if let Some((title, path)) = answer.split_once('=') => window.choose_file(title, path),
             ("js", body) => println!("{}", window.script(body, &[])),
             ("sleep", milliseconds) => std::thread::sleep(std::time::Duration::from_millis(number(milliseconds).into())),
+            ("xdotool", words) => print!("{}", window.xdotool(&words.split(' ').collect::<Vec<_>>())),
             ("reload", _) => window.reload(),
             ("save", file) => window.screenshot().save(file).unwrap_or_else(|cause| panic!("{file}: {cause}")),
             _ => panic!("{step} is not a step.\n{USAGE}"),
