@@ -163,11 +163,13 @@ pub fn check(seconds: f64, written: &str) -> Result<f64> {
     }
 }
 
-/// Lower case, with ordinary spaces, digits and colons.
+/// Lower case, with ordinary spaces, digits and marks.
 fn plain(text: &str) -> String {
     let ordinary = |c: char| match c {
         '０'..='９' => char::from_digit(c as u32 - '０' as u32, 10).unwrap_or(c),
         '：' => ':',
+        '．' => '.',
+        '，' => ',',
         _ if c.is_whitespace() => ' ',
         _ => c,
     };

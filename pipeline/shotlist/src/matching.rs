@@ -31,7 +31,7 @@ const STEM_CHARS: usize = 5;
 pub fn find(rows: &[Row], shots: &[Shot], rate: Rate, warnings: &mut Warnings) -> Vec<Option<usize>> {
     let mut pairs = Pairs { rows, shots, of_row: vec![None; rows.len()], taken: vec![false; shots.len()] };
     let sentence = |shot: &Shot| text::clean(&shot.sentence);
-    let unnamed = |row: &Row| row.sentence.clone().filter(|_| row.id.is_none());
+    let unnamed = |row: &Row| row.id.is_none().then(|| row.sentence.clone().unwrap_or_default());
     pairs.by_key(|row| row.id.clone(), |shot| shot.id.clone());
     pairs.by_loose_id(warnings);
     // An id gains or loses its scene when a list's numbers start, or stop, repeating.

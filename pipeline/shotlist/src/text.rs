@@ -104,7 +104,7 @@ pub fn quoted(text: &str) -> String {
 
 /// "Total" and "Total running time: 40s", but not "Total eclipse".
 pub fn is_total(text: &str) -> bool {
-    const TOTALS: &str = "total totals subtotal sum summe gesamt totale totaal trt 合计 总计 合計 итого";
+    const TOTALS: &str = "total totals subtotal sum summe gesamt totaal trt 合计 总计 合計 итого";
     const FILLERS: &str = "grand sub estimated est approx about duration length time running run runtime shots frames \
         seconds sec secs s minutes min scene film video of the";
     let all: Vec<_> = words(text).take(12).collect();

@@ -74,6 +74,9 @@ impl Reader<'_> {
     }
 
     fn unlabelled(&mut self, clause: Range<usize>) {
+        if self.previous == Some(Part::Camera) && phrases::only_qualifies(&self.words[clause.clone()]) {
+            return self.give(clause, Part::Camera);
+        }
         let mut start = clause.start;
         for phrase in phrases::find(&self.words[clause.clone()]) {
             let phrase = clause.start + phrase.start..clause.start + phrase.end;

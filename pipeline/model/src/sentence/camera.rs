@@ -13,7 +13,10 @@ const REACH: usize = 8;
 /// Reads the words of a shot's camera part. Of two moves or sizes, the first counts.
 pub fn read_camera(words: &str) -> Camera {
     let (mut camera, mut mount) = (Camera::default(), None);
-    for clause in tokens::split(words).chunk_by(|_, next| !next.opens_clause()) {
+    let words = tokens::split(words);
+    // "Pan, left to right" is one move.
+    let runs_on = |_: &Word, next: &Word| !next.opens_clause() || next.among("left right up down from");
+    for clause in words.chunk_by(runs_on) {
         let terms = vocabulary::terms(clause);
         let subject = subject_start(clause, &terms);
         for (index, term) in terms.iter().enumerate() {

@@ -152,7 +152,8 @@ enum Spelling {
 impl Spelling {
     fn of(own: &[Word], text: &str) -> Self {
         let text = text.to_lowercase();
-        let named = |word: &Word| Unit::named(word.key.trim_start_matches(|c: char| !c.is_alphabetic()));
+        let named =
+            |word: &Word| Unit::named(word.key.rsplit(|c: char| !c.is_alphabetic()).find(|unit| !unit.is_empty())?);
         match (text.as_bytes(), own.iter().rev().find_map(named)) {
             (
                 [b'1' | b'2', b'0'..=b'9', b'0'..=b'9', b'0', b's'] | [b'1' | b'2', b'0'..=b'9', b'0'..=b'9', b'0'],

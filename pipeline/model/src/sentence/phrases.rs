@@ -16,6 +16,14 @@ pub fn find(clause: &[Word]) -> Vec<Range<usize>> {
     terms.chunk_by(|a, b| a.end == b.start).filter_map(|terms| Run { clause, terms, first_verb }.phrase()).collect()
 }
 
+/// Whether the words are only a speed or a direction, as the last of "pan, left to right" are.
+pub fn only_qualifies(clause: &[Word]) -> bool {
+    let terms = vocabulary::terms(clause);
+    let qualifies = |term: &Term| matches!(term.meaning, Meaning::Speed(_) | Meaning::Toward(_));
+    let fits = |term: &Term| qualifies(term) || term.meaning == Meaning::Connector || clause[term.start].key == "very";
+    terms.len() == clause.len() && terms.iter().all(fits) && terms.iter().any(qualifies) && !clause[0].is(Class::Mood)
+}
+
 /// Terms with no other word between them.
 struct Run<'a> {
     clause: &'a [Word],

@@ -155,9 +155,10 @@ const TERMS: &[(Meaning, [&str; 3])] = &[
     (
         Meaning::Size(ShotSize::Medium),
         [
-            "mls, mws, mfs, midshot, medium wide, medium long, medium full, mid wide, two shot, 2 shot, three shot",
+            "mls, mws, mfs, midshot, medium wide, medium long, medium full, mid wide, two shot, 2 shot, three shot, \
+             cowboy shot, american shot, group shot, waist shot",
             "ms, medium, waist up",
-            "mid, med, cowboy, american, waist, group",
+            "mid, med",
         ],
     ),
     (
@@ -184,10 +185,13 @@ const TERMS: &[(Meaning, [&str; 3])] = &[
             "",
         ],
     ),
-    (Meaning::Angle(Angle::Low), ["low angle, worm's eye, worms eye", "ground level", "low, from below, upshot, hero"]),
+    (
+        Meaning::Angle(Angle::Low),
+        ["low angle, worm's eye, worms eye, hero shot", "ground level", "low, from below, upshot"],
+    ),
     (
         Meaning::Angle(Angle::High),
-        ["high angle", "aerial, arial", "high, from above, downshot, elevated, drone, helicopter"],
+        ["high angle, helicopter shot", "aerial, arial", "high, from above, downshot, elevated, drone"],
     ),
     (
         Meaning::Angle(Angle::Overhead),

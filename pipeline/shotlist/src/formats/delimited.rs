@@ -32,7 +32,7 @@ fn delimiter(sample: &str, expected: bool) -> Option<u8> {
         // In a text file, only a first line such as "id, description" is taken for column names.
         let is_sure =
             expected || names > 1 && (index == 0 || *delimiter == b'\t' || names == records[index].cells.len());
-        is_sure.then_some(((names, names > 1 || *delimiter == b','), *delimiter))
+        is_sure.then_some(((index == 0 && names > 2, names, names > 1 || *delimiter == b','), *delimiter))
     });
     if let Some((_, delimiter)) = headed.max_by_key(|(fit, _)| *fit) {
         return Some(delimiter);

@@ -98,7 +98,12 @@ fn is_wrapped(last: &Block, next: &str) -> bool {
     let ends_in_time = last.text.rsplit(' ').take(2).any(|word| word.starts_with(char::is_numeric));
     // Where a list's lines all start small, a small letter says nothing.
     let goes_on = next.starts_with(char::is_lowercase) && !last.text.starts_with(char::is_lowercase);
-    last.kind != Kind::Heading && (last.text.ends_with(',') || unfinished && !ends_in_time && goes_on)
+    let hangs =
+        last.text.ends_with(',') || last.text.rsplit(' ').take(1).any(|word| text::among(word, "a an the of and with"));
+    last.kind != Kind::Heading
+        && (hangs
+            || last.text.matches('"').count() == 1 && next.ends_with('"') && !ends_in_time
+            || unfinished && !ends_in_time && goes_on)
 }
 
 /// Reads plain text, where indentation and bullets nest.

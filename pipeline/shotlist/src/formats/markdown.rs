@@ -30,7 +30,7 @@ pub fn read(source: &str) -> Document {
 /// Drops the empty lines between a table's rows, which would end it. Gives each line's first byte and its number.
 fn with_whole_tables(source: &str) -> (String, Vec<(usize, usize)>) {
     let lines: Vec<_> = (1..).zip(source.lines()).filter(|(_, line)| !line.trim().is_empty()).collect();
-    let is_row = |index: usize| lines[index].1.trim_start().starts_with('|');
+    let is_row = |index: usize| text::clean(lines[index].1).starts_with('|');
     let (mut whole, mut starts) = (String::new(), Vec::new());
     for (index, &(number, line)) in lines.iter().enumerate() {
         let opens_table = lines.get(index + 1).is_some_and(|(_, next)| is_table_rule(next));
@@ -38,7 +38,9 @@ fn with_whole_tables(source: &str) -> (String, Vec<(usize, usize)>) {
             whole.push('\n');
         }
         starts.push((whole.len(), number));
-        whole.push_str(line);
+        // Colour codes would hide a line's marks.
+        whole.push_str(&line[..line.len() - line.trim_start().len()]);
+        whole.push_str(&text::clean(line));
         whole.push('\n');
     }
     (whole, starts)

@@ -9,13 +9,15 @@ mod workbook;
 use shotlock_model::{Error, Result, shot::MAX_SHOTS, time::Rate};
 
 use crate::{
-    Warnings,
+    Warnings, at_line,
     table::{self, Table},
     text,
 };
 
 /// The most lines with something on them. A shot may take several.
 const MAX_LINES: usize = 10 * MAX_SHOTS;
+/// Far more than the longest texts of one shot take together.
+const MAX_LINE_BYTES: usize = 1 << 20;
 const ZIP_SIGNATURE: &[u8] = b"PK\x03\x04";
 const OLD_OFFICE_SIGNATURE: &[u8] = b"\xd0\xcf\x11\xe0";
 
@@ -30,6 +32,9 @@ pub fn tables(bytes: &[u8], file_name: &str, rate: Rate, warnings: &mut Warnings
     let text = without_fence(text::decode(bytes, warnings)?);
     if text.trim().is_empty() {
         return Err(Error::bad_input("it is empty. Write one shot to a line."));
+    }
+    if let Some(index) = text.lines().position(|line| line.len() > MAX_LINE_BYTES) {
+        return Err(at_line(index + 1, Error::bad_input("it is over 1 MB long. Write one shot to a line.")));
     }
     if text.lines().filter(|line| line.contains(char::is_alphanumeric)).nth(MAX_LINES).is_some() {
         return Err(crate::too_many_shots());

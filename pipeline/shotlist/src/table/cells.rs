@@ -33,6 +33,11 @@ pub fn without_id_word(cell: &str) -> &str {
     named.map_or(cell, |(_, id)| id).trim_start_matches('#')
 }
 
+/// A program that took a label for a number writes 10 as 10.0.
+pub fn without_decimal_zero(cell: &str) -> &str {
+    cell.strip_suffix(".0").filter(|whole| whole.parse::<u64>().is_ok()).unwrap_or(cell)
+}
+
 pub fn looks_like_time(cell: &str) -> bool {
     cell.contains(char::is_numeric) && Written::read(cell, Unit::Seconds, Rate::FILM).is_some()
 }

@@ -1,6 +1,6 @@
 //! Settles each column's role by what its cells hold, where its name leaves a doubt or it has none.
 
-use shotlock_model::{camera::Camera, sentence, shot::Part, time::Rate, words::list};
+use shotlock_model::{camera::Camera, duration, sentence, shot::Part, time::Rate, words::list};
 
 use super::{Column, Record, Role, Table, cells};
 use crate::{Warnings, text};
@@ -96,6 +96,13 @@ impl Table {
             Role::Footage if !mostly(|cell| cells::yes_or_no(cell).is_some()) && !self.is_empty_column(column) => {
                 Some(Role::Title)
             }
+            // On a crew's list, "Est. time: 15 min" is how long the shot takes to film.
+            _ if role.is_timing()
+                && self.columns[column].name.to_lowercase().contains("time")
+                && mostly(is_on_the_clock) =>
+            {
+                None
+            }
             Role::Time if mostly(|cell| !cell.contains(char::is_numeric)) => Some(Role::Part(Part::Environment)),
             Role::Start(_) | Role::End(_)
                 if !mostly(|cell| cell.contains(char::is_numeric) && !cell.contains(['/', '-'])) =>
@@ -167,6 +174,14 @@ impl Table {
             );
         }
     }
+}
+
+fn is_on_the_clock(cell: &str) -> bool {
+    const SHORTEST_SET_UP_SECONDS: f64 = 300.0;
+    let lower = cell.to_lowercase();
+    let is_long = || duration::parse(cell, Rate::FILM).is_ok_and(|seconds| seconds >= SHORTEST_SET_UP_SECONDS);
+    lower.starts_with(char::is_numeric)
+        && (lower.ends_with("am") || lower.ends_with("pm") || lower.contains('m') && is_long())
 }
 
 fn names_camera(cell: &str) -> bool {

@@ -17,11 +17,11 @@ pub struct Label {
 
 /// Where numbers start again in each scene, the scene becomes part of every id: `2-010`.
 pub fn assign(rows: &mut [Row], labels: &[Label], warnings: &mut Warnings) -> Result<()> {
-    // A program that took the ids for numbers wrote 10 as 10.0.
+    // Beside 1.1, the id 1.0 is meant as written.
     let all_decimal = labels.iter().filter_map(|label| label.own.as_deref()).all(|own| own.ends_with(".0"));
     let own_ids = labels
         .iter()
-        .map(|label| label.own.as_deref().map(|own| if all_decimal { &own[..own.len() - 2] } else { own }));
+        .map(|label| label.own.as_deref().map(|own| if all_decimal { cells::without_decimal_zero(own) } else { own }));
     let own_ids: Vec<_> = own_ids.collect();
     let mut scene_of = HashMap::new();
     let mut numbered = labels.iter().zip(&own_ids).filter_map(|(label, own)| Some(((*own)?, &label.within)));
@@ -60,7 +60,7 @@ impl<'a> Scenes<'a> {
     fn code(&mut self, level: usize, scene: &'a str) -> String {
         let next = self.0.len() + 1;
         let place = *self.0.entry((level, scene)).or_insert(next);
-        let first = cells::without_id_word(scene).split([' ', ':']).next().unwrap_or_default().trim_end_matches(".0");
+        let first = cells::without_id_word(scene).split([' ', ':']).next().map_or("", cells::without_decimal_zero);
         if cells::looks_like_id(first) { first.trim_end_matches('.').into() } else { place.to_string() }
     }
 }

@@ -55,8 +55,8 @@ const NAMES: &[(Role, &str, &str)] = &[
     (Role::Footage, "footage", ""),
     (
         Role::Plate,
-        "plate, image, still, picture, keyframe, key frame, image file, image path, plate file, start image, first frame image, \
-         reference image, ref image",
+        "plate, image, still, picture, keyframe, key frame, image file, image path, plate file, start image, \
+         first frame image, reference image, ref image",
         "",
     ),
     (
@@ -81,12 +81,15 @@ const NAMES: &[(Role, &str, &str)] = &[
     ),
     (
         Role::Duration(None),
-        "len, secs, sec, s, frames, frame count, frame range, run time, screen time, est time, time est, estimated time, 时长, 秒数, 秒, 尺",
-        "duration dur length seconds runtime dauer länge durée duree duración duracion duração durata duur длительность",
+        "len, secs, sec, s, frames, frame count, frame range, run time, screen time, est time, time est, \
+         estimated time, 时长, 秒数, 秒, 尺",
+        "duration dur length seconds runtime dauer länge durée duree duración duracion duração durata duur \
+         длительность",
     ),
     (
         Role::Time,
-        "time, t, tc, timecode, time code, timing, timestamp, timestamps, timeline, time range, range, zeit, tiempo, tempo, temps, 时间, время",
+        "time, t, tc, timecode, time code, timing, timestamp, timestamps, timeline, time range, range, \
+         zeit, tiempo, tempo, temps, 时间, время",
         "",
     ),
     (
@@ -102,7 +105,8 @@ const NAMES: &[(Role, &str, &str)] = &[
     (Role::Part(Part::Action), "motion prompt, blocking, aktion, handlung, acción, 动作", ""),
     (
         Role::Description,
-        "sentence, text, video, screen, on screen, show, what, what we see, what happens, what to show, details, 画面, 内容, 画面内容, 画面描述, 描述",
+        "sentence, text, video, screen, on screen, show, what, what we see, what happens, what to show, details, \
+         画面, 内容, 画面内容, 画面描述, 描述",
         "description desc descr visual visuals prompt content summary beschreibung inhalt descripción descripcion descrição \
          descrizione omschrijving opis описание",
     ),

@@ -1,10 +1,12 @@
 //! Turns the records of tables into rows, one to a shot.
 
+use std::collections::HashSet;
+
 use shotlock_model::{
-    Result,
+    Error, Result,
     duration::{self, Unit, Written},
     sentence,
-    shot::{MAX_SHOTS, Part, Parts, check_length},
+    shot::{MAX_SHOTS, MAX_TEXT_CHARS, Part, Parts, check_length},
     time::Rate,
     words::non_empty,
 };
@@ -89,7 +91,9 @@ impl Table {
                 .count();
             let mut words =
                 record.filled().filter(|cell| cell.contains(char::is_alphabetic) && !cells::looks_like_time(cell));
-            let total = words.next().filter(|first| text::is_total(first));
+            let total = words.next().filter(|first| {
+                text::is_total(first) && (record.filled().next() == Some(first) || words.next().is_none())
+            });
             if let Some(total) = total {
                 warnings.add(record.line, format!("The row {} was skipped, as it is a total.", text::quoted(total)));
             }
@@ -114,7 +118,7 @@ impl Table {
                     record.cells.resize(record.cells.len().max(index + 1), String::new());
                     record.cells[index].clone_from(&above);
                 } else if !record.cell(index).is_empty() {
-                    above = record.cell(index).chars().take(shotlock_model::shot::MAX_TEXT_CHARS + 1).collect();
+                    above = record.cell(index).chars().take(MAX_TEXT_CHARS + 1).collect();
                 }
             }
         }
@@ -191,7 +195,10 @@ impl Table {
         let first = |role| self.texts(record, role).next();
         let mut row = Row {
             line_number: record.line,
-            scene: first(Role::Scene).or(first(Role::Sequence)).or(section).map(String::from),
+            scene: first(Role::Scene)
+                .or(first(Role::Sequence))
+                .or(section)
+                .map(|scene| cells::without_decimal_zero(scene).into()),
             line: non_empty(&self.texts(record, Role::Line).collect::<Vec<_>>().join("\n")),
             footage: first(Role::Footage).and_then(cells::yes_or_no),
             plate: first(Role::Plate).map(String::from),
@@ -207,20 +214,16 @@ impl Table {
             }
             _ => {}
         }
-        match &row.sentence {
-            None => warnings.add(record.line, "This shot has no description."),
-            Some(sentence) if reading.seconds.is_none() => {
-                let last = sentence.rsplit([',', ';', '|']).next().unwrap_or_default().trim();
-                let is_time = last.ends_with(char::is_alphabetic)
-                    && last.len() < "1980s".len()
-                    && Written::read(last, Unit::Seconds, rate).is_some();
-                if let Some(error) =
-                    duration::parse(last, rate).err().filter(|error| is_time || error.message.contains("an hour"))
-                {
-                    warnings.add(record.line, format!("The duration was left out: {error}"));
-                }
-            }
-            Some(_) => {}
+        if row.sentence.is_none() {
+            warnings.add(record.line, "This shot has no description.");
+        }
+        if let Some(error) = row
+            .sentence
+            .as_deref()
+            .filter(|_| reading.seconds.is_none())
+            .and_then(|sentence| impossible_duration(sentence, rate))
+        {
+            warnings.add(record.line, format!("The duration was left out: {error}"));
         }
         Ok(row)
     }
@@ -288,7 +291,7 @@ impl Table {
 fn combined(cell: Option<String>, read: Option<&str>) -> Option<String> {
     let (Some(cell), Some(read)) = (cell.clone(), read) else { return cell.or(read.map(String::from)) };
     let covers = |long: &str, short: &str| {
-        let long: std::collections::HashSet<_> = text::words(long).collect();
+        let long: HashSet<_> = text::words(long).collect();
         text::words(short).all(|word| long.contains(&word) || text::among(&word, "a an the in on at"))
     };
     Some(match (covers(&cell, read), covers(read, &cell)) {
@@ -296,4 +299,11 @@ fn combined(cell: Option<String>, read: Option<&str>) -> Option<String> {
         (_, true) => read.into(),
         _ => format!("{cell}, {read}"),
     })
+}
+
+/// Why a sentence's last part, such as `0s`, was not taken for its duration.
+fn impossible_duration(sentence: &str, rate: Rate) -> Option<Error> {
+    let last = sentence.rsplit([',', ';', '|']).next()?.trim();
+    let written = Written::read(last, Unit::Seconds, rate).filter(|_| last.ends_with(char::is_alphabetic))?;
+    duration::check(written.seconds(), last).err()
 }

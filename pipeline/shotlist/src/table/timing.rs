@@ -179,7 +179,8 @@ impl Timing<'_> {
             return;
         }
         let example = text::quoted(clocks().next_back().map_or("", String::as_str));
-        self.warn(column, &format!("was read as minutes:seconds:frames, since as hours {example} would be very long. Write 90s for a long shot."));
+        let reason = format!("since as hours {example} would be very long");
+        self.warn(column, &format!("was read as minutes:seconds:frames, {reason}. Write 90s for a long shot."));
         cells.iter_mut().filter(|cell| is_clock(cell)).for_each(|cell| cell.insert_str(0, "0:"));
     }
 

@@ -104,11 +104,13 @@ impl Layout {
         let node = &nodes[index];
         let inherited = node.parent.and_then(|parent| self.columns.get(&parent).copied());
         let (column, text) = match (&node.field, inherited) {
+            (Some(field), _) if inherited.is_none() || matches!(field.role, Role::Part(_)) => {
+                (self.column_for(field.label, field.role), field.value)
+            }
             (_, Some(column)) => (column, node.text),
-            (Some(field), None) => (self.column_for(field.label, field.role), field.value),
-            (None, None) if node.kind() == Kind::Quote => (LINE, node.text),
-            (None, None) if node.duration == Some(node.text) => (DURATION, node.text),
-            (None, None) => (DESCRIPTION, node.text),
+            (_, None) if node.kind() == Kind::Quote => (LINE, node.text),
+            (_, None) if node.duration == Some(node.text) => (DURATION, node.text),
+            (_, None) => (DESCRIPTION, node.text),
         };
         if node.field.is_some() || inherited.is_some() {
             self.columns.insert(index, column);
@@ -160,7 +162,8 @@ fn scene<'a>(nodes: &[Node<'a>], shot: usize) -> Option<&'a str> {
     let above = &nodes[parent];
     let is_title = parent == 0 && above.end == nodes.len()
         || text::words(above.text).any(|word| text::among(&word, "shots shotlist list storyboard"));
-    let is_scene = text::is_scene_heading(above.text) || !is_title && above.kind() != Kind::Line;
+    let is_scene =
+        text::is_scene_heading(above.text) || !is_title && above.kind() != Kind::Line && !pick::is_aside(above);
     let labelled = above.text.split_once(": ").filter(|(label, _)| label.to_lowercase().ends_with("scene"));
     is_scene.then(|| labelled.map_or(above.text, |(_, name)| name).trim_end_matches(':'))
 }

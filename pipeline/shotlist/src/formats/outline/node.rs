@@ -17,7 +17,8 @@ use crate::{
 
 const SEPARATORS: [char; 11] = [' ', ':', '.', ')', ']', '-', '–', '—', '|', '·', ','];
 /// Labels of facts about the whole film.
-const CREDITS: &str = "title project director author date client version fps format resolution platform aspect";
+const CREDITS: &str =
+    "title project director author date client version fps format resolution platform aspect ratio video film";
 
 pub struct Node<'a> {
     pub block: &'a Block,
@@ -33,6 +34,8 @@ pub struct Node<'a> {
     pub field: Option<Field<'a>>,
     /// Whether its words name an action or a camera, as a title's do not.
     pub reads_as_shot: bool,
+    /// Whether it is a fact about the film, such as "Director: ..." or "Total: 40s".
+    pub is_credit: bool,
 }
 
 /// "Camera: pan left"
@@ -63,24 +66,17 @@ impl<'a> Node<'a> {
             duration,
             field: field(text).filter(|_| id.is_none() && block.kind != Kind::Heading),
             reads_as_shot: reading.parts.action.is_some() || reading.parts.camera.is_some(),
+            is_credit: text::is_total(text),
         })
     }
 
     pub fn kind(&self) -> Kind {
         self.block.kind
     }
-
-    /// Whether it is a fact about the film, such as "Director: ..." or "Total: 40s".
-    pub fn is_credit(&self) -> bool {
-        let label = self.text.split_once(':').and_then(|(label, _)| text::words(label).next());
-        label.is_some_and(|label| text::among(&label, CREDITS)) && self.duration.is_none() || text::is_total(self.text)
-    }
 }
 
 pub fn tree(blocks: &[Block], rate: Rate) -> Result<Vec<Node<'_>>> {
-    // A flat list that is too long is refused before any of its sentences is read.
-    let flat = blocks.chunk_by(|a, b| a.depth == b.depth && !b.text.contains(':')).map(<[_]>::len).max();
-    if flat.is_some_and(|lines| lines > MAX_SHOTS + 1) {
+    if is_plainly_too_long(blocks) {
         return Err(crate::too_many_shots());
     }
     let (mut nodes, mut open) = (Vec::<Node>::new(), Vec::<usize>::new());
@@ -91,29 +87,54 @@ pub fn tree(blocks: &[Block], rate: Rate) -> Result<Vec<Node<'_>>> {
         nodes.push(Node { parent: open.last().copied(), end: blocks.len(), ..Node::new(block, rate)? });
         open.push(index);
     }
-    // A label alone among shots opens a shot ("Title: the logo, 3s"), and one above timed items heads a scene.
+    mark_credits(&mut nodes);
     for index in 0..nodes.len() {
-        let node = &nodes[index];
-        let Some(field) = &node.field else { continue };
-        let beside = [index.checked_sub(1), Some(node.end)].into_iter().flatten().filter_map(|other| nodes.get(other));
-        let mut siblings = beside.filter(|other| other.parent == node.parent).peekable();
-        let among_shots =
-            siblings.peek().is_some() && siblings.all(|other| other.field.is_none() && !other.is_called_shot);
-        let is_shot = among_shots && node.duration.is_some() && !field.role.is_timing();
-        let heads_shots = matches!(field.role, Role::Scene | Role::Sequence) && node.end > index + 1;
-        if is_shot || heads_shots {
+        if is_no_field(&nodes, index) {
             nodes[index].field = None;
         }
     }
     Ok(nodes)
 }
 
+/// Whether there are too many shots, as far as can be told without reading their sentences.
+fn is_plainly_too_long(blocks: &[Block]) -> bool {
+    let may_be_field = |block: &Block| block.text.split_once(':').is_some_and(|(label, _)| may_be_label(label));
+    let flat = blocks.chunk_by(|a, b| a.depth == b.depth && !may_be_field(b)).map(<[_]>::len).max().unwrap_or(0);
+    // One more line may be a title.
+    flat > MAX_SHOTS + 1 || blocks.iter().filter(|block| called_shot(&block.text).is_some()).count() > MAX_SHOTS
+}
+
+fn may_be_label(text: &str) -> bool {
+    const MOST_WORDS: usize = 3;
+    !text.contains(|c: char| c.is_numeric() || c == ',') && text::words(text).nth(MOST_WORDS).is_none()
+}
+
+/// Credits stand above the first shot. Further down, "Title: The End" is a shot.
+fn mark_credits(nodes: &mut [Node]) {
+    for node in nodes {
+        let label = node.text.split_once(':').map(|(label, _)| label).filter(|_| node.duration.is_none());
+        if label.is_some_and(|label| text::words(label).all(|word| text::among(&word, CREDITS))) {
+            node.is_credit = true;
+        } else if node.id.is_some() || node.kind() != Kind::Heading && node.field.is_none() && node.duration.is_some() {
+            break;
+        }
+    }
+}
+
+/// A label alone among shots opens a shot ("Title: the logo"), and "Scene:" above other items heads them.
+fn is_no_field(nodes: &[Node], index: usize) -> bool {
+    let node = &nodes[index];
+    let Some(field) = &node.field else { return false };
+    let beside = [index.checked_sub(1), Some(node.end)].into_iter().flatten().filter_map(|other| nodes.get(other));
+    let mut siblings = beside.filter(|other| other.parent == node.parent).peekable();
+    let among_shots = siblings.peek().is_some() && siblings.all(|other| other.field.is_none() && !other.is_called_shot);
+    let is_shot = among_shots && (node.duration.is_some() && !field.role.is_timing() || field.role == Role::Title);
+    is_shot || matches!(field.role, Role::Scene | Role::Sequence) && node.end > index + 1
+}
+
 fn field(text: &str) -> Option<Field<'_>> {
-    const MOST_LABEL_WORDS: usize = 3;
-    let (label, value) = text.split_once([':', '：'])?;
-    let is_short =
-        text::words(label).count() <= MOST_LABEL_WORDS && !label.contains(|c: char| c.is_numeric() || c == ',');
-    let role = Role::named(label).filter(|_| is_short && !label.to_lowercase().ends_with(" shot"))?;
+    let (label, value) = text.split_once([':', '：']).filter(|(label, _)| may_be_label(label))?;
+    let role = Role::named(label).filter(|_| !label.to_lowercase().ends_with(" shot"))?;
     // "Subject: a fox | Action: runs" is a whole sentence.
     let has_more_labels = value.match_indices(':').any(|(at, _)| {
         let word = value[..at].rsplit(|c: char| !c.is_alphabetic()).next().unwrap_or_default();

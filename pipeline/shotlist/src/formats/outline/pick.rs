@@ -13,7 +13,7 @@ const ASIDES: &str = "checklist notes todo tips equipment gear cast characters p
 
 /// For each node, the index of the shot that it is or belongs to.
 pub fn owners(nodes: &[Node]) -> Vec<Option<usize>> {
-    let called: Vec<_> = nodes.iter().map(|node| node.is_called_shot).collect();
+    let called = called_shots(nodes);
     let is_shot = if called.contains(&true) { outermost(nodes, called) } else { shots(nodes) };
     let only_labels = !is_shot.contains(&true);
     let mut owners: Vec<Option<usize>> = Vec::with_capacity(nodes.len());
@@ -21,7 +21,7 @@ pub fn owners(nodes: &[Node]) -> Vec<Option<usize>> {
     for (index, node) in nodes.iter().enumerate() {
         let inherited = node.parent.and_then(|parent| owners[parent]);
         let beside =
-            open.filter(|&shot| nodes[shot].parent == node.parent && node.kind() != Kind::Heading && !node.is_credit());
+            open.filter(|&shot| nodes[shot].parent == node.parent && node.kind() != Kind::Heading && !node.is_credit);
         let role = node.field.as_ref().map(|field| field.role);
         // Blocks of labels with nothing above them: a label that comes again opens the next shot.
         let opens_block = inherited.is_none()
@@ -40,6 +40,18 @@ pub fn owners(nodes: &[Node]) -> Vec<Option<usize>> {
         owners.push(owner);
     }
     owners
+}
+
+/// The nodes that open with "Shot 3", and timed lines after a timed one of those, which cannot be its details.
+fn called_shots(nodes: &[Node]) -> Vec<bool> {
+    let mut last = None::<&Node>;
+    let flags = nodes.iter().map(|node| {
+        let follows = last.is_some_and(|shot| shot.duration.is_some() && shot.block.depth == node.block.depth);
+        last = if node.is_called_shot { Some(node) } else { last };
+        node.is_called_shot
+            || follows && node.duration.is_some() && node.field.is_none() && node.kind() != Kind::Heading
+    });
+    flags.collect()
 }
 
 fn describes(role: Role) -> bool {
@@ -85,16 +97,21 @@ fn shots(nodes: &[Node]) -> Vec<bool> {
             || holds_sure[index]
             || heads_a_scene
             || node.field.is_some()
-            || node.is_credit()
+            || node.is_credit
             || is_title(nodes, index)
         {
             return sure[index];
         }
         if groups.is_empty() {
-            return node.kind() == plain_kind && (plain_kind != Kind::Heading || !has_children && index > 0)
+            return node.kind() == plain_kind
+                && (plain_kind != Kind::Heading || !has_children && (index > 0 || text::is_scene_heading(node.text)))
                 || is_slug_with_action(node, has_children);
         }
-        let beside_sure = groups.contains_key(&(node.parent, node.kind())) && node.kind() != Kind::Heading;
+        let is_inside =
+            |group: &Vec<&Node>| (group[group.len() - 1].block.line..group[0].block.line).contains(&node.block.line);
+        let beside_sure = groups
+            .get(&(node.parent, node.kind()))
+            .is_some_and(|group| node.kind() != Kind::Heading || is_inside(group));
         let in_scene = node.parent.is_some_and(|parent| text::is_scene_heading(nodes[parent].text));
         let is_alike = sure_places.contains(&(node.block.depth, node.kind()))
             && (in_scene || node.reads_as_shot && node.kind() == Kind::Item);
@@ -161,7 +178,7 @@ fn plain_kind(nodes: &[Node]) -> Kind {
     }
 }
 
-fn is_aside(node: &Node) -> bool {
+pub fn is_aside(node: &Node) -> bool {
     let is_heading = node.kind() == Kind::Heading || node.text.ends_with(':');
     let words: Vec<_> = text::words(node.text).take(5).collect();
     is_heading
@@ -176,16 +193,17 @@ fn is_slug_with_action(node: &Node, has_children: bool) -> bool {
     node.kind() == Kind::Heading && !has_children && text::is_scene_heading(node.text) && node.reads_as_shot
 }
 
-/// A first line that names the list, or that stands apart from the shots and does not read like one.
+/// A first line that names the list, or one of a few that stand apart from the shots and do not read like them.
 fn is_title(nodes: &[Node], index: usize) -> bool {
-    let [first, second, rest @ ..] = nodes else { return false };
-    if index > 0 || first.kind() != Kind::Line {
+    const MOST_LINES: usize = 3;
+    if index >= MOST_LINES || nodes[index].kind() != Kind::Line || nodes.len() < 2 {
         return false;
     }
-    let lower = first.text.to_lowercase();
+    let lower = nodes[index].text.to_lowercase();
     let names_the_list = ["shot list", "shotlist", "shot-list", "storyboard"].iter().any(|name| lower.contains(name))
         || Role::named(&lower).is_some() && !lower.contains(' ');
-    let stands_apart = second.block.line > first.block.line + 1
-        && rest.first().is_some_and(|third| third.block.line == second.block.line + 1);
-    names_the_list || stands_apart && !first.reads_as_shot && !first.text.contains(',')
+    let touches_next = |at: usize| nodes.get(at + 1).is_some_and(|next| next.block.line == nodes[at].block.line + 1);
+    let is_plain = |node: &Node| !node.reads_as_shot && node.duration.is_none() && !node.text.contains(',');
+    let last = (0..MOST_LINES).find(|&at| !touches_next(at)).filter(|&last| index <= last && touches_next(last + 1));
+    index == 0 && names_the_list || last.is_some_and(|last| nodes[..=last].iter().all(is_plain))
 }
