@@ -42,6 +42,14 @@ pub fn looks_like_time(cell: &str) -> bool {
     cell.contains(char::is_numeric) && Written::read(cell, Unit::Seconds, Rate::FILM).is_some()
 }
 
+/// The time in `4s (96 frames)` or `bar 2 · 0:04–0:08`: the first piece that shows its unit.
+pub fn without_asides(cell: &str) -> &str {
+    let shows_unit =
+        |piece: &&str| (piece.contains(':') || piece.ends_with(char::is_alphabetic)) && looks_like_time(piece);
+    let first = || cell.split(['(', ')', '[', ']', '·', '\n']).map(str::trim).find(shows_unit);
+    if cell.contains(['(', '[', '·', '\n']) { first().unwrap_or(cell) } else { cell }
+}
+
 pub fn looks_like_picture(cell: &str) -> bool {
     let extension = cell.rsplit_once('.').map(|(_, extension)| extension.to_lowercase());
     extension.is_some_and(|extension| {

@@ -107,7 +107,7 @@ const NAMES: &[(Role, &str, &str)] = &[
         Role::Description,
         "sentence, text, video, screen, on screen, show, what, what we see, what happens, what to show, details, \
          画面, 内容, 画面内容, 画面描述, 描述",
-        "description desc descr visual visuals prompt content summary beschreibung inhalt descripción descripcion descrição \
+        "description desc descr visual visuals prompt content contents summary beschreibung inhalt descripción descripcion descrição \
          descrizione omschrijving opis описание",
     ),
     (Role::Part(Part::Action), "", "action"),
@@ -130,7 +130,7 @@ impl Role {
         Self::named_exactly(name).or_else(|| {
             let words = name_words(name)?;
             let by_word = NAMES.iter().find(|(_, _, keys)| words.iter().any(|word| text::among(word, keys)));
-            let by_half = || name.split_once('/').and_then(|(first, _)| Self::named_exactly(first));
+            let by_half = || name.split('/').find_map(Self::named_exactly);
             let is_scene = words.last().is_some_and(|word| word == "scene") && name.contains('_');
             by_word.map(|(role, ..)| role.in_unit(&words)).or_else(by_half).or(is_scene.then_some(Self::Scene))
         })
@@ -138,8 +138,8 @@ impl Role {
 
     /// The role of a name that is on the list as a whole, give or take a unit.
     pub fn named_exactly(name: &str) -> Option<Self> {
-        let words = name_words(name)?;
         let bare = name_words(name.split(['(', '[', '@']).next()?)?;
+        let words = name_words(name).unwrap_or_else(|| bare.clone());
         let without_unit =
             words.split_last().filter(|(last, _)| Unit::named(last).is_some()).map(|(_, rest)| rest.to_vec());
         [Some(words.clone()), Some(bare), without_unit].into_iter().flatten().find_map(|form| {

@@ -110,7 +110,7 @@ impl Timing<'_> {
         let plain = |cell: &str| match number(cell) {
             _ if cells::is_blank(cell) => String::new(),
             Some(value) if cell.contains(['e', 'E', '+']) => value.to_string(),
-            _ => cell.into(),
+            _ => cells::without_asides(cell).into(),
         };
         self.records.iter().map(|record| plain(record.cell(column))).collect()
     }

@@ -62,6 +62,8 @@ fn the_whole_column_tells_what_its_times_mean() {
         "description,in,out\nA,01:00:00:00,01:00:02:00\nB,01:00:02:00,01:00:03:12",
         "description,time\nA,0:00–0:02\nB,0:02–0:03.5",
         "description,duration\nA,0-2s\nB,2-3.5s",
+        "description,duration\nA,2s (48 frames)\nB,1.5s (hold)",
+        "On screen (copy as it is on the site),Beats / time\nA,0–4 · 0–2 s\nB,4–7 · 2–3.5 s",
         "description,duration\nA,1-3s\nB,1-2s",
         "description,duration\nA,0:02:00\nB,0:01:12",
     ];
