@@ -1,1 +1,41 @@
-fn main() {}
+//! The `shotlock` program: the studio's methods as commands.
+
+mod commands;
+mod meter;
+mod reply;
+
+use std::{env, path::PathBuf, process::ExitCode};
+
+use clap::Parser;
+use commands::{Command, Context};
+use shotlock_model::{Error, ErrorCode};
+
+/// Takes a shot list to a reviewed, checked film.
+#[derive(Parser)]
+#[command(name = "shotlock", version, max_term_width = 110)]
+struct Arguments {
+    /// The project's folder [default: this folder, or the nearest above it]
+    #[arg(short = 'C', value_name = "PROJECT", global = true, allow_hyphen_values = true, display_order = 100)]
+    project: Option<PathBuf>,
+    /// Prints the result as one JSON value
+    #[arg(long, global = true, overrides_with = "json", display_order = 101)]
+    json: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[tokio::main]
+async fn main() -> ExitCode {
+    let arguments = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(usage) if usage.use_stderr() && env::args_os().any(|argument| argument == "--json") => {
+            let message = usage.to_string().trim_start_matches("error: ").trim().to_owned();
+            return reply::print(Err(Error::new(ErrorCode::Usage, message)), true);
+        }
+        Err(usage) => usage.exit(),
+    };
+    let context = Context::new(arguments.project);
+    let outcome = arguments.command.run(&context).await;
+    context.close().await;
+    reply::print(outcome, arguments.json)
+}

@@ -57,6 +57,13 @@ impl FrameReader {
         Ok(Self { source: Source::Stream(child, matrix), frame, complaint: None })
     }
 
+    /// One frame, counted as `decode` gives them. Past the end it is the last.
+    pub fn frame_at(ffmpeg: &Ffmpeg, clip: &Clip, decode: Decode, frame: u32) -> Result<Frame> {
+        let mut reader = Self::open(ffmpeg, clip, Decode { limit: Some(frame.saturating_add(1)), ..decode })?;
+        while reader.next_frame()?.is_some() {}
+        Ok(reader.frame)
+    }
+
     /// `None` at the end.
     pub fn next_frame(&mut self) -> Result<Option<&Frame>> {
         match &mut self.source {
@@ -79,10 +86,6 @@ impl FrameReader {
     pub fn next_or_last(&mut self) -> Result<&Frame> {
         self.next_frame()?;
         Ok(&self.frame)
-    }
-
-    pub fn has_ended(&self) -> bool {
-        matches!(self.source, Source::Ended)
     }
 
     /// What the decoder said of damage that it worked round. Known once the last frame has been read.

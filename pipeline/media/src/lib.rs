@@ -8,6 +8,7 @@ mod encode;
 mod ffmpeg;
 mod frame;
 mod join;
+mod palette;
 mod partial;
 mod probe;
 mod progress;
@@ -17,6 +18,7 @@ mod sound;
 pub mod still;
 mod webp;
 
+pub use self::palette::main_colours;
 pub use clip::Clip;
 pub use decode::{Decode, FrameReader};
 pub use encode::VideoWriter;

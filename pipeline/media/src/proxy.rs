@@ -18,11 +18,8 @@ const JPEG_QUALITY: u8 = 90;
 
 /// Writes one frame, counted at `rate`, as a JPEG no larger than `bounds`. Past the end it is the last frame.
 pub fn picture(ffmpeg: &Ffmpeg, clip: &Clip, rate: Rate, frame: u32, bounds: Size, output: &Path) -> Result<()> {
-    let decode =
-        Decode { rate: Some(rate), limit: Some(frame.saturating_add(1)), ..Decode::within(&clip.info, bounds) };
-    let mut reader = FrameReader::open(ffmpeg, clip, decode)?;
-    while reader.next_frame()?.is_some() {}
-    write_jpeg(&reader.next_or_last()?.to_rgb(), output)
+    let decode = Decode { rate: Some(rate), ..Decode::within(&clip.info, bounds) };
+    write_jpeg(&FrameReader::frame_at(ffmpeg, clip, decode, frame)?.to_rgb(), output)
 }
 
 /// Writes a still as a JPEG no larger than `bounds`.

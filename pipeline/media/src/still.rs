@@ -54,6 +54,13 @@ pub fn resize(picture: &RgbImage, size: Size) -> Result<RgbImage> {
     Ok(scaled)
 }
 
+pub fn save_png(picture: &RgbImage, path: &Path) -> Result<()> {
+    picture.save_with_format(path, ImageFormat::Png).map_err(|cause| match cause {
+        ImageError::IoError(cause) => Error::io(path, &cause),
+        other => unreadable(other),
+    })
+}
+
 pub fn size_of(picture: &RgbImage) -> Size {
     Size::new(picture.width(), picture.height())
 }

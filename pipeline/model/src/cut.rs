@@ -34,6 +34,8 @@ pub struct Source {
     pub take: TakeId,
     pub media: MediaId,
     pub info: MediaInfo,
+    /// Where the item starts in the take, counted at the cut's rate.
+    pub first_frame: u32,
     /// `false` where the take only stands in for a missing pick.
     pub picked: bool,
     pub stale: bool,

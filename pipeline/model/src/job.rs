@@ -56,7 +56,7 @@ pub struct Job {
 pub enum Wanted {
     #[default]
     All,
-    /// Shots that have no take, or whose pick or every take is stale.
+    /// Shots that have no fresh take, and none on the way.
     Stale,
     /// Flagged shots. The new takes are children of the flagged one, and the flags are cleared.
     Flagged,

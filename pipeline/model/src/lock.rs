@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     id::{ShotId, TakeId},
     look::{Look, Sheet},
+    media::Still,
     shot::Shot,
 };
 
@@ -36,6 +37,14 @@ impl Draft {
         changes.extend(differences("Cast sheet", earlier.named_sheets(), self.named_sheets()));
         changes.extend(differences("Shot", earlier.named_shots(), self.named_shots()));
         changes
+    }
+
+    /// Every still that it holds, with what that is to it.
+    pub fn stills(&self) -> Vec<(&Still, String)> {
+        let references = self.look.references.iter().map(|still| (still, "a reference".into()));
+        let cast = self.cast.iter().flat_map(|sheet| sheet.stills.iter().map(|still| (still, format!("a still of {}", sheet.name))));
+        let plates = self.shots.iter().filter_map(|shot| Some((shot.plate.as_ref()?, format!("the plate of shot {}", shot.id))));
+        references.chain(cast).chain(plates).collect()
     }
 
     fn named_sheets(&self) -> Vec<(&str, &Sheet)> {

@@ -32,6 +32,41 @@ impl Look {
     }
 }
 
+/// Descriptors to start a look from.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LookPreset {
+    /// The file's name, without `.toml`.
+    #[serde(default)]
+    pub name: String,
+    pub title: String,
+    pub style: Vec<String>,
+    #[serde(default)]
+    pub avoid: Vec<String>,
+    /// Colours that suggest it, as `#rrggbb`.
+    #[serde(default)]
+    pub swatches: Vec<String>,
+}
+
+/// One colour of a palette.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Swatch {
+    pub rgb: [u8; 3],
+    /// How much of the pictures it stands for, from 0 to 1.
+    pub share: f32,
+}
+
+/// What a frame of a take becomes.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum FrameUse {
+    Reference,
+    /// Of this shot.
+    Plate(String),
+    /// A still on the sheet of this name.
+    Cast(String),
+}
+
 /// The descriptors in a style or an avoid list.
 pub fn descriptors(text: &str) -> Vec<String> {
     text.split([',', '\n']).filter_map(non_empty).collect()

@@ -1,6 +1,6 @@
 //! This user's settings and this machine's set-up.
 
-use std::path::PathBuf;
+use std::{collections::BTreeMap, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -12,6 +12,23 @@ pub struct Settings {
     pub ffmpeg: Option<PathBuf>,
     /// Who the history says made a change. The login name where it is `None`.
     pub name: Option<String>,
+    /// The keys that replace an action's usual ones, by the action's name.
+    pub keys: BTreeMap<String, Vec<String>>,
+}
+
+/// A project that this user has had open.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Recent {
+    pub root: PathBuf,
+    pub title: String,
+    pub shots: usize,
+    /// Milliseconds since 1970.
+    pub opened_ms: i64,
+    /// The name of its picture, which is kept with the user's settings.
+    pub thumbnail: Option<String>,
+    /// Its folder has been moved or deleted.
+    #[serde(default)]
+    pub missing: bool,
 }
 
 /// One thing that `doctor` looked at.

@@ -99,6 +99,13 @@ pub struct Still {
     pub focus: Option<Region>,
 }
 
+impl Still {
+    /// The picture, and its depth map where it has one.
+    pub fn files(&self) -> impl Iterator<Item = &MediaId> {
+        std::iter::once(&self.image).chain(&self.depth)
+    }
+}
+
 named_enum! {
     /// How a clip's YUV maps to RGB.
     Matrix as "a colour matrix" { Rgb = "rgb", Bt601 = "bt601", Bt709 = "bt709", Bt2020 = "bt2020" }

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result, media::Size, time::Rate};
+use crate::{Error, Result, duration, media::Size, shot::check_length, time::Rate, words::non_empty};
 
 pub const SIDES: RangeInclusive<u32> = 16..=8192;
 pub const FRAMES_A_SECOND: RangeInclusive<f64> = 1.0..=240.0;
@@ -15,15 +15,29 @@ pub struct Project {
     pub size: Size,
     pub rate: Rate,
     pub notes: String,
+    /// The length that the film is meant to have.
+    pub target_seconds: Option<f64>,
 }
 
 impl Default for Project {
     fn default() -> Self {
-        Self { title: String::new(), size: Size::new(1920, 1080), rate: Rate::FILM, notes: String::new() }
+        Self { title: String::new(), size: Size::new(1920, 1080), rate: Rate::FILM, notes: String::new(), target_seconds: None }
     }
 }
 
 impl Project {
+    /// Sets `title`, `notes` or `target_seconds` from text.
+    pub fn set(&mut self, field: &str, text: &str) -> Result<()> {
+        check_length(field, text)?;
+        match field {
+            "title" => self.title = text.trim().into(),
+            "notes" => self.notes = text.trim().into(),
+            "target_seconds" => self.target_seconds = non_empty(text).map(|text| duration::parse(&text, self.rate)).transpose()?,
+            _ => return Err(Error::bad_input(format!("A project has no field \"{field}\". Use title, notes or target_seconds."))),
+        }
+        Ok(())
+    }
+
     pub fn validate(&self) -> Result<()> {
         if [self.size.width, self.size.height].iter().any(|side| !SIDES.contains(side) || side % 2 == 1) {
             let (size, least, most) = (self.size, SIDES.start(), SIDES.end());
@@ -37,10 +51,21 @@ impl Project {
     }
 }
 
-/// What is `None` has its default, or the sample's value.
+/// What is `None` has its default, or the sample's or template's value.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct NewProject {
     pub size: Option<Size>,
     pub rate: Option<Rate>,
     pub sample: Option<String>,
+    pub template: Option<String>,
+}
+
+/// A sample or a template, as the Start room offers it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Starter {
+    pub name: String,
+    pub title: String,
+    pub about: String,
+    pub size: Size,
+    pub shots: usize,
 }

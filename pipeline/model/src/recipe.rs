@@ -4,7 +4,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     camera::{Camera, Move},
-    id::MediaId,
     lock::{Draft, Lock},
     look::{Sheet, featured},
     media::{Size, Still},
@@ -80,7 +79,7 @@ pub struct GeneratorCard {
 pub struct Draw {
     pub seed: u64,
     pub variation: u32,
-    /// The shot's place in the lock. Shots without a still of their own take the references in turn.
+    /// The shot's row key, which a reorder leaves alone. Shots without a still of their own take the references in turn.
     pub turn: usize,
 }
 
@@ -147,9 +146,5 @@ impl Recipe {
     /// Whether `shot`, as `frozen` has it, now asks for something else, or for more frames.
     pub fn is_stale(&self, shot: &Shot, frozen: &Draft) -> bool {
         shot.frames(self.rate) > self.frames || self.inputs != Inputs::resolve(shot, frozen)
-    }
-
-    pub fn start_image(&self) -> Option<&MediaId> {
-        self.start.as_ref().map(|start| &start.still.image)
     }
 }

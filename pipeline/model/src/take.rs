@@ -35,6 +35,8 @@ pub struct Take {
     /// The name of the file that an imported take came from.
     pub source: Option<String>,
     pub verdict: Option<Verdict>,
+    /// Where the cut starts in it, counted at the project's rate.
+    pub first_frame: u32,
     pub stale: bool,
     pub parent: Option<TakeId>,
     pub recipe: Option<Recipe>,
@@ -42,6 +44,25 @@ pub struct Take {
     pub dollars: f64,
     /// Milliseconds since 1970.
     pub created_ms: i64,
+}
+
+named_enum! {
+    /// What numbered pictures are taken for.
+    #[derive(Default)]
+    Grouping as "a grouping" {
+        /// A sequence where they fill a folder or are many, else stills.
+        #[default]
+        Guess = "guess",
+        Sequence = "sequence",
+        Stills = "stills",
+    }
+}
+
+/// Takes that came from elsewhere.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Added {
+    pub takes: Vec<Take>,
+    pub warnings: Vec<String>,
 }
 
 /// A request for a re-run.

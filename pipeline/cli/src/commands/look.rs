@@ -1,0 +1,139 @@
+//! `look`, `cast` and `lock`.
+
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand};
+use serde_json::json;
+use shotlock_model::{
+    Result,
+    look::{CastKind, LookEdit, Sheet, SheetEdit, StillsEdit},
+    words::{self, count, non_empty},
+};
+use shotlock_studio::Studio;
+
+use crate::reply::{Reply, cell, table};
+
+#[derive(Subcommand)]
+pub enum Look {
+    /// Changes what is given, and leaves the rest
+    #[command(arg_required_else_help = true)]
+    Set {
+        /// The descriptors, with commas between them
+        #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+        style: Option<String>,
+        /// What takes should not have
+        #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+        avoid: Option<String>,
+        /// Takes the style and the avoid list from a look preset, where they are not given
+        #[arg(long, value_name = "NAME")]
+        preset: Option<String>,
+        /// The reference stills, in place of the present ones
+        #[arg(long = "ref", value_name = "IMAGE", num_args = 1..)]
+        references: Vec<PathBuf>,
+        /// More reference stills
+        #[arg(long = "add-ref", value_name = "IMAGE", num_args = 1..)]
+        more_references: Vec<PathBuf>,
+    },
+    /// Shows the look, with the references' palette
+    Show,
+}
+
+impl Look {
+    pub async fn run(self, studio: &Studio) -> Result<Reply> {
+        let (look, palette) = match self {
+            Self::Show => (studio.status().await?.look, Some(studio.palette().await?)),
+            Self::Set { style, avoid, preset, references, more_references } => {
+                let preset = preset.as_deref().map(shotlock_studio::look_preset).transpose()?;
+                let edit = LookEdit {
+                    style: style.or(preset.as_ref().map(|preset| preset.style.join(", "))),
+                    avoid: avoid.or(preset.as_ref().map(|preset| preset.avoid.join(", "))),
+                    references: StillsEdit {
+                        clear: !references.is_empty(),
+                        remove: Vec::new(),
+                        add: [references, more_references].concat(),
+                    },
+                };
+                (studio.edit_look(edit).await?, None)
+            }
+        };
+        let mut text = format!(
+            "Style: {}\nAvoid: {}\nReferences: {}",
+            cell(non_empty(&look.style)),
+            cell(non_empty(&look.avoid)),
+            look.references.len()
+        );
+        if let Some(palette) = palette.as_ref().filter(|palette| !palette.is_empty()) {
+            let colours = palette.iter().map(|swatch| swatch.rgb).map(|[r, g, b]| format!("#{r:02x}{g:02x}{b:02x}"));
+            text += &format!("\nPalette: {}", words::list(colours));
+        }
+        Ok(Reply::new(json!({ "look": look, "palette": palette, "warnings": look.warnings() }), text)
+            .warning(look.warnings()))
+    }
+}
+
+#[derive(Subcommand)]
+pub enum Cast {
+    /// Makes a sheet, or adds to it. A shot that names NAME features it
+    Add {
+        name: String,
+        /// character, prop or place [default: character]
+        #[arg(long)]
+        kind: Option<CastKind>,
+        #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+        describe: Option<String>,
+        #[arg(long = "ref", value_name = "IMAGE", num_args = 1..)]
+        stills: Vec<PathBuf>,
+    },
+    /// Lists the sheets
+    List,
+    /// Removes a sheet
+    Remove { name: String },
+}
+
+impl Cast {
+    pub async fn run(self, studio: &Studio) -> Result<Reply> {
+        match self {
+            Self::Add { name, kind, describe, stills } => {
+                let stills = StillsEdit { add: stills, ..StillsEdit::default() };
+                studio.edit_sheet(SheetEdit { name, kind, description: describe, stills }).await.map(drop)?;
+            }
+            Self::Remove { name } => studio.remove_sheet(&name).await?,
+            Self::List => {}
+        }
+        let cast = studio.status().await?.cast;
+        let row = |sheet: &Sheet| {
+            [sheet.name.clone(), sheet.kind.to_string(), sheet.stills.len().to_string(), sheet.description.clone()]
+        };
+        let text = table(["name", "kind", "stills", "description"], cast.iter().map(row), "There are no cast sheets.");
+        Ok(Reply::new(json!({ "cast": cast }), text))
+    }
+}
+
+#[derive(Args)]
+pub struct Lock {
+    /// Says what would change, and locks nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl Lock {
+    pub async fn run(self, studio: &Studio) -> Result<Reply> {
+        let report = if self.dry_run { studio.preview_lock().await? } else { studio.lock().await? };
+        let (made, went) = if self.dry_run { ("would be made", "would go") } else { ("is made", "went") };
+        let text = match (report.changes.len(), report.stale.len()) {
+            (0, _) => format!("Nothing has changed. Lock {} stands.", report.lock),
+            (changes, 0) => {
+                format!("Lock {} {made}, with {}. No take {went} stale.", report.lock, count(changes, "change"))
+            }
+            (_, stale) => format!(
+                "Lock {} {made}: {}.\n{} {went} stale: {}.\nShots to generate again: {}.",
+                report.lock,
+                words::list(&report.changes),
+                count(stale, "take"),
+                words::list(&report.stale),
+                words::list(&report.stale_shots),
+            ),
+        };
+        Ok(Reply::new(&report, text).warning(report.warnings))
+    }
+}

@@ -1,0 +1,87 @@
+//! `doctor`, `settings`, `presets` and `generators`: what needs no project.
+
+use clap::Subcommand;
+use serde_json::json;
+use shotlock_model::{Error, ErrorCode, Result, error::AtPath, words::non_empty};
+use shotlock_studio::settings;
+
+use super::field;
+use crate::reply::{Reply, cell, table};
+
+pub fn doctor() -> Reply {
+    let checks = shotlock_studio::doctor();
+    let is_well = checks.iter().all(|check| check.ok);
+    let rows = checks
+        .iter()
+        .map(|check| [check.check.clone(), if check.ok { "ok" } else { "FAILED" }.into(), check.detail.clone()]);
+    Reply::new(json!({ "ok": is_well, "checks": checks }), table(["check", "result", "detail"], rows, ""))
+        .failing_if(!is_well, ErrorCode::Failed)
+}
+
+pub fn presets() -> Result<Reply> {
+    let (platforms, looks) = (shotlock_studio::presets()?, shotlock_studio::look_presets()?);
+    let (templates, samples) = (shotlock_studio::templates()?, shotlock_studio::samples()?);
+    let row = |kind: &str, name: &String, title: &String| [kind.into(), name.clone(), title.clone()];
+    let rows = (platforms
+        .iter()
+        .map(|preset| row(if preset.encoder.is_some() { "export and QC" } else { "QC" }, &preset.name, &preset.title)))
+    .chain(looks.iter().map(|preset| row("look", &preset.name, &preset.title)))
+    .chain(templates.iter().map(|starter| row("template", &starter.name, &starter.title)))
+    .chain(samples.iter().map(|starter| row("sample", &starter.name, &starter.title)));
+    let text = table(["for", "name", "title"], rows, "");
+    Ok(Reply::new(json!({ "platforms": platforms, "looks": looks, "templates": templates, "samples": samples }), text))
+}
+
+#[derive(Subcommand)]
+pub enum Generators {
+    /// Lists them, with price and licence
+    List,
+}
+
+impl Generators {
+    pub fn run(self) -> Reply {
+        let cards = shotlock_studio::generators();
+        let rows = cards.iter().map(|card| {
+            [card.name.clone(), card.model.clone(), format!("${:.2}/s", card.dollars_a_second), card.about.clone()]
+        });
+        Reply::new(json!({ "generators": cards }), table(["name", "model", "price", "about"], rows, ""))
+    }
+}
+
+#[derive(Subcommand)]
+pub enum Settings {
+    /// Shows the settings, and where they are kept
+    Show,
+    /// Sets ffmpeg (the program or its folder) or name (for the history). An empty value clears it
+    Set {
+        #[arg(required = true, value_name = "FIELD=VALUE", value_parser = field)]
+        fields: Vec<(String, String)>,
+    },
+}
+
+impl Settings {
+    pub fn run(self) -> Result<Reply> {
+        let mut saved = settings::load()?;
+        if let Self::Set { fields } = self {
+            for (field, text) in fields {
+                match field.as_str() {
+                    "ffmpeg" => {
+                        saved.ffmpeg =
+                            non_empty(&text).map(|path| std::path::absolute(&path).at(path.as_ref())).transpose()?
+                    }
+                    "name" => saved.name = non_empty(&text),
+                    _ => return Err(Error::bad_input(format!("There is no setting \"{field}\". Use ffmpeg or name."))),
+                }
+            }
+            settings::save(&saved)?;
+        }
+        let path = settings::path()?;
+        let text = format!(
+            "ffmpeg: {}\nname: {}\nKept in {}.",
+            cell(saved.ffmpeg.as_ref().map(|path| path.display())),
+            cell(saved.name.as_ref()),
+            path.display()
+        );
+        Ok(Reply::new(json!({ "settings": saved, "path": path.to_string_lossy() }), text))
+    }
+}

@@ -1,0 +1,178 @@
+//! The commands, a module for each stage of the work.
+
+mod export;
+mod history;
+mod look;
+mod machine;
+mod project;
+mod qc;
+mod queue;
+mod review;
+mod shots;
+
+use std::{
+    env,
+    path::{Path, PathBuf},
+};
+
+use clap::Subcommand;
+use shotlock_model::{Error, Result, error::AtPath, id::TakeId, take::Verdict};
+use shotlock_studio::Studio;
+use tokio::sync::OnceCell;
+
+use crate::reply::Reply;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Makes a project
+    New(project::New),
+    /// Says where each shot stands, and the next step
+    Status,
+    /// Sets the project's title, notes or target length
+    #[command(subcommand)]
+    Project(project::Project),
+    /// Writes, imports and lists shots
+    #[command(subcommand)]
+    Shots(shots::Shots),
+    /// Edits or shows the look
+    #[command(subcommand)]
+    Look(look::Look),
+    /// Edits or lists the cast sheets
+    #[command(subcommand)]
+    Cast(look::Cast),
+    /// Freezes look, cast and shot list, and says which takes went stale
+    Lock(look::Lock),
+    /// Lists the back ends that make takes
+    #[command(subcommand)]
+    Generators(machine::Generators),
+    /// Queues takes, and works until they are done
+    Generate(queue::Generate),
+    /// Makes new takes for flagged shots, linked to the flagged ones
+    Rerun(queue::Rerun),
+    /// Lists, finishes and manages jobs
+    #[command(subcommand)]
+    Queue(queue::Queue),
+    /// Adds footage from elsewhere, and lists and trims takes
+    #[command(subcommand)]
+    Takes(review::Takes),
+    /// Picks a take for its shot
+    Pick { take: TakeId },
+    /// Rejects a take
+    Reject { take: TakeId },
+    /// Takes back a pick or a reject
+    Unpick { take: TakeId },
+    /// Asks for a shot to be run again
+    Flag(review::Flag),
+    /// Takes back a flag
+    Unflag { shot: String },
+    /// Pins notes to a take's frames
+    #[command(subcommand)]
+    Notes(review::Notes),
+    /// Checks the picks and the cut
+    Qc(qc::Qc),
+    /// Accepts a finding
+    Waive(qc::Waive),
+    /// Checks any clips or stills, taken as a sequence. Needs no project
+    Check(qc::Check),
+    /// Renders the cut to a file
+    Export(export::Export),
+    /// Goes from a shot list to a draft film, and keeps the project beside it
+    Make(export::Make),
+    /// Lists who changed what, and when
+    History(history::History),
+    /// Reverses the latest edit, and walks back when repeated
+    Undo,
+    /// Makes again the edit that was undone last
+    Redo,
+    /// Names a version of the project, to restore it by
+    Name(history::Name),
+    /// Brings back the project, one shot or the look as it was
+    Restore(history::Restore),
+    /// Writes the project as diffable TOML
+    Dump { dir: PathBuf },
+    /// Makes the project match a dump
+    Apply { dir: PathBuf },
+    /// Checks the project's database and media
+    Verify,
+    /// Checks this machine's set-up
+    Doctor,
+    /// Lists the platform and look presets, the templates and the samples
+    Presets,
+    /// Shows or changes this user's settings
+    #[command(subcommand)]
+    Settings(machine::Settings),
+}
+
+impl Command {
+    pub async fn run(self, context: &Context) -> Result<Reply> {
+        let studio = context.studio();
+        match self {
+            Self::New(new) => new.run().await,
+            Self::Status => project::status(studio.await?).await,
+            Self::Project(command) => command.run(studio.await?).await,
+            Self::Shots(command) => command.run(context).await,
+            Self::Look(command) => command.run(studio.await?).await,
+            Self::Cast(command) => command.run(studio.await?).await,
+            Self::Lock(lock) => lock.run(studio.await?).await,
+            Self::Generators(command) => Ok(command.run()),
+            Self::Generate(generate) => generate.run(studio.await?).await,
+            Self::Rerun(rerun) => rerun.run(studio.await?).await,
+            Self::Queue(command) => command.run(studio.await?).await,
+            Self::Takes(command) => command.run(studio.await?).await,
+            Self::Pick { take } => review::judge(studio.await?, take, Some(Verdict::Picked)).await,
+            Self::Reject { take } => review::judge(studio.await?, take, Some(Verdict::Rejected)).await,
+            Self::Unpick { take } => review::judge(studio.await?, take, None).await,
+            Self::Flag(flag) => flag.run(studio.await?).await,
+            Self::Unflag { shot } => review::unflag(studio.await?, &shot).await,
+            Self::Notes(command) => command.run(studio.await?).await,
+            Self::Qc(qc) => qc.run(studio.await?).await,
+            Self::Waive(waive) => waive.run(studio.await?).await,
+            Self::Check(check) => check.run().await,
+            Self::Export(export) => export.run(studio.await?).await,
+            Self::Make(make) => make.run().await,
+            Self::History(history) => history.run(studio.await?).await,
+            Self::Undo => studio.await?.undo().await.map(history::entry_reply),
+            Self::Redo => studio.await?.redo().await.map(history::entry_reply),
+            Self::Name(name) => name.run(studio.await?).await,
+            Self::Restore(restore) => restore.run(studio.await?).await,
+            Self::Dump { dir } => history::dump(studio.await?, &dir).await,
+            Self::Apply { dir } => history::apply(studio.await?, &dir).await,
+            Self::Verify => project::verify(studio.await?).await,
+            Self::Doctor => Ok(machine::doctor()),
+            Self::Presets => machine::presets(),
+            Self::Settings(command) => command.run(),
+        }
+    }
+}
+
+/// The project, opened only by the commands that need one.
+pub struct Context {
+    folder: Option<PathBuf>,
+    studio: OnceCell<Studio>,
+}
+
+impl Context {
+    pub fn new(folder: Option<PathBuf>) -> Self {
+        Self { folder, studio: OnceCell::new() }
+    }
+
+    async fn studio(&self) -> Result<&Studio> {
+        let open = async || match &self.folder {
+            Some(folder) => Studio::open(folder).await,
+            None => Studio::find(&env::current_dir().at(Path::new("."))?).await,
+        };
+        self.studio.get_or_try_init(open).await
+    }
+
+    pub async fn close(&self) {
+        if let Some(studio) = self.studio.get() {
+            studio.close().await;
+        }
+    }
+}
+
+/// Reads `FIELD=VALUE`.
+fn field(text: &str) -> Result<(String, String)> {
+    let (name, value) = text.split_once('=').ok_or_else(|| Error::bad_input("Write it as FIELD=VALUE."))?;
+    Ok((name.trim().to_lowercase(), value.into()))
+}

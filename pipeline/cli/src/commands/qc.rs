@@ -1,0 +1,152 @@
+//! `qc`, `waive` and `check`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use serde_json::json;
+use shotlock_model::{
+    ErrorCode, Result,
+    finding::{CheckedFile, Finding, Pass, QcRequest, Severity, Skipped},
+    words::{self, count},
+};
+use shotlock_studio::{CheckRequest, Studio};
+
+use crate::{
+    meter::metered,
+    reply::{Reply, seconds},
+};
+
+#[derive(Args)]
+struct Limits {
+    /// The platform whose limits apply [default: master]
+    #[arg(long, value_name = "P")]
+    preset: Option<String>,
+    /// technical, continuity or clarity
+    #[arg(long = "pass", value_name = "PASS", value_delimiter = ',')]
+    passes: Vec<Pass>,
+}
+
+#[derive(Args)]
+pub struct Qc {
+    #[command(flatten)]
+    limits: Limits,
+    /// Flags the shots that have an error or a warning
+    #[arg(long)]
+    flag: bool,
+}
+
+impl Qc {
+    pub async fn run(self, studio: &Studio) -> Result<Reply> {
+        let request = QcRequest { preset: self.limits.preset, passes: self.limits.passes, flag: self.flag };
+        let report = metered("Checking", async |progress| studio.qc(request, progress).await).await?;
+        let mut text = describe(&report.findings) + &describe_skipped(&report.skipped);
+        text += &match report.checked.len() {
+            0 => "Nothing was checked. Pick takes first.".into(),
+            picks => format!("{} checked: {}.", count(picks, "pick"), tally(&report.findings)),
+        };
+        if !report.flagged.is_empty() {
+            text +=
+                &format!("\nFlagged: {}. `shotlock rerun --flagged` makes new takes.", words::list(&report.flagged));
+        }
+        let reply = Reply::new(&report, text).failing_if(report.checked.is_empty(), ErrorCode::NoPick);
+        Ok(reply.failing_if(report.findings.iter().any(Finding::is_open_error), ErrorCode::OpenError))
+    }
+}
+
+#[derive(Args)]
+pub struct Waive {
+    finding: String,
+    /// Why it is acceptable
+    #[arg(long, value_name = "TEXT", required_unless_present = "withdraw", allow_hyphen_values = true)]
+    reason: Option<String>,
+    /// Takes the waiver back
+    #[arg(long, conflicts_with = "reason")]
+    withdraw: bool,
+}
+
+impl Waive {
+    pub async fn run(self, studio: &Studio) -> Result<Reply> {
+        studio.waive(&self.finding, self.reason.as_deref()).await?;
+        let text = format!("Finding {} is {}.", self.finding, if self.withdraw { "open again" } else { "waived" });
+        Ok(Reply::new(json!({ "finding": self.finding, "waived": self.reason }), text))
+    }
+}
+
+#[derive(Args)]
+pub struct Check {
+    #[arg(required = true)]
+    file: Vec<PathBuf>,
+    #[command(flatten)]
+    limits: Limits,
+    /// A still to hold the lighting and the palette against
+    #[arg(long = "ref", value_name = "IMAGE")]
+    references: Vec<PathBuf>,
+    /// What the files are meant to show, as a shot's sentence
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    says: Option<String>,
+}
+
+impl Check {
+    pub async fn run(self) -> Result<Reply> {
+        let Limits { preset, passes } = self.limits;
+        let request = CheckRequest { files: self.file, preset, passes, references: self.references, says: self.says };
+        let report = metered("Checking", async |progress| shotlock_studio::check(request, progress).await).await?;
+        let findings: Vec<_> = report.files.iter().flat_map(|file| file.findings.clone()).collect();
+        let files: String = report
+            .files
+            .iter()
+            .map(|file| format!("{}{}\n{}", file.path, facts(file), describe(&file.findings)))
+            .collect();
+        let text = format!(
+            "{files}{}{} checked: {}.",
+            describe_skipped(&report.skipped),
+            count(report.files.len(), "file"),
+            tally(&findings)
+        );
+        Ok(Reply::new(&report, text).failing_if(findings.iter().any(Finding::is_open_error), ErrorCode::OpenError))
+    }
+}
+
+fn facts(file: &CheckedFile) -> String {
+    let facts = [
+        file.width.zip(file.height).map(|(width, height)| format!("{width}x{height}")),
+        file.frames.zip(file.fps).map(|(frames, rate)| format!("{frames} frames at {} fps", rate.label())),
+        file.seconds.map(seconds),
+        file.measures.lufs.map(|lufs| format!("{lufs:.1} LUFS")),
+        file.measures.true_peak_db.map(|peak| format!("{peak:.1} dBTP")),
+        file.measures.camera_move.map(|camera_move| format!("camera {camera_move}")),
+    ];
+    facts
+        .into_iter()
+        .flatten()
+        .enumerate()
+        .map(|(nth, fact)| format!("{} {fact}", if nth == 0 { ":" } else { "," }))
+        .collect()
+}
+
+fn describe(findings: &[Finding]) -> String {
+    let lines = |finding: &Finding| {
+        let [start, end] = finding.frames;
+        let last = finding.waived.as_ref().map_or_else(|| finding.remedy.clone(), |reason| format!("Waived: {reason}"));
+        format!(
+            "{} {} ({}, frames {start} to {end})\n    {}\n    {last}\n",
+            finding.severity, finding.code, finding.id, finding.message
+        )
+    };
+    findings.iter().map(lines).collect()
+}
+
+fn describe_skipped(skipped: &[Skipped]) -> String {
+    skipped.iter().map(|skipped| format!("skipped {}: {}\n", skipped.check, skipped.reason)).collect()
+}
+
+fn tally(findings: &[Finding]) -> String {
+    let open = |severity: &Severity| {
+        count(
+            findings.iter().filter(|finding| finding.severity == *severity && finding.waived.is_none()).count(),
+            severity.name(),
+        )
+    };
+    let waived = findings.iter().filter(|finding| finding.waived.is_some()).count();
+    words::list(Severity::ALL.iter().map(open).chain((waived > 0).then(|| format!("{waived} waived"))))
+}

@@ -1,0 +1,177 @@
+//! `takes`, the verdicts and `notes`.
+
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand};
+use serde_json::json;
+use shotlock_model::{
+    Result,
+    id::TakeId,
+    look::FrameUse,
+    note::NewNote,
+    take::{Grouping, Take, Verdict},
+};
+use shotlock_studio::Studio;
+
+use crate::{
+    meter::metered,
+    reply::{Reply, cell, seconds, table},
+};
+
+#[derive(Subcommand)]
+pub enum Takes {
+    /// Makes takes of clips, stills, folders, or numbered frames such as frame_%04d.png
+    Add {
+        shot: String,
+        #[arg(required = true)]
+        file: Vec<PathBuf>,
+        /// Reads numbered pictures as one sequence, however few
+        #[arg(long)]
+        sequence: bool,
+        /// Makes a take of each picture, however many
+        #[arg(long, conflicts_with = "sequence")]
+        stills: bool,
+    },
+    /// Lists takes, the oldest first
+    List { shot: Option<String> },
+    /// Sets where the cut enters and leaves a take, in frames at the project's rate
+    #[command(group = clap::ArgGroup::new("ends").required(true).multiple(true))]
+    Trim {
+        take: TakeId,
+        /// The first frame that is used, from 0
+        #[arg(long = "in", value_name = "FRAME", group = "ends")]
+        start: Option<u32>,
+        /// The first that is not. It sets the shot's duration
+        #[arg(long = "out", value_name = "FRAME", group = "ends")]
+        end: Option<u32>,
+    },
+    /// Makes a reference, a plate or a cast still of one frame
+    Frame {
+        take: TakeId,
+        frame: u32,
+        /// Makes it this shot's plate [default: a reference]
+        #[arg(long, value_name = "SHOT")]
+        plate: Option<String>,
+        /// Puts it on this cast sheet
+        #[arg(long, value_name = "NAME", conflicts_with = "plate")]
+        cast: Option<String>,
+    },
+}
+
+impl Takes {
+    pub async fn run(self, studio: &Studio) -> Result<Reply> {
+        match self {
+            Self::Add { shot, file, sequence, stills } => {
+                let grouping = match (sequence, stills) {
+                    (true, _) => Grouping::Sequence,
+                    (_, true) => Grouping::Stills,
+                    _ => Grouping::Guess,
+                };
+                let added =
+                    metered("Adding", async |progress| studio.add_takes(&shot, &file, grouping, progress).await)
+                        .await?;
+                Ok(Reply::new(&added, takes_table(&added.takes)).warning(added.warnings))
+            }
+            Self::List { shot } => Ok(takes_reply(&studio.takes(shot.as_deref()).await?)),
+            Self::Trim { take, start, end } => {
+                studio.trim(take, start, end).await?;
+                Ok(takes_reply(&[studio.take(take).await?]))
+            }
+            Self::Frame { take, frame, plate, cast } => {
+                let purpose = plate.map(FrameUse::Plate).or(cast.map(FrameUse::Cast)).unwrap_or(FrameUse::Reference);
+                studio.use_frame(take, frame, purpose).await?;
+                Ok(Reply::new(json!({ "take": take, "frame": frame }), "Saved. It counts from the next lock."))
+            }
+        }
+    }
+}
+
+fn takes_reply(takes: &[Take]) -> Reply {
+    Reply::new(json!({ "takes": takes }), takes_table(takes))
+}
+
+fn takes_table(takes: &[Take]) -> String {
+    let rows = takes.iter().map(|take| {
+        let length = if take.info.still { "still".into() } else { seconds(take.info.seconds) };
+        let trimmed = (take.first_frame > 0).then(|| format!("from frame {}", take.first_frame));
+        let remarks =
+            [take.stale.then(|| "stale".into()), take.parent.map(|parent| format!("re-run of {parent}")), trimmed];
+        let from = take.source.clone().unwrap_or_else(|| take.generator.clone());
+        let remarks = remarks.into_iter().flatten().collect::<Vec<_>>().join(", ");
+        [
+            take.id.to_string(),
+            take.shot.to_string(),
+            cell(take.verdict),
+            take.info.size.to_string(),
+            length,
+            from,
+            remarks,
+        ]
+    });
+    table(["take", "shot", "verdict", "size", "length", "from", ""], rows, "There are no takes yet.")
+}
+
+pub async fn judge(studio: &Studio, take: TakeId, verdict: Option<Verdict>) -> Result<Reply> {
+    studio.judge(take, verdict).await?;
+    let take = studio.take(take).await?;
+    let text = format!("Take {} of shot {} is {}.", take.id, take.shot, verdict.map_or("undecided", Verdict::name));
+    let stale =
+        (take.stale && verdict == Some(Verdict::Picked)).then_some("It is stale: it was made before the latest lock.");
+    Ok(Reply::new(json!({ "take": take }), text).warning(stale))
+}
+
+#[derive(Args)]
+pub struct Flag {
+    shot: String,
+    /// What should be different
+    #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true, allow_hyphen_values = true)]
+    note: String,
+    /// The take that the note is about [default: the pick, or the newest]
+    #[arg(long)]
+    take: Option<TakeId>,
+}
+
+impl Flag {
+    pub async fn run(self, studio: &Studio) -> Result<Reply> {
+        studio.flag(&self.shot, &self.note, self.take).await?;
+        let text = format!("Shot {} is flagged. `shotlock rerun --flagged` makes new takes.", self.shot);
+        Ok(Reply::new(json!({ "shot": self.shot, "flagged": true }), text))
+    }
+}
+
+pub async fn unflag(studio: &Studio, shot: &str) -> Result<Reply> {
+    studio.unflag(shot).await?;
+    Ok(Reply::new(json!({ "shot": shot, "flagged": false }), format!("Shot {shot} is not flagged.")))
+}
+
+#[derive(Subcommand)]
+pub enum Notes {
+    /// Pins a note to a frame, counted from 0 at the project's rate
+    Add { take: TakeId, frame: u32, text: String },
+    /// Lists the notes
+    List { shot: Option<String> },
+    /// Removes a note
+    Remove { note: String },
+}
+
+impl Notes {
+    pub async fn run(self, studio: &Studio) -> Result<Reply> {
+        let notes = match self {
+            Self::Add { take, frame, text } => {
+                vec![studio.add_note(NewNote { take, frame, text, marks: Vec::new() }).await?]
+            }
+            Self::List { shot } => studio.notes(shot.as_deref()).await?,
+            Self::Remove { note } => {
+                studio.remove_note(&note).await?;
+                return Ok(Reply::new(json!({ "removed": note }), "Removed."));
+            }
+        };
+        let rows = notes.iter().map(|note| {
+            [note.id.clone(), note.take.to_string(), note.frame.to_string(), note.who.clone(), note.text.clone()]
+        });
+        Ok(Reply::new(
+            json!({ "notes": notes }),
+            table(["note", "take", "frame", "who", "text"], rows, "There are no notes."),
+        ))
+    }
+}

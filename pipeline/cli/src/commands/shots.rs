@@ -1,0 +1,181 @@
+//! `shots`.
+
+use std::path::PathBuf;
+
+use clap::Subcommand;
+use serde_json::{Value, json};
+use shotlock_model::{
+    Result,
+    id::ShotId,
+    shot::{Part, Shot, Warning},
+    time::Rate,
+    words::{self, count},
+};
+use shotlock_studio::{Studio, parse_shots};
+
+use super::{Context, field};
+use crate::reply::{Reply, cell, seconds, table};
+
+#[derive(Subcommand)]
+pub enum Shots {
+    /// Adds a shot for each sentence
+    Add {
+        #[arg(required = true)]
+        sentence: Vec<String>,
+        /// Puts them after this shot [default: at the end]
+        #[arg(long, value_name = "ID")]
+        after: Option<String>,
+    },
+    /// Reads text, Markdown, CSV, TSV or xlsx, and updates the shots that are already there
+    Import { file: PathBuf },
+    /// Lists the shots with their parts
+    List,
+    /// Corrects a shot
+    Set {
+        id: String,
+        /// sentence, subject, action, camera, environment, mood, seconds, move, scene, line, notes, footage, plate,
+        /// depth, near or focus. An empty value clears the field
+        #[arg(required = true, value_name = "FIELD=VALUE", value_parser = field)]
+        fields: Vec<(String, String)>,
+    },
+    /// Takes shots off the list, and keeps their takes
+    Remove {
+        #[arg(required = true)]
+        id: Vec<String>,
+    },
+    /// Puts shots elsewhere in the list
+    Move {
+        #[arg(required = true)]
+        id: Vec<String>,
+        #[arg(long, value_name = "ID", required_unless_present = "first")]
+        after: Option<String>,
+        #[arg(long, conflicts_with = "after")]
+        first: bool,
+    },
+    /// Shows the prompt and recipe that a shot's next take would have once it is locked
+    Prompt { id: String },
+    /// Writes the list as CSV
+    Export { file: PathBuf },
+    /// Shows how a file would be read. Needs no project
+    Parse {
+        file: PathBuf,
+        /// The rate for durations in frames [default: the project's, or 24]
+        #[arg(long)]
+        fps: Option<Rate>,
+    },
+}
+
+impl Shots {
+    pub async fn run(self, context: &Context) -> Result<Reply> {
+        let studio = context.studio();
+        match self {
+            Self::Parse { file, fps } => {
+                let rate = match (fps, studio.await) {
+                    (Some(rate), _) => rate,
+                    (None, Ok(studio)) => studio.project().await?.rate,
+                    (None, Err(_)) => Rate::FILM,
+                };
+                let (shots, warnings) = parse_shots(&file, rate)?;
+                let described: Vec<_> = shots.iter().map(|shot| unflagged(shot, rate)).collect();
+                Ok(Reply::new(json!({ "shots": described, "warnings": warnings }), parts_table(&shots, rate))
+                    .warning(warnings))
+            }
+            Self::List => list(studio.await?, None).await,
+            Self::Add { sentence, after } => {
+                let studio = studio.await?;
+                list(studio, Some(studio.add_shots(&sentence, after.as_deref()).await?)).await
+            }
+            Self::Set { id, fields } => {
+                let studio = studio.await?;
+                list(studio, Some(studio.set_shots(&[id], &fields).await?.into_iter().map(|shot| shot.id).collect()))
+                    .await
+            }
+            Self::Import { file } => import(studio.await?, file).await,
+            Self::Remove { id } => {
+                studio.await?.remove_shots(&id).await?;
+                Ok(Reply::new(json!({ "removed": id }), format!("Removed {}. Undo brings it back.", words::list(&id))))
+            }
+            Self::Move { id, after, first: _ } => {
+                let studio = studio.await?;
+                studio.move_shots(&id, after.as_deref()).await?;
+                list(studio, None).await
+            }
+            Self::Prompt { id } => {
+                let recipe = studio.await?.preview_recipe(&id).await?;
+                Ok(Reply::new(json!({ "recipe": recipe }), &recipe.prompt))
+            }
+            Self::Export { file } => {
+                studio.await?.export_shots(&file).await?;
+                Ok(Reply::new(json!({ "path": file.to_string_lossy() }), format!("Wrote {}.", file.display())))
+            }
+        }
+    }
+}
+
+/// A shot that is in no project, with the fields that `shots list` always has.
+fn unflagged(shot: &Shot, rate: Rate) -> Value {
+    let mut described = json!(shot);
+    described["flagged"] = false.into();
+    described["frames"] = shot.frames(rate).into();
+    described["missing"] = json!(shot.missing_parts());
+    described
+}
+
+/// Every shot, or just those that were written, with hints.
+async fn list(studio: &Studio, written: Option<Vec<ShotId>>) -> Result<Reply> {
+    let mut status = studio.status().await?;
+    status.shots.retain(|shot| written.as_ref().is_none_or(|ids| ids.contains(&shot.shot.id)));
+    let shots: Vec<_> = status.shots.iter().map(|status| status.shot.clone()).collect();
+    let mut text = parts_table(&shots, status.project.rate);
+    for shot in status.shots.iter().filter(|shot| written.is_some() && !shot.missing.is_empty()) {
+        text += &format!("\nHint: shot {} could also give: {}.", shot.shot.id, words::list(&shot.missing));
+    }
+    Ok(Reply::new(json!({ "shots": status.shots, "warnings": Vec::<Warning>::new() }), text))
+}
+
+async fn import(studio: &Studio, file: PathBuf) -> Result<Reply> {
+    let mut report = studio.import_shots(&file).await?;
+    if !report.missing.is_empty() {
+        report.warnings.push(Warning {
+            line: None,
+            message: format!("Not in the file, and kept: {}.", words::list(&report.missing)),
+        });
+    }
+    let text = format!(
+        "{} added, {} updated, {} unchanged.",
+        count(report.added.len(), "shot"),
+        report.updated.len(),
+        report.unchanged.len()
+    );
+    let mut described = json!(report);
+    described["shots"] = json!(studio.status().await?.shots);
+    Ok(Reply::new(described, text).warning(report.warnings))
+}
+
+fn parts_table(shots: &[Shot], rate: Rate) -> String {
+    if shots.is_empty() {
+        return "There are no shots yet.".into();
+    }
+    let rows = shots.iter().map(|shot| {
+        let words = |part| cell(shot.parts.words(part));
+        let (id, length) = (shot.id.to_string(), cell(shot.parts.seconds.map(seconds)));
+        [
+            id,
+            length,
+            words(Part::Subject),
+            words(Part::Action),
+            words(Part::Camera),
+            cell(shot.camera_move),
+            words(Part::Environment),
+            words(Part::Mood),
+        ]
+    });
+    let frames = shots.iter().fold(0, |sum: u32, shot| sum.saturating_add(shot.frames(rate)));
+    let parts = table(["shot", "length", "subject", "action", "camera", "move", "environment", "mood"], rows, "");
+    format!(
+        "{parts}{}, {} ({frames} frames at {} fps).",
+        count(shots.len(), "shot"),
+        seconds(rate.seconds(frames)),
+        rate.label()
+    )
+}

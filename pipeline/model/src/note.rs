@@ -1,0 +1,41 @@
+//! Notes pinned to a frame of a take.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{id::TakeId, names::named_enum};
+
+/// The most points in all of a note's marks.
+pub const MAX_POINTS: usize = 20_000;
+
+named_enum! {
+    Tool as "a drawing tool" { Pen = "pen", Arrow = "arrow", Box = "box" }
+}
+
+/// Something drawn on the picture.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Mark {
+    pub tool: Tool,
+    /// Fractions of the take's picture from its top left. An arrow has its tail and its tip, a box two corners.
+    pub points: Vec<[f32; 2]>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Note {
+    pub id: String,
+    pub take: TakeId,
+    /// Counted at the project's rate.
+    pub frame: u32,
+    pub text: String,
+    pub marks: Vec<Mark>,
+    pub who: String,
+    /// Milliseconds since 1970.
+    pub at_ms: i64,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct NewNote {
+    pub take: TakeId,
+    pub frame: u32,
+    pub text: String,
+    pub marks: Vec<Mark>,
+}

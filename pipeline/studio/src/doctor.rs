@@ -1,0 +1,47 @@
+//! What this machine has, and what it lacks.
+
+use shotlock_media::Ffmpeg;
+use shotlock_model::{Error, Result, machine::Diagnosis, words::count};
+
+use crate::{look_presets, presets, settings, templates};
+
+/// Blocks while it runs FFmpeg.
+pub fn doctor() -> Vec<Diagnosis> {
+    let ffmpeg = settings::ffmpeg();
+    let mut diagnoses = vec![diagnosis(
+        "FFmpeg",
+        ffmpeg.clone().map(|found| format!("{} at {}", found.version(), found.path().display())),
+    )];
+    if let Ok(ffmpeg) = &ffmpeg {
+        diagnoses.push(diagnosis("H.264", encoder(ffmpeg, "libx264")));
+        diagnoses.push(diagnosis("AAC", encoder(ffmpeg, "aac")));
+        let hdr = if ffmpeg.has_filter("zscale") {
+            "tone-mapped with zscale"
+        } else {
+            "read as SDR: this FFmpeg has no zscale filter"
+        };
+        diagnoses.push(diagnosis("HDR footage", Ok(hdr.into())));
+    }
+    diagnoses
+        .push(diagnosis("Settings", settings::load().and(settings::path()).map(|path| path.display().to_string())));
+    diagnoses.push(diagnosis("Presets", count_presets()));
+    diagnoses
+}
+
+fn diagnosis(check: &str, found: Result<String>) -> Diagnosis {
+    Diagnosis { check: check.into(), ok: found.is_ok(), detail: found.unwrap_or_else(|error| error.message) }
+}
+
+fn encoder(ffmpeg: &Ffmpeg, name: &str) -> Result<String> {
+    let missing = || Error::failed(format!("This FFmpeg has no {name} encoder. Install a full build of FFmpeg."));
+    ffmpeg.has_encoder(name).then(|| format!("encoded by {name}")).ok_or_else(missing)
+}
+
+fn count_presets() -> Result<String> {
+    let counts = [
+        count(presets()?.len(), "platform"),
+        count(look_presets()?.len(), "look"),
+        count(templates()?.len(), "template"),
+    ];
+    Ok(counts.join(", "))
+}

@@ -1,0 +1,261 @@
+//! Makes a project match a dump, as one edit.
+
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
+    path::{Path, PathBuf},
+};
+
+use shotlock_model::{
+    Error, ErrorCode, Result,
+    history::{Applied, Change, shot_changes},
+    id::{MediaId, ShotId, TakeId},
+    look::{Look, Sheet},
+    media::Still,
+    note::NewNote,
+    project::Project,
+    shot::{Shot, check_length},
+    take::{Flag, Take, Verdict},
+    time::Rate,
+    words::{self, non_empty},
+};
+
+use super::{State, files::*};
+use crate::{Studio, file_name, full_path, review::check_note, shots::check_count, staging::Staging, store, toml_file};
+
+struct Dump {
+    project: ProjectFile,
+    look: LookFile,
+    shots: ShotsFile,
+    review: ReviewFile,
+    /// What each picture that it names has become.
+    media: HashMap<PathBuf, MediaId>,
+}
+
+impl Studio {
+    /// Nothing changes unless all of the dump is good. What it says of takes that this project lacks is passed over.
+    pub async fn apply(&self, folder: &Path) -> Result<Applied> {
+        let owned = folder.to_owned();
+        let (dump, staging) = self.stage(move |staging| Dump::read(&owned, staging)).await?;
+        let mut db = self.db.write().await?;
+        let (state, retired) = (State::read(&mut db).await?, store::draft::shot_ids(&mut db, true).await?);
+        let in_file = |name| move |error: Error| error.about(folder.join(name).display());
+
+        let project = dump.project(&state).map_err(in_file(PROJECT_FILE))?;
+        let shots = dump.shots(&state, &retired, project.rate).map_err(in_file(SHOTS_FILE))?;
+        let mut changes = vec![Change::Project { before: state.project.clone(), after: project }];
+        changes.extend(dump.look_changes(&state).map_err(in_file(LOOK_FILE))?);
+        changes.extend(shot_changes(&state.draft.shots, &shots));
+        let mut warnings = Vec::new();
+        changes.extend(dump.review_changes(&state, &shots, &mut warnings).map_err(in_file(REVIEW_FILE))?);
+        changes.retain(|change| !change.changes_nothing());
+
+        staging.store().await?;
+        let applied = Applied { changes: changes.len(), warnings };
+        self.commit_edit(db, format!("Applied the dump {}", file_name(&full_path(folder)?)), changes).await?;
+        Ok(applied)
+    }
+}
+
+impl Dump {
+    fn read(folder: &Path, staging: &mut Staging) -> Result<Self> {
+        let Format { format } = toml_file::read(&folder.join(PROJECT_FILE))?;
+        if format > DUMP_FORMAT {
+            let cause = format!(
+                "it was written by a newer Shotlock (format {format}; this one reads up to {DUMP_FORMAT}). Update Shotlock."
+            );
+            return Err(Error::new(ErrorCode::NewerProject, cause).about(folder.display()));
+        }
+        let mut dump = Self {
+            project: toml_file::read(&folder.join(PROJECT_FILE))?,
+            look: toml_file::read(&folder.join(LOOK_FILE))?,
+            shots: toml_file::read(&folder.join(SHOTS_FILE))?,
+            review: toml_file::read(&folder.join(REVIEW_FILE))?,
+            media: HashMap::new(),
+        };
+        let sheets = dump.look.cast.iter().flat_map(|sheet| &sheet.still);
+        let stills = dump
+            .look
+            .reference
+            .iter()
+            .chain(sheets)
+            .chain(dump.shots.shot.iter().filter_map(|shot| shot.plate.as_ref()));
+        let names: BTreeSet<_> =
+            stills.flat_map(|still| [Some(&still.image), still.depth.as_ref()]).flatten().collect();
+        let root = full_path(folder)?;
+        for name in names {
+            // A dump may come from someone else, so it reads nothing outside its own folder.
+            let path = full_path(&folder.join(name))?;
+            if !path.starts_with(&root) {
+                return Err(
+                    Error::bad_input("it lies outside the dump. Copy it into the dump's folder.").about(name.display())
+                );
+            }
+            dump.media.insert(name.clone(), staging.picture(&path)?);
+        }
+        Ok(dump)
+    }
+
+    fn still(&self, entry: &StillEntry) -> Result<Still> {
+        let media = |name: &PathBuf| self.media[name].clone();
+        let focus = entry.focus.as_deref().map(str::parse).transpose()?;
+        Ok(Still { image: media(&entry.image), depth: entry.depth.as_ref().map(media), near: entry.near, focus })
+    }
+
+    fn stills(&self, entries: &[StillEntry]) -> Result<Vec<Still>> {
+        entries.iter().map(|entry| self.still(entry)).collect()
+    }
+
+    fn project(&self, state: &State) -> Result<Project> {
+        let file = &self.project;
+        let mut project = Project { size: file.size, rate: file.rate, ..Project::default() };
+        project.validate()?;
+        project.set("title", &file.title)?;
+        project.set("notes", &file.notes)?;
+        project.set("target_seconds", &file.target_seconds.map(|seconds| format!("{seconds}s")).unwrap_or_default())?;
+        if project.rate != state.project.rate && !state.takes.is_empty() {
+            return Err(Error::bad_input(
+                "the rate cannot change once there are takes, since trims and notes count its frames.",
+            ));
+        }
+        Ok(project)
+    }
+
+    fn look_changes(&self, state: &State) -> Result<Vec<Change>> {
+        check_length("style", &self.look.style)?;
+        check_length("avoid list", &self.look.avoid)?;
+        let look = Look {
+            style: self.look.style.clone(),
+            avoid: self.look.avoid.clone(),
+            references: self.stills(&self.look.reference)?,
+        };
+        let (mut cast, mut names) = (BTreeMap::new(), HashSet::new());
+        for entry in &self.look.cast {
+            check_length("description", &entry.description)?;
+            let name = non_empty(&entry.name).filter(|name| names.insert(name.to_lowercase()));
+            let name = name.ok_or_else(|| {
+                Error::bad_input(format!("the cast name \"{}\" is empty or stands twice.", entry.name))
+            })?;
+            let sheet = Sheet {
+                name: name.clone(),
+                kind: entry.kind,
+                description: entry.description.clone(),
+                stills: self.stills(&entry.still)?,
+            };
+            cast.insert(name, sheet);
+        }
+        let before = state.draft.cast.iter().map(|sheet| (sheet.name.clone(), sheet.clone())).collect();
+        let sheets = paired(before, cast).map(|(name, before, after)| Change::Sheet { name, before, after });
+        Ok(sheets.chain([Change::Look { before: state.draft.look.clone(), after: look }]).collect())
+    }
+
+    fn shots(&self, state: &State, retired: &[ShotId], rate: Rate) -> Result<Vec<Shot>> {
+        let existing: HashMap<_, _> = state.draft.shots.iter().map(|shot| (&shot.id, shot)).collect();
+        let given = self.shots.shot.iter().filter_map(|entry| entry.id.as_ref());
+        let mut unused = ShotId::unused(given.chain(existing.keys().copied()).chain(retired));
+        let (mut shots, mut seen) = (Vec::new(), HashSet::new());
+        for entry in &self.shots.shot {
+            let Some(id) = entry.id.clone().or_else(|| unused.next()) else { break };
+            if !seen.insert(id.clone()) {
+                return Err(Error::bad_input(format!("shot {id} stands twice. Give one another id, or none.")));
+            }
+            let shot = match existing.get(&id).filter(|shot| ShotEntry::of(shot, rate) == *entry) {
+                Some(&unchanged) => Ok(unchanged.clone()),
+                None => entry.to_shot(id.clone(), rate).and_then(|shot| {
+                    Ok(Shot { plate: entry.plate.as_ref().map(|plate| self.still(plate)).transpose()?, ..shot })
+                }),
+            };
+            shots.push(shot.map_err(|error| error.about(format!("shot {id}")))?);
+        }
+        check_count(&shots)?;
+        Ok(shots)
+    }
+
+    fn review_changes(&self, state: &State, shots: &[Shot], warnings: &mut Vec<String>) -> Result<Vec<Change>> {
+        let mut takes: HashMap<_, _> = state.takes.iter().map(|take| (take.id, take)).collect();
+        let is_foreign = |entry: &&TakeEntry| takes.get(&entry.id).is_none_or(|take| !entry.describes(take));
+        let foreign: Vec<_> = self.review.take.iter().filter(is_foreign).map(|entry| entry.id).collect();
+        if !foreign.is_empty() {
+            warnings.push(format!(
+                "These takes are not in this project, so what the dump says of them was passed over: {}.",
+                words::list(&foreign)
+            ));
+        }
+        let entries: HashMap<_, _> =
+            self.review.take.iter().filter(|entry| !is_foreign(entry)).map(|entry| (entry.id, entry)).collect();
+        let mut changes = verdict_changes(state, &entries)?;
+        let shot_of = |take: TakeId| state.takes.iter().find(|known| known.id == take).map(|known| known.shot.clone());
+        takes.retain(|id, _| !foreign.contains(id));
+
+        let mut flags = BTreeMap::new();
+        for FlagEntry { shot, note, take } in
+            self.review.flag.iter().filter(|flag| shots.iter().any(|shot| shot.id == flag.shot))
+        {
+            check_length("note", note)?;
+            flags.insert(
+                shot.clone(),
+                Flag {
+                    note: note.clone(),
+                    take: take.filter(|take| takes.get(take).is_some_and(|take| take.shot == *shot)),
+                },
+            );
+        }
+        changes.extend(
+            paired(state.flags.clone().into_iter().collect(), flags).map(|(shot, before, after)| Change::Flag {
+                shot,
+                before,
+                after,
+            }),
+        );
+
+        let notes: Vec<_> = self.review.note.iter().filter(|note| takes.contains_key(&note.take)).collect();
+        notes.iter().try_for_each(|note| {
+            check_note(&NewNote {
+                take: note.take,
+                frame: note.frame,
+                text: note.text.clone(),
+                marks: note.marks.clone(),
+            })
+        })?;
+        let by_id = |notes: Vec<&shotlock_model::note::Note>| {
+            notes.into_iter().map(|note| (note.id.clone(), note.clone())).collect()
+        };
+        changes.extend(paired(by_id(state.notes.iter().collect()), by_id(notes)).filter_map(
+            |(note, before, after)| {
+                Some(Change::Note { shot: shot_of(after.as_ref().or(before.as_ref())?.take)?, note, before, after })
+            },
+        ));
+
+        let waivers = self.review.waiver.iter().map(|waiver| (waiver.finding.clone(), waiver.reason.clone())).collect();
+        let waivers = paired(state.waivers.clone().into_iter().collect(), waivers);
+        changes.extend(waivers.map(|(finding, before, after)| Change::Waiver { finding, shot: None, before, after }));
+        Ok(changes)
+    }
+}
+
+fn verdict_changes(state: &State, entries: &HashMap<TakeId, &TakeEntry>) -> Result<Vec<Change>> {
+    let (mut changes, mut filled) = (Vec::new(), HashSet::new());
+    for take @ Take { id, shot, .. } in &state.takes {
+        let (verdict, first_frame) = entries.get(id).map_or((None, 0), |entry| (entry.verdict, entry.first_frame));
+        if verdict == Some(Verdict::Picked) && !filled.insert((shot, &take.variant, take.role)) {
+            return Err(Error::bad_input(format!("shot {shot} has two picks. Keep one.")));
+        }
+        if first_frame >= take.info.frames_at(state.project.rate).unwrap_or(1) {
+            return Err(Error::bad_input(format!("take {id} has no frame {first_frame} to start from.")));
+        }
+        changes.push(Change::Verdict { shot: shot.clone(), take: *id, before: take.verdict, after: verdict });
+        changes.push(Change::Trim { shot: shot.clone(), take: *id, before: take.first_frame, after: first_frame });
+    }
+    Ok(changes)
+}
+
+/// Each key of either map, with its value in both.
+fn paired<K: Ord + Clone, V>(
+    mut before: BTreeMap<K, V>,
+    mut after: BTreeMap<K, V>,
+) -> impl Iterator<Item = (K, Option<V>, Option<V>)> {
+    let keys: BTreeSet<_> = before.keys().chain(after.keys()).cloned().collect();
+    keys.into_iter().map(move |key| {
+        let (was, now) = (before.remove(&key), after.remove(&key));
+        (key, was, now)
+    })
+}

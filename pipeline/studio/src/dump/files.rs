@@ -1,0 +1,231 @@
+//! The shape of a dump. What is empty or can be read from the sentence is left out, so that diffs stay small.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use shotlock_model::{
+    Result,
+    id::{ShotId, TakeId},
+    look::CastKind,
+    media::{Near, Size, Still},
+    note::Note,
+    shot::{Part, Shot},
+    take::{Flag, Take, Verdict},
+    time::Rate,
+};
+
+pub const DUMP_FORMAT: u32 = 1;
+pub const PROJECT_FILE: &str = "project.toml";
+pub const LOOK_FILE: &str = "look.toml";
+pub const SHOTS_FILE: &str = "shots.toml";
+pub const REVIEW_FILE: &str = "review.toml";
+pub const STILLS_FOLDER: &str = "stills";
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// Read first and by itself, since a newer format may have any other keys.
+#[derive(Deserialize)]
+pub struct Format {
+    pub format: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ProjectFile {
+    pub format: u32,
+    pub title: String,
+    pub size: Size,
+    pub rate: Rate,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub notes: String,
+    pub target_seconds: Option<f64>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct LookFile {
+    pub style: String,
+    pub avoid: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub reference: Vec<StillEntry>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub cast: Vec<SheetEntry>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SheetEntry {
+    pub name: String,
+    #[serde(default)]
+    pub kind: CastKind,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub description: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub still: Vec<StillEntry>,
+}
+
+/// Paths are from the dump's folder.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct StillEntry {
+    pub image: PathBuf,
+    pub depth: Option<PathBuf>,
+    pub near: Option<Near>,
+    pub focus: Option<String>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ShotsFile {
+    pub shot: Vec<ShotEntry>,
+}
+
+/// A part that is given here overrides the sentence's. Empty text is a part that was cleared.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ShotEntry {
+    pub id: Option<ShotId>,
+    pub scene: Option<String>,
+    pub sentence: String,
+    pub subject: Option<String>,
+    pub action: Option<String>,
+    pub camera: Option<String>,
+    pub environment: Option<String>,
+    pub mood: Option<String>,
+    /// A number, or any duration as text.
+    pub seconds: Option<toml::Value>,
+    #[serde(rename = "move")]
+    pub camera_move: Option<String>,
+    pub line: Option<String>,
+    pub notes: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub footage: bool,
+    pub plate: Option<StillEntry>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ReviewFile {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub take: Vec<TakeEntry>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub flag: Vec<FlagEntry>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub note: Vec<Note>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub waiver: Vec<WaiverEntry>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct TakeEntry {
+    pub id: TakeId,
+    pub shot: Option<ShotId>,
+    /// The start of its file's hash, which tells it from another project's take with the same id.
+    pub hash: Option<String>,
+    pub verdict: Option<Verdict>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub first_frame: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct FlagEntry {
+    pub shot: ShotId,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub note: String,
+    pub take: Option<TakeId>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct WaiverEntry {
+    pub finding: String,
+    pub reason: String,
+}
+
+impl StillEntry {
+    pub fn of(still: &Still) -> Self {
+        let path = |media| format!("{STILLS_FOLDER}/{media}").into();
+        let focus = still.focus.map(|region| format!("{},{},{},{}", region.x, region.y, region.width, region.height));
+        Self { image: path(&still.image), depth: still.depth.as_ref().map(path), near: still.near, focus }
+    }
+}
+
+impl ShotEntry {
+    pub fn of(shot: &Shot, rate: Rate) -> Self {
+        let mut as_read = Shot::new(shot.id.clone(), &shot.sentence, rate);
+        let words = |part| {
+            let differs = shot.corrected.contains(&part) || shot.parts.words(part) != as_read.parts.words(part);
+            differs.then(|| shot.parts.words(part).unwrap_or_default().to_owned())
+        };
+        let has_own_seconds = shot.corrected.contains(&Part::Seconds) || shot.parts.seconds != as_read.parts.seconds;
+        let mut entry = Self {
+            id: Some(shot.id.clone()),
+            scene: shot.scene.clone(),
+            sentence: shot.sentence.clone(),
+            subject: words(Part::Subject),
+            action: words(Part::Action),
+            camera: words(Part::Camera),
+            environment: words(Part::Environment),
+            mood: words(Part::Mood),
+            seconds: has_own_seconds.then(|| shot.parts.seconds.map_or_else(|| "".into(), Into::into)),
+            camera_move: None,
+            line: shot.line.clone(),
+            notes: shot.notes.clone(),
+            footage: shot.footage,
+            plate: shot.plate.as_ref().map(StillEntry::of),
+        };
+        let _ = as_read.set_part(Part::Camera, shot.parts.camera.as_deref().unwrap_or_default(), rate);
+        if shot.camera_move != as_read.camera_move {
+            entry.camera_move = Some(shot.camera_move.map_or("", |camera_move| camera_move.name()).into());
+            entry.camera = Some(shot.parts.camera.clone().unwrap_or_default());
+        }
+        entry
+    }
+
+    /// The shot that it describes, but for the plate.
+    pub fn to_shot(&self, id: ShotId, rate: Rate) -> Result<Shot> {
+        let seconds = self.seconds.as_ref().map(|value| value.as_str().map_or_else(|| value.to_string(), Into::into));
+        let fields = [
+            ("sentence", &Some(self.sentence.clone())),
+            ("subject", &self.subject),
+            ("action", &self.action),
+            ("camera", &self.camera),
+            ("environment", &self.environment),
+            ("mood", &self.mood),
+            ("seconds", &seconds),
+            ("move", &self.camera_move),
+            ("scene", &self.scene),
+            ("line", &self.line),
+            ("notes", &self.notes),
+        ];
+        let mut shot = Shot { footage: self.footage, ..Shot::new(id, "", rate) };
+        fields
+            .into_iter()
+            .try_for_each(|(field, text)| text.as_ref().map_or(Ok(()), |text| shot.set(field, text, rate)))?;
+        Ok(shot)
+    }
+}
+
+impl TakeEntry {
+    const HASH_CHARS: usize = 12;
+
+    pub fn of(take: &Take) -> Self {
+        let hash = Some(take.media.hash()[..Self::HASH_CHARS].into());
+        Self { id: take.id, shot: Some(take.shot.clone()), hash, verdict: take.verdict, first_frame: take.first_frame }
+    }
+
+    pub fn describes(&self, take: &Take) -> bool {
+        self.shot.as_ref().is_none_or(|shot| *shot == take.shot)
+            && take.media.hash().starts_with(self.hash.as_deref().unwrap_or_default())
+    }
+}
+
+impl FlagEntry {
+    pub fn of(shot: &ShotId, flag: &Flag) -> Self {
+        Self { shot: shot.clone(), note: flag.note.clone(), take: flag.take }
+    }
+}

@@ -1,0 +1,226 @@
+//! Footage from elsewhere becomes takes.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use shotlock_media::{
+    Clip, Progress,
+    sequence::{self, Sequence},
+};
+use shotlock_model::{
+    Error, Result,
+    error::AtPath,
+    id::{MediaId, ShotId, TakeId},
+    media::MediaInfo,
+    take::{Added, Grouping, IMPORTED},
+    time::Rate,
+    words::{self, count},
+};
+
+use crate::{
+    Studio, file_name, settings,
+    staging::{Staging, naming},
+    store::{self, Transaction, history::NewEntry, takes::NewTake},
+};
+
+/// So many numbered pictures named one by one are a sequence. Fewer are more likely alternatives.
+pub(crate) const FEWEST_LOOSE_FRAMES: usize = 8;
+/// The same for pictures that have a folder or a pattern to themselves.
+pub(crate) const FEWEST_FRAMES: usize = 2;
+/// Files that programs leave beside media, or have not finished.
+const NOT_MEDIA: &[&str] =
+    &["json", "txt", "md", "xmp", "xml", "ini", "db", "log", "part", "partial", "crdownload", "download", "tmp"];
+
+/// What becomes one take.
+#[derive(Debug, Clone)]
+pub(crate) enum Footage {
+    File(PathBuf),
+    Sequence(Sequence),
+}
+
+pub(crate) struct Staged {
+    pub source: String,
+    pub media: MediaId,
+    original: Option<MediaId>,
+    info: MediaInfo,
+}
+
+impl Studio {
+    /// Each path is a file, a folder, or a pattern such as `frame_%04d.png`. If any is refused, none is added.
+    pub async fn add_takes(
+        &self,
+        shot: &str,
+        paths: &[PathBuf],
+        grouping: Grouping,
+        progress: &Progress,
+    ) -> Result<Added> {
+        let shot = store::draft::shot(&mut *self.db.read().await?, shot).await?.id;
+        let footage = gather(paths, grouping)?;
+        let warnings = footage.iter().filter_map(Footage::remark).collect();
+        let staged = self.store_footage(footage, progress).await?;
+        let mut takes = Vec::new();
+        for id in self.commit_footage(self.db.write().await?, &shot, &staged).await? {
+            takes.push(self.take(id).await?);
+        }
+        Ok(Added { takes, warnings })
+    }
+
+    pub(crate) async fn store_footage(&self, footage: Vec<Footage>, progress: &Progress) -> Result<Vec<Staged>> {
+        let (rate, progress) = (self.project().await?.rate, progress.clone());
+        let stage_all = move |staging: &mut Staging| {
+            let total = footage.len() as u32;
+            footage
+                .iter()
+                .zip(0..)
+                .map(|(one, done)| one.stage(staging, rate, &progress.part(done, 1, total)))
+                .collect()
+        };
+        let (staged, staging) = self.stage(stage_all).await?;
+        staging.store().await?;
+        Ok(staged)
+    }
+
+    pub(crate) async fn commit_footage(
+        &self,
+        mut db: Transaction,
+        shot: &ShotId,
+        staged: &[Staged],
+    ) -> Result<Vec<TakeId>> {
+        let mut ids = Vec::new();
+        for Staged { source, media, original, info } in staged {
+            let (original, source) = (original.as_ref(), Some(source.as_str()));
+            let take = NewTake {
+                shot,
+                media,
+                original,
+                info,
+                generator: IMPORTED,
+                source,
+                parent: None,
+                recipe: None,
+                licence: None,
+            };
+            ids.push(store::takes::insert(&mut db, take).await?);
+        }
+        let summary = format!(
+            "Added {} to shot {shot} as {}",
+            words::list(staged.iter().map(|one| &one.source)),
+            words::list(&ids)
+        );
+        self.commit(db, NewEntry::event(summary, vec![shot.clone()])).await?;
+        Ok(ids)
+    }
+}
+
+impl Footage {
+    pub fn group(files: &[PathBuf], fewest_frames: usize) -> Vec<Self> {
+        let (sequences, loose) = sequence::group(files, fewest_frames);
+        loose.into_iter().map(Self::File).chain(sequences.into_iter().map(Self::Sequence)).collect()
+    }
+
+    pub fn files(&self) -> Vec<&Path> {
+        match self {
+            Self::File(path) => vec![path],
+            Self::Sequence(sequence) => sequence.files().collect(),
+        }
+    }
+
+    fn remark(&self) -> Option<String> {
+        let Self::Sequence(sequence) = self else { return None };
+        let gaps = match sequence.missing() {
+            0 => String::new(),
+            missing => format!(" It skips {}; the frame before each gap is held.", count(missing as usize, "number")),
+        };
+        Some(format!(
+            "{} was read as one sequence of {}, at the project's rate.{gaps}",
+            sequence.name,
+            count(sequence.files().count(), "frame")
+        ))
+    }
+
+    fn stage(&self, staging: &mut Staging, rate: Rate, progress: &Progress) -> Result<Staged> {
+        progress.step(0, 1)?;
+        let ffmpeg = settings::ffmpeg()?;
+        let (source, clip, original) = match self {
+            Self::Sequence(sequence) => {
+                (sequence.name.clone(), sequence.to_clip(&ffmpeg, rate, staging.scratch().path(), progress)?, None)
+            }
+            Self::File(path) => {
+                let copy = staging.copy(path)?;
+                let clip = Clip::open(&ffmpeg, &copy, staging.scratch().path()).map_err(|error| naming(error, path))?;
+                let original = (clip.path != copy).then(|| staging.keep(&copy)).transpose()?;
+                (file_name(path), clip, original)
+            }
+        };
+        Ok(Staged { source, media: staging.keep(&clip.path)?, original, info: clip.info })
+    }
+}
+
+fn gather(paths: &[PathBuf], grouping: Grouping) -> Result<Vec<Footage>> {
+    let fewest = |guess| match grouping {
+        Grouping::Guess => guess,
+        Grouping::Sequence => FEWEST_FRAMES,
+        Grouping::Stills => usize::MAX,
+    };
+    let (mut loose, mut grouped) = (Vec::new(), Vec::new());
+    for path in paths {
+        let files = match Pattern::in_name(path) {
+            _ if path.is_dir() => media_in(path)?,
+            Some(pattern) if !path.exists() => pattern.files(path.with_file_name("."))?,
+            _ => {
+                loose.push(path.clone());
+                continue;
+            }
+        };
+        if files.is_empty() {
+            return Err(Error::not_found("there are no clips or stills there.").about(path.display()));
+        }
+        grouped.extend(Footage::group(&files, fewest(FEWEST_FRAMES)));
+    }
+    if paths.is_empty() {
+        return Err(Error::bad_input("Name at least one clip or still."));
+    }
+    Ok([Footage::group(&loose, fewest(FEWEST_LOOSE_FRAMES)), grouped].concat())
+}
+
+pub(crate) fn may_be_media(path: &Path) -> bool {
+    let name = file_name(path).to_lowercase();
+    !name.starts_with(['.', '~']) && !name.rsplit_once('.').is_some_and(|(_, extension)| NOT_MEDIA.contains(&extension))
+}
+
+fn media_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut files: Vec<_> = fs::read_dir(folder).at(folder)?.flatten().map(|entry| entry.path()).collect();
+    files.retain(|path| path.is_file() && may_be_media(path));
+    files.sort();
+    Ok(files)
+}
+
+/// A name with `%04d`, `%d` or `####` where the frame's number goes.
+struct Pattern {
+    head: String,
+    tail: String,
+}
+
+impl Pattern {
+    fn in_name(path: &Path) -> Option<Self> {
+        let name = path.file_name()?.to_str()?;
+        let (head, tail) = match name.rsplit_once('#') {
+            Some((head, tail)) => (head.trim_end_matches('#'), tail),
+            None => name.rsplit_once('%').and_then(|(head, rest)| {
+                Some((head, rest.trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix('d')?))
+            })?,
+        };
+        Some(Self { head: head.into(), tail: tail.into() })
+    }
+
+    fn files(&self, folder: PathBuf) -> Result<Vec<PathBuf>> {
+        let fits = |name: String| {
+            name.strip_prefix(&self.head)
+                .and_then(|rest| rest.strip_suffix(&self.tail))
+                .is_some_and(|number| number.parse::<u64>().is_ok())
+        };
+        Ok(media_in(&folder)?.into_iter().filter(|path| fits(file_name(path))).collect())
+    }
+}

@@ -1,0 +1,116 @@
+//! The history: undo, redo, named versions and restore. Each adds an entry, and none removes a take.
+
+use shotlock_model::{
+    Error, Result,
+    history::{Change, Entry, EntryKind, HistoryQuery, Scope, net_changes},
+    shot::check_length,
+    words::non_empty,
+};
+
+use crate::{
+    Studio,
+    store::{self, history::NewEntry},
+};
+
+impl Studio {
+    /// The oldest comes first.
+    pub async fn history(&self, query: HistoryQuery) -> Result<Vec<Entry>> {
+        let mut db = self.db.read().await?;
+        let shot = match &query.shot {
+            Some(label) => Some(store::draft::any_shot_id(&mut db, label).await?),
+            None => None,
+        };
+        store::history::entries(&mut db, shot.as_ref(), 0, query.last).await
+    }
+
+    /// Reverses the latest edit that has not been undone.
+    pub async fn undo(&self) -> Result<Entry> {
+        let mut db = self.db.write().await?;
+        let (number, summary) =
+            store::history::to_undo(&mut db).await?.ok_or_else(|| Error::bad_input("There is nothing to undo."))?;
+        let changes =
+            store::history::entry(&mut db, number).await?.changes.into_iter().rev().map(Change::reversed).collect();
+        self.commit(
+            db,
+            NewEntry {
+                kind: EntryKind::Undo,
+                target: Some(number),
+                ..NewEntry::edit(format!("Undid: {summary}"), changes)
+            },
+        )
+        .await
+    }
+
+    pub async fn redo(&self) -> Result<Entry> {
+        let mut db = self.db.write().await?;
+        let (number, summary) =
+            store::history::to_redo(&mut db).await?.ok_or_else(|| Error::bad_input("There is nothing to redo."))?;
+        let changes = store::history::entry(&mut db, number).await?.changes;
+        self.commit(
+            db,
+            NewEntry {
+                kind: EntryKind::Redo,
+                target: Some(number),
+                ..NewEntry::edit(format!("Redid: {summary}"), changes)
+            },
+        )
+        .await
+    }
+
+    /// Names the project as it stood after entry `number`, or as it stands now.
+    pub async fn name_version(&self, name: &str, number: Option<i64>) -> Result<Entry> {
+        check_length("name", name)?;
+        let name = non_empty(name).filter(|name| name.parse::<i64>().is_err());
+        let name = name.ok_or_else(|| Error::bad_input("A version needs a name that is not just a number."))?;
+        let mut db = self.db.write().await?;
+        if let Some(taken) = store::history::find(&mut db, &name).await? {
+            return Err(Error::bad_input(format!(
+                "Entry {} is already named \"{name}\". Choose another name.",
+                taken.number
+            )));
+        }
+        let entry = match number {
+            Some(number) => find(&mut db, &number.to_string()).await?,
+            None => {
+                let saved = NewEntry::event(format!("Saved the version \"{name}\""), Vec::new());
+                store::history::record(&mut db, &crate::settings::who(), &saved).await?
+            }
+        };
+        store::history::name_version(&mut db, entry.number, &name).await?;
+        store::Database::commit(db).await?;
+        Ok(Entry { version: Some(name), ..entry })
+    }
+
+    /// Brings `scope` back to how it stood after an entry, given by its number or its version's name.
+    ///
+    /// It is an edit like any other, so it can be undone. `None` where it stands so already.
+    pub async fn restore(&self, version: &str, scope: Scope) -> Result<Option<Entry>> {
+        let mut db = self.db.write().await?;
+        let entry = find(&mut db, version).await?;
+        let since = store::history::entries(&mut db, None, entry.number, None).await?;
+        let mut changes: Vec<_> =
+            net_changes(since.into_iter().flat_map(|entry| entry.changes)).into_iter().map(Change::reversed).collect();
+        let what = match scope {
+            Scope::Project => "the project".into(),
+            Scope::Look => {
+                changes.retain(|change| matches!(change, Change::Look { .. } | Change::Sheet { .. }));
+                "the look".into()
+            }
+            Scope::Shot(label) => {
+                let shot = store::draft::any_shot_id(&mut db, &label).await?;
+                changes.retain(|change| change.shot() == Some(&shot));
+                format!("shot {shot}")
+            }
+        };
+        if changes.is_empty() {
+            return Ok(None);
+        }
+        let when = entry.version.map_or_else(|| format!("entry {}", entry.number), |name| format!("\"{name}\""));
+        self.commit(db, NewEntry::edit(format!("Restored {what} to {when}"), changes)).await.map(Some)
+    }
+}
+
+async fn find(db: &mut store::Connection, version: &str) -> Result<Entry> {
+    let missing = || Error::not_found(format!("The history has no entry or version \"{version}\"."));
+    store::history::find(db, version.trim()).await?.ok_or_else(missing)
+}

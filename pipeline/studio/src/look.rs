@@ -1,0 +1,165 @@
+//! Editing the look and the cast.
+
+use shotlock_media::{Decode, FrameReader, still};
+use shotlock_model::{
+    Error, Result,
+    history::Change,
+    id::TakeId,
+    look::{FrameUse, Look, LookEdit, Sheet, SheetEdit, StillsEdit, Swatch},
+    media::Still,
+    shot::check_length,
+    words::{self, non_empty},
+};
+
+use crate::{
+    Studio, blocking, settings,
+    store::{self, Connection},
+};
+
+/// The most stills in the look or on a sheet.
+const MAX_STILLS: usize = 64;
+const PALETTE_COLOURS: usize = 8;
+
+impl Studio {
+    pub async fn edit_look(&self, edit: LookEdit) -> Result<Look> {
+        [("style", &edit.style), ("avoid list", &edit.avoid)]
+            .iter()
+            .try_for_each(|(field, text)| check_length(field, text.as_deref().unwrap_or_default()))?;
+        let added = self.store_stills(&edit.references).await?;
+        let mut db = self.db.write().await?;
+        let before = store::draft::look(&mut db).await?;
+        let after = Look {
+            style: edit.style.map_or_else(|| before.style.clone(), |style| style.trim().into()),
+            avoid: edit.avoid.map_or_else(|| before.avoid.clone(), |avoid| avoid.trim().into()),
+            references: edited(&before.references, &edit.references, added)?,
+        };
+        let differences = [
+            ("style", before.style != after.style),
+            ("avoid list", before.avoid != after.avoid),
+            ("references", before.references != after.references),
+        ];
+        let summary = format!(
+            "Changed the look's {}",
+            words::list(differences.iter().filter(|(_, differs)| *differs).map(|(what, _)| what))
+        );
+        self.commit_edit(db, summary, vec![Change::Look { before, after: after.clone() }]).await?;
+        Ok(after)
+    }
+
+    pub async fn edit_sheet(&self, edit: SheetEdit) -> Result<Sheet> {
+        let name = non_empty(&edit.name)
+            .ok_or_else(|| Error::bad_input("A cast sheet needs a name, as shots will write it."))?;
+        check_length("name", &name)?;
+        check_length("description", edit.description.as_deref().unwrap_or_default())?;
+        let added = self.store_stills(&edit.stills).await?;
+        let mut db = self.db.write().await?;
+        let before = find_sheet(&mut db, &name).await?;
+        let base = before.clone().unwrap_or(Sheet { name, ..Sheet::default() });
+        let after = Sheet {
+            kind: edit.kind.unwrap_or(base.kind),
+            description: edit.description.map_or(base.description, |description| description.trim().into()),
+            stills: edited(&base.stills, &edit.stills, added)?,
+            name: base.name,
+        };
+        let summary = format!("{} the cast sheet {}", if before.is_some() { "Changed" } else { "Added" }, after.name);
+        self.commit_edit(
+            db,
+            summary,
+            vec![Change::Sheet { name: after.name.clone(), before, after: Some(after.clone()) }],
+        )
+        .await?;
+        Ok(after)
+    }
+
+    pub async fn remove_sheet(&self, name: &str) -> Result<()> {
+        let mut db = self.db.write().await?;
+        let sheet = find_sheet(&mut db, name)
+            .await?
+            .ok_or_else(|| Error::not_found(format!("There is no cast sheet \"{name}\".")))?;
+        let summary = format!("Removed the cast sheet {}", sheet.name);
+        self.commit_edit(
+            db,
+            summary,
+            vec![Change::Sheet { name: sheet.name.clone(), before: Some(sheet), after: None }],
+        )
+        .await
+    }
+
+    /// The references' main colours, from dark to light.
+    pub async fn palette(&self) -> Result<Vec<Swatch>> {
+        let look = store::draft::look(&mut *self.db.read().await?).await?;
+        let mut paths = Vec::new();
+        for reference in &look.references {
+            paths.extend(self.picture(&reference.image, 0, 0).await.ok());
+        }
+        blocking(move || {
+            let pictures = paths.iter().map(|path| still::load(path)).collect::<Result<Vec<_>>>()?;
+            Ok(shotlock_media::main_colours(&pictures, PALETTE_COLOURS))
+        })
+        .await
+    }
+
+    /// Makes a still of a take's frame, counted at the project's rate.
+    pub async fn use_frame(&self, take: TakeId, frame: u32, purpose: FrameUse) -> Result<()> {
+        let (rate, take) = (self.project().await?.rate, self.take(take).await?);
+        if let Some(frames) = take.info.frames_at(rate).filter(|&frames| frame >= frames) {
+            return Err(Error::bad_input(format!(
+                "Take {} has no frame {frame}. Its last is {}.",
+                take.id,
+                frames - 1
+            )));
+        }
+        let (clip, scratch) = (self.clip(&take)?, self.scratch()?);
+        let path = scratch.path().join("frame.png");
+        let output = path.clone();
+        blocking(move || {
+            let decode = Decode { rate: Some(rate), ..Decode::within(&clip.info, clip.info.size) };
+            still::save_png(&FrameReader::frame_at(&settings::ffmpeg()?, &clip, decode, frame)?.to_rgb(), &output)
+        })
+        .await?;
+        let stills = StillsEdit { add: vec![path.clone()], ..StillsEdit::default() };
+        match purpose {
+            FrameUse::Reference => {
+                self.edit_look(LookEdit { references: stills, ..LookEdit::default() }).await.map(drop)
+            }
+            FrameUse::Cast(name) => self.edit_sheet(SheetEdit { name, stills, ..SheetEdit::default() }).await.map(drop),
+            FrameUse::Plate(shot) => {
+                self.set_shots(&[shot], &[("plate".into(), path.to_string_lossy().into())]).await.map(drop)
+            }
+        }
+    }
+
+    async fn store_stills(&self, edit: &StillsEdit) -> Result<Vec<Still>> {
+        check_count(edit.add.len())?;
+        let paths = edit.add.clone();
+        let (stills, staging) = self.stage(move |staging| staging.stills(&paths)).await?;
+        staging.store().await?;
+        Ok(stills)
+    }
+}
+
+/// Shots name a sheet in any case, so two names that differ only in case are one sheet.
+async fn find_sheet(db: &mut Connection, name: &str) -> Result<Option<Sheet>> {
+    Ok(store::draft::cast(db).await?.into_iter().find(|sheet| sheet.name.to_lowercase() == name.trim().to_lowercase()))
+}
+
+fn edited(stills: &[Still], edit: &StillsEdit, added: Vec<Still>) -> Result<Vec<Still>> {
+    let mut stills: Vec<_> =
+        stills.iter().filter(|still| !edit.clear && !edit.remove.contains(&still.image)).cloned().collect();
+    for still in added {
+        if stills.iter().all(|has| has.image.hash() != still.image.hash()) {
+            stills.push(still);
+        }
+    }
+    check_count(stills.len())?;
+    Ok(stills)
+}
+
+fn check_count(stills: usize) -> Result<()> {
+    if stills > MAX_STILLS {
+        return Err(Error::bad_input(format!(
+            "That makes {stills} stills, and the limit is {MAX_STILLS}. Choose the best few."
+        )));
+    }
+    Ok(())
+}

@@ -1,0 +1,108 @@
+//! From a shot list to a draft film in one go.
+
+use std::path::PathBuf;
+
+use shotlock_model::{
+    Error, Result,
+    cut::ExportRequest,
+    id::JobId,
+    job::{GenerateRequest, Wanted},
+    look::{LookEdit, StillsEdit},
+    media::Size,
+    project::NewProject,
+    time::Rate,
+    words,
+};
+
+use crate::{Studio, parse_shots, project::Footprint, settings};
+
+#[derive(Debug, Clone)]
+pub struct MakeRequest {
+    pub shot_list: PathBuf,
+    pub style: String,
+    pub avoid: Option<String>,
+    pub references: Vec<PathBuf>,
+    pub output: PathBuf,
+    pub preset: String,
+    pub size: Option<Size>,
+    pub rate: Option<Rate>,
+    pub takes: u32,
+}
+
+/// A project that is locked and has its jobs queued. Work those, then export.
+pub struct Making {
+    pub studio: Studio,
+    pub jobs: Vec<JobId>,
+    pub export: ExportRequest,
+    pub warnings: Vec<String>,
+}
+
+impl Making {
+    /// The project is `NAME.shotlock` beside the film. One that is there from before keeps the takes that still fit.
+    pub async fn start(request: MakeRequest) -> Result<Self> {
+        crate::export::encoder_of(&crate::presets::platform(Some(&request.preset))?)?;
+        parse_shots(&request.shot_list, request.rate.unwrap_or(Rate::FILM))?;
+        settings::ffmpeg()?;
+        let folder = request.output.with_extension("shotlock");
+        if folder == request.output || request.output.is_dir() {
+            return Err(
+                Error::bad_input("the film needs a file's name, such as film.mp4.").about(request.output.display())
+            );
+        }
+        let footprint = Footprint::before_creating(&folder);
+        let is_new = !Studio::is_project(&folder);
+        let studio = match is_new {
+            true => {
+                Studio::create(&folder, NewProject { size: request.size, rate: request.rate, ..NewProject::default() })
+                    .await?
+            }
+            false => Studio::open(&folder).await?,
+        };
+        let prepared = Self::prepare(studio.clone(), request).await;
+        if prepared.is_err() {
+            studio.close().await;
+            if is_new {
+                footprint.remove();
+            }
+        }
+        prepared
+    }
+
+    async fn prepare(studio: Studio, request: MakeRequest) -> Result<Self> {
+        let project = studio.project().await?;
+        if request.size.is_some_and(|size| size != project.size)
+            || request.rate.is_some_and(|rate| rate != project.rate)
+        {
+            let cause = format!(
+                "it was made at {} and {} fps. Name another film, or delete that folder.",
+                project.size,
+                project.rate.label()
+            );
+            return Err(Error::bad_input(cause).about(studio.root().display()));
+        }
+        let references = StillsEdit { clear: true, add: request.references, ..StillsEdit::default() };
+        studio.edit_look(LookEdit { style: Some(request.style), avoid: request.avoid, references }).await?;
+        let imported = studio.import_shots(&request.shot_list).await?;
+        let mut warnings: Vec<_> = imported.warnings.iter().map(ToString::to_string).collect();
+        // The film is the list, so what has left the list leaves the film. Its takes stay in the project.
+        if !imported.missing.is_empty() {
+            studio.remove_shots(&imported.missing.iter().map(ToString::to_string).collect::<Vec<_>>()).await?;
+            warnings.push(format!("No longer in the list, and so left out: {}.", words::list(&imported.missing)));
+        }
+        warnings.extend(studio.lock().await?.warnings);
+        // Jobs that an earlier run left may follow an earlier lock.
+        let left: Vec<_> =
+            studio.jobs().await?.into_iter().filter(|job| job.state.is_active()).map(|job| job.id).collect();
+        studio.cancel_jobs(&left).await?;
+        let plan = studio
+            .generate(GenerateRequest {
+                wanted: Wanted::Stale,
+                takes: Some(request.takes),
+                ..GenerateRequest::default()
+            })
+            .await?;
+        warnings.extend(plan.warnings);
+        let export = ExportRequest { preset: request.preset, output: request.output, cut: None, draft: true };
+        Ok(Self { studio, jobs: plan.jobs.iter().filter_map(|job| job.id).collect(), export, warnings })
+    }
+}

@@ -1,0 +1,134 @@
+//! Making, finding and opening a project.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use shotlock_model::{
+    Error, ErrorCode, Result,
+    error::AtPath,
+    history::Change,
+    project::{NewProject, Project},
+    words,
+};
+
+use crate::{
+    Studio, file_name, full_path,
+    starters::StarterFile,
+    store::{self, DATABASE_FILE, Database},
+};
+
+const FOLDERS: [&str; 4] = ["media", "inbox", "exports", "cache"];
+
+impl Studio {
+    /// Makes a project in `folder`, which may exist already. If that fails, nothing is left behind.
+    pub async fn create(folder: &Path, new: NewProject) -> Result<Self> {
+        let starter = StarterFile::chosen(&new)?;
+        let base = starter.as_ref().map(StarterFile::project).unwrap_or_default();
+        let title = if new.sample.is_some() { base.title.clone() } else { title_from(folder) };
+        let project =
+            Project { title, size: new.size.unwrap_or(base.size), rate: new.rate.unwrap_or(base.rate), ..base };
+        project.validate()?;
+        if Self::is_project(folder) {
+            return Err(Error::bad_input("there is a project here already. Open it, or choose another folder.")
+                .about(folder.display()));
+        }
+
+        let footprint = Footprint::before_creating(folder);
+        let created = async {
+            FOLDERS.iter().try_for_each(|name| fs::create_dir_all(folder.join(name)).at(folder))?;
+            Database::create(folder, &project).await?;
+            let studio = Self::open(folder).await?;
+            if let Some(starter) = starter
+                && let Err(error) = studio.fill_from(starter).await
+            {
+                studio.close().await;
+                return Err(error);
+            }
+            Ok(studio)
+        };
+        created.await.inspect_err(|_| footprint.remove())
+    }
+
+    /// Opens the project in `folder`, which may also be given as its `project.db`.
+    pub async fn open(folder: &Path) -> Result<Self> {
+        let folder =
+            if folder.ends_with(DATABASE_FILE) && folder.is_file() { &folder.with_file_name(".") } else { folder };
+        if !Self::is_project(folder) {
+            return Err(no_project(&format!("{} is not a Shotlock project.", folder.display())));
+        }
+        let root = full_path(folder)?;
+        Ok(Self { db: Arc::new(Database::open(&root).await?), root: root.into() })
+    }
+
+    /// Opens the project that `folder` is in, or the nearest above it.
+    pub async fn find(folder: &Path) -> Result<Self> {
+        let root = folder.ancestors().find(|folder| Self::is_project(folder));
+        Self::open(
+            root.ok_or_else(|| no_project(&format!("There is no project in {} or above it.", folder.display())))?,
+        )
+        .await
+    }
+
+    pub fn is_project(folder: &Path) -> bool {
+        folder.join(DATABASE_FILE).is_file()
+    }
+
+    /// Leaves `project.db` whole by itself, where no other process has it open. Nothing is lost without this.
+    pub async fn close(&self) {
+        self.db.close().await;
+    }
+
+    /// Grows with every change, by any process. It is cheap to ask for.
+    pub async fn revision(&self) -> Result<i64> {
+        store::draft::revision(&mut *self.db.read().await?).await
+    }
+
+    pub async fn project(&self) -> Result<Project> {
+        store::draft::project(&mut *self.db.read().await?).await
+    }
+
+    /// Sets fields as [`Project::set`] does.
+    pub async fn set_project(&self, fields: &[(String, String)]) -> Result<Project> {
+        let mut db = self.db.write().await?;
+        let before = store::draft::project(&mut db).await?;
+        let mut after = before.clone();
+        fields.iter().try_for_each(|(field, text)| after.set(field, text))?;
+        let summary = format!(
+            "Set the project's {}",
+            words::list(fields.iter().map(|(field, _)| field.replace("_seconds", " length")))
+        );
+        self.commit_edit(db, summary, vec![Change::Project { before, after: after.clone() }]).await?;
+        Ok(after)
+    }
+}
+
+fn no_project(cause: &str) -> Error {
+    Error::new(
+        ErrorCode::NoProject,
+        format!("{cause} Choose a folder that holds a {DATABASE_FILE}, or make a new project."),
+    )
+}
+
+fn title_from(folder: &Path) -> String {
+    let name = file_name(&std::path::absolute(folder).unwrap_or_else(|_| folder.into()));
+    name.strip_suffix(".shotlock").unwrap_or(&name).into()
+}
+
+/// What making a project adds to a folder, so that a failure can take back just that.
+pub(crate) struct Footprint(Vec<PathBuf>);
+
+impl Footprint {
+    pub fn before_creating(folder: &Path) -> Self {
+        let inside = FOLDERS.iter().chain([&DATABASE_FILE]).map(|name| folder.join(name));
+        Self(inside.chain([folder.to_owned()]).filter(|path| fs::symlink_metadata(path).is_err()).collect())
+    }
+
+    pub fn remove(&self) {
+        for path in &self.0 {
+            let _ = if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) };
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! This user's settings, which are no part of any project.
+
+use std::{
+    env,
+    path::PathBuf,
+    sync::{Mutex, PoisonError},
+};
+
+use shotlock_media::Ffmpeg;
+use shotlock_model::{Error, ErrorCode, Result, machine::Settings};
+
+use crate::toml_file;
+
+/// `SHOTLOCK_CONFIG_DIR`, or the place that the system has for settings.
+pub fn folder() -> Result<PathBuf> {
+    let chosen = env::var_os("SHOTLOCK_CONFIG_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+    let usual = || Some(directories::ProjectDirs::from("", "", "shotlock")?.config_dir().into());
+    chosen
+        .or_else(usual)
+        .ok_or_else(|| Error::not_found("There is no home folder for settings. Set SHOTLOCK_CONFIG_DIR."))
+}
+
+pub fn path() -> Result<PathBuf> {
+    Ok(folder()?.join("settings.toml"))
+}
+
+pub fn load() -> Result<Settings> {
+    match path().and_then(|path| toml_file::read(&path)) {
+        Err(error) if error.code == ErrorCode::NotFound => Ok(Settings::default()),
+        loaded => loaded,
+    }
+}
+
+/// Refuses a new place for FFmpeg where there is none that works.
+pub fn save(settings: &Settings) -> Result<()> {
+    if settings.ffmpeg.is_some() && load().is_ok_and(|saved| saved.ffmpeg != settings.ffmpeg) {
+        Ffmpeg::locate(settings.ffmpeg.as_deref())?;
+    }
+    toml_file::write(&path()?, settings)
+}
+
+/// Who the history says made a change.
+pub(crate) fn who() -> String {
+    load().ok().and_then(|settings| settings.name).or_else(|| whoami::username().ok()).unwrap_or_default()
+}
+
+/// Looked for once, and again when the setting changes or it was not found.
+pub(crate) fn ffmpeg() -> Result<Ffmpeg> {
+    static FOUND: Mutex<Option<(Option<PathBuf>, Ffmpeg)>> = Mutex::new(None);
+    let chosen = load()?.ffmpeg;
+    let mut found = FOUND.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some((_, ffmpeg)) = found.as_ref().filter(|(for_setting, _)| *for_setting == chosen) {
+        return Ok(ffmpeg.clone());
+    }
+    let ffmpeg = Ffmpeg::locate(chosen.as_deref())?;
+    *found = Some((chosen, ffmpeg.clone()));
+    Ok(ffmpeg)
+}

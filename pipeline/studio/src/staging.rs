@@ -1,0 +1,125 @@
+//! Bringing files into `media/`. They wait in a scratch folder until all of them have proved good.
+
+use std::{
+    fs::{self, File},
+    io,
+    path::{Path, PathBuf},
+};
+
+use shotlock_media::{Clip, hash_file, sync_and_rename};
+use shotlock_model::{Error, ErrorCode, Result, error::AtPath, id::MediaId, media::Still};
+
+use crate::{Studio, blocking, scratch::Scratch, settings};
+
+/// What stands between a still's name and its extension in the name of its depth map.
+const DEPTH_SUFFIXES: [&str; 3] = [".depth", "_depth", "-depth"];
+const DEPTH_EXTENSIONS: [&str; 7] = ["png", "tif", "tiff", "webp", "jpg", "jpeg", "exr"];
+
+pub(crate) struct Staging {
+    scratch: Scratch,
+    media_folder: PathBuf,
+    copies: usize,
+    waiting: Vec<(PathBuf, MediaId)>,
+}
+
+impl Studio {
+    pub(crate) fn staging(&self) -> Result<Staging> {
+        Ok(Staging { scratch: self.scratch()?, media_folder: self.media_folder(), copies: 0, waiting: Vec::new() })
+    }
+
+    /// Runs `work` where it may block. What it staged enters `media/` with [`Staging::store`].
+    pub(crate) async fn stage<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Staging) -> Result<T> + Send + 'static,
+    ) -> Result<(T, Staging)> {
+        let mut staging = self.staging()?;
+        blocking(move || Ok((work(&mut staging)?, staging))).await
+    }
+}
+
+impl Staging {
+    pub fn scratch(&self) -> &Scratch {
+        &self.scratch
+    }
+
+    /// Copies a person's file, so that what is probed and hashed is what gets stored, whatever happens to theirs.
+    pub fn copy(&mut self, path: &Path) -> Result<PathBuf> {
+        if !fs::metadata(path).at(path)?.is_file() {
+            return Err(Error::bad_media("it is not a plain file.").about(path.display()));
+        }
+        self.copies += 1;
+        let copy = self.scratch.path().join(format!("copy-{}.{}", self.copies, extension(path)));
+        let mut source = File::open(path).at(path)?;
+        File::create(&copy).and_then(|mut file| io::copy(&mut source, &mut file)).at(&self.media_folder)?;
+        Ok(copy)
+    }
+
+    /// Marks a file in the scratch folder for storing.
+    pub fn keep(&mut self, path: &Path) -> Result<MediaId> {
+        let id: MediaId = format!("{}.{}", hash_file(path)?, extension(path)).parse()?;
+        self.waiting.push((path.into(), id.clone()));
+        Ok(id)
+    }
+
+    pub fn picture(&mut self, path: &Path) -> Result<MediaId> {
+        let copy = self.copy(path)?;
+        let clip = Clip::open_still(&copy).or_else(|refusal| {
+            let ffmpeg = settings::ffmpeg().map_err(|_| refusal)?;
+            Clip::open(&ffmpeg, &copy, self.scratch.path())
+        });
+        match clip.map_err(|error| naming(error, path))? {
+            clip if clip.info.still => self.keep(&clip.path),
+            _ => Err(Error::bad_media("it is a clip, and a still is needed here.").about(path.display())),
+        }
+    }
+
+    /// A picture, with the depth map that lies beside it as `NAME.depth.png` or the like.
+    pub fn still(&mut self, path: &Path) -> Result<Still> {
+        let image = self.picture(path)?;
+        let depth = depth_map_beside(path).map(|depth| self.picture(&depth)).transpose()?;
+        Ok(Still { image, depth, near: None, focus: None })
+    }
+
+    /// As [`Self::still`] for each, leaving out the depth maps that a `*` brought along.
+    pub fn stills(&mut self, paths: &[PathBuf]) -> Result<Vec<Still>> {
+        let depth_maps: Vec<_> = paths.iter().filter_map(|path| depth_map_beside(path)).collect();
+        paths.iter().filter(|path| !depth_maps.contains(path)).map(|path| self.still(path)).collect()
+    }
+
+    /// Moves what was kept into `media/`. Rows that name the files are written after this.
+    pub async fn store(self) -> Result<Scratch> {
+        blocking(move || {
+            fs::create_dir_all(&self.media_folder).at(&self.media_folder)?;
+            for (path, id) in &self.waiting {
+                let stored = self.media_folder.join(id.file_name());
+                // A copy that was damaged behind our back is mended by adding the file again.
+                if !hash_file(&stored).is_ok_and(|hash| hash == id.hash()) {
+                    sync_and_rename(path, &stored)?;
+                }
+            }
+            Ok(self.scratch)
+        })
+        .await
+    }
+}
+
+/// Names the person's own file in an error about its content.
+pub(crate) fn naming(error: Error, path: &Path) -> Error {
+    if error.code == ErrorCode::BadMedia { error.about(path.display()) } else { error }
+}
+
+fn extension(path: &Path) -> String {
+    let is_plain = |extension: &&str| {
+        (1..=8).contains(&extension.len()) && extension.bytes().all(|byte| byte.is_ascii_alphanumeric())
+    };
+    path.extension().and_then(|extension| extension.to_str()).filter(is_plain).unwrap_or("media").to_ascii_lowercase()
+}
+
+fn depth_map_beside(path: &Path) -> Option<PathBuf> {
+    let named = |suffix, extension| {
+        let mut name = path.file_stem()?.to_owned();
+        name.push(format!("{suffix}.{extension}"));
+        Some(path.with_file_name(name)).filter(|depth| depth.is_file())
+    };
+    DEPTH_SUFFIXES.iter().find_map(|suffix| DEPTH_EXTENSIONS.iter().find_map(|extension| named(suffix, extension)))
+}

@@ -1,0 +1,203 @@
+//! Samples and templates: projects that do not start empty.
+
+use std::path::{Path, PathBuf};
+
+use include_dir::{Dir, include_dir};
+use serde::Deserialize;
+use shotlock_model::{
+    Error, Result,
+    error::AtPath,
+    history::{Change, shot_changes},
+    id::ShotId,
+    job::GenerateRequest,
+    lock::Draft,
+    look::{CastKind, Look, Sheet},
+    media::{Near, Region, Size, Still},
+    project::{NewProject, Project, Starter},
+    shot::Shot,
+    time::Rate,
+    words,
+};
+
+use crate::{Studio, presets, staging::Staging, toml_file};
+
+static SAMPLES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../assets/samples");
+const SAMPLE_FILE: &str = "sample.toml";
+
+/// A sample's `sample.toml`, or a template. Only a sample names pictures.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct StarterFile {
+    title: String,
+    #[serde(default)]
+    about: String,
+    #[serde(default)]
+    notes: String,
+    size: Option<Size>,
+    rate: Option<Rate>,
+    target_seconds: Option<f64>,
+    #[serde(default)]
+    style: Vec<String>,
+    #[serde(default)]
+    avoid: Vec<String>,
+    #[serde(default)]
+    references: Vec<PathBuf>,
+    #[serde(default)]
+    cast: Vec<SheetEntry>,
+    #[serde(default)]
+    shots: Vec<ShotEntry>,
+    #[serde(skip)]
+    sample: Option<&'static Dir<'static>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SheetEntry {
+    name: String,
+    #[serde(default)]
+    kind: CastKind,
+    #[serde(default)]
+    description: String,
+    #[serde(default)]
+    stills: Vec<PathBuf>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ShotEntry {
+    id: Option<ShotId>,
+    scene: Option<String>,
+    sentence: String,
+    notes: Option<String>,
+    #[serde(default)]
+    footage: bool,
+    plate: Option<PathBuf>,
+    /// The plate that the sample's first takes are made from, before it is corrected.
+    first_plate: Option<PathBuf>,
+    focus: Option<[f32; 4]>,
+}
+
+pub fn samples() -> Result<Vec<Starter>> {
+    SAMPLES
+        .dirs()
+        .map(|folder| Ok(StarterFile::of_sample(folder)?.starter(folder.path().to_string_lossy().into())))
+        .collect()
+}
+
+pub fn templates() -> Result<Vec<Starter>> {
+    Ok(presets::every::<StarterFile>("templates")?.into_iter().map(|(name, file)| file.starter(name)).collect())
+}
+
+impl StarterFile {
+    pub fn chosen(new: &NewProject) -> Result<Option<Self>> {
+        match (&new.sample, &new.template) {
+            (Some(_), Some(_)) => Err(Error::bad_input("A project starts from a sample or from a template, not both.")),
+            (None, Some(name)) => presets::named("templates", "template", name).map(Some),
+            (Some(name), None) => {
+                let names = || words::list(SAMPLES.dirs().map(|folder| folder.path().display()));
+                let folder = SAMPLES.dirs().find(|folder| folder.path() == Path::new(name));
+                Self::of_sample(folder.ok_or_else(|| {
+                    Error::not_found(format!("There is no sample \"{name}\". Use one of: {}.", names()))
+                })?)
+                .map(Some)
+            }
+            (None, None) => Ok(None),
+        }
+    }
+
+    fn of_sample(folder: &'static Dir<'static>) -> Result<Self> {
+        let file = folder
+            .get_file(folder.path().join(SAMPLE_FILE))
+            .ok_or_else(|| Error::not_found("The sample has no description."))?;
+        Ok(Self { sample: Some(folder), ..toml_file::parse(file.contents())? })
+    }
+
+    pub fn project(&self) -> Project {
+        let default = Project::default();
+        Project {
+            title: self.title.clone(),
+            size: self.size.unwrap_or(default.size),
+            rate: self.rate.unwrap_or(default.rate),
+            notes: self.notes.trim().into(),
+            target_seconds: self.target_seconds,
+        }
+    }
+
+    fn starter(&self, name: String) -> Starter {
+        Starter {
+            name,
+            title: self.title.clone(),
+            about: self.about.clone(),
+            size: self.project().size,
+            shots: self.shots.len(),
+        }
+    }
+
+    /// The draft to start with, and the shot list once the first plates are corrected.
+    fn stage(&self, staging: &mut Staging, rate: Rate) -> Result<(Draft, Vec<Shot>)> {
+        let unpacked = staging.scratch().path().to_owned();
+        let folder = unpacked.join(self.sample.map_or(Path::new(""), Dir::path));
+        if let Some(sample) = self.sample {
+            std::fs::create_dir_all(&folder).and_then(|()| sample.extract(&unpacked)).at(&folder)?;
+        }
+        let mut still = |name: &PathBuf| match self.sample {
+            Some(_) => staging.still(&folder.join(name)),
+            None => {
+                Err(Error::bad_input(format!("A template cannot name pictures, as this one does: {}.", name.display())))
+            }
+        };
+        let references = self.references.iter().map(&mut still).collect::<Result<_>>()?;
+        let mut draft = Draft {
+            look: Look { style: self.style.join(", "), avoid: self.avoid.join(", "), references },
+            ..Draft::default()
+        };
+        for SheetEntry { name, kind, description, stills } in &self.cast {
+            let stills = stills.iter().map(&mut still).collect::<Result<_>>()?;
+            draft.cast.push(Sheet { name: name.clone(), kind: *kind, description: description.clone(), stills });
+        }
+        let mut corrected = Vec::new();
+        for (entry, unused) in
+            self.shots.iter().zip(ShotId::unused(self.shots.iter().filter_map(|shot| shot.id.as_ref())))
+        {
+            let focus = entry.focus.map(|[x, y, width, height]| Region { x, y, width, height });
+            let plate = entry.plate.as_ref().map(&mut still).transpose()?.map(|plate| Still {
+                focus,
+                near: Some(Near::White),
+                ..plate
+            });
+            let first_image = entry.first_plate.as_ref().map(&mut still).transpose()?.map(|first| first.image);
+            let first_plate = plate.clone().map(|plate| Still { image: first_image.unwrap_or(plate.image), ..plate });
+            let shot = Shot::new(entry.id.clone().unwrap_or(unused), &entry.sentence, rate);
+            let shot =
+                Shot { scene: entry.scene.clone(), notes: entry.notes.clone(), footage: entry.footage, plate, ..shot };
+            draft.shots.push(Shot { plate: first_plate, ..shot.clone() });
+            corrected.push(shot);
+        }
+        Ok((draft, corrected))
+    }
+}
+
+impl Studio {
+    /// A sample goes on to be locked, with its takes queued.
+    pub(crate) async fn fill_from(&self, file: StarterFile) -> Result<()> {
+        let (rate, is_sample, summary) =
+            (self.project().await?.rate, file.sample.is_some(), format!("Started from {}", file.title));
+        let ((draft, corrected), staging) = self.stage(move |staging| file.stage(staging, rate)).await?;
+        staging.store().await?;
+        let mut changes = shot_changes(&[], &draft.shots);
+        changes.push(Change::Look { before: Look::default(), after: draft.look });
+        changes.extend(draft.cast.into_iter().map(|sheet| Change::Sheet {
+            name: sheet.name.clone(),
+            before: None,
+            after: Some(sheet),
+        }));
+        self.commit_edit(self.db.write().await?, summary, changes).await?;
+        if is_sample {
+            self.lock().await?;
+            self.queue(&GenerateRequest::default()).await?;
+            self.commit_shots(self.db.write().await?, "Corrected a plate".into(), &draft.shots, &corrected).await?;
+            self.lock().await?;
+        }
+        Ok(())
+    }
+}

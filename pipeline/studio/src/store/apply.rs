@@ -1,0 +1,61 @@
+//! Writes changes to the tables. Every edit, undo and restore goes through here.
+
+use shotlock_model::{Result, history::Change, take::Verdict};
+use sqlx::{query, types::Json};
+
+use super::{Connection, Query, run};
+
+pub(super) async fn apply(db: &mut Connection, changes: &[Change]) -> Result<()> {
+    // A slot must be empty before it is picked, and a shot must be in the list before it is put in order.
+    let goes_last = |change: &&Change| {
+        matches!(change, Change::Order { .. } | Change::Verdict { after: Some(Verdict::Picked), .. })
+    };
+    let (last, first): (Vec<_>, Vec<_>) = changes.iter().partition(goes_last);
+    for change in first.into_iter().chain(last) {
+        run(db, statement(change)).await?;
+    }
+    Ok(())
+}
+
+fn statement(change: &Change) -> Query<'_> {
+    match change {
+        Change::Project { after, .. } => query("UPDATE project SET settings = ?").bind(Json(after)),
+        Change::Look { after, .. } => query("UPDATE project SET look = ?").bind(Json(after)),
+        Change::Lock { after, .. } => query("UPDATE project SET lock = ?").bind(after),
+        Change::Shot { shot, after: None, .. } => {
+            query("UPDATE shots SET removed = 1 WHERE id = ?").bind(shot.as_str())
+        }
+        Change::Shot { shot, after: Some(after), .. } => query(
+            "INSERT INTO shots (id, body, position) VALUES (?, ?, (SELECT coalesce(max(position), 0) + 1 FROM shots))
+             ON CONFLICT (id) DO UPDATE SET body = excluded.body, removed = 0",
+        )
+        .bind(shot.as_str())
+        .bind(Json(after)),
+        Change::Order { after, .. } => {
+            query("UPDATE shots SET position = place.key FROM json_each(?) AS place WHERE shots.id = place.value")
+                .bind(Json(after))
+        }
+        Change::Sheet { name, after: None, .. } => query("DELETE FROM sheets WHERE name = ?").bind(name),
+        Change::Sheet { name, after: Some(after), .. } => {
+            query("REPLACE INTO sheets (name, body) VALUES (?, ?)").bind(name).bind(Json(after))
+        }
+        Change::Verdict { take, after, .. } => {
+            query("UPDATE takes SET verdict = ? WHERE id = ?").bind(after.map(Verdict::name)).bind(take.0)
+        }
+        Change::Trim { take, after, .. } => {
+            query("UPDATE takes SET first_frame = ? WHERE id = ?").bind(after).bind(take.0)
+        }
+        Change::Flag { shot, after, .. } => {
+            query("UPDATE shots SET flag = ? WHERE id = ?").bind(after.as_ref().map(Json)).bind(shot.as_str())
+        }
+        Change::Note { note, after: None, .. } => query("DELETE FROM notes WHERE id = ?").bind(note),
+        Change::Note { note, after: Some(after), .. } => query("REPLACE INTO notes (id, take, body) VALUES (?, ?, ?)")
+            .bind(note)
+            .bind(after.take.0)
+            .bind(Json(after)),
+        Change::Waiver { finding, after: None, .. } => query("DELETE FROM waivers WHERE finding = ?").bind(finding),
+        Change::Waiver { finding, after: Some(reason), .. } => {
+            query("REPLACE INTO waivers (finding, reason) VALUES (?, ?)").bind(finding).bind(reason)
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! Takes and their notes. A take comes out without its `path` and `stale`, which are not stored.
+
+use std::collections::HashMap;
+
+use shotlock_model::{
+    Error, Result,
+    id::{MediaId, ShotId, TakeId},
+    media::MediaInfo,
+    note::Note,
+    recipe::Recipe,
+    take::Take,
+};
+use sqlx::{query, sqlite::SqliteRow, types::Json};
+
+use super::{Columns, Connection, all, first, one};
+use crate::now_ms;
+
+pub(crate) struct NewTake<'a> {
+    pub shot: &'a ShotId,
+    pub media: &'a MediaId,
+    pub original: Option<&'a MediaId>,
+    pub info: &'a MediaInfo,
+    pub generator: &'a str,
+    pub source: Option<&'a str>,
+    pub parent: Option<TakeId>,
+    pub recipe: Option<&'a Recipe>,
+    pub licence: Option<&'a str>,
+}
+
+macro_rules! select_takes {
+    ($rest:literal) => {
+        query(concat!("SELECT takes.*, shots.id AS shot_id FROM takes JOIN shots ON shots.key = takes.shot ", $rest))
+    };
+}
+
+fn read(row: &SqliteRow) -> Result<Take> {
+    Ok(Take {
+        id: TakeId(row.value("id")?),
+        shot: row.parsed("shot_id")?,
+        variant: row.value("variant")?,
+        role: row.parsed("role")?,
+        media: row.parsed("media")?,
+        path: String::new(),
+        info: row.json("info")?,
+        generator: row.value("generator")?,
+        source: row.value("source")?,
+        verdict: row.optional_parsed("verdict")?,
+        first_frame: row.value("first_frame")?,
+        stale: false,
+        parent: row.value::<Option<i64>>("parent")?.map(TakeId),
+        recipe: row.optional_json("recipe")?,
+        licence: row.value("licence")?,
+        dollars: row.value("dollars")?,
+        created_ms: row.value("created_ms")?,
+    })
+}
+
+pub(crate) async fn insert(db: &mut Connection, take: NewTake<'_>) -> Result<TakeId> {
+    let insert = query(
+        "INSERT INTO takes (shot, media, original, info, generator, source, parent, recipe, licence, created_ms)
+         VALUES ((SELECT key FROM shots WHERE id = ?), ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+    )
+    .bind(take.shot.as_str())
+    .bind(take.media.file_name())
+    .bind(take.original.map(MediaId::file_name))
+    .bind(Json(take.info))
+    .bind(take.generator)
+    .bind(take.source)
+    .bind(take.parent.map(|parent| parent.0))
+    .bind(take.recipe.map(Json))
+    .bind(take.licence)
+    .bind(now_ms());
+    one(db, insert, |row| row.value("id").map(TakeId)).await
+}
+
+pub(crate) async fn take(db: &mut Connection, id: TakeId) -> Result<Take> {
+    let found = first(db, select_takes!("WHERE takes.id = ?").bind(id.0), read).await?;
+    found.ok_or_else(|| Error::not_found(format!("There is no take {id}. Check its id in the list of takes.")))
+}
+
+/// Oldest first, as in all of these.
+pub(crate) async fn every(db: &mut Connection) -> Result<Vec<Take>> {
+    all(db, select_takes!("ORDER BY takes.id"), read).await
+}
+
+pub(crate) async fn of_shot(db: &mut Connection, shot: &ShotId) -> Result<Vec<Take>> {
+    all(db, select_takes!("WHERE shots.id = ? ORDER BY takes.id").bind(shot.as_str()), read).await
+}
+
+/// The take that stands for each shot: its pick, else its newest that is not rejected, else its newest.
+pub(crate) async fn leading(db: &mut Connection) -> Result<HashMap<ShotId, Take>> {
+    let select = query(
+        "SELECT takes.*, shots.id AS shot_id FROM shots JOIN takes ON takes.id = (
+             SELECT id FROM takes WHERE shot = shots.key ORDER BY verdict IS 'picked' DESC, verdict IS 'rejected', id DESC LIMIT 1
+         ) WHERE NOT shots.removed",
+    );
+    Ok(all(db, select, read).await?.into_iter().map(|take| (take.shot.clone(), take)).collect())
+}
+
+pub(crate) async fn counts(db: &mut Connection) -> Result<HashMap<ShotId, u32>> {
+    let select = query("SELECT id, (SELECT count(*) FROM takes WHERE shot = shots.key) AS takes FROM shots");
+    Ok(all(db, select, |row| Ok((row.parsed("id")?, row.value("takes")?))).await?.into_iter().collect())
+}
+
+/// What is known of the file, if it is some take's.
+pub(crate) async fn info_of(db: &mut Connection, media: &MediaId) -> Result<Option<MediaInfo>> {
+    first(db, query("SELECT info FROM takes WHERE media = ? LIMIT 1").bind(media.file_name()), |row| row.json("info"))
+        .await
+}
+
+/// The notes on a shot's takes, or on all, in the order of take and frame.
+pub(crate) async fn notes(db: &mut Connection, shot: Option<&ShotId>) -> Result<Vec<Note>> {
+    let select = query(
+        "SELECT notes.body FROM notes JOIN takes ON takes.id = notes.take JOIN shots ON shots.key = takes.shot
+         WHERE ?1 IS NULL OR shots.id = ?1 ORDER BY notes.take, notes.body ->> 'frame', notes.body ->> 'at_ms'",
+    );
+    all(db, select.bind(shot.map(ShotId::as_str)), |row| row.json("body")).await
+}
+
+pub(crate) async fn note(db: &mut Connection, id: &str) -> Result<Note> {
+    let found = first(db, query("SELECT body FROM notes WHERE id = ?").bind(id), |row| row.json("body")).await?;
+    found.ok_or_else(|| Error::not_found(format!("There is no note \"{id}\". Check its id in the list of notes.")))
+}

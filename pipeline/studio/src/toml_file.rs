@@ -1,0 +1,43 @@
+//! Reading and writing the files that people edit by hand.
+
+use std::{fs::File, io::Read, path::Path};
+
+use serde::{Serialize, de::DeserializeOwned};
+use shotlock_media::PartialFile;
+use shotlock_model::{Error, Result, error::AtPath};
+
+const MAX_BYTES: u64 = 64 << 20;
+
+/// Reads a whole file, refusing one past `limit` before it fills the memory.
+pub(crate) fn read_limited(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes)).at(path)?;
+    if bytes.len() as u64 > limit {
+        return Err(Error::bad_input(format!("it is over the limit of {} MB.", limit >> 20)).about(path.display()));
+    }
+    Ok(bytes)
+}
+
+pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    parse(&read_limited(path, MAX_BYTES)?).map_err(|error| error.about(path.display()))
+}
+
+/// Takes UTF-8, and the byte-order marks and UTF-16 that Notepad and PowerShell write.
+pub(crate) fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    if is_malformed {
+        return Err(Error::bad_input("it is not UTF-8 text. Save it as UTF-8."));
+    }
+    toml::from_str(&text).map_err(|cause| {
+        let error = Error::bad_input(format!("{}.", cause.message().trim().replace('\n', "; ")));
+        match cause.span().and_then(|span| text.get(..span.start)) {
+            Some(before) => error.about(format!("line {}", before.matches('\n').count() + 1)),
+            None => error,
+        }
+    })
+}
+
+pub(crate) fn write(path: &Path, value: &impl Serialize) -> Result<()> {
+    let text = toml::to_string(value).map_err(|cause| Error::bad_input(cause.to_string()).about(path.display()))?;
+    PartialFile::write(path, text.as_bytes())
+}

@@ -1,0 +1,49 @@
+//! The project's integrity.
+
+use std::collections::BTreeMap;
+
+use shotlock_media::{Progress, hash_file};
+use shotlock_model::{ErrorCode, Result, id::MediaId, machine::Damage, words};
+
+use crate::{
+    Studio, blocking,
+    store::{self, DATABASE_FILE},
+};
+
+impl Studio {
+    /// Checks the database's structure, and that each file which the project uses is there and unchanged.
+    pub async fn verify(&self, progress: &Progress) -> Result<Vec<Damage>> {
+        let (mut damage, users) = {
+            let db = &mut *self.db.read().await?;
+            let problems = store::integrity_problems(db).await?.into_iter();
+            let damage: Vec<_> = problems.map(|message| Damage { path: DATABASE_FILE.into(), message }).collect();
+            let mut users = BTreeMap::<MediaId, Vec<String>>::new();
+            for (still, user) in store::draft::draft(db).await?.stills() {
+                for media in still.files() {
+                    users.entry(media.clone()).or_default().push(user.clone());
+                }
+            }
+            for take in store::takes::every(db).await? {
+                users.entry(take.media).or_default().push(format!("take {} of shot {}", take.id, take.shot));
+            }
+            (damage, users)
+        };
+        let (studio, progress) = (self.clone(), progress.clone());
+        blocking(move || {
+            for ((media, used_by), done) in users.iter().zip(0..) {
+                progress.step(done, users.len() as u32)?;
+                let fault = match hash_file(&studio.media_path(media)) {
+                    Ok(hash) if hash == media.hash() => continue,
+                    Ok(_) => "was altered",
+                    Err(error) if error.code == ErrorCode::NotFound => "is missing",
+                    Err(_) => "cannot be read",
+                };
+                let message =
+                    format!("The file of {} {fault}. Put it back from a copy, or add it again.", words::list(used_by));
+                damage.push(Damage { path: format!("media/{media}"), message });
+            }
+            Ok(damage)
+        })
+        .await
+    }
+}
