@@ -61,7 +61,7 @@ fn main() -> Outcome<()> {
 /// The same first and last views as the animatic's. The plate is converted once, and is not enlarged beforehand as
 /// it usually is to hide `zoompan`'s jitter, so this is `zoompan` at its fastest.
 fn zoompan_filter(recipe: &Recipe, media: &Path) -> Outcome<String> {
-    let track = plan(&Scene::load(recipe.start.as_ref().ok_or("no still")?, &recipe.camera, media)?, recipe);
+    let track = plan(&Scene::load(recipe, media)?, recipe);
     let ends = [track[0], track[track.len() - 1]];
     let between = |[first, last]: [f64; 2]| format!("({first:.4}{:+.4}*on/{})", last - first, FRAMES - 1);
     let [x, y] = [0, 1].map(|axis| between(ends.map(|pose| pose.aim[axis])));

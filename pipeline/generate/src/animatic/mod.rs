@@ -11,7 +11,7 @@ use std::{panic, sync::mpsc, thread};
 
 use shotlock_media::{Clip, Frame, Progress, VideoWriter};
 use shotlock_model::{
-    Error, Result,
+    Result,
     preset::Encoder,
     recipe::{GeneratorCard, Recipe},
 };
@@ -43,16 +43,13 @@ impl Generator for Animatic {
     }
 
     fn generate(&self, recipe: &Recipe, bench: &Workbench) -> Result<Clip> {
-        let start = recipe.start.as_ref().ok_or_else(|| {
-            Error::bad_input("The animatic needs a still. Give the shot a plate, or add a reference to the look.")
-        })?;
         bench.progress.step(0, recipe.frames)?;
         let blank = Frame::black(recipe.size);
         // Started first, so that FFmpeg loads while the still does.
         let encoder = Encoder::H264 { crf: X264_CRF, speed: X264_SPEED.into() };
         let path = bench.scratch.join("take.mp4");
         let mut writer = VideoWriter::create(bench.ffmpeg, &encoder, blank.size(), recipe.rate, &path)?;
-        let scene = Scene::load(start, &recipe.camera, bench.media)?;
+        let scene = Scene::load(recipe, bench.media)?;
         let track = plan(&scene, recipe);
         let renderer = Renderer::new(&scene, &track, blank.size())?;
         drop(scene);

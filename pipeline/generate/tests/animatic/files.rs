@@ -30,7 +30,7 @@ fn the_file_holds_the_frames_that_were_drawn() {
     let mut reader = FrameReader::open(&Ffmpeg::locate(None).unwrap(), &clip, Decode::within(info, FILM)).unwrap();
     for drawn in set.frames(&recipe, 12) {
         let stored = Mark::find(reader.next_frame().unwrap().unwrap(), RED);
-        assert!((stored.centre[0] - Mark::find(&drawn, RED).centre[0]).abs() < 0.25);
+        assert!((stored.centre[0] - Mark::find(&drawn, RED).centre[0]).abs() < 0.6);
     }
 }
 

@@ -7,7 +7,7 @@ use shotlock_model::{
         Move::{self, *},
         Speed,
     },
-    media::Size,
+    media::{Region, Size},
     recipe::{Recipe, StartKind},
 };
 
@@ -45,6 +45,16 @@ fn an_orbit_holds_the_subject_with_or_without_depth() {
             assert!(subject.abs() < 1.0 && far < -3.0, "{camera_move}: {subject} {far}");
             assert!(!has_depth || near > 3.0, "{camera_move}: {near}");
         }
+    }
+}
+
+#[test]
+fn an_orbit_moves_where_the_subject_fills_the_frame() {
+    let whole = Region { x: 0.0, y: 0.0, width: 1.0, height: 1.0 };
+    let set = Set::new(&picture(PLATE, &[]), None, Some(whole));
+    for size in [FILM, Size::new(180, 320)] {
+        let ends = set.frames(&Recipe { size, ..set.recipe(OrbitLeft) }, 2);
+        assert!(difference(luma(&ends[0]), luma(&ends[1])) > 8.0, "{size}");
     }
 }
 

@@ -52,7 +52,7 @@ impl Set {
     }
 
     pub fn scene(&self, recipe: &Recipe) -> Scene {
-        Scene::load(recipe.start.as_ref().expect("a start"), &recipe.camera, self.folder.path()).expect("a scene")
+        Scene::load(recipe, self.folder.path()).expect("a scene")
     }
 
     pub fn track(&self, recipe: &Recipe) -> Vec<Pose> {

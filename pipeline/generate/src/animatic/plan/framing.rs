@@ -15,7 +15,7 @@ use crate::animatic::{
 /// The space kept between the subject and the frame's edge, as a share of the frame.
 const HEADROOM: f64 = 0.04;
 /// The width of the tightest take against the loosest: where there is room, and at the least.
-const TIGHTEST: f64 = 0.83;
+const TIGHTEST: f64 = 0.77;
 const TIGHTEST_WHEN_CRAMPED: f64 = 0.93;
 /// How far a take sits off the best place, as a share of the frame.
 const LEAN: f64 = 0.06;

@@ -54,7 +54,7 @@ pub fn frame_width(scene: &Scene, recipe: &Recipe, widest: f64) -> f64 {
 /// The part of the subject that has to stay in frame. `largest` is the largest frame that fits in the still.
 pub fn held_part(scene: &Scene, recipe: &Recipe, largest: [f64; 2]) -> Area {
     // Where a subject has to be cut, it loses more below than above, so that a figure keeps its head.
-    const SHARE_CUT_FROM_START: [f64; 2] = [0.5, 0.1];
+    const SHARE_CUT_FROM_START: [f64; 2] = [0.5, 0.2];
     const HELD_IN_EXTREME_CLOSE_UP: f64 = 0.55;
     const HELD_OF_FRAME_WHEN_TOO_LARGE: f64 = 0.74;
     let most_shown = recipe.camera.size.filter(|_| !scene.composed).map_or(1.0, |size| rule(size).most_shown);

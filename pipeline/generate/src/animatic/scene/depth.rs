@@ -7,7 +7,7 @@ use shotlock_model::media::Near;
 use super::polarity;
 use crate::animatic::{
     grid::{Grid, mean, quantile, scaled_sides},
-    span::Area,
+    span::{Area, Span},
 };
 
 /// Larger maps are shrunk to this.
@@ -55,20 +55,26 @@ impl Depth {
         Some(Self { nearness, edges, bearable_shift: bearable_shift(&survey), near: Some(near) })
     }
 
-    /// What most pictures are: a subject that stands on ground, in front of a far background.
-    pub fn assumed(focus: Area) -> Self {
+    /// What most pictures are: a subject that stands on ground, in front of a far background. `seen` is the share
+    /// of each of the still's sides that a frame can show.
+    pub fn assumed(focus: Area, seen: [f64; 2]) -> Self {
         const SUBJECT_NEARNESS: f64 = 0.65;
-        // In fractions of the still. So wide a slope bends straight lines too little to see.
-        const FALL_OFF: f64 = 0.3;
+        // In fractions of the frame. A subject that fills the frame is rounded, or nothing would move. So wide a
+        // slope bends straight lines too little to see.
+        const FLAT_SIDES: [f64; 2] = [0.22, 0.7];
+        const FALL_OFF: [f64; 2] = [0.3, 0.55];
         const BEARABLE_SHIFT: f64 = 0.03;
+        let flat = [0, 1]
+            .map(|axis| Span::around(focus[axis].centre(), focus[axis].length().min(FLAT_SIDES[axis] * seen[axis])));
         let horizon = focus[1].centre().max(0.5);
         let nearness = Grid::from_fn([SURVEY_SIDE; 2], |x, y| {
-            let [x, y] = [x, y].map(|cell| (cell as f64 + 0.5) / SURVEY_SIDE as f64);
-            let away = (x - focus[0].nearest(x)).hypot(y - focus[1].nearest(y));
-            let ground = (y - horizon) / (1.0 - horizon).max(FALL_OFF);
-            (SUBJECT_NEARNESS * (1.0 - away / FALL_OFF)).max(ground).max(0.0) as f32
+            let at = [x, y].map(|cell| (cell as f64 + 0.5) / SURVEY_SIDE as f64);
+            let [across, down] =
+                [0, 1].map(|axis| (at[axis] - flat[axis].nearest(at[axis])) / (FALL_OFF[axis] * seen[axis]));
+            let ground = (at[1] - horizon) / (1.0 - horizon).max(FALL_OFF[1]);
+            (SUBJECT_NEARNESS * (1.0 - across.hypot(down))).max(ground).max(0.0) as f32
         });
-        Self { nearness: nearness.blurred(4), edges: Edges::Loose, bearable_shift: BEARABLE_SHIFT, near: None }
+        Self { nearness: nearness.blurred(3), edges: Edges::Loose, bearable_shift: BEARABLE_SHIFT, near: None }
     }
 }
 

@@ -9,10 +9,10 @@ use std::path::Path;
 use image::RgbImage;
 use shotlock_media::still;
 use shotlock_model::{
-    Result,
+    Error, Result,
     camera::{Camera, Move},
     media::{Near, Region},
-    recipe::{Start, StartKind},
+    recipe::{Recipe, StartKind},
 };
 
 pub(super) use self::depth::{Depth, Edges};
@@ -35,8 +35,13 @@ pub struct Scene {
 }
 
 impl Scene {
-    /// Reads `start` from the folder `media`. Its depth map is read only if `camera` can leave its place.
-    pub fn load(start: &Start, camera: &Camera, media: &Path) -> Result<Self> {
+    /// Reads the recipe's still from the folder `media`, with its depth map where the shot has a use for it.
+    pub fn load(recipe: &Recipe, media: &Path) -> Result<Self> {
+        let (camera, Some(start)) = (&recipe.camera, &recipe.start) else {
+            return Err(Error::bad_input(
+                "The animatic needs a still. Give the shot a plate, or add a reference to the look.",
+            ));
+        };
         let depth_id = start.still.depth.as_ref().filter(|_| start.still.focus.is_none() || may_travel(camera));
         let (picture, map) = rayon::join(
             || still::load(&media.join(start.still.image.file_name())),
@@ -49,7 +54,9 @@ impl Scene {
         let focus = given.unwrap_or_else(|| saliency::find_subject(&picture, depth.as_ref()));
         // Every other move reads well on a flat picture. An orbit is nothing but parallax.
         let orbits = matches!(camera.camera_move, Some(Move::OrbitLeft | Move::OrbitRight));
-        let depth = depth.or_else(|| orbits.then(|| Depth::assumed(focus)));
+        let narrowing = recipe.size.aspect() / still::size_of(&picture).aspect();
+        let seen = [narrowing.min(1.0), (1.0 / narrowing).min(1.0)];
+        let depth = depth.or_else(|| orbits.then(|| Depth::assumed(focus, seen)));
         Ok(Self { picture, depth, focus, focus_is_given: given.is_some(), composed: start.from == StartKind::Plate })
     }
 
