@@ -6,6 +6,8 @@ use crate::measure::Step;
 
 /// Under this share of the frame, a picture is called static.
 const STATIC_TRAVEL: f64 = 0.012;
+/// An orbit shows sooner, since the background slides against the subject.
+const ORBIT_TRAVEL: f64 = 0.006;
 /// A shaking picture covers this many times the distance that it gains, and turns at least so often.
 const SHAKE_DETOUR: f64 = 2.5;
 const SHAKE_TURNS: usize = 3;
@@ -88,18 +90,19 @@ impl Travel {
     }
 
     fn holds_the_middle(&self) -> bool {
-        self.middle_rightward / self.rightward < HELD_SHARE
+        (self.middle_rightward / self.rightward).abs() < HELD_SHARE
     }
 
     /// One move stands for each family.
     pub fn nearest_move(&self) -> Move {
         match self.furthest() {
             _ if self.shakes() => Move::Handheld,
+            (Direction::Left, distance) if distance > ORBIT_TRAVEL && self.holds_the_middle() => Move::OrbitRight,
+            (Direction::Right, distance) if distance > ORBIT_TRAVEL && self.holds_the_middle() => Move::OrbitLeft,
             (_, distance) if distance < STATIC_TRAVEL => Move::Static,
             (Direction::In, _) => Move::PushIn,
             (Direction::Out, _) => Move::PullOut,
-            (Direction::Left, _) if self.holds_the_middle() => Move::OrbitRight,
-            (Direction::Right, _) if self.holds_the_middle() => Move::OrbitLeft,
+
             (Direction::Left, _) => Move::PanLeft,
             (Direction::Right, _) => Move::PanRight,
             (Direction::Up, _) => Move::TiltUp,

@@ -8,6 +8,9 @@ use super::{
 };
 use crate::check::{Case, Fault, Outcome};
 
+/// Words account for a difference only where the picture went their way by at least this.
+const VISIBLE_STOPS: f64 = 0.4;
+
 #[derive(Clone, Copy)]
 pub enum Lighting {
     Exposure,
@@ -73,11 +76,13 @@ impl Quality for Lighting {
         let brighter = picture.brightness_beside(other).cmp(&other.brightness_beside(picture));
         // Another time of day changes every quality of the light, provided that the picture really went that way.
         let exposure_gap = picture.tone.exposure - other.tone.exposure;
-        let is_another_time = brighter.is_ne() && Some(brighter) == exposure_gap.partial_cmp(&0.0);
+        let is_another_time = exposure_gap.abs() > VISIBLE_STOPS && Some(brighter) == exposure_gap.partial_cmp(&0.0);
         let is_coloured = own.coloured != others.coloured;
         match self {
             Self::Exposure => is_another_time,
-            Self::Temperature => is_another_time || is_coloured || f64::from(own.warmth - others.warmth) * gap > 0.0,
+            Self::Temperature => {
+                is_another_time || is_coloured || f64::from((own.warmth - others.warmth).signum()) * gap > VISIBLE_STOPS
+            }
             Self::Tint => is_another_time || is_coloured,
             Self::Contrast => is_another_time || own.hazy != others.hazy,
         }

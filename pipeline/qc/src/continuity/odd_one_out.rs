@@ -72,7 +72,7 @@ impl<'a> Comparison<'a> {
     fn against_references(&self, picture: &Appearance, quality: &impl Quality, limit: f64) -> Option<Mismatch> {
         let gap = self.reference_gap(picture, quality);
         let limit = if picture.is_close { limit * self.allowance } else { limit };
-        let is_asked_for = self.references.iter().any(|reference| quality.is_asked_for(picture, reference, gap));
+        let is_asked_for = self.references.iter().all(|reference| quality.is_asked_for(picture, reference, gap));
         (gap.abs() > limit && !is_asked_for).then(|| Mismatch { gap, limit, against: "the references".into() })
     }
 

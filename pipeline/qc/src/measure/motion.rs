@@ -16,7 +16,7 @@ const LEAST_POINTS: usize = 8;
 /// Where fewer than one point in so many is found again, those few are chance.
 const POINTS_FOR_EACH_FOUND: usize = 5;
 /// The liveliest points are one in so many.
-const POINTS_FOR_EACH_LIVELY: usize = 6;
+const POINTS_FOR_EACH_LIVELY: usize = 25;
 /// The subject is taken to be within this share of the width and the height from the centre.
 const MIDDLE_REACH: [f32; 2] = [0.17, 0.3];
 /// The say of a point at the very centre, against 1 at the edge, where the background is.

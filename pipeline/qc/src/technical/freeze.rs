@@ -55,8 +55,8 @@ pub fn check(case: &Case, outcome: &mut Outcome) {
         outcome.find(fault.against(shown.seconds_of(&frames), case.limits.freeze_seconds).at(frames));
     };
     if is_long(&(0..shown.frames)) && never_moves(shown) {
-        // Unless a move is asked for, a delivered file may be a still that was saved as a clip.
-        let must_move = !shown.is_delivered() || shown.shot().is_some_and(|shot| shot.camera_move.is_some());
+        // Unless a move is asked for, it may be a still that was saved as a clip.
+        let must_move = shown.shot().is_some_and(|shot| shot.camera_move.is_some());
         return report(if must_move { Severity::Error } else { Severity::Warning }, 0..shown.frames);
     }
     for frozen in freezes(case) {

@@ -37,6 +37,13 @@ fn a_take_may_freeze_at_either_end_or_throughout() {
 }
 
 #[test]
+fn a_still_saved_as_a_clip_is_only_a_warning() {
+    let clip = Measured::clip(24, |_| pan(0));
+    assert_eq!(outline(&clip.as_take(shot("Colour bars", 1.0))), [(Freeze, Warning, [0, 24])]);
+    assert_eq!(outline(&clip.as_file("master").findings[0]), [(Freeze, Warning, [0, 24])]);
+}
+
+#[test]
 fn a_freeze_is_found_among_the_repeats_of_a_low_frame_rate() {
     let found = Measured::clip(60, |n| freezing(21..42)(n / 3 * 3)).as_file("master").findings.remove(0);
     assert_eq!(outline(&found), [(Freeze, Error, [21, 42])]);
