@@ -14,8 +14,9 @@ use crate::animatic::{
 
 /// The space kept between the subject and the frame's edge, as a share of the frame.
 const HEADROOM: f64 = 0.04;
-/// The width of the tightest take against the loosest: where there is room, and at the least.
+/// The width of the tightest take against the loosest. A plate was framed with care, so less of it is given up.
 const TIGHTEST: f64 = 0.77;
+const TIGHTEST_OF_PLATE: f64 = 0.84;
 const TIGHTEST_WHEN_CRAMPED: f64 = 0.93;
 /// How far a take sits off the best place, as a share of the frame.
 const LEAN: f64 = 0.06;
@@ -52,7 +53,8 @@ impl Framing {
         let widest = stage.widest(&gesture.scaled(1.0 / manner.pace));
         let narrowest = stage.narrowest(&gesture);
         let loosest = shot_size::frame_width(scene, recipe, widest).max(narrowest / TIGHTEST_WHEN_CRAMPED).min(widest);
-        let tightest = narrowest.clamp(loosest * TIGHTEST, loosest * TIGHTEST_WHEN_CRAMPED);
+        let least_share = if scene.composed { TIGHTEST_OF_PLATE } else { TIGHTEST };
+        let tightest = narrowest.clamp(loosest * least_share, loosest * TIGHTEST_WHEN_CRAMPED);
         let wanted = lerp(loosest, tightest, manner.tightness).min(stage.widest(&gesture));
 
         let mut best = stage.place(gesture, wanted);
