@@ -41,6 +41,7 @@ named_enum! {
         Film = "Film",
         Moving = "Moving about",
         Board = "Board",
+        Look = "Look",
         Playing = "Playing",
         Review = "Review",
         Check = "Check",
@@ -56,7 +57,7 @@ impl Group {
 
     /// Whether one room can answer actions of both, so that they cannot share a key.
     fn meets(self, other: Self) -> bool {
-        let own_room = |group| matches!(group, Self::Board | Self::Review | Self::Check);
+        let own_room = |group| matches!(group, Self::Board | Self::Look | Self::Review | Self::Check);
         self == other || !(own_room(self) && own_room(other))
     }
 }
@@ -141,16 +142,28 @@ actions! {
     Board {
         Search "search" "Search the shots" ["/"];
         SwitchView "switch-view" "Cards or table" ["V"];
+        NextFilter "next-filter" "Filter by the next standing" ["T"];
+        Details "details" "Go to the details" ["D"];
+        ToggleDetails "toggle-details" "Show or hide the details" ["Shift+D"];
+        ToggleSelected "toggle-selected" "Select or deselect this shot" ["X"];
         SelectAll "select-all" "Select all shots" ["Ctrl+A"];
         SelectEarlier "select-earlier" "Select the shot before too" ["Shift+Left", "Shift+Up"];
         SelectLater "select-later" "Select the shot after too" ["Shift+Right", "Shift+Down"];
         MoveEarlier "move-earlier" "Move earlier" ["Alt+Left", "Alt+Up"];
         MoveLater "move-later" "Move later" ["Alt+Right", "Alt+Down"];
-        DuplicateShots "duplicate-shots" "Duplicate" ["Ctrl+D"];
+        EditShot "edit-shot" "Edit in place" ["E", "F2"];
+        GenerateShots "generate-shots" "Generate takes of these shots" ["G"];
         RemoveShots "remove-shots" "Remove" ["Delete", "Backspace"];
         SetScene "set-scene" "Group in a scene…" ["S"];
-        SetPlate "set-plate" "Choose a plate…" [];
-        ShowPrompt "show-prompt" "Show the prompt" [];
+        SetPlate "set-plate" "Choose a plate…" ["P"];
+        ShowPrompt "show-prompt" "Show the prompt" ["Shift+P"];
+        SetTarget "set-target" "Set the target length" [];
+    }
+    Look {
+        LookView "look-view" "Look, cast or prompts" ["V"];
+        WriteStyle "write-style" "Write style descriptors" ["S"];
+        WriteAvoid "write-avoid" "Write what to avoid" ["A"];
+        RemoveStill "remove-still" "Remove the still" ["Delete", "Backspace"];
     }
     Playing {
         Play "play" "Play or pause" ["Space"];
@@ -174,6 +187,8 @@ actions! {
         Focus7 "focus-7" "Focus take 7" ["7"];
         Focus8 "focus-8" "Focus take 8" ["8"];
         Focus9 "focus-9" "Focus take 9" ["9"];
+        PreviousTake "previous-take" "Focus the take before" [","];
+        NextTake "next-take" "Focus the take after" ["."];
         Pick "pick" "Pick" ["P"];
         Reject "reject" "Reject" ["X"];
         ClearVerdict "clear-verdict" "Clear the verdict" ["U"];
@@ -184,19 +199,28 @@ actions! {
         Layout "layout" "Takes side by side: 1, 2, 4 or 9" ["G"];
         Solo "solo" "The focused take alone" ["S"];
         Wipe "wipe" "Wipe" ["W"];
+        WipeLeft "wipe-left" "Move the wipe left" ["Shift+Left"];
+        WipeRight "wipe-right" "Move the wipe right" ["Shift+Right"];
         Flip "flip" "A/B flip" ["A"];
         Difference "difference" "Difference" ["D"];
         Alongside "alongside" "A reference or the neighbouring shots alongside" ["B"];
         ZoomIn "zoom-in" "Zoom in" ["+", "="];
         ZoomOut "zoom-out" "Zoom out" ["-"];
         ZoomFit "zoom-fit" "Zoom to fit" ["0"];
+        PanLeft "pan-left" "Pan left" ["Alt+Left"];
+        PanRight "pan-right" "Pan right" ["Alt+Right"];
+        PanUp "pan-up" "Pan up" ["Alt+Up"];
+        PanDown "pan-down" "Pan down" ["Alt+Down"];
         Note "note" "Note on this frame" ["C"];
+        NextMark "next-mark" "Go to the next note or finding" ["T"];
+        Notes "notes" "Show or hide the notes and findings" ["Shift+C"];
         Recipe "recipe" "Show or hide the recipe" ["E"];
         UseAsReference "use-as-reference" "Use this frame as a reference" [];
         UseAsPlate "use-as-plate" "Use this frame as the plate" [];
     }
     Check {
         Waive "waive" "Waive the finding…" ["W"];
+        Unwaive "unwaive" "Withdraw the waiver" ["Shift+W"];
         FlagFailing "flag-failing" "Flag every failing shot" [];
     }
 }
@@ -218,7 +242,7 @@ impl Action {
     pub fn repeats(self) -> bool {
         use Action::*;
         let steps = [Up, Down, Left, Right, JumpBack, JumpForward, ZoomIn, ZoomOut, SelectEarlier, SelectLater];
-        steps.contains(&self)
+        steps.contains(&self) || [WipeLeft, WipeRight, PanLeft, PanRight, PanUp, PanDown].contains(&self)
     }
 
     /// Whether `chord` may do this from inside a text field: it types nothing there, and edits no text.

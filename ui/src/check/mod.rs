@@ -1,10 +1,156 @@
-//! The Check room.
+//! The Check room: QC of the picks, as a grid of shots by passes beside the findings of one shot.
 
-use leptos::prelude::*;
+mod dialogs;
+mod findings;
+pub mod gate;
+mod grid;
+mod results;
 
-use crate::kit::{EmptyState, icons};
+use leptos::{prelude::*, task::spawn_local};
+use shotlock_model::{api::*, keys::Action};
+
+use self::results::Results;
+use crate::{
+    actions, engine,
+    kit::{Button, EmptyState, Segmented, Select, WorkProgress, icons, toast},
+    state::{app, attempt, put, query, start_work},
+};
+
+/// What the room's parts share.
+#[derive(Clone, Copy)]
+struct Check {
+    results: Memo<Results>,
+    /// The id of the finding that the keys act on, where it is not the first of the shot in hand.
+    chosen: RwSignal<Option<String>>,
+    failing_only: RwSignal<bool>,
+}
+
+impl Check {
+    fn get() -> Self {
+        expect_context()
+    }
+
+    /// The findings of the shot in hand.
+    fn findings(self) -> Vec<Finding> {
+        app().shot.read().as_ref().map(|shot| self.results.read().findings_of(shot).to_vec()).unwrap_or_default()
+    }
+
+    fn finding(self) -> Option<Finding> {
+        let findings = self.findings();
+        findings.iter().find(|finding| self.chosen.read().as_ref() == Some(&finding.id)).or(findings.first()).cloned()
+    }
+
+    fn show(self, finding: &Finding) {
+        put(app().shot, finding.shot.clone());
+        put(self.chosen, Some(finding.id.clone()));
+    }
+
+    /// Goes to the next finding of the film, or the one before, and round at the ends.
+    fn step(self, forward: bool) {
+        let (order, results, now) = (app().order.get(), self.results.get(), self.finding());
+        let listed = |shot: &&ShotId| !self.failing_only.get() || results.is_failing(shot);
+        let at = order.iter().position(|shot| app().shot.read().as_ref() == Some(shot)).unwrap_or(0);
+        let round: Vec<_> =
+            order[at..].iter().chain(&order[..at]).filter(listed).flat_map(|shot| results.findings_of(shot)).collect();
+        let index = match round.iter().position(|&finding| Some(finding) == now.as_ref()) {
+            Some(index) if forward => index + 1,
+            None if forward => 0,
+            index => (index.unwrap_or(0) + round.len()).saturating_sub(1),
+        };
+        match index.checked_rem(round.len()) {
+            Some(index) => self.show(round[index]),
+            None => toast::say("There are no findings."),
+        }
+    }
+
+    /// Takes the worst shot in hand, unless the one in hand is failing too.
+    fn show_worst(self) {
+        let (order, results) = (app().order.get_untracked(), self.results.get_untracked());
+        let open = order.iter().flat_map(|shot| results.findings_of(shot)).filter(|finding| finding.needs_attention());
+        let in_hand_fails = app().shot.read_untracked().as_ref().is_some_and(|shot| results.is_failing(shot));
+        if let Some(worst) = open.min_by_key(|finding| finding.severity).filter(|_| !in_hand_fails) {
+            self.show(worst);
+        }
+    }
+}
 
 #[component]
 pub fn CheckRoom() -> impl IntoView {
-    view! { <div class="check"><EmptyState icon=icons::LuShieldCheck title="Check" text="" /></div> }
+    let report = query(engine::last_qc);
+    let results = Memo::new(move |_| report.get().map(Results::from).unwrap_or_default());
+    let check = Check { results, chosen: RwSignal::new(None), failing_only: RwSignal::new(false) };
+    provide_context(check);
+    // A new run turns to what it found. A waiver changes no id, so it moves nothing.
+    let found = Memo::new(move |_| {
+        report.read().iter().flat_map(|report| &report.findings).map(|each| each.id.clone()).collect::<Vec<_>>()
+    });
+    Effect::new(move || {
+        found.track();
+        check.show_worst();
+    });
+    let has_picks = app().select(|status| status.shots.iter().any(|shot| shot.pick.is_some()));
+    view! {
+        <div class="check">
+            <Toolbar has_picks />
+            <Show when=move || has_picks.get() fallback=nothing_picked>
+                <div class="check-gate"><gate::Gate /></div>
+                <div class="check-body">
+                    <grid::Grid />
+                    <findings::Findings />
+                </div>
+            </Show>
+        </div>
+    }
+}
+
+fn nothing_picked() -> impl IntoView {
+    let text = "QC looks at the take that you pick for each shot: its picture and sound, its match with the look, and its pace.";
+    view! {
+        <EmptyState icon=icons::LuShieldCheck title="Nothing is picked yet" text>
+            <Button label="Go to Review" icon=icons::LuClapperboard action=Action::GoReview show_keys=true />
+        </EmptyState>
+    }
+}
+
+#[component]
+fn Toolbar(has_picks: Memo<bool>) -> impl IntoView {
+    let check = Check::get();
+    let last = match untrack(|| app().work(TaskKind::Qc)).map(|work| work.task) {
+        Some(Task::Qc(request)) => request.preset,
+        _ => None,
+    };
+    let (preset, pass) = (RwSignal::new(last.unwrap_or(DEFAULT_PRESET.into())), RwSignal::new(String::new()));
+    let presets = RwSignal::new(Vec::new());
+    spawn_local(async move {
+        let all = attempt(engine::presets()).await.unwrap_or_default();
+        presets.try_set(all.into_iter().map(|preset| (preset.name, preset.title)).collect());
+    });
+    let one_pass = Pass::ALL.iter().map(|&pass| (pass.to_string(), format!("{} only", results::title(pass))));
+    let passes: Vec<_> = [(String::new(), "All passes".to_owned())].into_iter().chain(one_pass).collect();
+
+    let run = move |passes, flag| match has_picks.get() {
+        true => start_work(Task::Qc(QcRequest { preset: Some(preset.get()), passes, flag })),
+        false => toast::say("Pick a take first: QC looks at the picks."),
+    };
+    let none_fail = Memo::new(move |_| !app().order.read().iter().any(|shot| check.results.read().is_failing(shot)));
+    actions::on(Action::RunQc, move || run(pass.read().parse().into_iter().collect(), false));
+    actions::on(Action::FlagFailing, move || match none_fail.get() {
+        true => toast::say("No shot is failing."),
+        false => run(check.results.read().passes.clone(), true),
+    });
+    let running = Memo::new(|_| app().work(TaskKind::Qc).is_some_and(|work| work.outcome.is_none()));
+    let none_flagged = app().select(|status| !status.shots.iter().any(|shot| shot.flagged));
+    view! {
+        <div class="toolbar">
+            <Button label="Run QC" icon=icons::LuShieldCheck action=Action::RunQc disabled=Signal::derive(move || running.get() || !has_picks.get()) />
+            <Select label="Passes" options=passes value=pass on_change=move |name| pass.set(name) />
+            <Select label="Check against" options=presets value=preset on_change=move |name| preset.set(name) />
+            <div class="grow"><WorkProgress kind=TaskKind::Qc /></div>
+            <Show when=move || !running.get()>
+                <Segmented label="Shots shown" options=vec![(false, "All"), (true, "Failing")] value=check.failing_only />
+                <Button label="Flag failing" icon=icons::LuFlag action=Action::FlagFailing disabled=none_fail attr:aria-label="Flag failing" />
+                <Button label="Re-run flagged" icon=icons::LuRefreshCw action=Action::RerunFlagged disabled=none_flagged attr:aria-label="Re-run flagged" />
+            </Show>
+        </div>
+    }
 }

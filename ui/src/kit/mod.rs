@@ -8,6 +8,7 @@ mod feedback;
 mod field;
 mod picture;
 mod rows;
+mod shot_list;
 pub mod toast;
 
 pub use badge::{Badge, Chip, SeverityBadge, StandingBadge, Tone, standing_look};
@@ -20,3 +21,4 @@ pub use icondata_core::Icon as IconData;
 pub use icondata_lu as icons;
 pub use picture::Picture;
 pub use rows::{Rows, watch_size};
+pub use shot_list::{ShotLabel, ShotLinks, ShotList};

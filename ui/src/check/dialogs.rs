@@ -1,0 +1,63 @@
+//! Waiving a finding, and flagging a shot for what was found.
+
+use leptos::{prelude::*, task::spawn_local};
+use shotlock_model::api::*;
+
+use crate::{
+    engine,
+    kit::{Button, Dialog, Field, Style, toast},
+    state::edit,
+};
+
+#[component]
+pub fn WaiveDialog(finding: Finding, close: Callback<()>) -> impl IntoView {
+    let Finding { id, code, message, waived, .. } = finding;
+    let reason = RwSignal::new(waived.unwrap_or_default());
+    let waive = move || {
+        let request = engine::waive(id.clone(), Some(reason.get_untracked()));
+        save(request, format!("Waived the {code} finding."), close);
+    };
+    view! {
+        <Dialog title="Waive this finding" class="check-dialog" on_close=close on_submit=waive>
+            <p class="muted">{message}</p>
+            <Field label="Reason" help="It is kept in the history. The waiver holds until the shot has another pick.">
+                <input class="input" name="reason" autofocus autocomplete="off" placeholder="Why this is as intended" bind:value=reason />
+            </Field>
+            <footer>
+                <Button label="Cancel" on:click=move |_| close.run(()) />
+                <Button label="Waive" style=Style::Primary submit=true disabled=Signal::derive(move || reason.read().trim().is_empty()) />
+            </footer>
+        </Dialog>
+    }
+}
+
+#[component]
+pub fn FlagDialog(status: ShotStatus, findings: Vec<Finding>, close: Callback<()>) -> impl IntoView {
+    let open: Vec<_> = findings.into_iter().filter(Finding::needs_attention).map(|finding| finding.message).collect();
+    let note = RwSignal::new(status.flag.map_or(open.join(" "), |flag| flag.note));
+    let (shot, take) = (status.shot.id, status.pick);
+    let title = format!("Flag shot {shot}");
+    let flag =
+        move || save(engine::flag(shot.clone(), note.get_untracked(), take), format!("Flagged shot {shot}."), close);
+    view! {
+        <Dialog title class="check-dialog" on_close=close on_submit=flag>
+            <Field label="Note" help="Flagged shots are re-run together.">
+                <input class="input" name="note" autofocus autocomplete="off" placeholder="What should change" bind:value=note />
+            </Field>
+            <footer>
+                <Button label="Cancel" on:click=move |_| close.run(()) />
+                <Button label="Flag" style=Style::Primary submit=true />
+            </footer>
+        </Dialog>
+    }
+}
+
+/// The dialog stays open where the edit is refused, so that what was typed is not lost.
+fn save(request: impl Future<Output = shotlock_model::Result<()>> + 'static, news: String, close: Callback<()>) {
+    spawn_local(async move {
+        if edit(request).await.is_some() {
+            close.try_run(());
+            toast::undoable(news);
+        }
+    });
+}

@@ -1,0 +1,96 @@
+//! The last QC run, read by shot and pass.
+
+use std::collections::{HashMap, HashSet};
+
+use shotlock_model::api::*;
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Results {
+    pub passes: Vec<Pass>,
+    checked: HashSet<TakeId>,
+    findings: HashMap<ShotId, Vec<Finding>>,
+    skipped: Vec<Skipped>,
+}
+
+/// How one shot did in one pass.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mark {
+    NoPick,
+    NotChecked,
+    /// So many open findings of this, the worst severity.
+    Found(Severity, usize),
+    Waived,
+    Skipped,
+    PartlySkipped,
+    /// With so many notes.
+    Passed(usize),
+}
+
+impl From<QcReport> for Results {
+    fn from(report: QcReport) -> Self {
+        let mut findings = HashMap::<_, Vec<_>>::new();
+        for finding in report.findings {
+            if let Some(shot) = finding.shot.clone() {
+                findings.entry(shot).or_default().push(finding);
+            }
+        }
+        findings.values_mut().for_each(|of_shot| of_shot.sort_by_key(|finding| finding.severity));
+        Self { passes: report.passes, checked: report.checked.into_iter().collect(), findings, skipped: report.skipped }
+    }
+}
+
+impl Results {
+    /// The worst first.
+    pub fn findings_of(&self, shot: &ShotId) -> &[Finding] {
+        self.findings.get(shot).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn is_failing(&self, shot: &ShotId) -> bool {
+        self.findings_of(shot).iter().any(Finding::needs_attention)
+    }
+
+    pub fn has_checked(&self, pick: TakeId) -> bool {
+        self.checked.contains(&pick)
+    }
+
+    /// The checks that could not run on a shot's pick, each with its pass.
+    pub fn skipped_for(&self, shot: &ShotId) -> impl Iterator<Item = (Pass, &Skipped)> {
+        let pass_of = |check: &str| check.parse().or_else(|_| check.parse().map(Code::pass)).ok();
+        let of_shot = self.skipped.iter().filter(move |skipped| may_concern(skipped, shot));
+        of_shot.filter_map(move |skipped| Some((pass_of(&skipped.check)?, skipped)))
+    }
+
+    pub fn mark(&self, shot: &ShotId, pick: Option<TakeId>, pass: Pass) -> Mark {
+        let Some(pick) = pick else { return Mark::NoPick };
+        let findings: Vec<_> = self.findings_of(shot).iter().filter(|finding| finding.pass == pass).collect();
+        let open = |severity| findings.iter().filter(|each| each.severity == severity && each.waived.is_none()).count();
+        let worst = [Severity::Error, Severity::Warning].into_iter().find(|&severity| open(severity) > 0);
+        let skipped: Vec<_> =
+            self.skipped_for(shot).filter(|(of, _)| *of == pass).map(|(_, each)| each.check.as_str()).collect();
+        let mut checks = Code::ALL.iter().filter(|code| code.pass() == pass);
+        match worst {
+            Some(severity) => Mark::Found(severity, open(severity)),
+            None if !self.has_checked(pick) || !self.passes.contains(&pass) => Mark::NotChecked,
+            None if findings.iter().any(|finding| finding.waived.is_some()) => Mark::Waived,
+            None if skipped.contains(&pass.name()) || checks.all(|code| skipped.contains(&code.name())) => {
+                Mark::Skipped
+            }
+            None if !skipped.is_empty() => Mark::PartlySkipped,
+            None => Mark::Passed(open(Severity::Note)),
+        }
+    }
+}
+
+/// A pass or a code as a heading: `frame-rate` is "Frame rate".
+pub fn title(name: impl ToString) -> String {
+    let mut title = name.to_string().replace('-', " ");
+    title.get_mut(..1).map(str::make_ascii_uppercase);
+    title
+}
+
+/// A reason lists its shots unless it holds for all of them. A list that is cut short may hold any.
+fn may_concern(skipped: &Skipped, shot: &ShotId) -> bool {
+    let endings = [format!("shot {shot},"), format!("shot {shot})"), " more)".into()];
+    let names_it = |reason: &str| !reason.contains("(shot ") || endings.iter().any(|ending| reason.contains(ending));
+    skipped.reason.split("; ").any(names_it)
+}

@@ -1,0 +1,83 @@
+//! The film that the last export wrote, playing from its file.
+
+use leptos::{html, prelude::*, task::spawn_local};
+use shotlock_model::{api::*, keys::Action, words::count};
+
+use crate::{
+    actions, engine, format,
+    kit::{Badge, Banner, Button, EmptyState, Icon, Style, Tone, icons},
+    media,
+    state::attempt,
+};
+
+#[component]
+pub fn Film(work: u32, report: ExportReport, #[prop(into)] close: Callback<()>) -> impl IntoView {
+    let (video, unplayable) = (NodeRef::<html::Video>::new(), RwSignal::new(false));
+    answer_keys(video, report.fps.seconds(1));
+    actions::on(Action::Back, move || close.run(()));
+    // Without a decoder for the picture, a browser may play the sound alone and report no error.
+    let check_picture = move |_| {
+        _ = unplayable.try_set(video.try_get_untracked().flatten().is_some_and(|video| video.video_width() == 0))
+    };
+    let path = PathBuf::from(&report.path);
+    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let facts = [
+        ("Length", format!("{}, {}", format::length(report.seconds), count(report.frames as usize, "frame"))),
+        ("Picture", format!("{}x{} at {} fps", report.width, report.height, report.fps.label())),
+        ("Size", format::bytes(report.bytes)),
+        ("Preset", report.preset),
+        ("Folder", path.parent().map(|folder| folder.display().to_string()).unwrap_or_default()),
+    ];
+    let why = "AV1 needs a decoder that this system may not have. The film was written: open it from its folder in another player.";
+    view! {
+        <div class="cut-film">
+            <div class="cut-stage">
+                <video
+                    node_ref=video
+                    src=media::film(work)
+                    aria-label="The exported film"
+                    crossorigin="anonymous"
+                    controls
+                    autoplay
+                    hidden=unplayable
+                    on:loadeddata=check_picture
+                    on:error=move |_| _ = unplayable.try_set(true)
+                ></video>
+                <Show when=move || unplayable.get()><EmptyState icon=icons::LuVideoOff title="The window cannot play this file" text=why /></Show>
+            </div>
+            <section class="cut-result stack" aria-label="The export">
+                <div class="row" data-tone="good">
+                    <Icon icon=Tone::Good.icon() />
+                    <span class="grow">"Exported"</span>
+                    {report.draft.then(|| view! { <Badge icon=icons::LuPencilLine tone=Tone::Warning label="Draft" /> })}
+                </div>
+                <h2 class="selectable">{name}</h2>
+                <dl class="figures">{facts.map(|(name, value)| view! { <dt>{name}</dt><dd class="selectable">{value}</dd> })}</dl>
+                {report.warnings.into_iter().map(|text| view! { <Banner tone=Tone::Warning text /> }).collect_view()}
+                <Button label="Show in its folder" icon=icons::LuFolderOpen on:click=|_| spawn_local(async { _ = attempt(engine::reveal_film()).await }) />
+                <Button label="Back to the cut" style=Style::Quiet action=Action::Back show_keys=true />
+            </section>
+        </div>
+    }
+}
+
+fn answer_keys(video: NodeRef<html::Video>, frame_seconds: f64) {
+    actions::on(Action::Play, move || match video.get() {
+        Some(video) if video.paused() => _ = video.play(),
+        video => _ = video.map(|video| video.pause()),
+    });
+    let steps = [
+        (Action::Left, -frame_seconds),
+        (Action::Right, frame_seconds),
+        (Action::JumpBack, -1.0),
+        (Action::JumpForward, 1.0),
+    ];
+    for (action, seconds) in steps {
+        actions::on(action, move || {
+            if let Some(video) = video.get() {
+                video.pause().ok();
+                video.set_current_time(video.current_time() + seconds);
+            }
+        });
+    }
+}

@@ -1,0 +1,143 @@
+//! The lock dialog: what would be frozen and go stale and, once that is done, the offer to generate.
+
+use leptos::{prelude::*, task::spawn_local};
+use shotlock_model::{Result, api::*, keys::Room, words::count};
+
+use crate::{
+    engine,
+    kit::{Banner, Button, Dialog, Icon, IconData, Select, ShotLinks, Spinner, Style, Tone, icons},
+    state::{app, edit, generate, query},
+};
+
+const MOST_CHANGES: usize = 200;
+const TAKE_CHOICES: [u32; 6] = [1, 2, DEFAULT_TAKES, 4, 6, 9];
+
+#[derive(PartialEq, Clone)]
+enum Stage {
+    /// The draft differs from the lock.
+    Draft(LockReport),
+    Locked {
+        lock: u32,
+        waiting: Vec<ShotId>,
+        warnings: Vec<String>,
+    },
+}
+
+fn stale_shots(takes: u32) -> GenerateRequest {
+    GenerateRequest { wanted: Wanted::Stale, takes: Some(takes), ..GenerateRequest::default() }
+}
+
+async fn find_stage(has_lock: bool) -> Result<Stage> {
+    let report = engine::preview_lock().await?;
+    if !has_lock || !report.changes.is_empty() {
+        return Ok(Stage::Draft(report));
+    }
+    let (waiting, warnings) = match engine::generate(GenerateRequest { dry_run: true, ..stale_shots(1) }).await {
+        Ok(plan) => (plan.jobs.into_iter().map(|job| job.shot).collect(), plan.warnings),
+        Err(refusal) => (Vec::new(), vec![refusal.message]),
+    };
+    Ok(Stage::Locked { lock: report.lock, waiting, warnings })
+}
+
+#[component]
+pub fn LockDialog(close: Callback<()>) -> impl IntoView {
+    let has_lock = app().select(|status| status.lock.is_some());
+    let stage = query(move || {
+        let stage = find_stage(has_lock.get());
+        async { Ok(stage.await) }
+    });
+    let takes = RwSignal::new(DEFAULT_TAKES);
+    let body = move || match stage.get() {
+        None => view! { <div class="row muted"><Spinner />"Comparing with the last lock…"</div> }.into_any(),
+        Some(Err(error)) => view! { <Banner tone=Tone::Warning text=error.message /> }.into_any(),
+        Some(Ok(Stage::Draft(report))) => draft_view(report).into_any(),
+        Some(Ok(Stage::Locked { lock, waiting, warnings })) => locked_view(lock, waiting, warnings, takes).into_any(),
+    };
+    // One button does each step in turn, so that it keeps the focus.
+    let labels = Memo::new(move |_| match &*stage.read() {
+        None | Some(Ok(Stage::Draft(_))) => (Some("Cancel"), "Lock".into()),
+        Some(Ok(Stage::Locked { waiting, .. })) if !waiting.is_empty() => {
+            (Some("Not now"), format!("Generate {}", count(waiting.len() * takes.get() as usize, "take")))
+        }
+        Some(_) => (None, "Close".to_owned()),
+    });
+    let go_on = move || match stage.get_untracked() {
+        None => {}
+        Some(Ok(Stage::Draft(_))) => spawn_local(async { _ = edit(engine::lock()).await }),
+        Some(Ok(Stage::Locked { waiting, .. })) if !waiting.is_empty() => {
+            generate(stale_shots(takes.get_untracked()));
+            close.run(());
+            app().room.set(Room::Review);
+        }
+        Some(_) => close.run(()),
+    };
+    view! {
+        <Dialog title="Lock the look, cast and shots" class="look-lock" on_close=close on_submit=go_on>
+            <div class="dialog-scroll stack" aria-live="polite">{body}</div>
+            <footer>
+                {move || labels.get().0.map(|label| view! { <Button label on:click=move |_| close.run(()) /> })}
+                <Button label=move || labels.get().1 style=Style::Primary submit=true attr:autofocus=true />
+            </footer>
+        </Dialog>
+    }
+}
+
+fn draft_view(LockReport { lock, changes, stale, stale_shots, warnings }: LockReport) -> impl IntoView {
+    let heading = format!("Lock {lock} freezes {}", count(changes.len(), "change"));
+    let more = changes.len().saturating_sub(MOST_CHANGES);
+    let lines = changes.into_iter().take(MOST_CHANGES).chain((more > 0).then(|| format!("and {more} more")));
+    let staled = if stale.is_empty() {
+        heading_view(icons::LuCircleCheck, Tone::Good, "No take goes stale".into()).into_any()
+    } else {
+        let goes = if stale.len() == 1 { "goes" } else { "go" };
+        let heading = format!("{} of {} {goes} stale", count(stale.len(), "take"), count(stale_shots.len(), "shot"));
+        view! {
+            {heading_view(icons::LuHourglass, Tone::Warning, heading)}
+            <ShotLinks shots=stale_shots />
+            <p class="field-help selectable">{format!("Takes {}.", shotlock_model::words::list(stale))}</p>
+            <p class="field-help">"They are kept, and a stale pick stays picked."</p>
+        }
+        .into_any()
+    };
+    view! {
+        <section data-stage="draft">
+            {heading_view(icons::LuLockOpen, Tone::Neutral, heading)}
+            <ul class="look-changes">{lines.map(|line| view! { <li class="clip">{line}</li> }).collect_view()}</ul>
+        </section>
+        <section>{staled}</section>
+        {warnings_view(warnings)}
+    }
+}
+
+fn locked_view(lock: u32, waiting: Vec<ShotId>, warnings: Vec<String>, takes: RwSignal<u32>) -> impl IntoView {
+    let options =
+        TAKE_CHOICES.map(|takes| (takes.to_string(), format!("{} a shot", count(takes as usize, "take")))).to_vec();
+    let choose = move |choice: String| takes.set(choice.parse().unwrap_or(DEFAULT_TAKES));
+    let offer = (!waiting.is_empty()).then(|| {
+        let has = if waiting.len() == 1 { "has" } else { "have" };
+        let heading = format!("{} {has} no fresh take", count(waiting.len(), "shot"));
+        view! {
+            <section>
+                {heading_view(icons::LuSparkles, Tone::Neutral, heading)}
+                <ShotLinks shots=waiting />
+                <div><Select label="Takes a shot" options value=Signal::derive(move || takes.get().to_string()) on_change=choose /></div>
+            </section>
+        }
+    });
+    view! {
+        <section data-stage="locked">
+            {heading_view(icons::LuLock, Tone::Good, format!("Lock {lock} is in force"))}
+            <p class="muted">"New takes are made from it. Later edits are a draft until you lock again."</p>
+        </section>
+        {offer}
+        {warnings_view(warnings)}
+    }
+}
+
+fn heading_view(icon: IconData, tone: Tone, text: String) -> impl IntoView {
+    view! { <h3 class="row" data-tone=tone.name()><Icon icon />{text}</h3> }
+}
+
+fn warnings_view(warnings: Vec<String>) -> impl IntoView {
+    warnings.into_iter().map(|text| view! { <Banner tone=Tone::Warning text /> }).collect_view()
+}
