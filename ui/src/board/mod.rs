@@ -1,10 +1,70 @@
-//! The Board room.
+//! The Board room: the shot list, as storyboard cards or a table.
+
+mod card;
+mod composer;
+mod details;
+mod dialogs;
+mod drag;
+mod edits;
+mod files;
+mod geometry;
+mod list;
+mod listing;
+mod live_shot;
+mod overview;
+mod plate;
+mod preview;
+mod selection;
+mod sentence;
+mod state;
+mod table;
+mod toolbar;
 
 use leptos::prelude::*;
+use shotlock_model::keys::Action;
 
-use crate::kit::{EmptyState, icons};
+use self::state::Board;
+use crate::{
+    kit::{Button, DropZone, EmptyState, icons},
+    state::app,
+};
 
 #[component]
 pub fn BoardRoom() -> impl IntoView {
-    view! { <div class="board"><EmptyState icon=icons::LuLayoutGrid title="Board" text="" /></div> }
+    let board = Board::new();
+    selection::answer_keys(board);
+    edits::answer_keys(board);
+    files::answer_keys(board);
+    details::answer_keys(board);
+    let has_shots = Memo::new(move |_| app().order.with(|order| !order.is_empty()));
+    let on_drop = move |dropped| files::drop_on_room(board, dropped);
+    let shots = move || if has_shots.get() { list::shot_list(board).into_any() } else { no_shots().into_any() };
+    view! {
+        <DropZone class="board" hint="Import this shot list" on_drop>
+            {toolbar::toolbar(board)}
+            <div class="board-body">
+                <div class="board-middle">
+                    {overview::project_notes(board)}
+                    <div class="board-shots">{shots}{selection::selection_bar(board)}</div>
+                    {composer::composer(board)}
+                </div>
+                {move || (has_shots.get() && board.details_open.get()).then(|| details::details(board))}
+            </div>
+            {dialogs::dialogs(board)}
+        </DropZone>
+    }
+}
+
+fn no_shots() -> impl IntoView {
+    view! {
+        <EmptyState
+            icon=icons::LuLayoutGrid
+            title="Every shot starts as a sentence"
+            text="Say who does what, how the camera moves, where, in what mood and for how long. \
+                  Or drop a shot list here: text, Markdown, CSV or a spreadsheet."
+        >
+            <Button label="Write a shot" icon=icons::LuPencilLine action=Action::NewShot show_keys=true />
+            <Button label="Import a shot list…" icon=icons::LuFileDown action=Action::ImportShots show_keys=true />
+        </EmptyState>
+    }
 }

@@ -1,0 +1,56 @@
+//! A shot's plate and its depth map, in the details.
+
+use leptos::prelude::*;
+use shotlock_model::{
+    api::*,
+    media::{Near, Still},
+};
+
+use super::{files, live_shot::LiveShot};
+use crate::{
+    kit::{DropZone, Icon, IconButton, Picture, Select, icons},
+    media,
+};
+
+const PICTURE_PX: u32 = 320;
+
+pub fn plate(shot: LiveShot) -> impl IntoView {
+    let still = Memo::new(move |_| shot.read(|status| status.shot.plate.clone()));
+    let part = move |of: fn(Still) -> Option<MediaId>| Memo::new(move |_| still.get().and_then(of));
+    let (image, depth) = (part(|still| Some(still.image)), part(|still| still.depth));
+    let near = Signal::derive(move || still.get().and_then(|still| still.near).map_or("", Near::name).to_owned());
+    let ends = [("", "worked out"), (Near::White.name(), "white"), (Near::Black.name(), "black")];
+    let options = ends.map(|(name, words)| (name.to_owned(), words.to_owned())).to_vec();
+    view! {
+        <section>
+            <div class="board-stills">
+                {slot(shot, "plate", "Plate", image)}
+                <Show when=move || image.read().is_some()>{slot(shot, "depth", "Depth map", depth)}</Show>
+            </div>
+            <div class="board-property" hidden=move || depth.read().is_none()>
+                <span>"Near is"</span>
+                <Select label="The near end of the depth map" options value=near on_change=move |end| shot.set("near", end) />
+            </div>
+        </section>
+    }
+}
+
+fn slot(shot: LiveShot, field: &'static str, title: &'static str, picture: Memo<Option<MediaId>>) -> impl IntoView {
+    let noun = title.to_lowercase();
+    let (choose_label, remove_label) = (format!("Choose a {noun}"), format!("Remove the {noun}"));
+    let choose = move |_| files::choose_still(vec![shot.id()], field, &noun);
+    let on_drop =
+        move |dropped: Vec<PathBuf>| dropped.iter().take(1).for_each(|file| shot.set(field, files::text_of(file)));
+    let inside = move || match picture.get() {
+        Some(id) => view! { <Picture src=Some(media::picture(&id, 0, PICTURE_PX)) /> }.into_any(),
+        None => view! { <Icon icon=icons::LuImagePlus />"Choose or drop" }.into_any(),
+    };
+    let is_empty = move || picture.read().is_none();
+    view! {
+        <DropZone class="board-still" hint=title on_drop>
+            <h3 class="heading">{title}</h3>
+            <button class="board-still-picture" class:empty=is_empty aria-label=choose_label on:click=choose>{inside}</button>
+            <IconButton icon=icons::LuX label=remove_label attr:hidden=is_empty on:click=move |_| shot.set(field, String::new()) />
+        </DropZone>
+    }
+}
