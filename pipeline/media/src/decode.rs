@@ -13,6 +13,9 @@ use crate::{Clip, Ffmpeg, Frame, child::Child, still};
 /// HDR to SDR, with 203 cd/m² as white, after ITU-R BT.2408.
 const TONE_MAP: &str = "zscale=t=linear:npl=203,format=gbrpf32le,zscale=p=bt709,tonemap=mobius:desat=0,zscale=t=bt709:m=bt709:r=tv,format=yuv420p10le";
 
+/// A picture that shrinks by this much is averaged, which looks the same and takes half the time.
+const AVERAGED_SHRINK: u32 = 4;
+
 #[derive(Debug, Clone, Copy)]
 pub struct Decode {
     /// Frames are stretched to this. [`Size::fitted_in`] keeps the clip's shape.
@@ -111,9 +114,10 @@ pub(crate) fn filters(ffmpeg: &Ffmpeg, info: &MediaInfo, decode: Decode) -> (Str
         filters.push(TONE_MAP.into());
         (colour.matrix, colour.full_range) = (Matrix::Bt709, false);
     }
+    let scaler = if info.size.width >= AVERAGED_SHRINK * decode.size.width { "area" } else { "bicubic" };
     // With the same matrix on both sides, YUV is scaled as it is and RGB becomes BT.709.
     filters.push(format!(
-        "scale={}:{}:flags=bicubic+accurate_rnd:in_color_matrix=bt709:out_color_matrix=bt709:in_range={}:out_range=tv,format=yuv420p",
+        "scale={}:{}:flags={scaler}+accurate_rnd:in_color_matrix=bt709:out_color_matrix=bt709:in_range={}:out_range=tv,format=yuv420p",
         decode.size.width,
         decode.size.height,
         range_name(colour),

@@ -12,6 +12,9 @@ use crate::{
     measure::Swatch,
 };
 
+/// A picture has lost no colour while it is at least this share as vivid as the others.
+const LEAST_COLOUR_SHARE: f64 = 0.4;
+
 struct Palette;
 
 pub fn check(case: &Case, outcome: &mut Outcome) {
@@ -32,9 +35,9 @@ impl Quality for Palette {
         let known = others.iter().flat_map(|other| other.palette());
         let nearest = |own: Swatch| known.clone().map(|other| own.distance(other)).fold(f64::INFINITY, f64::min);
         let strangeness = picture.palette().map(|own| own.share() * nearest(own).powi(2)).sum::<f64>().sqrt();
-        let chroma = |picture: &Appearance| picture.palette().map(|own| own.share() * own.chroma()).sum::<f64>();
-        let most_vivid = picture.palette().map(Swatch::chroma).fold(0.0, f64::max);
-        let lost = others.iter().map(|other| chroma(other)).fold(f64::INFINITY, f64::min) - most_vivid;
+        let most_vivid = |picture: &Appearance| picture.palette().map(Swatch::chroma).fold(0.0, f64::max);
+        let dullest_other = others.iter().map(|other| most_vivid(other)).fold(f64::INFINITY, f64::min);
+        let lost = dullest_other - most_vivid(picture) / LEAST_COLOUR_SHARE;
         if lost > strangeness { -lost } else { strangeness }
     }
 

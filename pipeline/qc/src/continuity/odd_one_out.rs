@@ -123,9 +123,15 @@ impl<'a> Comparison<'a> {
         let is_one_scene = own.scene.is_some() && own.scene == other.scene;
         let names_places = !own.place.is_empty() && !other.place.is_empty();
         let is_elsewhere = !is_one_scene && names_places && own.place.is_disjoint(&other.place);
-        let limit = if is_elsewhere || own.is_close || other.is_close { limit * self.allowance } else { limit };
         // Either may lie a little outside the references.
-        limit.max(spread + limit / 2.0)
+        let within_the_look = spread + limit / 2.0;
+        // A change that comes and goes again is no drift of the light, so less of it is allowed.
+        let is_between = self.neighbours.iter().filter(|other| other.is_adjacent).count() == 2;
+        if is_elsewhere || own.is_close || other.is_close {
+            within_the_look.max(limit * self.allowance)
+        } else {
+            within_the_look.max(if is_between { limit / self.allowance } else { limit })
+        }
     }
 }
 

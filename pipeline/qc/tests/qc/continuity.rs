@@ -48,6 +48,13 @@ fn a_darker_shot_has_the_wrong_light_but_the_right_palette() {
 }
 
 #[test]
+fn a_small_change_counts_only_where_it_comes_and_goes() {
+    let dimmer = DUSK.map(|gain| gain * 0.74);
+    assert_eq!(blamed(&judge(&[], &lit(&[DUSK, dimmer, DUSK])), Lighting), [1]);
+    assert_eq!(blamed(&judge(&[], &lit(&[DUSK, DUSK, dimmer])), Lighting), NOBODY);
+}
+
+#[test]
 fn a_shot_that_lost_its_colour_is_off_the_look() {
     let vivid = [1.2, 0.6, 0.3];
     assert_eq!(blamed(&judge(&[vivid; 3], &lit(&[vivid, [0.7; 3], vivid])), Look), [1]);
