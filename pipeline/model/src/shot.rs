@@ -64,7 +64,7 @@ impl Parts {
         }
     }
 
-    fn set_words(&mut self, part: Part, words: Option<String>) {
+    pub fn set_words(&mut self, part: Part, words: Option<String>) {
         match part {
             Part::Subject => self.subject = words,
             Part::Action => self.action = words,

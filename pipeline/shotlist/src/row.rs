@@ -39,15 +39,7 @@ pub struct Row {
 
 impl Row {
     pub fn give_words(&mut self, part: Part, words: Option<String>, source: Source) {
-        let slot = match part {
-            Part::Subject => &mut self.parts.subject,
-            Part::Action => &mut self.parts.action,
-            Part::Camera => &mut self.parts.camera,
-            Part::Environment => &mut self.parts.environment,
-            Part::Mood => &mut self.parts.mood,
-            Part::Seconds => return,
-        };
-        *slot = words;
+        self.parts.set_words(part, words);
         self.sources.insert(part, source);
     }
 

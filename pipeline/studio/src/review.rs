@@ -16,6 +16,7 @@ use crate::{
     Studio,
     lock::Staleness,
     now_ms, random_name, settings,
+    shots::naming,
     store::{self, Connection},
 };
 
@@ -93,37 +94,42 @@ impl Studio {
 
     /// Asks for a re-run. The note is about `take`, or else the shot's pick or newest take.
     pub async fn flag(&self, shot: &str, note: &str, take: Option<TakeId>) -> Result<()> {
-        check_length("note", note)?;
-        let mut db = self.db.write().await?;
-        let shot = store::draft::shot(&mut db, shot).await?.id;
-        let take = match take {
-            Some(id) if store::takes::take(&mut db, id).await?.shot != shot => {
-                return Err(Error::bad_input(format!("{id} is not a take of shot {shot}.")));
-            }
-            Some(id) => Some(id),
-            None => store::takes::leading(&mut db).await?.get(&shot).map(|take| take.id),
-        };
-        let (before, note) = (store::draft::flags(&mut db).await?.remove(&shot), note.trim());
-        let summary =
-            if note.is_empty() { format!("Flagged shot {shot}") } else { format!("Flagged shot {shot}: {note}") };
-        self.commit_edit(
-            db,
-            summary,
-            vec![Change::Flag { shot, before, after: Some(Flag { note: note.into(), take }) }],
-        )
-        .await
+        self.set_flags(&[shot.into()], Some(note), take).await
     }
 
     pub async fn unflag(&self, shot: &str) -> Result<()> {
+        self.set_flags(&[shot.into()], None, None).await
+    }
+
+    /// Flags several shots in one edit or, with no note, clears their flags.
+    pub async fn flag_shots(&self, labels: &[String], note: Option<&str>) -> Result<()> {
+        self.set_flags(labels, note, None).await
+    }
+
+    async fn set_flags(&self, labels: &[String], note: Option<&str>, take: Option<TakeId>) -> Result<()> {
+        let note = note.map(str::trim);
+        check_length("note", note.unwrap_or_default())?;
         let mut db = self.db.write().await?;
-        let shot = store::draft::shot(&mut db, shot).await?.id;
-        let before = store::draft::flags(&mut db).await?.remove(&shot);
-        self.commit_edit(
-            db,
-            format!("Cleared the flag on shot {shot}"),
-            vec![Change::Flag { shot, before, after: None }],
-        )
-        .await
+        let (mut flags, leading) = (store::draft::flags(&mut db).await?, store::takes::leading(&mut db).await?);
+        let (mut shots, mut changes) = (Vec::new(), Vec::new());
+        for label in labels {
+            let shot = store::draft::shot(&mut db, label).await?.id;
+            if let Some(id) = take
+                && store::takes::take(&mut db, id).await?.shot != shot
+            {
+                return Err(Error::bad_input(format!("{id} is not a take of shot {shot}.")));
+            }
+            let take = take.or(leading.get(&shot).map(|take| take.id));
+            let after = note.map(|note| Flag { note: note.into(), take });
+            changes.push(Change::Flag { shot: shot.clone(), before: flags.remove(&shot), after });
+            shots.push(shot);
+        }
+        let summary = match note {
+            None => format!("Cleared the flag on {}", naming(&shots)),
+            Some("") => format!("Flagged {}", naming(&shots)),
+            Some(note) => format!("Flagged {}: {note}", naming(&shots)),
+        };
+        self.commit_edit(db, summary, changes).await
     }
 
     /// Sets where the cut enters and leaves a take, in frames at the project's rate, the end left out.

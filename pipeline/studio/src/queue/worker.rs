@@ -115,7 +115,7 @@ impl Studio {
                 Err(_) => {}
             }
         };
-        let (error, _held) = match finished {
+        let (error, held) = match finished {
             Ok((Ok(made), staging)) => match self.deliver(claim, made, staging).await {
                 Ok(()) => return Ok(()),
                 Err(error) => (error, None),
@@ -123,9 +123,15 @@ impl Studio {
             Ok((Err(error), staging)) => (error, Some(staging)),
             Err(error) => (error, None),
         };
-        let outcome =
-            if error.code == ErrorCode::Cancelled { Outcome::HandedBack } else { Outcome::Failed(error.message) };
-        self.release(claim.job, &claim.token, outcome).await
+        match error.code {
+            ErrorCode::Cancelled => self.release(claim.job, &claim.token, Outcome::HandedBack).await,
+            // These are no fault of the job, and would fail every other too. The files go first, to make room.
+            ErrorCode::DiskFull | ErrorCode::NoFfmpeg | ErrorCode::ProjectMoved => {
+                drop(held);
+                self.release(claim.job, &claim.token, Outcome::HeldUp(error.message.clone())).await.and(Err(error))
+            }
+            _ => self.release(claim.job, &claim.token, Outcome::Failed(error.message)).await,
+        }
     }
 
     fn make_take(

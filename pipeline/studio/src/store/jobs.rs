@@ -44,6 +44,8 @@ pub(crate) enum Outcome {
     Failed(String),
     /// For any worker to take up.
     HandedBack,
+    /// Handed back, and waiting for a person to put this right.
+    HeldUp(String),
 }
 
 fn read(row: &SqliteRow) -> Result<Job> {
@@ -114,7 +116,7 @@ pub(crate) async fn first_in(db: &mut Connection, state: JobState, only: Option<
 
 pub(crate) async fn claim(db: &mut Connection, job: JobId, token: &str) -> Result<Claim> {
     let update = query(
-        "UPDATE jobs SET state = 'running', token = ?1, started_ms = ?2, lease_ends_ms = ?2 + ?3 WHERE id = ?4
+        "UPDATE jobs SET state = 'running', error = NULL, token = ?1, started_ms = ?2, lease_ends_ms = ?2 + ?3 WHERE id = ?4
          RETURNING (SELECT id FROM shots WHERE key = jobs.shot) AS shot_id, parent, recipe",
     );
     let read = |row: &SqliteRow| {
@@ -144,6 +146,7 @@ pub(crate) async fn release(db: &mut Connection, job: JobId, token: &str, outcom
     let (state, take, error) = match outcome {
         Outcome::Done(take) => (JobState::Done, Some(take.0), None),
         Outcome::Failed(error) => (JobState::Failed, None, Some(error)),
+        Outcome::HeldUp(error) => (JobState::Queued, None, Some(error)),
         Outcome::HandedBack => (JobState::Queued, None, None),
     };
     let update = query(

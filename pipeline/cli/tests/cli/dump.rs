@@ -1,0 +1,102 @@
+//! `dump` and `apply`.
+
+use serde_json::json;
+
+use crate::desk::{Desk, column, names_in, text};
+
+const FILES: [&str; 4] = ["project.toml", "look.toml", "shots.toml", "review.toml"];
+
+fn dumped(desk: &Desk, folder: &str) -> [String; 4] {
+    desk.ok(&["dump", folder]);
+    FILES.map(|file| String::from_utf8(desk.read(&format!("{folder}/{file}"))).expect("UTF-8"))
+}
+
+fn busy_desk() -> Desk {
+    let desk = Desk::locked(&["A fox runs, pan left, 2s", "An \"owl\" \\ watches ''' 狐, 3s"]);
+    desk.ok(&["cast", "add", "Fox", "--describe", "red,\nthin", "--ref", &desk.still("fox.png", 7)]);
+    desk.ok(&[
+        "shots",
+        "set",
+        "010",
+        "mood=wary",
+        "move=orbit-left",
+        "seconds=25f",
+        "plate=fox.png",
+        "focus=0.1,0.2,0.3,0.4",
+        "scene=Woods",
+    ]);
+    desk.ok(&["shots", "set", "020", "seconds=", "footage=yes"]);
+    desk.pick_file("010", &desk.clip("clip.mp4", 2.0));
+    desk.ok(&["takes", "trim", "t1", "--in", "3"]);
+    desk.ok(&["notes", "add", "t1", "5", "The tail"]);
+    desk.ok(&["flag", "010", "--note", "Slower"]);
+    desk
+}
+
+#[test]
+fn a_dump_is_stable_and_applying_it_changes_nothing() {
+    let desk = busy_desk();
+    let (first, before) = (dumped(&desk, "dump"), desk.fingerprint());
+    assert_eq!(desk.ok(&["apply", "dump"])["changes"], 0);
+    assert_eq!((dumped(&desk, "dump"), desk.fingerprint()), (first, before));
+}
+
+#[test]
+fn a_dump_brings_a_changed_project_back_and_fills_an_empty_one() {
+    let desk = busy_desk();
+    let first = dumped(&desk, "dump");
+    for edit in [
+        &["reject", "t1"][..],
+        &["unflag", "010"],
+        &["cast", "remove", "Fox"],
+        &["shots", "remove", "010"],
+        &["shots", "add", "More"],
+    ] {
+        desk.ok(edit);
+    }
+    desk.ok(&["apply", "dump"]);
+    assert_eq!(dumped(&desk, "again"), first);
+
+    let empty = Desk::with_shots(&[]);
+    let applied = empty.ok(&["apply", desk.path("dump").to_str().unwrap()]);
+    assert!(text(&applied["warnings"][0]).contains("t1"));
+    assert_eq!(dumped(&empty, "dump")[..3], first[..3]);
+    assert_eq!(names_in(&empty.path("dump/stills")), names_in(&desk.path("dump/stills")));
+}
+
+#[test]
+fn one_edit_is_one_line_of_diff_and_a_hand_edit_applies() {
+    let desk = busy_desk();
+    let before = dumped(&desk, "dump").concat();
+    desk.ok(&["shots", "set", "010", "mood=bold"]);
+    let after = dumped(&desk, "dump");
+    assert_eq!(after.concat(), before.replace("wary", "bold"));
+
+    let edited =
+        after[2].replace("A fox runs", "A wolf limps") + "\n[[shot]]\nsentence = \"Snow falls\"\nseconds = 2\n";
+    desk.write("dump/shots.toml", format!("\u{feff}{}", edited.replace('\n', "\r\n")));
+    desk.ok(&["apply", "dump"]);
+    let shots = desk.shots();
+    assert_eq!(
+        json!([column(&shots, "id"), shots[0]["subject"], shots[0]["mood"], shots[2]["seconds"]]),
+        json!([["010", "020", "030"], "A wolf", "bold", 2.0])
+    );
+}
+
+#[test]
+fn a_bad_dump_is_refused_whole() {
+    let desk = busy_desk();
+    let ([project, look, shots, _], before) = (dumped(&desk, "dump"), desk.fingerprint());
+    let cases = [
+        ("shots.toml", &shots, "[[shot]]\nsentense = \"x\"".to_owned(), "bad-input", "shots.toml: line 2"),
+        ("shots.toml", &shots, shots.replace("\"020\"", "\"010\""), "bad-input", "010 stands twice"),
+        ("look.toml", &look, "[[reference]]\nimage = \"../fox.png\"".into(), "bad-input", "outside the dump"),
+        ("project.toml", &project, "format = 99\nfuture = true".into(), "newer-project", "newer Shotlock"),
+    ];
+    for (file, good, bad, code, cause) in cases {
+        desk.write(&format!("dump/{file}"), bad);
+        desk.run(&["apply", "dump"]).refused(2, code, cause);
+        desk.write(&format!("dump/{file}"), good);
+    }
+    assert_eq!(desk.fingerprint(), before);
+}

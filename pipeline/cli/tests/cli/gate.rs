@@ -1,0 +1,129 @@
+//! QC from the command line, waivers, and the gate before an export.
+
+use serde_json::{Value, json};
+
+use crate::desk::{Desk, column, items, text};
+
+fn with_black(desk: &Desk) -> String {
+    desk.ffmpeg(
+        "-f lavfi -i testsrc2=s=160x90:r=24:d=2,drawbox=c=black:t=fill:enable='between(n,20,31)' -pix_fmt yuv420p",
+        "black.mp4",
+    )
+}
+
+fn errors(report: &Value) -> Vec<Value> {
+    items(&report["findings"]).into_iter().filter(|finding| finding["severity"] == "error").collect()
+}
+
+#[test]
+fn the_gate_names_the_shots_without_a_pick_and_a_draft_skips_it() {
+    let desk = Desk::with_shots(&["One, 0.5s", "Two, 0.5s", "Three, 0.5s"]);
+    desk.run(&["export", "--draft", "-o", "film.mp4"]).refused(1, "no-pick", "No shot has a take");
+    let grey = desk.ffmpeg("-f lavfi -i color=gray:s=160x90 -frames:v 1", "grey.png");
+    desk.pick_file("010", &grey);
+    desk.ok(&["takes", "add", "020", &grey]);
+    desk.run(&["export", "--preset", "master", "-o", "film.mp4"]).refused(1, "no-pick", "020, 030");
+    assert!(!desk.path("film.mp4").exists());
+
+    let pictures = desk.export("film.mp4", &["--draft"]).pictures();
+    assert!(
+        pictures[12].mean_luma() > 100.0 && pictures[24].mean_luma() < 30.0,
+        "the best take stands in, and no take is black"
+    );
+    assert!(pictures.iter().all(|picture| picture.luma().iter().any(|&value| value > 190)), "every frame is marked");
+    desk.ok(&["shots", "remove", "020", "030"]);
+    assert!(
+        desk.export("final.mp4", &[]).pictures()[0].luma().iter().all(|&value| value < 140),
+        "a final film is not marked"
+    );
+}
+
+#[test]
+fn an_open_error_stops_the_export_until_it_is_waived_and_a_new_pick_opens_it_again() {
+    let desk = Desk::with_shots(&["A fox runs, 2s"]);
+    desk.pick_file("010", &with_black(&desk));
+    desk.run(&["export", "-o", "film.mp4"]).refused(1, "open-error", "Shot 010");
+
+    let qc = desk.run(&["qc"]);
+    let found = errors(&qc.json);
+    assert_eq!(
+        (qc.status, column(&found, "code"), column(&found, "frames")),
+        (Some(1), json!(["black"]), json!([[20, 32]]))
+    );
+    assert_eq!(desk.shots()[0]["standing"], "failing-qc");
+
+    desk.ok(&["waive", text(&found[0]["id"]), "--reason", "The lights go out"]);
+    assert_eq!(errors(&desk.ok(&["qc"]))[0]["waived"], "The lights go out");
+    assert_eq!(desk.export("film.mp4", &[]).frames(), 48);
+
+    desk.pick_file("010", "black.mp4");
+    desk.run(&["export", "-o", "film.mp4"]).refused(1, "open-error", "black");
+    desk.run(&["waive", "nonsense", "--reason", "No"]).refused(2, "not-found", "nonsense");
+}
+
+#[test]
+fn a_fault_that_is_trimmed_away_is_no_finding() {
+    let desk = Desk::with_shots(&["A fox runs, 2s"]);
+    desk.pick_file("010", &with_black(&desk));
+    desk.ok(&["takes", "trim", "t1", "--in", "32"]);
+    assert_eq!(errors(&desk.ok(&["qc"])), [json!(null); 0]);
+}
+
+#[test]
+fn a_pick_whose_file_is_gone_is_damaged_and_verify_names_it() {
+    let desk = Desk::with_shots(&["A fox runs, 1s"]);
+    let take = desk.pick_file("010", &desk.clip("clip.mp4", 1.0));
+    desk.ok(&["qc"]);
+    assert_eq!(desk.ok(&["verify"])["ok"], true);
+    std::fs::remove_file(text(&take["path"])).unwrap();
+    assert_eq!(column(&errors(&desk.run(&["qc"]).json), "code"), json!(["damaged"]));
+    let verify = desk.run(&["verify"]);
+    assert!(
+        verify.status == Some(1)
+            && text(&verify.json["damage"][0]["message"]).contains("take t1 of shot 010 is missing")
+    );
+    desk.ok(&["takes", "add", "010", "clip.mp4"]);
+    desk.ok(&["verify"]);
+}
+
+#[test]
+fn check_needs_no_project_and_prints_its_result_also_when_it_fails() {
+    let desk = Desk::bare();
+    let tone = desk
+        .ffmpeg("-f lavfi -i testsrc2=s=160x90:r=24000/1001 -f lavfi -i sine=1000 -t 2 -pix_fmt yuv420p", "tone.mp4");
+    let file = &desk.ok(&["check", &tone])["files"][0];
+    assert_eq!(
+        json!([file["path"], file["width"], file["height"], file["frames"], file["fps"]]),
+        json!(["tone.mp4", 160, 90, 48, "24000/1001"])
+    );
+    // A 1 kHz sine at an eighth of full scale, in one channel.
+    assert!((file["measures"]["lufs"].as_f64().unwrap() + 21.1).abs() < 0.2, "{file}");
+
+    let check =
+        desk.run(&["check", &tone, &with_black(&desk), &desk.write("junk.mp4", "not a video"), "--preset", "youtube"]);
+    let codes: Vec<_> = items(&check.json["files"]).iter().map(|file| column(&errors(file), "code")).collect();
+    assert_eq!(
+        (check.status, codes),
+        (Some(1), vec![json!(["size", "loudness"]), json!(["size", "black"]), json!(["damaged"])])
+    );
+    desk.run(&["check", "absent.mp4"]).refused(2, "not-found", "absent.mp4");
+}
+
+#[test]
+fn the_sample_has_its_declared_fault_alone_and_one_rerun_fixes_it() {
+    let desk = Desk::bare().creating(&["--sample", "trailer", "--size", "320x180"], &[]);
+    assert!(text(&desk.ok(&["status"])["project"]["notes"]).contains("050"));
+    let takes = items(&desk.ok(&["queue", "run"])["takes"]);
+    assert_eq!(takes.len(), 24);
+    takes.iter().step_by(3).for_each(|take| drop(desk.ok(&["pick", text(&take["id"])])));
+
+    let report = desk.ok(&["qc", "--flag"]);
+    assert_eq!(report["flagged"], json!(["050"]));
+    assert!(items(&report["findings"]).iter().any(|finding| finding["code"] == "lighting"), "{report}");
+
+    let again = desk.ok(&["rerun", "--flagged", "--takes", "1"]);
+    desk.ok(&["pick", text(&again["takes"][0]["id"])]);
+    assert_eq!(desk.ok(&["qc"])["findings"], json!([]));
+    assert_eq!(desk.ok(&["status"])["next"], "export");
+    assert_eq!(desk.export("film.mp4", &[]).frames(), 30 * 24);
+}

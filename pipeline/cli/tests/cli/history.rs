@@ -1,0 +1,74 @@
+//! The history. Each command is a new process, so every undo here follows a restart.
+
+use serde_json::json;
+
+use crate::desk::{Desk, column, items};
+
+#[test]
+fn undo_walks_back_adds_entries_and_removes_no_take() {
+    let desk = Desk::locked(&["A fox runs, 2f"]);
+    desk.ok(&["settings", "set", "name=Editor"]);
+    desk.ok(&["shots", "set", "010", "mood=calm"]);
+    desk.ok(&["generate", "--takes", "1"]);
+    desk.ok(&["pick", "t1"]);
+    desk.ok(&["undo"]);
+    desk.ok(&["undo"]);
+    assert_eq!((&desk.shots()[0]["mood"], column(&desk.takes(), "verdict")), (&json!(null), json!([null])));
+    let entries = items(&desk.ok(&["history", "--last", "3"])["history"]);
+    assert_eq!(
+        column(&entries, "summary"),
+        json!(["Picked t1 for shot 010", "Undid: Picked t1 for shot 010", "Undid: Set the mood of shot 010"])
+    );
+    assert_eq!(column(&entries, "who"), json!(["Editor", "Editor", "Editor"]));
+
+    (0..3).for_each(|_| drop(desk.ok(&["undo"])));
+    desk.run(&["undo"]).refused(2, "bad-input", "nothing to undo");
+    assert_eq!((desk.shots().len(), desk.takes().len()), (0, 1));
+    (0..5).for_each(|_| drop(desk.ok(&["redo"])));
+    assert_eq!(json!([desk.shots()[0]["mood"], desk.shots()[0]["pick"]]), json!(["calm", "t1"]));
+}
+
+#[test]
+fn a_new_edit_ends_redo_and_an_edit_that_changes_nothing_leaves_no_entry() {
+    let desk = Desk::with_shots(&["A fox runs"]);
+    desk.ok(&["flag", "010"]);
+    desk.ok(&["undo"]);
+    desk.ok(&["look", "set", "--style", "ink"]);
+    desk.run(&["redo"]).refused(2, "bad-input", "nothing to redo");
+    let before = desk.fingerprint();
+    desk.ok(&["look", "set", "--style", "ink"]);
+    assert_eq!(desk.fingerprint(), before);
+}
+
+#[test]
+fn the_project_one_shot_or_the_look_is_restored() {
+    let desk = Desk::locked(&["A fox runs, 2f", "An owl watches, 2f"]);
+    desk.ok(&["generate", "--takes", "2"]);
+    desk.ok(&["pick", "t2"]);
+    desk.ok(&["name", "first review"]);
+    desk.ok(&["pick", "t1"]);
+    desk.ok(&["shots", "set", "010", "mood=grim"]);
+    desk.ok(&["shots", "remove", "020"]);
+    desk.ok(&["shots", "add", "Snow falls"]);
+    desk.ok(&["look", "set", "--style", "oil paint"]);
+    let state = || {
+        let status = desk.ok(&["status"]);
+        let shots = items(&status["shots"]);
+        json!([column(&shots, "id"), shots[0]["mood"], shots[0]["pick"], status["look"]["style"]])
+    };
+    let latest = state();
+    for (scope, wanted) in [
+        (&["--shot", "010"][..], json!([["010", "030"], null, "t2", "oil paint"])),
+        (&["--look"], json!([["010", "030"], "grim", "t1", "ink wash, muted teal"])),
+        (&[], json!([["010", "020"], null, "t2", "ink wash, muted teal"])),
+    ] {
+        desk.ok(&[&["restore", "first review"], scope].concat());
+        assert_eq!(state(), wanted, "{scope:?}");
+        desk.ok(&["undo"]);
+        assert_eq!(state(), latest);
+    }
+    assert_eq!(desk.takes().len(), 4);
+    desk.run(&["restore", "999"]).refused(2, "not-found", "999");
+    let of_shot = items(&desk.ok(&["history", "--shot", "030"])["history"]);
+    assert_eq!(json!([of_shot[0]["summary"], of_shot[0]["changes"][0]["before"]]), json!(["Added shot 030", null]));
+}
