@@ -65,7 +65,8 @@ async fn answer(
 ) -> Response {
     let origin = request.headers().get(header::ORIGIN).cloned();
     let from_the_page = origin.as_ref().is_none_or(|origin| page::ORIGINS.iter().any(|own| origin == own));
-    let Some(project) = host.project().ok().filter(|project| from_the_page && same_secret(&project.token, &token)) else {
+    let Some(project) = host.project().ok().filter(|project| from_the_page && same_secret(&project.token, &token))
+    else {
         return StatusCode::FORBIDDEN.into_response();
     };
     let mut response = match find(&project, &kind, &id, options).await {
@@ -93,10 +94,12 @@ async fn find(project: &OpenProject, kind: &str, id: &str, options: Options) -> 
     let nothing = || Error::not_found("There is nothing at this address.");
     match kind {
         "picture" => studio.picture(&id.parse()?, options.frame, width).await,
-        "frames" => studio.frames(id.parse()?, width).await,
+        "frames" => studio.frames(id.parse()?, options.frame, width).await,
         "sound" => studio.sound(id.parse()?).await,
         "original" => Ok(studio.media_path(&id.parse()?)),
-        "film" => project.works.film().filter(|(work, _)| id.parse() == Ok(*work)).map(|(_, film)| film).ok_or_else(nothing),
+        "film" => {
+            project.works.film().filter(|(work, _)| id.parse() == Ok(*work)).map(|(_, film)| film).ok_or_else(nothing)
+        }
         _ => Err(nothing()),
     }
 }

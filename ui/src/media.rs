@@ -14,9 +14,9 @@ pub fn picture(media: &MediaId, frame: u32, width: u32) -> String {
     url(format_args!("picture/{media}?frame={frame}&width={width}"))
 }
 
-/// A take's frames at the project's rate, as JPEGs one after another.
-pub fn frames(take: TakeId, width: u32) -> String {
-    url(format_args!("frames/{take}?width={width}"))
+/// A pack of a take's frames at the project's rate. [`crate::frames`] reads it.
+pub fn frames(take: TakeId, first_frame: u32, width: u32) -> String {
+    url(format_args!("frames/{take}?frame={first_frame}&width={width}"))
 }
 
 /// A take's sound, as WAV.

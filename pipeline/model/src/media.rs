@@ -6,6 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result, id::MediaId, names::{named_enum, serde_as_text}, time::Rate};
 
+/// The window gets a take's frames in packs of up to this many: JPEGs one after another, and then as many
+/// little-endian `u32`s, each the offset at which a JPEG ends, or 0 where there is none.
+pub const PACK_FRAMES: u32 = 192;
+
 /// Pixels, written `1920x1080`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Size {

@@ -9,7 +9,7 @@ use shotlock_media::{Clip, proxy};
 use shotlock_model::{
     Error, Result,
     id::{MediaId, TakeId},
-    media::Size,
+    media::{PACK_FRAMES, Size},
     take::Take,
     time::Rate,
 };
@@ -19,8 +19,6 @@ use crate::{Studio, blocking, settings, store};
 
 /// Widths are rounded up to these, so that a resized window does not fill the cache.
 const WIDTHS: [u32; 7] = [160, 320, 480, 640, 960, 1280, 1920];
-/// A take's frames are held in the window's memory, so only its first two minutes are offered.
-const LONGEST_SECONDS: f64 = 120.0;
 
 /// Scrolling a board asks for hundreds of pictures at once, and each may start an FFmpeg.
 static PICTURE_MAKERS: Semaphore = Semaphore::const_new(2);
@@ -44,14 +42,14 @@ impl Studio {
         .await
     }
 
-    /// A take's frames at the project's rate, as [`proxy::frames`] writes them.
-    pub async fn frames(&self, take: TakeId, width: u32) -> Result<PathBuf> {
+    /// The pack that holds a take's frame, counted at the project's rate.
+    pub async fn frames(&self, take: TakeId, frame: u32, width: u32) -> Result<PathBuf> {
         let (rate, take) = self.rate_and_take(take).await?;
-        let (clip, bounds) = (self.clip(&take)?, bounds(width));
-        let make = move |output: &Path| {
-            proxy::frames(&settings::ffmpeg()?, &clip, rate, rate.frames(LONGEST_SECONDS), bounds, output)
-        };
-        self.proxy(&CLIP_MAKERS, &take.media, &format!("{}-{}.mjpeg", rate_name(rate), bounds.width), make).await
+        let first = (frame - frame % PACK_FRAMES).min(take.info.frames_at(rate).map_or(0, |frames| frames - 1));
+        let (clip, bounds) = (Clip { path: self.media_path(&take.media), info: take.info }, bounds(width));
+        let name = format!("{}-{first}-{}.pack", rate_name(rate), bounds.width);
+        let make = move |output: &Path| proxy::frames(&settings::ffmpeg()?, &clip, rate, first, bounds, output);
+        self.proxy(&CLIP_MAKERS, &take.media, &name, make).await
     }
 
     /// A take's sound as a WAV.
@@ -59,7 +57,7 @@ impl Studio {
         let (_, take) = self.rate_and_take(take).await?;
         let clip = self.clip(&take)?;
         self.proxy(&CLIP_MAKERS, &take.media, "sound.wav", move |output| {
-            proxy::sound(&settings::ffmpeg()?, &clip, LONGEST_SECONDS, output)
+            proxy::sound(&settings::ffmpeg()?, &clip, output)
         })
         .await
     }
@@ -71,7 +69,7 @@ impl Studio {
 
     async fn proxy(
         &self,
-        makers: &Semaphore,
+        makers: &'static Semaphore,
         media: &MediaId,
         name: &str,
         make: impl FnOnce(&Path) -> Result<()> + Send + 'static,
@@ -85,8 +83,13 @@ impl Studio {
         if is_made(&path) {
             return Ok(path);
         }
-        let _turn = makers.acquire().await;
-        blocking(move || if is_made(&path) { Ok(path) } else { make(&path).map(|()| path) }).await
+        let turn = makers.acquire().await;
+        blocking(move || {
+            // The work goes on where its request is dropped, so the turn goes with it.
+            let _turn = turn;
+            if is_made(&path) { Ok(path) } else { make(&path).map(|()| path) }
+        })
+        .await
     }
 }
 

@@ -1,17 +1,15 @@
 //! A shot's picture, which scrubs under the pointer and plays on a key.
 
-use std::{ops::Range, time::Duration};
+use std::time::Duration;
 
-use js_sys::{Array, Uint8Array};
 use leptos::{html, prelude::*, task::spawn_local};
 use shotlock_model::api::*;
-use wasm_bindgen::{JsCast, JsValue};
-use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, CanvasRenderingContext2d, HtmlCanvasElement, ImageBitmap, PointerEvent, Response};
+use web_sys::PointerEvent;
 
 use super::{live_shot::LiveShot, state::Board};
 use crate::{
     engine,
+    frames::Monitor,
     kit::Picture,
     media,
     state::{app, put},
@@ -19,7 +17,6 @@ use crate::{
 
 /// A pointer that only crosses a card loads nothing.
 const DWELL: Duration = Duration::from_millis(120);
-const END_OF_JPEG: [u8; 2] = [0xFF, 0xD9];
 
 #[derive(Clone, PartialEq)]
 pub struct Preview {
@@ -63,50 +60,30 @@ pub fn poster(board: Board, shot: LiveShot, width_px: u32, has_rested: Memo<bool
 }
 
 fn moving_picture(board: Board, shot: LiveShot, media: MediaId, width_px: u32) -> impl IntoView {
-    let reel = RwSignal::new_local(None::<Reel>);
-    let (id, frames) = (shot.id(), shot.read(|status| status.frames));
+    let take = RwSignal::new(None);
+    let (id, frames) = (shot.id(), shot.read(|status| status.frames).max(1));
     // A take that cannot be read has a marked poster already, so a failure here needs no word.
     let load = move || {
         spawn_local(async move {
-            reel.try_set(Reel::load(id, media, frames, width_px).await);
+            let takes = engine::takes(id).await.unwrap_or_default();
+            let alike = takes.into_iter().filter(|take| take.media == media);
+            let shown = alike.max_by_key(|take| take.verdict == Some(Verdict::Picked));
+            take.try_set(shown.map(|take| (take.id, take.first_frame)));
         });
     };
     if let Ok(dwell) = set_timeout_with_handle(load, DWELL) {
         on_cleanup(move || dwell.clear());
     }
     let pointer = Memo::new(move |_| board.preview.read().as_ref().and_then(|preview| preview.pointer));
-    let count = Memo::new(move |_| reel.with(|reel| reel.as_ref().map_or(0, |reel| reel.frames.len())));
-    let played = clock(move || count.get() > 0 && pointer.get().is_none());
-    let frame = Memo::new(move |_| {
-        let last = count.get().checked_sub(1)?;
-        Some(
-            pointer
-                .get()
-                .map_or_else(|| played.get() % (last + 1), |across| ((across * (last + 1) as f64) as usize).min(last)),
-        )
+    let played = clock(move || take.get().is_some() && pointer.get().is_none());
+    let offset = Memo::new(move |_| match pointer.get() {
+        Some(across) => ((across * f64::from(frames)) as u32).min(frames - 1),
+        None => played.get() as u32 % frames,
     });
-    let (canvas, drawn) = (NodeRef::<html::Canvas>::new(), RwSignal::new(None));
-    let asked = StoredValue::new(0_u32);
-    let painted = StoredValue::new(0_u32);
-    Effect::new(move || {
-        let (Some(frame), Some(canvas)) = (frame.get(), canvas.get()) else { return };
-        let Some(jpeg) = reel.with(|reel| reel.as_ref()?.jpeg(frame)) else { return };
-        *asked.write_value() += 1;
-        let turn = asked.get_value();
-        spawn_local(async move {
-            let Ok(picture) = decode(&jpeg).await else { return };
-            if painted.try_get_value().is_some_and(|latest| latest < turn) {
-                painted.set_value(turn);
-                draw(&canvas, &picture);
-                drawn.set(Some(frame));
-            }
-            picture.close();
-        });
-    });
-    let reached = move || format!("{}%", drawn.get().map_or(0, |frame| (frame + 1) * 100 / count.get().max(1)));
+    let frame = Signal::derive(move || take.get().map(|(take, first_frame)| (take, first_frame + offset.get())));
     view! {
-        <canvas node_ref=canvas data-frame=drawn></canvas>
-        <div class="board-playhead" style:width=reached></div>
+        <Monitor frame width=width_px />
+        <div class="board-playhead" style:width=move || format!("{}%", (offset.get() + 1) * 100 / frames)></div>
     }
 }
 
@@ -123,47 +100,4 @@ fn clock(is_running: impl Fn() -> bool + Send + Sync + 'static) -> RwSignal<usiz
         }
     });
     frames
-}
-
-/// The frames of a take that its shot uses.
-struct Reel {
-    bytes: Vec<u8>,
-    frames: Vec<Range<usize>>,
-}
-
-impl Reel {
-    async fn load(shot: ShotId, media: MediaId, frames: u32, width_px: u32) -> Option<Self> {
-        let takes = engine::takes(shot).await.ok()?;
-        let take =
-            takes.iter().filter(|take| take.media == media).max_by_key(|take| take.verdict == Some(Verdict::Picked))?;
-        let bytes = fetch(&media::frames(take.id, width_px)).await.ok()?;
-        let ends = bytes.windows(END_OF_JPEG.len()).enumerate().filter(|(_, pair)| *pair == END_OF_JPEG);
-        let all = ends.scan(0, |start, (at, _)| Some(std::mem::replace(start, at + END_OF_JPEG.len())..*start));
-        let frames = all.skip(take.first_frame as usize).take(frames as usize).collect();
-        Some(Self { bytes, frames })
-    }
-
-    fn jpeg(&self, frame: usize) -> Option<Blob> {
-        let bytes = Uint8Array::from(&self.bytes[self.frames.get(frame)?.clone()]);
-        Blob::new_with_u8_array_sequence(&Array::of1(&bytes)).ok()
-    }
-}
-
-async fn fetch(url: &str) -> Result<Vec<u8>, JsValue> {
-    let response: Response = JsFuture::from(window().fetch_with_str(url)).await?.unchecked_into();
-    Ok(Uint8Array::new(&JsFuture::from(response.array_buffer()?).await?).to_vec())
-}
-
-async fn decode(jpeg: &Blob) -> Result<ImageBitmap, JsValue> {
-    Ok(JsFuture::from(window().create_image_bitmap_with_blob(jpeg)?).await?.unchecked_into())
-}
-
-fn draw(canvas: &HtmlCanvasElement, picture: &ImageBitmap) {
-    if (canvas.width(), canvas.height()) != (picture.width(), picture.height()) {
-        canvas.set_width(picture.width());
-        canvas.set_height(picture.height());
-    }
-    if let Ok(Some(context)) = canvas.get_context("2d") {
-        context.unchecked_into::<CanvasRenderingContext2d>().draw_image_with_image_bitmap(picture, 0.0, 0.0).ok();
-    }
 }

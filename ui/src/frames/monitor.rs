@@ -1,0 +1,92 @@
+//! A canvas that shows one frame of one take.
+
+use leptos::{html, prelude::*};
+use shotlock_model::id::TakeId;
+use wasm_bindgen::JsCast;
+use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement};
+
+use super::{Bitmap, Lookup, PackId, Store, before_next_paint};
+
+type TakeFrame = (TakeId, u32);
+
+struct Feed {
+    store: Store,
+    width: u32,
+    /// The frame being decoded. It is finished first, or a fast scrub would never show one.
+    aim: Option<TakeFrame>,
+    drawn: Option<TakeFrame>,
+}
+
+impl Feed {
+    fn look_up(&mut self, (take, frame): TakeFrame) -> Lookup {
+        let pack = PackId::holding(take, frame, self.width);
+        self.store.want(&pack);
+        self.store.frame(&pack, frame)
+    }
+
+    fn show(&mut self, canvas: &HtmlCanvasElement, wanted: TakeFrame) {
+        for frame in self.aim.take().into_iter().chain([wanted]) {
+            match self.look_up(frame) {
+                Lookup::Decoding => return self.aim = Some(frame),
+                Lookup::Ready(bitmap) if self.drawn != Some(frame) => {
+                    draw(canvas, &bitmap, frame);
+                    self.drawn = Some(frame);
+                }
+                Lookup::Failed(_) => self.clear(canvas),
+                Lookup::Ready(_) | Lookup::Absent => {}
+            }
+        }
+    }
+
+    fn clear(&mut self, canvas: &HtmlCanvasElement) {
+        (self.aim, self.drawn) = (None, None);
+        canvas.set_width(0);
+        for name in ["data-take", "data-frame"] {
+            canvas.remove_attribute(name).ok();
+        }
+    }
+}
+
+fn draw(canvas: &HtmlCanvasElement, Bitmap(bitmap): &Bitmap, (take, frame): TakeFrame) {
+    if (canvas.width(), canvas.height()) != (bitmap.width(), bitmap.height()) {
+        canvas.set_width(bitmap.width());
+        canvas.set_height(bitmap.height());
+    }
+    if let Ok(Some(context)) = canvas.get_context("2d") {
+        context.unchecked_into::<CanvasRenderingContext2d>().draw_image_with_image_bitmap(bitmap, 0.0, 0.0).ok();
+    }
+    canvas.set_attribute("data-take", &take.to_string()).ok();
+    canvas.set_attribute("data-frame", &frame.to_string()).ok();
+}
+
+/// Frames count at the project's rate, and a take holds its last. The canvas is clear where there is none to show.
+#[component]
+pub fn Monitor(
+    #[prop(into)] frame: Signal<Option<TakeFrame>>,
+    /// The pixels that the picture's long side needs.
+    width: u32,
+    /// Frames to have ready.
+    #[prop(optional, into)]
+    upcoming: Signal<Vec<TakeFrame>>,
+) -> impl IntoView {
+    let (canvas, feed) = (NodeRef::<html::Canvas>::new(), StoredValue::new_local(None::<Feed>));
+    let wake = before_next_paint(move || {
+        feed.try_update_value(|feed| {
+            let (Some(feed), Some(canvas)) = (feed, canvas.get_untracked()) else { return };
+            match frame.get_untracked() {
+                Some(frame) => feed.show(&canvas, frame),
+                None => feed.clear(&canvas),
+            }
+            for frame in upcoming.get_untracked() {
+                feed.look_up(frame);
+            }
+            feed.store.end_round();
+        });
+    });
+    feed.set_value(Some(Feed { store: Store::new(wake.clone()), width, aim: None, drawn: None }));
+    Effect::new(move || {
+        frame.with(|_| upcoming.with(|_| canvas.track()));
+        wake();
+    });
+    view! { <canvas node_ref=canvas></canvas> }
+}

@@ -1,0 +1,248 @@
+//! What the room knows: the shot's takes, which of them is focused, and how they are shown.
+
+use std::ops::Range;
+
+use leptos::prelude::*;
+use shotlock_model::{Result, api::*};
+
+use super::{
+    layout::{Focus, Reel},
+    transport::Transport,
+    view::View,
+};
+use crate::{
+    engine,
+    state::{app, put, query},
+};
+
+type ShotTakes = (ShotId, Vec<Take>);
+
+/// What is being typed in the bar under the stage.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Writing {
+    Flag,
+    Note,
+}
+
+#[derive(Clone, Copy)]
+pub struct Review {
+    pub shot: Memo<Option<ShotStatus>>,
+    /// `None` until they have come.
+    loaded: Memo<Option<ShotTakes>>,
+    pub takes: Memo<Vec<Take>>,
+    /// The takes of the shots that a key can lead to, the likeliest first.
+    pub nearby: Memo<Vec<ShotTakes>>,
+    /// The shot's jobs that have not given a take yet.
+    pub arriving: Memo<Vec<JobId>>,
+    pub notes: Memo<Vec<Note>>,
+    pub findings: Memo<Vec<Finding>>,
+
+    /// The takes last focused, the latest first.
+    chosen: RwSignal<[Option<TakeId>; 2]>,
+    pub focus: Memo<Option<Focus>>,
+    pub take: Memo<Option<Take>>,
+    pub reel: Memo<Option<Reel>>,
+
+    pub transport: Transport,
+    pub view: View,
+    pub writing: RwSignal<Option<Writing>>,
+    pub tool: RwSignal<Tool>,
+    /// What has been drawn for the note being written.
+    pub drawing: RwSignal<Vec<Mark>>,
+}
+
+pub fn is_undecided(shot: &ShotStatus) -> bool {
+    shot.pick.is_none() && !shot.flagged && shot.takes + shot.queued > 0
+}
+
+/// The undecided shots after this one, and then those before it.
+pub fn undecided_after<'a>(status: &'a Status, shot: Option<&ShotId>) -> impl Iterator<Item = &'a ShotId> + use<'a> {
+    let place = status.shots.iter().position(|each| Some(&each.shot.id) == shot);
+    let (before, after) = (&status.shots[..place.unwrap_or(0)], &status.shots[place.map_or(0, |place| place + 1)..]);
+    after.iter().chain(before).filter(|each| is_undecided(each)).map(|each| &each.shot.id)
+}
+
+/// The shot that stands `by` places from the one in hand.
+pub fn neighbour(by: isize) -> Option<ShotId> {
+    let (shot, order) = (app().shot.get()?, app().order.read());
+    order.get(order.iter().position(|id| *id == shot)?.checked_add_signed(by)?).cloned()
+}
+
+async fn takes_of(shots: Vec<ShotId>) -> Result<Vec<ShotTakes>> {
+    let mut all = Vec::new();
+    for shot in shots {
+        all.push((shot.clone(), engine::takes(shot).await?));
+    }
+    Ok(all)
+}
+
+fn nearby_takes() -> Memo<Vec<ShotTakes>> {
+    let undecided = app().select(|status| undecided_after(status, app().shot.get().as_ref()).next().cloned());
+    let reply = query(move || {
+        let (after, before) = (neighbour(1), neighbour(-1));
+        let undecided = undecided.get().filter(|id| ![&after, &before].contains(&&Some(id.clone())));
+        takes_of([after, undecided, before].into_iter().flatten().collect())
+    });
+    Memo::new(move |_| reply.get().unwrap_or_default())
+}
+
+/// A nearby shot's takes are known already, so going to it waits for nothing.
+fn shot_takes(nearby: Memo<Vec<ShotTakes>>) -> Memo<Option<ShotTakes>> {
+    let reply = query(|| takes_of(app().shot.get().into_iter().collect()));
+    Memo::new(move |known: Option<&Option<ShotTakes>>| {
+        let (shot, reply, nearby) = (app().shot.get()?, reply.read(), nearby.read());
+        let mut sources = reply.iter().flatten().chain(known.into_iter().flatten()).chain(nearby.iter());
+        sources.find(|(id, _)| *id == shot).cloned()
+    })
+}
+
+fn arriving(shot: &ShotStatus, takes: &[Take], jobs: &[Job]) -> Vec<JobId> {
+    let own: Vec<_> = jobs.iter().filter(|job| job.shot == shot.shot.id).collect();
+    let (last_batch, last_take) = (own.iter().map(|job| job.batch).max(), takes.last().map(|take| take.id));
+    // Jobs and takes are heard of separately. Counting by the shot's status keeps the tiles from jumping meanwhile.
+    let expected = ((shot.takes + shot.queued) as usize).saturating_sub(takes.len());
+    let mut coming: Vec<_> = own.iter().filter(|job| job.state.is_active() || job.take > last_take).collect();
+    coming.drain(..coming.len().saturating_sub(expected));
+    let stuck = own.iter().filter(|job| match job.state {
+        JobState::Paused | JobState::Uncertain => true,
+        state => state == JobState::Failed && Some(job.batch) == last_batch,
+    });
+    coming.into_iter().chain(stuck).map(|job| job.id).collect()
+}
+
+/// Every position at which some take has a frame, or the shot lasts.
+fn reach(takes: &[Take], trimmed: Range<i32>) -> Range<i32> {
+    let project = app().project.read();
+    takes.iter().map(|take| Reel::of_take(take, &project)).fold(trimmed, |span, reel| {
+        span.start.min(reel.position_of(0))..span.end.max(reel.position_of(reel.frames.unwrap_or(0)))
+    })
+}
+
+impl Review {
+    pub fn new() -> Self {
+        let app = app();
+        let shot = Memo::new(move |_| app.shot_status(&app.shot.get()?));
+        let nearby = nearby_takes();
+        let loaded = shot_takes(nearby);
+        let takes = Memo::new(move |_| loaded.get().map(|(_, takes)| takes).unwrap_or_default());
+        let arriving = Memo::new(move |_| match (&*shot.read(), &*loaded.read()) {
+            (Some(shot), Some((_, takes))) => arriving(shot, takes, &app.jobs.read()),
+            _ => Vec::new(),
+        });
+        let is_here = move |id: Option<TakeId>| takes.read().iter().any(|take| Some(take.id) == id);
+        let all_notes = query(move || {
+            let shot = app.shot.get();
+            async { if let Some(shot) = shot { engine::notes(shot).await } else { Ok(Vec::new()) } }
+        });
+        let notes =
+            Memo::new(move |_| all_notes.get().into_iter().flatten().filter(|note| is_here(Some(note.take))).collect());
+        let report = query(engine::last_qc);
+        let findings = Memo::new(move |_| {
+            let report = report.read();
+            let all = report.iter().flat_map(|report| &report.findings);
+            all.filter(|finding| finding.needs_attention() && is_here(finding.take)).cloned().collect()
+        });
+        let chosen = RwSignal::default();
+        let focus = Memo::new(move |_| Focus::among(&takes.read(), chosen.get()));
+        let take = Memo::new(move |_| focus.get().and_then(|focus| takes.read().get(focus.on).cloned()));
+        let reel = Memo::new(move |_| take.read().as_ref().map(|take| Reel::of_take(take, &app.project.read())));
+        let trimmed = Memo::new(move |_| 0..shot.read().as_ref().map_or(1, |shot| shot.frames as i32));
+        let transport = Transport::new(trimmed, Memo::new(move |_| reach(&takes.read(), trimmed.get())));
+        let (view, tool) = (View::new(), RwSignal::new(Tool::Pen));
+        let (writing, drawing) = Default::default();
+        Self {
+            shot,
+            loaded,
+            takes,
+            nearby,
+            arriving,
+            notes,
+            findings,
+            chosen,
+            focus,
+            take,
+            reel,
+            transport,
+            view,
+            writing,
+            tool,
+            drawing,
+        }
+    }
+
+    pub fn is_loaded(self) -> bool {
+        self.loaded.read().is_some()
+    }
+
+    pub fn find(self, id: TakeId) -> Option<Take> {
+        self.takes.read().iter().find(|take| take.id == id).cloned()
+    }
+
+    /// Its number among the shot's takes, from 1.
+    pub fn number(self, id: TakeId) -> usize {
+        self.takes.read().iter().position(|take| take.id == id).map_or(0, |place| place + 1)
+    }
+
+    pub fn is_focused(self, id: TakeId) -> bool {
+        self.reel.read().as_ref().is_some_and(|reel| reel.take == Some(id))
+    }
+
+    /// The take that the focused one is compared with.
+    pub fn other(self) -> Option<Take> {
+        let place = self.focus.get()?.other?;
+        self.takes.read().get(place).cloned()
+    }
+
+    /// The take that had the focus becomes the one to compare with. A drawing stays with its take.
+    pub fn focus_on(self, id: TakeId) {
+        let before = untrack(|| if self.is_focused(id) { self.other() } else { self.take.get() });
+        if self.drawing.read_untracked().is_empty() {
+            put(self.chosen, [Some(id), before.map(|take| take.id)]);
+        }
+    }
+
+    /// The focused take, and its own frame that is showing.
+    pub fn frame(self) -> Option<(TakeId, u32)> {
+        let reel = self.reel.get()?;
+        Some((reel.take?, reel.frame_at(self.transport.position.get())))
+    }
+
+    /// Stops on a take's frame, counted at the project's rate.
+    pub fn go_to(self, take: TakeId, frame: u32) {
+        self.focus_on(take);
+        if let Some(reel) = self.reel.get_untracked() {
+            self.transport.seek(reel.position_of(frame));
+        }
+    }
+
+    /// Keeps the position right as the shot or a trim changes, and answers other rooms' requests to show a frame.
+    pub fn keep_position(self) {
+        let (app, position) = (app(), self.transport.position);
+        Effect::new(move |before: Option<(Option<ShotId>, Option<Reel>)>| {
+            let (shot, reel) = (app.shot.get(), self.reel.get());
+            match (before, &reel) {
+                (Some((earlier, _)), _) if earlier != shot => {
+                    put(position, 0);
+                    put(self.writing, None);
+                    put(self.drawing, Vec::new());
+                }
+                (Some((_, Some(earlier))), Some(reel)) if earlier.take == reel.take => {
+                    put(position, position.get_untracked() + reel.position_of(earlier.first_frame));
+                }
+                _ => {}
+            }
+            if let Some((take, frame)) = app.reveal.get().filter(|_| self.is_loaded()) {
+                app.reveal.set(None);
+                if let Some(take) = self.find(take) {
+                    self.go_to(take.id, frame_at_project_rate(&take, frame));
+                }
+            }
+            (shot, self.reel.get())
+        });
+    }
+}
+
+/// QC counts a take's frames at the take's own rate.
+pub fn frame_at_project_rate(take: &Take, frame: u32) -> u32 {
+    app().project.read_untracked().rate.frames(take.info.rate.seconds(frame))
+}

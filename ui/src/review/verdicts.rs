@@ -1,0 +1,208 @@
+//! What a person decides about takes and shots, and where that leads next.
+
+use std::time::Duration;
+
+use leptos::{prelude::*, task::spawn_local};
+use shotlock_model::{Result, api::*, keys::Action};
+
+use super::{
+    state::{Review, Writing, neighbour, undecided_after},
+    view::remembered,
+};
+use crate::{
+    actions::on,
+    engine,
+    kit::{Button, Icon, IconButton, IconData, Tone, icons, toast},
+    state::{app, edit, generate, put},
+};
+
+const STAMP_SHOWN_FOR: Duration = Duration::from_millis(1800);
+
+#[derive(Clone)]
+struct Stamp {
+    icon: IconData,
+    tone: Tone,
+    words: String,
+}
+
+#[derive(Clone, Copy)]
+pub struct Verdicts {
+    review: Review,
+    pub advances: RwSignal<bool>,
+    /// What was just decided. It shows at once, before the engine has answered.
+    stamp: RwSignal<Option<Stamp>>,
+    stamp_timer: StoredValue<Option<TimeoutHandle>>,
+    /// Shots whose pick or flag the status does not have yet.
+    deciding: StoredValue<Vec<ShotId>>,
+    /// The shot that auto-advance left, and the one that it went to.
+    advanced: RwSignal<Option<[ShotId; 2]>>,
+}
+
+impl Verdicts {
+    pub fn new(review: Review) -> Self {
+        let (stamp, stamp_timer, deciding, advanced) = Default::default();
+        Self { review, advances: remembered("auto-advance", true), stamp, stamp_timer, deciding, advanced }
+    }
+
+    fn stamp(self, icon: IconData, tone: Tone, words: String) {
+        self.stamp.set(Some(Stamp { icon, tone, words }));
+        let timer = set_timeout_with_handle(move || drop(self.stamp.try_set(None)), STAMP_SHOWN_FOR).ok();
+        std::mem::replace(&mut *self.stamp_timer.write_value(), timer).inspect(TimeoutHandle::clear);
+    }
+
+    fn send(self, request: impl Future<Output = Result<()>> + 'static) {
+        spawn_local(async move {
+            if edit(request).await.is_none() {
+                self.stamp.try_set(None);
+            }
+        });
+    }
+
+    fn next_undecided(self) -> Option<ShotId> {
+        let status = app().status.get()?;
+        undecided_after(&status, app().shot.get().as_ref()).find(|id| !self.deciding.read_value().contains(id)).cloned()
+    }
+
+    /// Sends what settles the shot in hand, and moves on without waiting, so that the next key is about the next shot.
+    fn settle(self, shot: ShotId, request: impl Future<Output = Result<()>> + 'static) {
+        let next = self.next_undecided().filter(|_| self.advances.get());
+        self.deciding.write_value().push(shot.clone());
+        if next.is_some() {
+            app().shot.set(next.clone());
+        }
+        spawn_local(async move {
+            if edit(request).await.is_none() {
+                self.stamp.try_set(None);
+            }
+            self.deciding.try_update_value(|deciding| deciding.retain(|id| *id != shot));
+            self.advanced.try_set(next.map(|next| [shot, next]));
+        });
+    }
+
+    /// Where the decision is undone or has failed, this goes back to its shot.
+    fn return_on_undo(self) {
+        Effect::new(move || {
+            let Some([left, reached]) = self.advanced.get() else { return };
+            if app().shot.get() != Some(reached) {
+                self.advanced.set(None);
+            } else if app().shot_status(&left).is_some_and(|shot| super::state::is_undecided(&shot)) {
+                app().shot.set(Some(left));
+            }
+        });
+    }
+
+    fn judge(self, verdict: Option<Verdict>) {
+        let Some(take) = self.review.take.get() else { return };
+        // Else the verdict would move a focus that nobody chose.
+        self.review.focus_on(take.id);
+        let (icon, tone, did) = match verdict {
+            Some(Verdict::Picked) => (icons::LuCircleCheck, Tone::Good, "Picked"),
+            Some(Verdict::Rejected) => (icons::LuCircleX, Tone::Bad, "Rejected"),
+            None => (icons::LuCircleDashed, Tone::Neutral, "Cleared the verdict on"),
+        };
+        self.stamp(icon, tone, format!("{did} take {} of shot {}", self.review.number(take.id), take.shot));
+        let request = engine::judge(take.id, verdict);
+        if verdict == Some(Verdict::Picked) { self.settle(take.shot, request) } else { self.send(request) }
+    }
+
+    pub fn flag(self, note: String) {
+        let Some(shot) = app().shot.get() else { return };
+        self.stamp(icons::LuFlag, Tone::Warning, format!("Flagged shot {shot}"));
+        self.settle(shot.clone(), engine::flag(shot, note, self.review.take.get().map(|take| take.id)));
+    }
+
+    fn unflag(self) {
+        let Some(shot) = self.review.shot.get().filter(|shot| shot.flagged).map(|shot| shot.shot.id) else { return };
+        self.stamp(icons::LuFlagOff, Tone::Neutral, format!("Removed the flag from shot {shot}"));
+        self.send(engine::unflag(shot));
+    }
+
+    /// Edits with the focused take's frame, and says `done` once that has worked.
+    fn with_frame<F: Future<Output = Result<()>> + 'static>(
+        self,
+        request: impl Fn(TakeId, u32) -> F,
+        done: &'static str,
+    ) {
+        let Some((take, frame)) = self.review.frame() else { return };
+        self.review.focus_on(take);
+        let (request, words) = (request(take, frame), format!("Frame {frame} {done}"));
+        spawn_local(async move {
+            if edit(request).await.is_some() {
+                toast::undoable(words);
+            }
+        });
+    }
+
+    pub fn answer_keys(self) {
+        let (app, review) = (app(), self.review);
+        self.return_on_undo();
+        for (action, by) in [(Action::Up, -1), (Action::Down, 1)] {
+            on(action, move || neighbour(by).into_iter().for_each(|shot| app.shot.set(Some(shot))));
+        }
+        on(Action::NextUndecided, move || match self.next_undecided() {
+            Some(shot) => app.shot.set(Some(shot)),
+            None => toast::say("No other shot is undecided."),
+        });
+        on(Action::AutoAdvance, move || {
+            self.advances.update(|advances| *advances = !*advances);
+            let state = if self.advances.get() { "on" } else { "off" };
+            self.stamp(icons::LuChevronsDown, Tone::Neutral, format!("Auto-advance is {state}"));
+        });
+        on(Action::Pick, move || self.judge(Some(Verdict::Picked)));
+        on(Action::Reject, move || self.judge(Some(Verdict::Rejected)));
+        on(Action::ClearVerdict, move || self.judge(None));
+        on(Action::Flag, move || put(review.writing, app.shot.get().map(|_| Writing::Flag)));
+        on(Action::Unflag, move || self.unflag());
+        on(Action::Rerun, move || {
+            if let Some(shot) = app.shot.get() {
+                generate(GenerateRequest {
+                    wanted: Wanted::Rerun,
+                    shots: vec![shot.to_string()],
+                    ..GenerateRequest::default()
+                });
+            }
+        });
+        on(Action::TrimIn, move || {
+            self.with_frame(|take, frame| engine::trim(take, Some(frame), None), "now starts the shot.")
+        });
+        on(Action::TrimOut, move || {
+            self.with_frame(|take, frame| engine::trim(take, None, Some(frame + 1)), "now ends the shot.")
+        });
+        on(Action::UseAsReference, move || {
+            self.with_frame(|take, frame| engine::use_frame(take, frame, FrameUse::Reference), "is now a reference.");
+        });
+        on(Action::UseAsPlate, move || {
+            let plate = || FrameUse::Plate(app.shot.get().map(|shot| shot.to_string()).unwrap_or_default());
+            self.with_frame(|take, frame| engine::use_frame(take, frame, plate()), "is now this shot's plate.");
+        });
+    }
+}
+
+#[component]
+pub fn StampView(verdicts: Verdicts) -> impl IntoView {
+    let stamp = move || {
+        verdicts
+            .stamp
+            .get()
+            .map(|Stamp { icon, tone, words }| view! { <p data-tone=tone.name()><Icon icon />{words}</p> })
+    };
+    view! { <div class="review-stamp" role="status">{stamp}</div> }
+}
+
+#[component]
+pub fn VerdictButtons(review: Review) -> impl IntoView {
+    let disabled = Signal::derive(move || review.take.read().is_none());
+    let has = move |verdict| {
+        Signal::derive(move || review.take.read().as_ref().is_some_and(|take| take.verdict == Some(verdict)))
+    };
+    let flagged = Signal::derive(move || review.shot.read().as_ref().is_some_and(|shot| shot.flagged));
+    view! {
+        <div class="review-verdicts" role="group" aria-label="Verdicts">
+            <IconButton icon=icons::LuMessageSquarePlus label="Note on this frame" action=Action::Note disabled />
+            <Button label="Re-run" icon=icons::LuRefreshCw action=Action::Rerun show_keys=true />
+            <Button label="Flag" icon=icons::LuFlag action=Action::Flag show_keys=true pressed=flagged />
+            <Button label="Reject" icon=icons::LuX action=Action::Reject show_keys=true disabled pressed=has(Verdict::Rejected) />
+            <Button label="Pick" icon=icons::LuCheck action=Action::Pick show_keys=true disabled pressed=has(Verdict::Picked) />
+        </div>
+    }
+}
