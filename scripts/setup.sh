@@ -1,0 +1,130 @@
+# shellcheck shell=bash
+# What `dev` needs on the machine. Debian and Ubuntu get it installed; elsewhere it says what to install.
+
+# Tools live outside the checkout, so that every clone shares them and nothing of the user's is replaced.
+tools=${SHOTLOCK_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/shotlock-dev}
+PATH=$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
+PATH=$tools/bin:$PATH
+
+oldest_rust=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
+# The toolchain that conda-forge has with a wasm library to match.
+conda_rust=1.96.0
+python_tools=(ruff==0.17.8 mypy==2.5.0 numpy)
+
+say() { echo "dev: $*" >&2; }
+has() { command -v "$1" >/dev/null; }
+is_debian() { has apt-get && has dpkg-query; }
+can_drive_the_window() { [[ $(uname) = Linux ]]; }
+
+fail() {
+  say "$@"
+  exit 1
+}
+
+apt_install() {
+  local missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) = installed ]] || missing+=("$package")
+  done
+  [[ ${#missing[@]} -gt 0 ]] || return 0
+  if [[ $(id -u) != 0 ]]; then
+    has sudo || fail "as root, run: apt-get install ${missing[*]}"
+    as_root=(sudo)
+  fi
+  say "installing ${missing[*]}"
+  "${as_root[@]}" apt-get update || say "the package lists could not all be updated; going on with what there is"
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends "${missing[@]}"
+}
+
+# ask_for WHAT FEDORA ARCH MACOS WINDOWS: stops with the command that installs it on this system.
+ask_for() {
+  case $(uname) in
+  Darwin) fail "$1 is missing. Run: $4" ;;
+  MINGW* | MSYS* | CYGWIN*) fail "$1 is missing. Run: $5" ;;
+  *) fail "$1 is missing. On Fedora (with RPM Fusion): sudo dnf install $2. On Arch: sudo pacman -S --needed $3" ;;
+  esac
+}
+
+need_rust() {
+  has cargo || fail "Rust $oldest_rust or later is missing. Install it from https://rustup.rs"
+  local version
+  version=$(rustc --version | cut -d ' ' -f 2)
+  [[ $(printf '%s\n' "$oldest_rust" "$version" | sort -V | head -n 1) = "$oldest_rust" ]] ||
+    fail "Rust $version is too old; Shotlock needs $oldest_rust. Run: rustup update stable"
+}
+
+need_engine() {
+  need_rust
+  if is_debian; then
+    apt_install build-essential pkg-config ffmpeg nasm
+  elif ! has ffmpeg || ! has ffprobe || ! has nasm || ! { has cc || [[ $(uname) != Linux ]]; }; then
+    ask_for "FFmpeg, NASM or a C compiler" "gcc ffmpeg nasm" "base-devel ffmpeg nasm" \
+      "xcode-select --install; brew install ffmpeg nasm" "winget install Gyan.FFmpeg NASM.NASM, and put NASM on PATH"
+  fi
+}
+
+need_window() {
+  if is_debian; then
+    apt_install libwebkit2gtk-4.1-dev libxdo-dev librsvg2-dev libgl1-mesa-dri \
+      gstreamer1.0-plugins-base gstreamer1.0-plugins-good gstreamer1.0-plugins-bad gstreamer1.0-libav gstreamer1.0-gl
+  elif [[ $(uname) = Linux ]] && ! pkg-config --exists webkit2gtk-4.1; then
+    ask_for WebKitGTK "webkit2gtk4.1-devel libxdo-devel librsvg2-devel gstreamer1-plugins-good gstreamer1-plugin-libav" \
+      "webkit2gtk-4.1 xdotool librsvg gst-plugins-good gst-libav" "" ""
+  fi
+  # Its version must be that of the library in the page.
+  local version
+  version=$(sed -n '/^name = "wasm-bindgen"$/{n;s/version = "\(.*\)"/\1/p;}' Cargo.lock)
+  [[ $(wasm-bindgen --version 2>/dev/null) = "wasm-bindgen $version" ]] || cargo_install wasm-bindgen-cli "$version" wasm-bindgen
+}
+
+need_window_driver() {
+  can_drive_the_window || fail "this needs Linux, with Xvfb and WebKitGTK's driver."
+  if is_debian; then
+    apt_install webkit2gtk-driver xvfb xauth xdotool dbus-x11 fonts-dejavu-core
+  elif ! has Xvfb || ! has xdotool || ! has WebKitWebDriver; then
+    ask_for "Xvfb, xdotool or WebKitWebDriver" "xorg-x11-server-Xvfb xdotool webkitgtk6.0" "xorg-server-xvfb xdotool webkitgtk-6.0" "" ""
+  fi
+  has tauri-driver || cargo_install tauri-driver 2.1.0 tauri-driver
+}
+
+need_linters() {
+  { cargo fmt --version && cargo clippy --version; } >/dev/null 2>&1 || rustup component add rustfmt clippy
+  if is_debian; then
+    apt_install shellcheck python3-venv
+  elif ! has shellcheck || ! has python3; then
+    ask_for "ShellCheck or Python" "ShellCheck python3" "shellcheck python" "brew install shellcheck python" \
+      "winget install koalaman.shellcheck Python.Python.3.12"
+  fi
+  if [[ $(cat "$tools/python/installed" 2>/dev/null) != "${python_tools[*]}" ]]; then
+    say "installing ${python_tools[*]}"
+    python3 -m venv --clear "$tools/python"
+    [[ -e $tools/python/bin ]] || ln -s Scripts "$tools/python/bin"
+    "$tools/python/bin/python" -m pip install --quiet --disable-pip-version-check "${python_tools[@]}"
+    echo "${python_tools[*]}" >"$tools/python/installed"
+  fi
+}
+
+# cargo_install CRATE VERSION PROGRAM. Light optimisation halves the wait, and these tools run for a second or two.
+cargo_install() {
+  say "building $3 $2"
+  local install=(cargo install "$1" --version "$2" --bin "$3" --root "$tools" --force --config profile.release.opt-level=1)
+  # A crate's lock file can name a version that has since been withdrawn.
+  "${install[@]}" --locked || "${install[@]}"
+}
+
+has_wasm_library() { [[ -d $(rustc --print sysroot)/lib/rustlib/wasm32-unknown-unknown ]]; }
+
+# Runs a command with a Rust that can build for wasm: the user's own, else one from conda-forge.
+with_wasm() {
+  if [[ ! -d $tools/rust ]] && { has_wasm_library || rustup target add wasm32-unknown-unknown; }; then
+    "$@"
+    return
+  fi
+  if [[ ! -x $tools/rust/bin/cargo ]]; then
+    has micromamba || fail "Rust's wasm32-unknown-unknown target is missing, and rustup could not add it. Install it as you did Rust."
+    micromamba create --yes --prefix "$tools/rust" --channel conda-forge "rust=$conda_rust" "rust-std-wasm32-unknown-unknown=$conda_rust"
+  fi
+  local linker
+  linker=CARGO_TARGET_$(rustc --print host-tuple | tr 'a-z-' 'A-Z_')_LINKER
+  env "PATH=$tools/rust/bin:$PATH" "$linker=cc" "$@"
+}
