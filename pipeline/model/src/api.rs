@@ -45,6 +45,7 @@ macro_rules! requests {
             fn move_shots(shots: Vec<ShotId>, after: Option<ShotId>, scene: Option<String>) -> ();
             fn edit_look(edit: LookEdit) -> Look;
             fn edit_sheet(edit: SheetEdit) -> Sheet;
+            fn rename_sheet(name: String, new_name: String) -> ();
             fn remove_sheet(name: String) -> ();
             fn palette() -> Vec<Swatch>;
             fn use_frame(take: TakeId, frame: u32, purpose: FrameUse) -> ();
@@ -63,6 +64,7 @@ macro_rules! requests {
             fn judge(take: TakeId, verdict: Option<Verdict>) -> ();
             fn flag(shot: ShotId, note: String, take: Option<TakeId>) -> ();
             fn unflag(shot: ShotId) -> ();
+            fn flag_shots(shots: Vec<ShotId>, note: Option<String>) -> ();
             fn trim(take: TakeId, start: Option<u32>, end: Option<u32>) -> ();
             fn notes(shot: ShotId) -> Vec<Note>;
             fn add_note(note: NewNote) -> Note;

@@ -82,6 +82,19 @@ impl Finding {
 pub struct Skipped {
     pub check: String,
     pub reason: String,
+    /// The shots that it left out. Empty where it concerns no shot more than another.
+    pub shots: Vec<ShotId>,
+}
+
+impl Skipped {
+    /// The pass that it names or belongs to.
+    pub fn pass(&self) -> Option<Pass> {
+        self.check.parse().or_else(|_| self.check.parse().map(Code::pass)).ok()
+    }
+
+    pub fn concerns(&self, shot: &ShotId) -> bool {
+        self.shots.is_empty() || self.shots.contains(shot)
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -101,6 +114,8 @@ pub struct QcReport {
     /// The takes that were looked at.
     pub checked: Vec<TakeId>,
     pub passes: Vec<Pass>,
+    /// The platform whose limits applied. `None` before the first run.
+    pub preset: Option<String>,
     pub flagged: Vec<ShotId>,
 }
 

@@ -6,9 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     id::{ShotId, TakeId},
-    look::{Look, Sheet},
+    look::{Look, Sheet, descriptors},
     media::Still,
     shot::Shot,
+    words::{count, list},
 };
 
 /// What a lock freezes. The project's present one is the draft.
@@ -26,24 +27,31 @@ pub struct Lock {
 }
 
 impl Draft {
-    /// What differs from an earlier version, a line each. Order and footage shots do not count: they need no lock.
+    /// What differs from an earlier version, a line each, as `Shot 010: mood changed`.
+    /// Order and footage shots do not count: they need no lock.
     pub fn changes_since(&self, earlier: &Self) -> Vec<String> {
+        let (was, now) = (&earlier.look, &self.look);
         let look = [
-            ("Style", self.look.style != earlier.look.style),
-            ("Avoid list", self.look.avoid != earlier.look.avoid),
-            ("References", self.look.references != earlier.look.references),
+            ("Style", descriptor_changes(&was.style, &now.style)),
+            ("Avoid list", descriptor_changes(&was.avoid, &now.avoid)),
+            ("References", still_changes(&was.references, &now.references)),
         ];
-        let mut changes: Vec<_> = look.iter().filter(|(_, differs)| *differs).map(|(what, _)| format!("{what} changed")).collect();
-        changes.extend(differences("Cast sheet", earlier.named_sheets(), self.named_sheets()));
-        changes.extend(differences("Shot", earlier.named_shots(), self.named_shots()));
+        let mut changes: Vec<_> =
+            look.into_iter().filter_map(|(what, how)| Some(format!("{what}: {}", how?))).collect();
+        changes.extend(differences("Cast sheet", earlier.named_sheets(), self.named_sheets(), sheet_fields));
+        changes.extend(differences("Shot", earlier.named_shots(), self.named_shots(), shot_fields));
         changes
     }
 
     /// Every still that it holds, with what that is to it.
     pub fn stills(&self) -> Vec<(&Still, String)> {
         let references = self.look.references.iter().map(|still| (still, "a reference".into()));
-        let cast = self.cast.iter().flat_map(|sheet| sheet.stills.iter().map(|still| (still, format!("a still of {}", sheet.name))));
-        let plates = self.shots.iter().filter_map(|shot| Some((shot.plate.as_ref()?, format!("the plate of shot {}", shot.id))));
+        let cast = self
+            .cast
+            .iter()
+            .flat_map(|sheet| sheet.stills.iter().map(|still| (still, format!("a still of {}", sheet.name))));
+        let plates =
+            self.shots.iter().filter_map(|shot| Some((shot.plate.as_ref()?, format!("the plate of shot {}", shot.id))));
         references.chain(cast).chain(plates).collect()
     }
 
@@ -56,17 +64,73 @@ impl Draft {
     }
 }
 
-fn differences<T: PartialEq>(noun: &str, before: Vec<(&str, &T)>, after: Vec<(&str, &T)>) -> Vec<String> {
+fn descriptor_changes(was: &str, now: &str) -> Option<String> {
+    let quoted = |only: Vec<&String>| list(only.into_iter().map(|descriptor| format!("“{descriptor}”")));
+    (was != now).then(|| added_and_removed(&descriptors(was), &descriptors(now), quoted))
+}
+
+fn still_changes(was: &[Still], now: &[Still]) -> Option<String> {
+    (was != now).then(|| added_and_removed(was, now, |only| count(only.len(), "still")))
+}
+
+fn added_and_removed<T: PartialEq>(was: &[T], now: &[T], name: impl Fn(Vec<&T>) -> String) -> String {
+    let only_in = |verb: &str, these: &[T], others: &[T]| {
+        let only: Vec<&T> = these.iter().filter(|item| !others.contains(item)).collect();
+        (!only.is_empty()).then(|| format!("{verb} {}", name(only)))
+    };
+    let said: Vec<String> = only_in("added", now, was).into_iter().chain(only_in("removed", was, now)).collect();
+    if said.is_empty() { "rearranged".into() } else { said.join("; ") }
+}
+
+fn differing<const N: usize>(fields: [(&'static str, bool); N]) -> Vec<&'static str> {
+    fields.into_iter().filter_map(|(field, differs)| differs.then_some(field)).collect()
+}
+
+fn sheet_fields(was: &Sheet, now: &Sheet) -> Vec<&'static str> {
+    differing([
+        ("kind", was.kind != now.kind),
+        ("description", was.description != now.description),
+        ("stills", was.stills != now.stills),
+    ])
+}
+
+fn shot_fields(was: &Shot, now: &Shot) -> Vec<&'static str> {
+    differing([
+        ("subject", was.parts.subject != now.parts.subject),
+        ("action", was.parts.action != now.parts.action),
+        ("camera", was.parts.camera != now.parts.camera || was.camera_move != now.camera_move),
+        ("environment", was.parts.environment != now.parts.environment),
+        ("mood", was.parts.mood != now.parts.mood),
+        ("duration", was.parts.seconds != now.parts.seconds),
+        ("scene", was.scene != now.scene),
+        ("spoken line", was.line != now.line),
+        ("notes", was.notes != now.notes),
+        ("plate", was.plate != now.plate),
+    ])
+}
+
+fn differences<T: PartialEq>(
+    noun: &str,
+    before: Vec<(&str, &T)>,
+    after: Vec<(&str, &T)>,
+    fields: fn(&T, &T) -> Vec<&'static str>,
+) -> Vec<String> {
     let mut left: HashMap<_, _> = before.iter().copied().collect();
     let mut lines = Vec::new();
     for (name, now) in after {
         match left.remove(name) {
-            None => lines.push(format!("{noun} {name} added")),
-            Some(was) if was != now => lines.push(format!("{noun} {name} changed")),
+            None => lines.push(format!("{noun} {name}: added")),
+            Some(was) if was != now => {
+                let changed = fields(was, now);
+                let how = if changed.is_empty() { "reworded".into() } else { format!("{} changed", list(changed)) };
+                lines.push(format!("{noun} {name}: {how}"));
+            }
             Some(_) => {}
         }
     }
-    lines.extend(before.iter().filter(|(name, _)| left.contains_key(name)).map(|(name, _)| format!("{noun} {name} removed")));
+    lines.extend(
+        before.iter().filter(|(name, _)| left.contains_key(name)).map(|(name, _)| format!("{noun} {name}: removed")),
+    );
     lines
 }
 

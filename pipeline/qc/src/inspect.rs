@@ -162,26 +162,30 @@ struct Skips<'a>(Vec<Skip<'a>>);
 struct Skip<'a> {
     check: &'static str,
     reason: &'static str,
-    names: Vec<&'a str>,
+    subjects: Vec<&'a Subject<'a>>,
 }
 
 impl<'a> Skips<'a> {
-    fn add(&mut self, check: &'static str, reason: &'static str, subject: &'a Subject) {
+    fn add(&mut self, check: &'static str, reason: &'static str, subject: &'a Subject<'a>) {
         match self.0.iter_mut().find(|skip| (skip.check, skip.reason) == (check, reason)) {
-            Some(skip) => skip.names.push(&subject.name),
-            None => self.0.push(Skip { check, reason, names: vec![&subject.name] }),
+            Some(skip) => skip.subjects.push(subject),
+            None => self.0.push(Skip { check, reason, subjects: vec![subject] }),
         }
     }
 
     /// One entry for each check. A reason that holds for every subject names none.
-    fn into_list(self, subjects: usize) -> Vec<Skipped> {
+    fn into_list(self, total: usize) -> Vec<Skipped> {
         let mut list: Vec<Skipped> = Vec::new();
-        for Skip { check, reason, names } in self.0 {
-            let reason =
-                if names.len() == subjects { reason.into() } else { format!("{reason} ({})", words::list(names)) };
+        for Skip { check, reason, subjects } in self.0 {
+            let names = words::list(subjects.iter().map(|subject| &subject.name));
+            let reason = if subjects.len() == total { reason.into() } else { format!("{reason} ({names})") };
+            let shots = subjects.iter().filter_map(|subject| Some(subject.take.and(subject.shot)?.id.clone()));
             match list.iter_mut().find(|skipped| skipped.check == check) {
-                Some(skipped) => skipped.reason += &format!("; {reason}"),
-                None => list.push(Skipped { check: check.into(), reason }),
+                Some(skipped) => {
+                    skipped.reason += &format!("; {reason}");
+                    skipped.shots.extend(shots);
+                }
+                None => list.push(Skipped { check: check.into(), reason, shots: shots.collect() }),
             }
         }
         list

@@ -50,6 +50,8 @@ use store::{Database, Transaction, history::NewEntry};
 pub struct Studio {
     root: Arc<Path>,
     db: Arc<Database>,
+    opened_ms: i64,
+    known: Arc<tokio::sync::Mutex<status::Known>>,
 }
 
 impl Studio {

@@ -47,9 +47,7 @@ impl Studio {
     }
 
     pub async fn edit_sheet(&self, edit: SheetEdit) -> Result<Sheet> {
-        let name = non_empty(&edit.name)
-            .ok_or_else(|| Error::bad_input("A cast sheet needs a name, as shots will write it."))?;
-        check_length("name", &name)?;
+        let name = sheet_name(&edit.name)?;
         check_length("description", edit.description.as_deref().unwrap_or_default())?;
         let added = self.store_stills(&edit.stills).await?;
         let mut db = self.db.write().await?;
@@ -71,11 +69,31 @@ impl Studio {
         Ok(after)
     }
 
+    /// Sentences are left as they are, so shots feature the sheet only where they use its new name.
+    pub async fn rename_sheet(&self, name: &str, new_name: &str) -> Result<()> {
+        let new_name = sheet_name(new_name)?;
+        let mut db = self.db.write().await?;
+        let before = require_sheet(&mut db, name).await?;
+        if before.name == new_name {
+            return Ok(());
+        }
+        if find_sheet(&mut db, &new_name).await?.is_some_and(|other| other.name != before.name) {
+            return Err(Error::bad_input(format!(
+                "There is a cast sheet \"{new_name}\" already. Choose another name."
+            )));
+        }
+        let summary = format!("Renamed the cast sheet {} to {new_name}", before.name);
+        let after = Sheet { name: new_name.clone(), ..before.clone() };
+        let changes = vec![
+            Change::Sheet { name: before.name.clone(), before: Some(before), after: None },
+            Change::Sheet { name: new_name, before: None, after: Some(after) },
+        ];
+        self.commit_edit(db, summary, changes).await
+    }
+
     pub async fn remove_sheet(&self, name: &str) -> Result<()> {
         let mut db = self.db.write().await?;
-        let sheet = find_sheet(&mut db, name)
-            .await?
-            .ok_or_else(|| Error::not_found(format!("There is no cast sheet \"{name}\".")))?;
+        let sheet = require_sheet(&mut db, name).await?;
         let summary = format!("Removed the cast sheet {}", sheet.name);
         self.commit_edit(
             db,
@@ -136,6 +154,15 @@ impl Studio {
         staging.store().await?;
         Ok(stills)
     }
+}
+
+fn sheet_name(typed: &str) -> Result<String> {
+    check_length("name", typed)?;
+    non_empty(typed).ok_or_else(|| Error::bad_input("A cast sheet needs a name, as shots will write it."))
+}
+
+async fn require_sheet(db: &mut Connection, name: &str) -> Result<Sheet> {
+    find_sheet(db, name).await?.ok_or_else(|| Error::not_found(format!("There is no cast sheet \"{name}\".")))
 }
 
 /// Shots name a sheet in any case, so two names that differ only in case are one sheet.

@@ -60,7 +60,8 @@ impl Studio {
             return Err(no_project(&format!("{} is not a Shotlock project.", folder.display())));
         }
         let root = full_path(folder)?;
-        Ok(Self { db: Arc::new(Database::open(&root).await?), root: root.into() })
+        let db = Arc::new(Database::open(&root).await?);
+        Ok(Self { db, root: root.into(), opened_ms: crate::now_ms(), known: Arc::default() })
     }
 
     /// Opens the project that `folder` is in, or the nearest above it.

@@ -48,7 +48,7 @@ impl Studio {
         let basis = basis(&picks, project.rate);
         let unpicked: Vec<_> = shots
             .iter()
-            .map(|shot| &shot.id)
+            .map(|shot| shot.id.clone())
             .filter(|id| leading.get(id).is_none_or(|take| !is_picked(take)))
             .collect();
         let (studio, passes, progress) = (self.clone(), passes_or_all(request.passes), progress.clone());
@@ -56,7 +56,8 @@ impl Studio {
         if !unpicked.is_empty() {
             report.skipped.push(Skipped {
                 check: "all".into(),
-                reason: format!("No pick to check in: {}.", words::list(unpicked)),
+                reason: format!("No pick to check in: {}.", words::list(&unpicked)),
+                shots: unpicked,
             });
         }
 
@@ -124,8 +125,10 @@ impl Studio {
             let open = || Clip::open_still(&self.media_path(&reference.image));
             match damage_or_stop(self.measures(&reference.image, open, &Progress::default()))? {
                 Ok(measures) => references.push(measures),
-                Err(error) => skipped
-                    .push(Skipped { check: "look".into(), reason: format!("A reference could not be read: {error}") }),
+                Err(error) => {
+                    let reason = format!("A reference could not be read: {error}");
+                    skipped.push(Skipped { check: "look".into(), reason, shots: Vec::new() });
+                }
             }
         }
         let subjects: Vec<_> = (picks.iter().zip(&measured))
@@ -148,7 +151,8 @@ impl Studio {
         });
         skipped.extend(inspection.skipped);
         let checked = picks.iter().map(|(_, take)| take.id).collect();
-        Ok(QcReport { findings: inspection.findings.concat(), skipped, checked, passes, flagged: Vec::new() })
+        let (findings, preset) = (inspection.findings.concat(), Some(preset.name.clone()));
+        Ok(QcReport { findings, skipped, checked, passes, preset, flagged: Vec::new() })
     }
 
     /// Cached by content, so that a file is decoded once however often it is checked.
@@ -170,9 +174,10 @@ impl Studio {
         let mut db = self.db.write().await?;
         let (last, mut kept) = (store::qc::last_run(&mut db).await?, report.clone());
         if last.basis == basis {
-            kept.findings
-                .extend(last.report.findings.into_iter().filter(|finding| !report.passes.contains(&finding.pass)));
-            kept.passes.extend(last.report.passes.into_iter().filter(|pass| !report.passes.contains(pass)));
+            let stands = |pass: &Pass| !report.passes.contains(pass);
+            kept.findings.extend(last.report.findings.into_iter().filter(|finding| stands(&finding.pass)));
+            kept.skipped.extend(last.report.skipped.into_iter().filter(|skipped| skipped.pass().iter().any(stands)));
+            kept.passes.extend(last.report.passes.into_iter().filter(stands));
         }
         store::qc::set_last_run(&mut db, &LastRun { report: kept, basis }).await?;
         Database::commit(db).await

@@ -1,63 +1,111 @@
 //! Where the project stands, read in one transaction.
 
+use std::collections::HashMap;
+
 use shotlock_model::{
     Result,
     finding::{Pass, Severity},
-    lock::Draft,
+    id::{ShotId, TakeId},
+    lock::{Draft, Lock},
     status::{ShotStatus, Standing, Status, Step},
-    take::Verdict,
 };
 
-use crate::{Studio, lock::Staleness, qc, store};
+use crate::{
+    Studio,
+    lock::Staleness,
+    qc,
+    store::{self, Connection, qc::Basis, takes::Lead},
+};
+
+/// What the last status read. The window asks after every edit, and locks and takes never change.
+#[derive(Default)]
+pub(crate) struct Known {
+    status: Option<Status>,
+    lock: Option<Lock>,
+    /// Under `lock`.
+    stale: HashMap<TakeId, bool>,
+}
+
+impl Known {
+    /// Brings the lock up to date, and with it the staleness of each of `leads`.
+    async fn learn(&mut self, db: &mut Connection, leads: &HashMap<ShotId, Lead>) -> Result<()> {
+        if store::draft::lock_number(db).await? != self.lock.as_ref().map(|lock| lock.number) {
+            self.lock = store::draft::lock(db).await?;
+            self.stale.clear();
+        }
+        let new: Vec<_> = leads.values().map(|lead| lead.id).filter(|id| !self.stale.contains_key(id)).collect();
+        let takes = store::takes::with_ids(db, &new).await?;
+        let staleness = Staleness::under(self.lock.as_ref());
+        self.stale.extend(takes.iter().map(|take| (take.id, staleness.is_stale(take))));
+        Ok(())
+    }
+}
 
 impl Studio {
     pub async fn status(&self) -> Result<Status> {
+        // Callers take turns, so that those who ask at once share one reading.
+        let mut known = self.known.lock().await;
         let db = &mut *self.db.read().await?;
-        let (project, draft, lock) =
-            (store::draft::project(db).await?, store::draft::draft(db).await?, store::draft::lock(db).await?);
-        let (leading, counts) = (store::takes::leading(db).await?, store::takes::counts(db).await?);
-        let (mut flags, tallies) = (store::draft::flags(db).await?, store::jobs::tallies(db).await?);
-        let basis = qc::basis(&qc::picks(&draft.shots, &leading), project.rate);
-        let last = qc::current_run(db, &basis).await?;
-        let staleness = Staleness::under(lock.as_ref());
+        let revision = store::draft::revision(db).await?;
+        if let Some(status) = known.status.as_ref().filter(|status| status.revision == revision) {
+            return Ok(status.clone());
+        }
+        let status = self.read_status(db, revision, &mut known).await?;
+        known.status = Some(status.clone());
+        Ok(status)
+    }
 
-        let mut open = std::collections::HashMap::<_, u32>::new();
+    async fn read_status(&self, db: &mut Connection, revision: i64, known: &mut Known) -> Result<Status> {
+        let (project, draft) = (store::draft::project(db).await?, store::draft::draft(db).await?);
+        let leads = store::takes::leads(db).await?;
+        known.learn(db, &leads).await?;
+        let (mut flags, tallies) = (store::draft::flags(db).await?, store::jobs::tallies(db).await?);
+        let mut basis = Basis::new();
+        for shot in &draft.shots {
+            let pick = leads.get(&shot.id).filter(|lead| lead.is_picked);
+            basis.extend(pick.map(|pick| (pick.id, pick.first_frame, shot.frames(project.rate))));
+        }
+        let last = qc::current_run(db, &basis).await?;
+        let (undo, redo) = (store::history::to_undo(db).await?, store::history::to_redo(db).await?);
+        let unlocked = draft.changes_since(known.lock.as_ref().map_or(&Draft::default(), |lock| &lock.frozen));
+
+        let mut open = HashMap::<_, u32>::new();
         for finding in last.report.findings.iter().filter(|finding| finding.needs_attention()) {
-            *open.entry((finding.shot.as_ref(), finding.severity)).or_default() += 1;
+            *open.entry((finding.shot.clone(), finding.severity)).or_default() += 1;
         }
         let mut shots = Vec::with_capacity(draft.shots.len());
-        for shot in &draft.shots {
-            let (take, flag) = (leading.get(&shot.id), flags.remove(&shot.id));
-            let findings = |severity| open.get(&(Some(&shot.id), severity)).copied().unwrap_or_default();
+        for shot in draft.shots {
+            let (lead, flag) = (leads.get(&shot.id), flags.remove(&shot.id));
+            let findings = |severity| open.get(&(Some(shot.id.clone()), severity)).copied().unwrap_or_default();
             let mut status = ShotStatus {
                 frames: shot.frames(project.rate),
                 missing: shot.missing_parts(),
                 standing: Standing::NoTakes,
-                takes: counts.get(&shot.id).copied().unwrap_or_default(),
+                takes: lead.map_or(0, |lead| lead.among),
                 queued: tallies.get(&shot.id).map_or(0, |tally| tally.active),
-                pick: take.filter(|take| take.verdict == Some(Verdict::Picked)).map(|take| take.id),
+                pick: lead.filter(|lead| lead.is_picked).map(|lead| lead.id),
                 flagged: flag.is_some(),
                 flag,
-                stale: take.is_some_and(|take| staleness.is_stale(take)),
+                stale: lead.is_some_and(|lead| known.stale.get(&lead.id) == Some(&true)),
                 errors: findings(Severity::Error),
                 warnings: findings(Severity::Warning),
-                poster: take.map(|take| &take.media).or(shot.plate.as_ref().map(|plate| &plate.image)).cloned(),
-                shot: shot.clone(),
+                poster: lead.map(|lead| &lead.media).or(shot.plate.as_ref().map(|plate| &plate.image)).cloned(),
+                shot,
             };
             status.standing = status.work_out_standing();
             shots.push(status);
         }
 
         let mut status = Status {
-            revision: store::draft::revision(db).await?,
+            revision,
             root: self.root.to_string_lossy().into(),
-            unlocked: draft.changes_since(lock.as_ref().map_or(&Draft::default(), |lock| &lock.frozen)),
-            lock: lock.as_ref().map(|lock| lock.number),
+            unlocked,
+            lock: known.lock.as_ref().map(|lock| lock.number),
             frames: shots.iter().fold(0, |sum: u32, shot| sum.saturating_add(shot.frames)),
             checked: !basis.is_empty() && last.basis == basis && last.report.passes.len() == Pass::ALL.len(),
             next: Step::Export,
-            undo: store::history::to_undo(db).await?.map(|(_, summary)| summary),
-            redo: store::history::to_redo(db).await?.map(|(_, summary)| summary),
+            undo: undo.map(|(_, summary)| summary),
+            redo: redo.map(|(_, summary)| summary),
             project,
             look: draft.look,
             cast: draft.cast,

@@ -86,6 +86,8 @@ pub enum Cast {
     },
     /// Lists the sheets
     List,
+    /// Gives a sheet another name. Sentences stay as they are
+    Rename { name: String, new_name: String },
     /// Removes a sheet
     Remove { name: String },
 }
@@ -97,6 +99,7 @@ impl Cast {
                 let stills = StillsEdit { add: stills, ..StillsEdit::default() };
                 studio.edit_sheet(SheetEdit { name, kind, description: describe, stills }).await.map(drop)?;
             }
+            Self::Rename { name, new_name } => studio.rename_sheet(&name, &new_name).await?,
             Self::Remove { name } => studio.remove_sheet(&name).await?,
             Self::List => {}
         }
@@ -126,9 +129,9 @@ impl Lock {
                 format!("Lock {} {made}, with {}. No take {went} stale.", report.lock, count(changes, "change"))
             }
             (_, stale) => format!(
-                "Lock {} {made}: {}.\n{} {went} stale: {}.\nShots to generate again: {}.",
+                "Lock {} {made}:\n  {}\n{} {went} stale: {}.\nShots to generate again: {}.",
                 report.lock,
-                words::list(&report.changes),
+                report.changes.join("\n  "),
                 count(stale, "take"),
                 words::list(&report.stale),
                 words::list(&report.stale_shots),

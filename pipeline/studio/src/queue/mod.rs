@@ -21,6 +21,11 @@ impl Studio {
         store::jobs::jobs(&mut *self.db.read().await?).await
     }
 
+    /// As [`Self::jobs`], but of those that were done before the project was opened, only the last few.
+    pub async fn recent_jobs(&self) -> Result<Vec<Job>> {
+        store::jobs::recent(&mut *self.db.read().await?, self.opened_ms).await
+    }
+
     pub async fn cancel_jobs(&self, jobs: &[JobId]) -> Result<()> {
         use JobState::*;
         self.change_jobs(jobs, &[Queued, Running, Paused, Uncertain], Cancelled, "Cancelled").await

@@ -80,6 +80,10 @@ pub(crate) async fn lock(db: &mut Connection) -> Result<Option<Lock>> {
     first(db, in_force, |row| Ok(Lock { number: row.value("number")?, frozen: row.json("frozen")? })).await
 }
 
+pub(crate) async fn lock_number(db: &mut Connection) -> Result<Option<u32>> {
+    one(db, query("SELECT lock FROM project"), |row| row.value("lock")).await
+}
+
 pub(crate) async fn next_lock_number(db: &mut Connection) -> Result<u32> {
     one(db, query("SELECT coalesce(max(number), 0) + 1 AS next FROM locks"), |row| row.value("next")).await
 }

@@ -15,6 +15,7 @@ use crate::now_ms;
 
 /// A worker that has not been heard from for this long loses its job.
 const LEASE_MS: i64 = 30_000;
+const OLD_JOBS_LISTED: u32 = 100;
 
 pub(crate) struct Claim {
     pub job: JobId,
@@ -71,6 +72,17 @@ pub(crate) async fn jobs(db: &mut Connection) -> Result<Vec<Job>> {
          FROM jobs JOIN shots ON shots.key = jobs.shot ORDER BY rank, jobs.id",
     );
     all(db, select, read).await
+}
+
+/// Leaves out the jobs that were done before `since_ms`, but for the last [`OLD_JOBS_LISTED`].
+pub(crate) async fn recent(db: &mut Connection, since_ms: i64) -> Result<Vec<Job>> {
+    let select = query(
+        "SELECT jobs.id, batch, shots.id AS shot_id, generator, state, progress, frames, error, take, started_ms, finished_ms
+         FROM jobs JOIN shots ON shots.key = jobs.shot WHERE state != 'done' OR finished_ms > coalesce((
+             SELECT finished_ms FROM jobs WHERE state = 'done' AND finished_ms < ? ORDER BY finished_ms DESC LIMIT 1 OFFSET ?
+         ), 0) ORDER BY rank, jobs.id",
+    );
+    all(db, select.bind(since_ms).bind(OLD_JOBS_LISTED), read).await
 }
 
 pub(crate) async fn tallies(db: &mut Connection) -> Result<HashMap<ShotId, Tally>> {

@@ -87,19 +87,54 @@ pub(crate) async fn of_shot(db: &mut Connection, shot: &ShotId) -> Result<Vec<Ta
     all(db, select_takes!("WHERE shots.id = ? ORDER BY takes.id").bind(shot.as_str()), read).await
 }
 
-/// The take that stands for each shot: its pick, else its newest that is not rejected, else its newest.
-pub(crate) async fn leading(db: &mut Connection) -> Result<HashMap<ShotId, Take>> {
-    let select = query(
-        "SELECT takes.*, shots.id AS shot_id FROM shots JOIN takes ON takes.id = (
-             SELECT id FROM takes WHERE shot = shots.key ORDER BY verdict IS 'picked' DESC, verdict IS 'rejected', id DESC LIMIT 1
-         ) WHERE NOT shots.removed",
-    );
-    Ok(all(db, select, read).await?.into_iter().map(|take| (take.shot.clone(), take)).collect())
+/// Joins each shot to the take that stands for it: its pick, else its newest that is not rejected, else its newest.
+macro_rules! select_leading {
+    ($columns:literal) => {
+        query(concat!(
+            "SELECT shots.id AS shot_id, ",
+            $columns,
+            " FROM shots JOIN takes ON takes.id = (
+                 SELECT id FROM takes WHERE shot = shots.key ORDER BY verdict IS 'picked' DESC, verdict IS 'rejected', id DESC LIMIT 1
+             ) WHERE NOT shots.removed"
+        ))
+    };
 }
 
-pub(crate) async fn counts(db: &mut Connection) -> Result<HashMap<ShotId, u32>> {
-    let select = query("SELECT id, (SELECT count(*) FROM takes WHERE shot = shots.key) AS takes FROM shots");
-    Ok(all(db, select, |row| Ok((row.parsed("id")?, row.value("takes")?))).await?.into_iter().collect())
+pub(crate) async fn leading(db: &mut Connection) -> Result<HashMap<ShotId, Take>> {
+    Ok(all(db, select_leading!("takes.*"), read).await?.into_iter().map(|take| (take.shot.clone(), take)).collect())
+}
+
+/// What a status needs of a shot's leading take. It spares reading the recipe, which is most of a take.
+pub(crate) struct Lead {
+    pub id: TakeId,
+    pub media: MediaId,
+    pub is_picked: bool,
+    pub first_frame: u32,
+    /// How many takes the shot has.
+    pub among: u32,
+}
+
+pub(crate) async fn leads(db: &mut Connection) -> Result<HashMap<ShotId, Lead>> {
+    let select = select_leading!(
+        "takes.id AS id, media, verdict IS 'picked' AS is_picked, first_frame,
+         (SELECT count(*) FROM takes WHERE shot = shots.key) AS among"
+    );
+    let lead = |row: &SqliteRow| -> Result<(ShotId, Lead)> {
+        let lead = Lead {
+            id: TakeId(row.value("id")?),
+            media: row.parsed("media")?,
+            is_picked: row.value("is_picked")?,
+            first_frame: row.value("first_frame")?,
+            among: row.value("among")?,
+        };
+        Ok((row.parsed("shot_id")?, lead))
+    };
+    Ok(all(db, select, lead).await?.into_iter().collect())
+}
+
+pub(crate) async fn with_ids(db: &mut Connection, ids: &[TakeId]) -> Result<Vec<Take>> {
+    let numbers: Vec<i64> = ids.iter().map(|id| id.0).collect();
+    all(db, select_takes!("WHERE takes.id IN (SELECT value FROM json_each(?))").bind(Json(numbers)), read).await
 }
 
 /// What is known of the file, if it is some take's.
