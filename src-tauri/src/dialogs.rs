@@ -19,9 +19,19 @@ pub fn choose(app: &AppHandle, choice: Choice, exports: Option<PathBuf>) -> Vec<
         dialog = dialog.set_parent(&window);
     }
     let chosen: Vec<_> = match choice {
-        Choice::File { title, kind } => filtered(dialog.set_title(title), kind).blocking_pick_file().into_iter().collect(),
-        Choice::Files { title, kind } => filtered(dialog.set_title(title), kind).blocking_pick_files().unwrap_or_default(),
-        Choice::Folder { title } => dialog.set_title(title).blocking_pick_folder().into_iter().collect(),
+        Choice::File { title, kind } => {
+            filtered(dialog.set_title(title), kind).blocking_pick_file().into_iter().collect()
+        }
+        Choice::Files { title, kind } => {
+            filtered(dialog.set_title(title), kind).blocking_pick_files().unwrap_or_default()
+        }
+        Choice::Folder { title } => {
+            // GTK would start among the recent files, where it accepts no folder that is typed.
+            if let Ok(home) = app.path().home_dir() {
+                dialog = dialog.set_directory(home);
+            }
+            dialog.set_title(title).blocking_pick_folder().into_iter().collect()
+        }
         Choice::Save { title, name } => {
             if let Some(folder) = exports {
                 dialog = dialog.set_directory(folder);

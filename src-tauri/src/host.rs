@@ -2,7 +2,7 @@
 
 use std::{
     path::Path,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex, MutexGuard, PoisonError, atomic::AtomicBool},
     time::Duration,
 };
 
@@ -18,6 +18,8 @@ const SERVE_AGAIN_AFTER: Duration = Duration::from_secs(3);
 
 pub struct Host {
     pub app: AppHandle,
+    /// A page has loaded, and has been told nothing yet.
+    pub page_is_new: AtomicBool,
     media_origin: String,
     open: Mutex<Option<Arc<OpenProject>>>,
     launch_trouble: Mutex<Option<Error>>,
@@ -40,7 +42,13 @@ pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Host {
     pub fn new(app: AppHandle, media_origin: String) -> Self {
-        Self { app, media_origin, open: Mutex::default(), launch_trouble: Mutex::default() }
+        Self {
+            app,
+            page_is_new: AtomicBool::default(),
+            media_origin,
+            open: Mutex::default(),
+            launch_trouble: Mutex::default(),
+        }
     }
 
     pub fn project(&self) -> Result<Arc<OpenProject>> {
@@ -146,6 +154,7 @@ impl OpenProject {
 
 fn new_token() -> Result<String> {
     let mut bytes = [0; 16];
-    getrandom::fill(&mut bytes).map_err(|cause| Error::failed(format!("The system gave no random numbers: {cause}.")))?;
+    getrandom::fill(&mut bytes)
+        .map_err(|cause| Error::failed(format!("The system gave no random numbers: {cause}.")))?;
     Ok(format!("{:032x}", u128::from_le_bytes(bytes)))
 }

@@ -18,7 +18,8 @@ use tauri::{Manager, RunEvent, async_runtime};
 
 use crate::{host::Host, media_server::MediaServer};
 
-const USAGE: &str = "Usage: shotlock-studio [PROJECT]\n\nOpens Shotlock's window, on the project in that folder if one is named.";
+const USAGE: &str =
+    "Usage: shotlock-studio [PROJECT]\n\nOpens Shotlock's window, on the project in that folder if one is named.";
 
 fn main() -> ExitCode {
     #[cfg(target_os = "linux")]
@@ -26,7 +27,9 @@ fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
     let project = match arguments.as_slice() {
         [flag] if flag == "--help" || flag == "-h" => return say(USAGE),
-        [flag] if flag == "--version" || flag == "-V" => return say(concat!("shotlock-studio ", env!("CARGO_PKG_VERSION"))),
+        [flag] if flag == "--version" || flag == "-V" => {
+            return say(concat!("shotlock-studio ", env!("CARGO_PKG_VERSION")));
+        }
         [] => None,
         [folder] => Some(PathBuf::from(folder)),
         [dashes, folder] if dashes == "--" => Some(PathBuf::from(folder)),
@@ -34,7 +37,10 @@ fn main() -> ExitCode {
     };
     #[cfg(target_os = "linux")]
     if ["DISPLAY", "WAYLAND_DISPLAY"].iter().all(|name| std::env::var_os(name).is_none_or(|value| value.is_empty())) {
-        return fail("There is no display to open a window on. The `shotlock` program does the same work without one.", 3);
+        return fail(
+            "There is no display to open a window on. The `shotlock` program does the same work without one.",
+            3,
+        );
     }
     run(project).map_or_else(|error| fail(&format!("The window could not open: {error}"), 3), |()| ExitCode::SUCCESS)
 }

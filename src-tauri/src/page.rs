@@ -56,6 +56,11 @@ pub fn content_security_policy(media: &str) -> Csp {
 
 /// Refuses to show anything but the page.
 pub fn stay_on_the_page() -> TauriPlugin<Wry> {
-    let is_page = |url: &str| ORIGINS.iter().filter_map(|origin| url.strip_prefix(origin)).any(|path| path.is_empty() || path.starts_with('/'));
+    let is_page = |url: &str| {
+        ORIGINS
+            .iter()
+            .filter_map(|origin| url.strip_prefix(origin))
+            .any(|path| path.is_empty() || path.starts_with('/'))
+    };
     Builder::new("stay").on_navigation(move |_, url| is_page(url.as_str()) || url.as_str() == "about:blank").build()
 }

@@ -1,5 +1,7 @@
 //! The handler of each request in `shotlock_model::api`, in the table's order.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use shotlock_model::{Error, Result, api::*, error::AtPath};
 use shotlock_studio::{Studio, recent, settings};
 use tauri::{Manager, async_runtime::spawn_blocking};
@@ -11,12 +13,26 @@ fn labels(shots: &[ShotId]) -> Vec<String> {
 }
 
 impl Host {
+    /// A window has no working folder that a person knows of, so a typed path starts from `base`, or from `~`.
+    fn typed_path(&self, path: PathBuf, base: Option<PathBuf>) -> PathBuf {
+        let home = self.app.path().home_dir().unwrap_or_default();
+        match path.strip_prefix("~") {
+            Ok(in_home) => home.join(in_home),
+            Err(_) => base.unwrap_or(home).join(path),
+        }
+    }
+
+    fn exports(&self) -> Option<PathBuf> {
+        self.studio().ok().map(|studio| studio.root().join("exports"))
+    }
+
     pub async fn pulse(&self) -> Result<Pulse> {
+        self.page_is_new.store(true, Relaxed);
         Ok(self.read_pulse().await)
     }
 
     pub async fn create_project(&self, folder: PathBuf, new: NewProject) -> Result<()> {
-        self.take_up(Studio::create(&folder, new).await?).await?;
+        self.take_up(Studio::create(&self.typed_path(folder, None), new).await?).await?;
         self.show_menus()
     }
 
@@ -51,7 +67,11 @@ impl Host {
     pub async fn folder_for_projects(&self) -> Result<PathBuf> {
         let paths = self.app.path();
         let documents = paths.document_dir().or_else(|_| paths.home_dir()).unwrap_or_default();
-        Ok(recent::list().iter().find(|recent| !recent.missing).and_then(|recent| recent.root.parent()).map_or(documents.join("Shotlock"), Into::into))
+        Ok(recent::list()
+            .iter()
+            .find(|recent| !recent.missing)
+            .and_then(|recent| recent.root.parent())
+            .map_or(documents.join("Shotlock"), Into::into))
     }
 
     pub async fn samples(&self) -> Result<Vec<Starter>> {
@@ -63,7 +83,7 @@ impl Host {
     }
 
     pub async fn choose(&self, choice: Choice) -> Result<Vec<PathBuf>> {
-        let (app, exports) = (self.app.clone(), self.studio().ok().map(|studio| studio.root().join("exports")));
+        let (app, exports) = (self.app.clone(), self.exports());
         spawn_blocking(move || dialogs::choose(&app, choice, exports)).await.map_err(crashed)
     }
 
@@ -130,6 +150,10 @@ impl Host {
 
     pub async fn edit_sheet(&self, edit: SheetEdit) -> Result<Sheet> {
         self.studio()?.edit_sheet(edit).await
+    }
+
+    pub async fn rename_sheet(&self, name: String, new_name: String) -> Result<()> {
+        self.studio()?.rename_sheet(&name, &new_name).await
     }
 
     pub async fn remove_sheet(&self, name: String) -> Result<()> {
@@ -204,6 +228,10 @@ impl Host {
         self.studio()?.unflag(shot.as_str()).await
     }
 
+    pub async fn flag_shots(&self, shots: Vec<ShotId>, note: Option<String>) -> Result<()> {
+        self.studio()?.flag_shots(&labels(&shots), note.as_deref()).await
+    }
+
     pub async fn trim(&self, take: TakeId, start: Option<u32>, end: Option<u32>) -> Result<()> {
         self.studio()?.trim(take, start, end).await
     }
@@ -252,7 +280,10 @@ impl Host {
         self.studio()?.restore(&entry.to_string(), scope).await
     }
 
-    pub async fn start_work(&self, task: Task) -> Result<()> {
+    pub async fn start_work(&self, mut task: Task) -> Result<()> {
+        if let Task::Export(request) = &mut task {
+            request.output = self.typed_path(request.output.clone(), self.exports());
+        }
         self.project()?.works.start(self.studio()?, task)
     }
 
@@ -265,7 +296,8 @@ impl Host {
     }
 
     pub async fn reveal_film(&self) -> Result<()> {
-        let (_, film) = self.project()?.works.film().ok_or_else(|| Error::not_found("No film has been exported yet."))?;
+        let (_, film) =
+            self.project()?.works.film().ok_or_else(|| Error::not_found("No film has been exported yet."))?;
         dialogs::reveal(&film)
     }
 }

@@ -32,7 +32,9 @@ impl Works {
         let running = all.iter().any(|each| each.work.task.kind() == kind && each.work.outcome.is_none());
         match kind {
             TaskKind::Qc if running => return Err(Error::bad_input("QC is already running.")),
-            TaskKind::Export if running => return Err(Error::bad_input("An export is already running. Wait for it, or cancel it.")),
+            TaskKind::Export if running => {
+                return Err(Error::bad_input("An export is already running. Wait for it, or cancel it."));
+            }
             _ => all.retain(|each| each.work.task.kind() != kind || !each.work.acknowledged),
         }
         let (id, progress, works) = (NEXT_ID.fetch_add(1, Relaxed), Progress::default(), self.clone());
@@ -91,11 +93,7 @@ async fn perform(studio: Studio, task: Task, progress: Progress) -> Result<Outco
             let warnings = findings.iter().filter(|finding| finding.needs_attention()).count() - errors;
             Outcome::Checked { errors, warnings }
         }
-        Task::Export(mut request) => {
-            // A window has no working folder that a person knows of, so a bare name goes among the project's exports.
-            request.output = studio.root().join("exports").join(request.output);
-            Outcome::Exported(studio.export(request, &progress).await?)
-        }
+        Task::Export(request) => Outcome::Exported(studio.export(request, &progress).await?),
         Task::AddTakes { shot, files } => {
             let added = studio.add_takes(shot.as_str(), &files, Grouping::default(), &progress).await?;
             Outcome::Added { takes: added.takes.iter().map(|take| take.id).collect(), warnings: added.warnings }

@@ -10,7 +10,7 @@ use shotlock_model::keys::Action;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement, KeyboardEvent};
 
-use crate::state::app;
+use crate::{kit::toast, state::app};
 
 struct Handler {
     id: u64,
@@ -73,9 +73,20 @@ pub fn listen() {
     window_event_listener(ev::keydown, |event| {
         if let Some(action) = action_for(&event) {
             event.prevent_default();
+            if action == Action::Back {
+                toast::close_all();
+            }
             if !event.repeat() || action.repeats() {
                 run(action);
             }
+        }
+    });
+    // The browser's own menu is of use on text alone.
+    window_event_listener(ev::contextmenu, |event| {
+        let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
+        if target.and_then(|target| target.closest("input, textarea, .selectable, .toast p, .banner p").ok()?).is_none()
+        {
+            event.prevent_default();
         }
     });
     // A button that kept the focus after a click would take the next Space for itself.
@@ -103,6 +114,12 @@ fn action_for(event: &KeyboardEvent) -> Option<Action> {
     let chord = [chord(event), chord_by_place(event)].into_iter().flatten().find(|c| !keymap.actions(c).is_empty())?;
     let allowed = |action: &Action| is_available(*action) && (!typing || action.works_in_text(&chord));
     keymap.actions(&chord).into_iter().find(allowed).filter(|_| !control_takes(&chord))
+}
+
+/// For a field that is empty, and so leaves undoing to the project.
+pub fn undo_or_redo(event: &KeyboardEvent) -> Option<Action> {
+    let asked = app().keymap.read_untracked().actions(&chord(event)?);
+    asked.into_iter().find(|action| matches!(action, Action::Undo | Action::Redo))
 }
 
 /// The chord as the table writes it. `None` for a modifier by itself.

@@ -52,6 +52,12 @@ pub fn composer(board: Board) -> impl IntoView {
         area.get_untracked().map(|area| area.blur());
         board.focus_list();
     };
+    let on_key = move |event: web_sys::KeyboardEvent| {
+        if let Some(action) = actions::undo_or_redo(&event).filter(|_| text.read_untracked().is_empty()) {
+            event.prevent_default();
+            actions::run(action);
+        }
+    };
     let button = move || match shots.get() {
         0 => view! { <ActionKeys action=Action::NewShot /> }.into_any(),
         shots => {
@@ -64,7 +70,7 @@ pub fn composer(board: Board) -> impl IntoView {
             {legend(line_in_hand)}
             <div class="board-composer-line" on:keyup=move |_| follow_caret() on:click=move |_| { focus(); follow_caret() }>
                 <Icon icon=icons::LuPlus />
-                <div class="board-composer-text">
+                <div class="board-composer-text" on:keydown=on_key>
                     <MarkedText label="New shot" text area placeholder on_enter=move || add(board) on_escape />
                 </div>
                 {button}

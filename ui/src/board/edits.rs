@@ -9,7 +9,7 @@ use super::{dialogs::Question, geometry::Slot, state::Board};
 use crate::{
     actions, engine,
     kit::toast,
-    state::{app, attempt, edit, generate, refresh},
+    state::{app, edit, generate},
 };
 
 type Step = Pin<Box<dyn Future<Output = ()>>>;
@@ -72,18 +72,7 @@ pub fn set(shots: Vec<ShotId>, fields: Vec<(&'static str, String)>) {
 
 /// With no note, it takes the flags off.
 pub fn flag(shots: Vec<ShotId>, note: Option<String>) {
-    in_turn(async move {
-        for shot in shots {
-            let done = match &note {
-                Some(note) => attempt(engine::flag(shot, note.clone(), None)).await,
-                None => attempt(engine::unflag(shot)).await,
-            };
-            if done.is_none() {
-                break;
-            }
-        }
-        refresh().await;
-    });
+    in_turn(async { _ = edit(engine::flag_shots(shots, note)).await });
 }
 
 /// Gives the shots a scene, and brings them together behind the first.

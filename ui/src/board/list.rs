@@ -31,6 +31,9 @@ pub fn shot_list(board: Board) -> impl IntoView {
         0.0 => 0..0,
         _ => board.geometry.get().places_in_view(scrolled.get(), size.get().1, shots.get()),
     });
+    // Memos, since a view that read `in_view` first would miss a new listing or geometry that left it the same.
+    let (bands, placed) =
+        (Memo::new(move |_| bands(board, in_view.get())), Memo::new(move |_| on_the_page(board, in_view.get())));
     keep_current_in_view(board);
 
     let on_scroll = move |event: web_sys::Event| {
@@ -77,9 +80,9 @@ pub fn shot_list(board: Board) -> impl IntoView {
                 on:pointerdown=on_press
             >
                 <div class="board-canvas" style:height=move || px(board.geometry.get().list_height(shots.get()))>
-                    <For each=move || bands(board, in_view.get()) key=Clone::clone children=move |each| band(board, each) />
+                    <For each=move || bands.get() key=Clone::clone children=move |each| band(board, each) />
                     <For
-                        each=move || on_the_page(board, in_view.get())
+                        each=move || placed.get()
                         key=Clone::clone
                         children=move |id| placed_shot(board, LiveShot::new(id), racing)
                     />

@@ -64,7 +64,7 @@ fn no_shots() -> impl IntoView {
                   Or drop a shot list here: text, Markdown, CSV or a spreadsheet."
         >
             <Button label="Write a shot" icon=icons::LuPencilLine action=Action::NewShot show_keys=true />
-            <Button label="Import a shot list…" icon=icons::LuFileDown action=Action::ImportShots show_keys=true />
+            <Button label="Import a shot list…" icon=icons::LuImport action=Action::ImportShots show_keys=true />
         </EmptyState>
     }
 }

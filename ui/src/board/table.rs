@@ -40,19 +40,19 @@ pub fn row(board: Board, shot: LiveShot, has_rested: Memo<bool>, is_current: Mem
 fn cell(board: Board, shot: LiveShot, field: Field, in_current_row: Memo<bool>) -> impl IntoView {
     let text = Memo::new(move |_| shot.text(field));
     let is_missing = move |part: Part| shot.read(|status| status.missing.contains(&part));
-    let shown = move || match field {
+    let shown = Memo::new(move |_| match field {
         _ if !text.read().is_empty() => text.get(),
         Field::DURATION => shot.length(),
         Field::Part(part) if is_missing(part) => field.hint().into(),
         _ => String::new(),
-    };
+    });
     view! {
         <div
             class="board-cell"
             class:current=move || in_current_row.get() && board.current_field() == field
             class:hint=move || text.read().is_empty()
             role="gridcell"
-            aria-label=move || format!("{}: {}", field.title(), shown())
+            aria-label=move || format!("{}: {}", field.title(), shown.read())
             data-field=field.name()
         >
             <p class="board-words" title=text>{shown}</p>

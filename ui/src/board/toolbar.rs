@@ -34,8 +34,8 @@ pub fn toolbar(board: Board) -> impl IntoView {
             <span class="grow"></span>
             {length(board)}
             <div class="board-tools">
-                <IconButton icon=icons::LuFileDown label="Import a shot list" action=Action::ImportShots />
-                <IconButton icon=icons::LuFileUp label="Export the shot list" action=Action::ExportShots disabled=is_empty />
+                <IconButton icon=icons::LuImport label="Import a shot list" action=Action::ImportShots />
+                <IconButton icon=icons::LuUpload label="Export the shot list" action=Action::ExportShots disabled=is_empty />
                 <IconButton icon=icons::LuStickyNote label="Project notes" pressed=notes_shown on:click=toggle_notes />
                 <IconButton icon=icons::LuPanelRight label="Details" action=Action::ToggleDetails pressed=details_shown disabled=is_empty />
             </div>

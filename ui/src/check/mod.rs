@@ -63,12 +63,12 @@ impl Check {
         }
     }
 
-    /// Takes the worst shot in hand, unless the one in hand is failing too.
-    fn show_worst(self) {
+    /// Takes the worst shot in hand. One that a person came in with stays, if it is failing too.
+    fn show_worst(self, is_arriving: bool) {
         let (order, results) = (app().order.get_untracked(), self.results.get_untracked());
         let open = order.iter().flat_map(|shot| results.findings_of(shot)).filter(|finding| finding.needs_attention());
-        let in_hand_fails = app().shot.read_untracked().as_ref().is_some_and(|shot| results.is_failing(shot));
-        if let Some(worst) = open.min_by_key(|finding| finding.severity).filter(|_| !in_hand_fails) {
+        let stays = is_arriving && app().shot.read_untracked().as_ref().is_some_and(|shot| results.is_failing(shot));
+        if let Some(worst) = open.min_by_key(|finding| finding.severity).filter(|_| !stays) {
             self.show(worst);
         }
     }
@@ -82,11 +82,11 @@ pub fn CheckRoom() -> impl IntoView {
     provide_context(check);
     // A new run turns to what it found. A waiver changes no id, so it moves nothing.
     let found = Memo::new(move |_| {
-        report.read().iter().flat_map(|report| &report.findings).map(|each| each.id.clone()).collect::<Vec<_>>()
+        Some(report.read().as_ref()?.findings.iter().map(|each| each.id.clone()).collect::<Vec<_>>())
     });
-    Effect::new(move || {
-        found.track();
-        check.show_worst();
+    Effect::new(move |was_loaded: Option<bool>| {
+        check.show_worst(was_loaded != Some(true));
+        found.read().is_some()
     });
     let has_picks = app().select(|status| status.shots.iter().any(|shot| shot.pick.is_some()));
     view! {
@@ -115,11 +115,9 @@ fn nothing_picked() -> impl IntoView {
 #[component]
 fn Toolbar(has_picks: Memo<bool>) -> impl IntoView {
     let check = Check::get();
-    let last = match untrack(|| app().work(TaskKind::Qc)).map(|work| work.task) {
-        Some(Task::Qc(request)) => request.preset,
-        _ => None,
-    };
-    let (preset, pass) = (RwSignal::new(last.unwrap_or(DEFAULT_PRESET.into())), RwSignal::new(String::new()));
+    let (preset, pass) = (RwSignal::new(DEFAULT_PRESET.to_owned()), RwSignal::new(String::new()));
+    let last_preset = Memo::new(move |_| check.results.read().preset.clone());
+    Effect::new(move |_| last_preset.get().map(|name| put(preset, name)));
     let presets = RwSignal::new(Vec::new());
     spawn_local(async move {
         let all = attempt(engine::presets()).await.unwrap_or_default();

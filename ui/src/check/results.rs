@@ -7,6 +7,7 @@ use shotlock_model::api::*;
 #[derive(Clone, Default, PartialEq)]
 pub struct Results {
     pub passes: Vec<Pass>,
+    pub preset: Option<String>,
     checked: HashSet<TakeId>,
     findings: HashMap<ShotId, Vec<Finding>>,
     skipped: Vec<Skipped>,
@@ -35,7 +36,8 @@ impl From<QcReport> for Results {
             }
         }
         findings.values_mut().for_each(|of_shot| of_shot.sort_by_key(|finding| finding.severity));
-        Self { passes: report.passes, checked: report.checked.into_iter().collect(), findings, skipped: report.skipped }
+        let QcReport { passes, preset, checked, skipped, .. } = report;
+        Self { passes, preset, checked: checked.into_iter().collect(), findings, skipped }
     }
 }
 
@@ -55,9 +57,8 @@ impl Results {
 
     /// The checks that could not run on a shot's pick, each with its pass.
     pub fn skipped_for(&self, shot: &ShotId) -> impl Iterator<Item = (Pass, &Skipped)> {
-        let pass_of = |check: &str| check.parse().or_else(|_| check.parse().map(Code::pass)).ok();
-        let of_shot = self.skipped.iter().filter(move |skipped| may_concern(skipped, shot));
-        of_shot.filter_map(move |skipped| Some((pass_of(&skipped.check)?, skipped)))
+        let of_shot = self.skipped.iter().filter(move |skipped| skipped.concerns(shot));
+        of_shot.filter_map(|skipped| Some((skipped.pass()?, skipped)))
     }
 
     pub fn mark(&self, shot: &ShotId, pick: Option<TakeId>, pass: Pass) -> Mark {
@@ -86,11 +87,4 @@ pub fn title(name: impl ToString) -> String {
     let mut title = name.to_string().replace('-', " ");
     title.get_mut(..1).map(str::make_ascii_uppercase);
     title
-}
-
-/// A reason lists its shots unless it holds for all of them. A list that is cut short may hold any.
-fn may_concern(skipped: &Skipped, shot: &ShotId) -> bool {
-    let endings = [format!("shot {shot},"), format!("shot {shot})"), " more)".into()];
-    let names_it = |reason: &str| !reason.contains("(shot ") || endings.iter().any(|ending| reason.contains(ending));
-    skipped.reason.split("; ").any(names_it)
 }

@@ -1,5 +1,7 @@
 //! The export dialog.
 
+use std::path::Path;
+
 use leptos::{prelude::*, task::spawn_local};
 use shotlock_model::{api::*, words::non_empty};
 
@@ -19,9 +21,10 @@ pub fn ExportDialog(close: Callback<()>) -> impl IntoView {
         Some(Task::Export(request)) => request,
         _ => ExportRequest { preset: DEFAULT_PRESET.into(), ..ExportRequest::default() },
     };
-    let chosen_path =
-        (last.output != PathBuf::from(usual_name(&last.preset, last.draft))).then(|| last.output.display().to_string());
-    let (preset, path) = (RwSignal::new(last.preset), RwSignal::new(chosen_path.unwrap_or_default()));
+    let exports = app().status.read_untracked().as_ref().map(|status| Path::new(&status.root).join("exports"));
+    let last_path = last.output.strip_prefix(exports.unwrap_or_default()).unwrap_or(&last.output);
+    let last_name = usual_name(&last.preset, last.draft);
+    let (preset, path) = (RwSignal::new(last.preset), RwSignal::new(last_path.display().to_string()));
     let draft = RwSignal::new(gate_closed.get_untracked());
     let presets = RwSignal::new(Vec::<Preset>::new());
     spawn_local(async move {
@@ -40,8 +43,11 @@ pub fn ExportDialog(close: Callback<()>) -> impl IntoView {
     let name = Memo::new(move |_| usual_name(&preset.read(), draft.get()));
     // The name follows the other choices, until a person gives one of their own.
     Effect::new(move |before: Option<String>| {
-        if path.with_untracked(|path| path.is_empty() || Some(path) == before.as_ref()) {
-            path.set(name.get());
+        let typed = path.get_untracked();
+        if let Some(folder) = typed.strip_suffix(before.as_ref().unwrap_or(&last_name)).or(typed.is_empty().then_some(""))
+            && (folder.is_empty() || folder.ends_with(['/', '\\']))
+        {
+            path.set(format!("{folder}{}", name.read()));
         }
         name.get()
     });

@@ -3,6 +3,7 @@
 mod export;
 mod film;
 mod reel;
+mod screen;
 mod timeline;
 mod viewer;
 

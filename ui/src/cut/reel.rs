@@ -29,6 +29,14 @@ impl Reel {
     pub fn start_of(&self, index: usize) -> u32 {
         self.starts.get(index).copied().unwrap_or(self.frames)
     }
+
+    /// The take that a frame of the film shows, and the frame of it.
+    pub fn take_frame(&self, frame: u32) -> Option<(TakeId, u32)> {
+        let index = self.index_at(frame);
+        let source = self.items.get(index)?.source.as_ref()?;
+        let last = source.info.frames_at(rate()).map_or(0, |frames| frames.saturating_sub(1));
+        Some((source.take, last.min(source.first_frame + frame - self.start_of(index))))
+    }
 }
 
 pub fn rate() -> Rate {
@@ -74,13 +82,6 @@ impl Playhead {
 
     pub fn last(self) -> u32 {
         self.reel.read_untracked().frames.saturating_sub(1)
-    }
-
-    /// The frame under it, counted from the start of its item's take.
-    pub fn frame_in_take(self) -> u32 {
-        let (reel, index) = (self.reel.read(), self.index.get());
-        let first = reel.items.get(index).and_then(|item| item.source.as_ref()).map_or(0, |source| source.first_frame);
-        first + self.frame.get().saturating_sub(reel.start_of(index))
     }
 
     /// Stops, on that frame or the nearest that there is.

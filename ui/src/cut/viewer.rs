@@ -5,23 +5,26 @@ use shotlock_model::keys::Action;
 
 use super::{
     reel::{Playhead, rate, timecode},
+    screen::Screen,
     timeline::{Mark, ZoomButtons},
 };
 use crate::{
     actions,
-    kit::{IconButton, Picture, icons},
-    media,
-    state::app,
+    kit::{IconButton, icons},
+    state::{app, put},
 };
+
+const FASTEST_SHUTTLE: f64 = 8.0;
 
 #[component]
 pub fn Viewer(playhead: Playhead) -> impl IntoView {
     answer_keys(playhead);
     let item = Memo::new(move |_| playhead.item());
-    let src = Signal::derive(move || Some(media::picture(&item.get()?.source?.media, playhead.frame_in_take(), 960)));
+    let playing = Memo::new(move |_| playhead.speed.get() != 0.0);
+    let play_icon = Signal::derive(move || if playing.get() { icons::LuPause } else { icons::LuPlay });
     let sentence = move || Some(app().shot_status(&item.get()?.shot)?.shot.sentence);
     view! {
-        <div class="cut-stage"><Picture src whole=true /></div>
+        <Screen playhead />
         <div class="cut-transport">
             <div class="row">
                 <strong class="figures">{move || item.get().map(|item| item.shot.to_string())}</strong>
@@ -30,6 +33,7 @@ pub fn Viewer(playhead: Playhead) -> impl IntoView {
             </div>
             <div class="row">
                 <IconButton icon=icons::LuSkipBack label="Previous shot" action=Action::Up />
+                <IconButton icon=play_icon label=move || if playing.get() { "Pause" } else { "Play" } action=Action::Play />
                 <IconButton icon=icons::LuSkipForward label="Next shot" action=Action::Down />
             </div>
             <div class="row">
@@ -43,7 +47,17 @@ pub fn Viewer(playhead: Playhead) -> impl IntoView {
 }
 
 fn answer_keys(playhead: Playhead) {
-    let Playhead { reel, frame, index, .. } = playhead;
+    let Playhead { reel, frame, index, speed } = playhead;
+    let shuttle = move |direction: f64| {
+        if direction > 0.0 && frame.get() == playhead.last() {
+            playhead.seek(0);
+        }
+        speed.update(|speed| *speed = (*speed * direction * 2.0).clamp(1.0, FASTEST_SHUTTLE) * direction);
+    };
+    actions::on(Action::Play, move || if speed.get() == 0.0 { shuttle(1.0) } else { speed.set(0.0) });
+    actions::on(Action::ShuttleBack, move || shuttle(-1.0));
+    actions::on(Action::ShuttleForward, move || shuttle(1.0));
+    actions::on(Action::Stop, move || put(speed, 0.0));
     let second = rate().frames(1.0) as i32;
     for (action, by) in
         [(Action::Left, -1), (Action::Right, 1), (Action::JumpBack, -second), (Action::JumpForward, second)]
@@ -62,7 +76,8 @@ fn answer_keys(playhead: Playhead) {
     });
     actions::on(Action::Open, move || {
         if let Some(item) = playhead.item() {
-            app().review(item.shot, item.source.map(|source| (source.take, playhead.frame_in_take())));
+            let shown = reel.read().take_frame(frame.get());
+            app().review(item.shot, shown);
         }
     });
 }

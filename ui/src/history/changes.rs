@@ -29,15 +29,22 @@ fn by_field<T: Serialize>(subject: &str, before: T, after: T) -> Vec<Line> {
     let (before, after) = (json(before), json(after));
     let fields = after.as_object().or(before.as_object()).into_iter().flat_map(|fields| fields.keys());
     let differing = fields.filter(|&field| field != "corrected" && before[field] != after[field]);
-    let line = |field: &String| Line { what: format!("{subject}, {}", field.replace('_', " ")), before: before[field].clone(), after: after[field].clone() };
+    let line = |field: &String| Line {
+        what: format!("{subject}, {}", field.replace('_', " ")),
+        before: before[field].clone(),
+        after: after[field].clone(),
+    };
     differing.map(line).collect()
 }
 
 fn lines(change: &Change) -> Vec<Line> {
-    let flag_note = |flag: &Option<Flag>| flag.as_ref().map(|flag| words::non_empty(&flag.note).unwrap_or("flagged".into()));
+    let flag_note =
+        |flag: &Option<Flag>| flag.as_ref().map(|flag| words::non_empty(&flag.note).unwrap_or("flagged".into()));
     match change {
         Change::Project { before, after } => by_field("Project", before, after),
-        Change::Shot { shot, before: Some(before), after: Some(after) } => by_field(&format!("Shot {shot}"), before, after),
+        Change::Shot { shot, before: Some(before), after: Some(after) } => {
+            by_field(&format!("Shot {shot}"), before, after)
+        }
         Change::Shot { shot, before, after } => {
             whole(format!("Shot {shot}"), before.as_ref().map(|s| &s.sentence), after.as_ref().map(|s| &s.sentence))
         }
@@ -48,8 +55,12 @@ fn lines(change: &Change) -> Vec<Line> {
         Change::Sheet { name, before, after } => by_field(name, before, after),
         Change::Lock { before, after } => whole("Lock in force".into(), before, after),
         Change::Verdict { shot, take, before, after } => whole(format!("Shot {shot}, take {take}"), before, after),
-        Change::Flag { shot, before, after } => whole(format!("Shot {shot}, flag"), flag_note(before), flag_note(after)),
-        Change::Trim { shot, take, before, after } => whole(format!("Shot {shot}, first frame of {take}"), before, after),
+        Change::Flag { shot, before, after } => {
+            whole(format!("Shot {shot}, flag"), flag_note(before), flag_note(after))
+        }
+        Change::Trim { shot, take, before, after } => {
+            whole(format!("Shot {shot}, first frame of {take}"), before, after)
+        }
         Change::Note { shot, before, after, .. } => {
             whole(format!("Shot {shot}, note"), before.as_ref().map(|n| &n.text), after.as_ref().map(|n| &n.text))
         }
@@ -72,7 +83,8 @@ fn value_view(value: &Value) -> AnyView {
 
 pub fn table(changes: &[Change]) -> impl IntoView + use<> {
     let mut lines: Vec<_> = changes.iter().flat_map(lines).take(MOST_LINES + 1).collect();
-    let more = (lines.len() > MOST_LINES).then(|| format!("And more: {} in all.", words::count(changes.len(), "change")));
+    let more =
+        (lines.len() > MOST_LINES).then(|| format!("And more: {} in all.", words::count(changes.len(), "change")));
     lines.truncate(MOST_LINES);
     let line = |Line { what, before, after }| {
         view! {

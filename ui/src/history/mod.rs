@@ -29,7 +29,9 @@ pub fn HistoryDrawer() -> impl IntoView {
     let filter = RwSignal::new(Filter::Project);
     let wanted = RwSignal::new(PAGE_ENTRIES);
     let naming = RwSignal::new(None);
-    let entries = query(move || read_entries(filter.get(), (filter.get() == Filter::Shot).then(|| app().shot.get()).flatten(), wanted.get()));
+    let entries = query(move || {
+        read_entries(filter.get(), (filter.get() == Filter::Shot).then(|| app().shot.get()).flatten(), wanted.get())
+    });
     let how_many = Memo::new(move |_| entries.with(|entries| entries.as_ref().map(Vec::len)));
 
     let now_ms = RwSignal::new(js_sys::Date::now());
@@ -37,7 +39,8 @@ pub fn HistoryDrawer() -> impl IntoView {
         on_cleanup(move || clock.clear());
     }
     let filters = vec![(Filter::Project, "Everything"), (Filter::Shot, "This shot"), (Filter::Versions, "Versions")];
-    let shot_label = move || app().shot.get().filter(|_| filter.get() == Filter::Shot).map(|shot| format!("Shot {shot}"));
+    let shot_label =
+        move || app().shot.get().filter(|_| filter.get() == Filter::Shot).map(|shot| format!("Shot {shot}"));
     view! {
         <DrawerFrame title="History" tools=tools>
             <div class="toolbar history-filter">
@@ -84,10 +87,15 @@ fn tools() -> impl IntoView {
 fn nothing_to_show(filter: Filter) -> impl IntoView {
     let (icon, title, text) = match filter {
         Filter::Project => (icons::LuHistory, "No changes yet", "Every edit is listed here, and each can be undone."),
-        Filter::Shot => (icons::LuClapperboard, "No shot is selected", "Select one on the Board or in Review to see its past."),
-        Filter::Versions => (icons::LuBookmark, "No named versions", "Name the project as it stands, and you can come back to it."),
+        Filter::Shot => {
+            (icons::LuClapperboard, "No shot is selected", "Select one on the Board or in Review to see its past.")
+        }
+        Filter::Versions => {
+            (icons::LuBookmark, "No named versions", "Name the project as it stands, and you can come back to it.")
+        }
     };
-    let name = (filter == Filter::Versions).then(|| view! { <Button label="Name this version" action=Action::NameVersion show_keys=true /> });
+    let name = (filter == Filter::Versions)
+        .then(|| view! { <Button label="Name this version" action=Action::NameVersion show_keys=true /> });
     view! { <EmptyState icon title text>{name}</EmptyState> }
 }
 

@@ -76,6 +76,7 @@ pub fn SeverityBadge(severity: Severity) -> impl IntoView {
 #[component]
 pub fn Chip(#[prop(into)] label: String, #[prop(optional, into)] on_remove: Option<Callback<()>>) -> impl IntoView {
     let name = format!("Remove {label}");
-    let remove = on_remove.map(|remove| view! { <IconButton icon=icons::LuX label=name on:click=move |_| remove.run(()) /> });
+    let remove =
+        on_remove.map(|remove| view! { <IconButton icon=icons::LuX label=name on:click=move |_| remove.run(()) /> });
     view! { <span class="chip"><span class="clip">{label}</span>{remove}</span> }
 }

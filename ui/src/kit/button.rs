@@ -1,4 +1,7 @@
 //! Buttons, and the icons and key hints on them.
+//!
+//! The buttons are transparent components. Leptos boxes any other, and when it draws a boxed view again it keeps the
+//! first `on:click` that was put on it, so that a list's button would act on the item that stood there before.
 
 use leptos::prelude::*;
 use shotlock_model::keys::{Action, key_caps};
@@ -46,7 +49,7 @@ pub enum Style {
 }
 
 /// Give it an `action`, an `on:click`, or `submit` inside a form.
-#[component]
+#[component(transparent)]
 pub fn Button(
     #[prop(into)] label: TextProp,
     #[prop(optional)] icon: Option<IconData>,
@@ -85,7 +88,7 @@ pub fn Button(
 }
 
 /// A button that shows only its icon. The label is its tooltip and its accessible name.
-#[component]
+#[component(transparent)]
 pub fn IconButton(
     #[prop(into)] icon: Signal<IconData>,
     #[prop(into)] label: TextProp,

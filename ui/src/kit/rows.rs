@@ -14,7 +14,8 @@ pub fn watch_size(element: NodeRef<html::Div>) -> ReadSignal<(f64, f64)> {
     Effect::new(move || {
         let Some(div) = element.get() else { return };
         let measured = div.clone();
-        let measure = move || crate::state::put(size, (measured.client_width().into(), measured.client_height().into()));
+        let measure =
+            move || crate::state::put(size, (measured.client_width().into(), measured.client_height().into()));
         measure();
         let on_resize = Closure::<dyn Fn()>::new(measure);
         if let Ok(observer) = ResizeObserver::new(on_resize.as_ref().unchecked_ref()) {
@@ -56,7 +57,8 @@ pub fn Rows<V: IntoView + 'static>(
         scroller.set_scroll_top(f64::from(scroller.scroll_top()).max(least).min(top) as i32);
     });
     let rows_px = move |rows: usize| format!("{}px", rows as f64 * height_px.get());
-    let placed = move |index| view! { <div style:top=move || rows_px(index) style:height=move || rows_px(1)>{row(index)}</div> };
+    let placed =
+        move |index| view! { <div style:top=move || rows_px(index) style:height=move || rows_px(1)>{row(index)}</div> };
     let on_scroll = move |event: web_sys::Event| {
         scrolled_px.try_set(event_target::<web_sys::Element>(&event).scroll_top().into());
     };

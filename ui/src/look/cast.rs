@@ -57,6 +57,7 @@ fn SheetCard(name: String) -> impl IntoView {
     let set_kind =
         move |kind: String| spawn_edit(engine::edit_sheet(SheetEdit { kind: kind.parse().ok(), ..unchanged() }));
     let describe = move |text| spawn_edit(engine::edit_sheet(SheetEdit { description: Some(text), ..unchanged() }));
+    let rename = move |new_name| spawn_edit(engine::rename_sheet(name.get_value(), new_name));
     let remove = move |_| {
         let name = name.get_value();
         spawn_local(async move {
@@ -77,7 +78,7 @@ fn SheetCard(name: String) -> impl IntoView {
         >
             <div class="stack">
                 <div class="row">
-                    <h2 class="clip grow" title=name.get_value()>{name.get_value()}</h2>
+                    <h2 class="grow"><TextInput label="Name" value=name.get_value() on_commit=rename /></h2>
                     <Select label="Kind" options=kinds value=Signal::derive(move || sheet.read().kind.to_string()) on_change=set_kind />
                     <IconButton icon=icons::LuTrash2 label=format!("Remove the sheet {}", name.read_value()) on:click=remove />
                 </div>

@@ -92,8 +92,7 @@ impl Editor {
                 self.typed.set(String::new());
                 event_target::<HtmlElement>(event).blur().ok();
             }
-            // With nothing typed, undoing is the project's business and not the field's.
-            _ if is_empty && let Some(action) = undo_or_redo(event) => actions::run(action),
+            _ if is_empty && let Some(action) = actions::undo_or_redo(event) => actions::run(action),
             _ => return,
         }
         event.prevent_default();
@@ -114,11 +113,6 @@ impl Editor {
         self.change(|saved| with(saved, finished));
         self.typed.set(rest.into());
     }
-}
-
-fn undo_or_redo(event: &KeyboardEvent) -> Option<Action> {
-    let asked = app().keymap.read_untracked().actions(&actions::chord(event)?);
-    asked.into_iter().find(|action| matches!(action, Action::Undo | Action::Redo))
 }
 
 /// `text`, then the descriptors of `more` that it does not have yet.

@@ -1,15 +1,23 @@
 //! The lock dialog: what would be frozen and go stale and, once that is done, the offer to generate.
 
 use leptos::{prelude::*, task::spawn_local};
-use shotlock_model::{Result, api::*, keys::Room, words::count};
+use shotlock_model::{
+    Result,
+    api::*,
+    keys::Room,
+    words::{count, list},
+};
 
 use crate::{
     engine,
-    kit::{Banner, Button, Dialog, Icon, IconData, Select, ShotLinks, Spinner, Style, Tone, icons},
+    kit::{Banner, Button, Dialog, Icon, IconData, Picture, Select, Spinner, Style, Tone, icons},
+    media,
     state::{app, edit, generate, query},
 };
 
 const MOST_CHANGES: usize = 200;
+const MOST_SHOTS: usize = 11;
+const POSTER_PX: u32 = 160;
 const TAKE_CHOICES: [u32; 6] = [1, 2, DEFAULT_TAKES, 4, 6, 9];
 
 #[derive(PartialEq, Clone)]
@@ -84,8 +92,12 @@ pub fn LockDialog(close: Callback<()>) -> impl IntoView {
 
 fn draft_view(LockReport { lock, changes, stale, stale_shots, warnings }: LockReport) -> impl IntoView {
     let heading = format!("Lock {lock} freezes {}", count(changes.len(), "change"));
+    let change = |line: &String| {
+        let (what, how) = line.split_once(": ").unwrap_or((line, ""));
+        view! { <dt class="clip">{what.to_owned()}</dt><dd>{how.to_owned()}</dd> }
+    };
+    let lines = changes.iter().take(MOST_CHANGES).map(change).collect_view();
     let more = changes.len().saturating_sub(MOST_CHANGES);
-    let lines = changes.into_iter().take(MOST_CHANGES).chain((more > 0).then(|| format!("and {more} more")));
     let staled = if stale.is_empty() {
         heading_view(icons::LuCircleCheck, Tone::Good, "No take goes stale".into()).into_any()
     } else {
@@ -93,16 +105,18 @@ fn draft_view(LockReport { lock, changes, stale, stale_shots, warnings }: LockRe
         let heading = format!("{} of {} {goes} stale", count(stale.len(), "take"), count(stale_shots.len(), "shot"));
         view! {
             {heading_view(icons::LuHourglass, Tone::Warning, heading)}
-            <ShotLinks shots=stale_shots />
-            <p class="field-help selectable">{format!("Takes {}.", shotlock_model::words::list(stale))}</p>
-            <p class="field-help">"They are kept, and a stale pick stays picked."</p>
+            {shots_view(stale_shots)}
+            <p class="field-help selectable">{format!("{}. Stale takes are kept, and a pick stays picked.", list(stale))}</p>
         }
         .into_any()
     };
     view! {
         <section data-stage="draft">
             {heading_view(icons::LuLockOpen, Tone::Neutral, heading)}
-            <ul class="look-changes">{lines.map(|line| view! { <li class="clip">{line}</li> }).collect_view()}</ul>
+            <dl class="look-changes" tabindex="0" aria-label="Changes">
+                {lines}
+                {(more > 0).then(|| view! { <dt>"And"</dt><dd>{format!("{more} more")}</dd> })}
+            </dl>
         </section>
         <section>{staled}</section>
         {warnings_view(warnings)}
@@ -119,7 +133,7 @@ fn locked_view(lock: u32, waiting: Vec<ShotId>, warnings: Vec<String>, takes: Rw
         view! {
             <section>
                 {heading_view(icons::LuSparkles, Tone::Neutral, heading)}
-                <ShotLinks shots=waiting />
+                {shots_view(waiting)}
                 <div><Select label="Takes a shot" options value=Signal::derive(move || takes.get().to_string()) on_change=choose /></div>
             </section>
         }
@@ -131,6 +145,22 @@ fn locked_view(lock: u32, waiting: Vec<ShotId>, warnings: Vec<String>, takes: Rw
         </section>
         {offer}
         {warnings_view(warnings)}
+    }
+}
+
+fn shots_view(shots: Vec<ShotId>) -> impl IntoView {
+    let shot = |id: &ShotId| {
+        let status = untrack(|| app().shot_status(id));
+        let src = status.as_ref().and_then(|status| Some(media::picture(status.poster.as_ref()?, 0, POSTER_PX)));
+        let sentence = status.map(|status| status.shot.sentence);
+        view! { <li title=sentence><Picture src /><span class="clip figures">{id.to_string()}</span></li> }
+    };
+    let more = shots.len().saturating_sub(MOST_SHOTS);
+    view! {
+        <ul class="look-lock-shots" aria-label="Shots">
+            {shots.iter().take(MOST_SHOTS).map(shot).collect_view()}
+            {(more > 0).then(|| view! { <li class="more figures">{format!("{more} more")}</li> })}
+        </ul>
     }
 }
 

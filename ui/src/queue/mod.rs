@@ -3,7 +3,7 @@
 mod job_row;
 mod outlook;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use leptos::prelude::*;
 use shotlock_model::{
@@ -43,7 +43,8 @@ pub fn QueueDrawer() -> impl IntoView {
     let app = app();
     let places = Memo::new(move |_| app.jobs.with(|jobs| listed(jobs)));
     let count = Memo::new(move |_| places.with(Vec::len));
-    let idle = Memo::new(move |_| count.get() == 0 && app.works.with(|works| works.iter().all(|w| w.outcome.is_some())));
+    let idle =
+        Memo::new(move |_| count.get() == 0 && app.works.with(|works| works.iter().all(|w| w.outcome.is_some())));
     let row = move |index: usize| {
         let job = Memo::new(move |_| app.jobs.with(|jobs| jobs.get(*places.read().get(index)?).cloned()));
         view! { <JobRow job /> }
@@ -106,12 +107,17 @@ fn Summary() -> impl IntoView {
     }
 }
 
-/// Each cause once, in full, however many jobs it stopped.
+/// Each cause once, in full, however many jobs it stopped. A shot that has been queued since is left out.
 #[component]
 fn Failures() -> impl IntoView {
     let causes = Memo::new(|_| {
         let mut causes: BTreeMap<String, Vec<Job>> = BTreeMap::new();
-        for job in app().jobs.read().iter().filter(|job| job.state == JobState::Failed) {
+        let jobs = app().jobs.read();
+        let mut last_batch = HashMap::new();
+        for job in jobs.iter() {
+            last_batch.entry(&job.shot).and_modify(|batch| *batch = job.batch.max(*batch)).or_insert(job.batch);
+        }
+        for job in jobs.iter().filter(|job| job.state == JobState::Failed && job.batch == last_batch[&job.shot]) {
             causes.entry(job.error.clone().unwrap_or_default()).or_default().push(job.clone());
         }
         causes

@@ -26,8 +26,10 @@ pub struct Outlook {
 impl Outlook {
     /// `None` where no job is unfinished.
     pub fn of(jobs: &[Job], now_ms: f64) -> Option<Self> {
-        let batches: HashSet<_> = jobs.iter().filter(|job| UNFINISHED.contains(&job.state)).map(|job| job.batch).collect();
-        let counts = |job: &&Job| batches.contains(&job.batch) && !matches!(job.state, JobState::Cancelled | JobState::Failed);
+        let batches: HashSet<_> =
+            jobs.iter().filter(|job| UNFINISHED.contains(&job.state)).map(|job| job.batch).collect();
+        let counts =
+            |job: &&Job| batches.contains(&job.batch) && !matches!(job.state, JobState::Cancelled | JobState::Failed);
         let counted: Vec<_> = jobs.iter().filter(counts).collect();
         let all_frames: f64 = counted.iter().map(|job| f64::from(job.frames)).sum();
         let active = counted.iter().filter(|job| job.state.is_active());
@@ -73,6 +75,7 @@ fn seconds_a_frame(jobs: &[Job], now_ms: f64) -> Option<f64> {
         };
         Some(((end_ms - job.started_ms? as f64) / 1000.0, frames_made(job)))
     };
-    let (seconds, frames) = jobs.iter().rev().filter_map(timed).take(PACE_JOBS).reduce(|a, b| (a.0 + b.0, a.1 + b.1))?;
+    let (seconds, frames) =
+        jobs.iter().rev().filter_map(timed).take(PACE_JOBS).reduce(|a, b| (a.0 + b.0, a.1 + b.1))?;
     Some(seconds / frames.max(1.0))
 }

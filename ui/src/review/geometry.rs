@@ -3,7 +3,7 @@
 const MOST_ZOOM: f64 = 16.0;
 const GAP_PX: f64 = 12.0;
 /// The line of words under each picture.
-const CAPTION_PX: f64 = 30.0;
+const CAPTION_PX: f64 = 34.0;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Rect {
@@ -40,7 +40,7 @@ pub fn grid(count: usize, aspect: f64, (stage_width, stage_height): (f64, f64)) 
     let width_with = |columns: usize| {
         let rows = count.div_ceil(columns) as f64;
         let across = (stage_width - GAP_PX) / columns as f64 - GAP_PX;
-        across.min(((stage_height - GAP_PX) / rows - CAPTION_PX) * aspect).floor().max(1.0)
+        across.min(((stage_height - GAP_PX / 2.0) / rows - CAPTION_PX) * aspect).floor().max(1.0)
     };
     // Of equal sizes the last wins, so that pictures stand side by side.
     let columns = (1..=count).max_by(|&a, &b| width_with(a).total_cmp(&width_with(b))).unwrap_or(1);

@@ -114,7 +114,6 @@ fn Room() -> impl IntoView {
             <strip::Strip verdicts />
             <div class="review-main">
                 <toolbar::Toolbar review />
-                <toolbar::FlagLine review />
                 <stage::Stage review>
                     <NoTakes review />
                     <WorkProgress kind=TaskKind::AddTakes />

@@ -166,7 +166,7 @@ impl Projector {
 
     /// The clock waits for a take that is on show, but not for one that has only just arrived.
     fn can_play(&mut self, position: i32) -> bool {
-        let found = look_up_packs(&self.store, &self.feeds, position);
+        let found: Vec<_> = self.feeds.iter().map(|feed| self.store.nearest(&pack_at(feed, position)).is_some()).collect();
         let is_failed =
             |media| self.lacks.read_untracked().iter().any(|(known, lack)| known == media && !lack.is_loading());
         let mut absent = self.feeds.iter().zip(&found).filter(|(_, here)| !**here).map(|((reel, _), _)| &reel.media);
@@ -262,7 +262,8 @@ impl Projector {
     }
 
     fn draw(&mut self, position: i32, found: Vec<Lookup>) {
-        let packs_here = look_up_packs(&self.store, &self.feeds, position);
+        // A narrower pack may be standing in for the one that the tile needs.
+        let packs_here: Vec<_> = self.feeds.iter().map(|feed| self.store.want(&pack_at(feed, position))).collect();
         let (mut pictures, mut lacks) = (Pictures::new(), Lacks::new());
         for (((reel, _), lookup), is_here) in self.feeds.iter().zip(found).zip(packs_here) {
             match &lookup {
@@ -287,8 +288,4 @@ impl Projector {
         self.painter.paint(&self.scene, position, &pictures);
         self.drawn = Some((position, pictures));
     }
-}
-
-fn look_up_packs(store: &Store, feeds: &[Feed], position: i32) -> Vec<bool> {
-    feeds.iter().map(|feed| store.nearest(&pack_at(feed, position)).is_some()).collect()
 }

@@ -7,6 +7,7 @@ use web_sys::PointerEvent;
 use super::{
     stage::pointer_in,
     state::{Review, frame_at_project_rate},
+    transport::rate,
 };
 use crate::{
     actions::on,
@@ -107,6 +108,7 @@ pub fn ScrubBar(review: Review) -> impl IntoView {
                 aria-valuemin=move || transport.whole.read().start
                 aria-valuemax=move || transport.whole.read().end - 1
                 aria-valuenow=transport.position
+                style=("--second", move || share(rate().fps()))
                 on:pointerdown=scrub
                 on:pointermove=scrub
                 on:mousedown=|event| event.prevent_default()

@@ -58,6 +58,23 @@ fn pager(review: Review) -> impl IntoView {
     }
 }
 
+/// It stands under the sentence, so that the stage keeps its size from shot to shot.
+fn flag_line(review: Review) -> impl IntoView {
+    let note = Memo::new(move |_| Some(review.shot.read().as_ref()?.flag.as_ref()?.note.clone()));
+    move || {
+        note.get().map(|note| {
+            view! {
+                <div class="review-flag" data-tone="warning">
+                    <Icon icon=icons::LuFlag />
+                    <strong>"Flagged"</strong>
+                    <span class="clip" title=note.clone()>{note.clone()}</span>
+                    <IconButton icon=icons::LuX label="Remove the flag" action=Action::Unflag />
+                </div>
+            }
+        })
+    }
+}
+
 #[component]
 pub fn Toolbar(review: Review) -> impl IntoView {
     let view = review.view;
@@ -69,7 +86,7 @@ pub fn Toolbar(review: Review) -> impl IntoView {
     view! {
         <header class="toolbar review-toolbar">
             <h1 class="figures clip">{id}</h1>
-            <p class="review-sentence grow" title=sentence>{sentence}</p>
+            <div class="grow"><p class="review-sentence" title=sentence>{sentence}</p>{flag_line(review)}</div>
             {pager(review)}
             {layouts(review)}
             <div class="review-tools">
@@ -82,23 +99,5 @@ pub fn Toolbar(review: Review) -> impl IntoView {
                 <IconButton icon=icons::LuScrollText label="Recipe" action=Action::Recipe pressed=shows(Panel::Recipe) />
             </div>
         </header>
-    }
-}
-
-/// The shot's flag, with its note.
-#[component]
-pub fn FlagLine(review: Review) -> impl IntoView {
-    let note = Memo::new(move |_| Some(review.shot.read().as_ref()?.flag.as_ref()?.note.clone()));
-    move || {
-        note.get().map(|note| {
-            view! {
-                <div class="review-flag" data-tone="warning">
-                    <Icon icon=icons::LuFlag />
-                    <strong>"Flagged"</strong>
-                    <span class="grow clip" title=note.clone()>{note.clone()}</span>
-                    <Button label="Remove the flag" style=Style::Quiet action=Action::Unflag />
-                </div>
-            }
-        })
     }
 }

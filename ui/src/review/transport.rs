@@ -5,7 +5,7 @@ use std::ops::Range;
 use leptos::prelude::*;
 use shotlock_model::{keys::Action, time::Rate, words::decimal};
 
-use super::{clock::Motion, state::Review};
+use super::{clock::Motion, state::Review, view::remembered};
 use crate::{
     actions::on,
     kit::{Button, IconButton, Style, icons},
@@ -37,7 +37,8 @@ pub fn rate() -> Rate {
 
 impl Transport {
     pub fn new(trimmed: Memo<Range<i32>>, whole: Memo<Range<i32>>) -> Self {
-        let (position, shuttle, muted, rolling) = Default::default();
+        let (position, shuttle, rolling) = Default::default();
+        let muted = remembered("muted", false);
         Self {
             position,
             shuttle,

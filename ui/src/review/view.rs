@@ -57,7 +57,7 @@ where
 impl View {
     pub fn new() -> Self {
         Self {
-            layout: RwSignal::new(MOST_TAKES),
+            layout: remembered("layout", MOST_TAKES),
             mode: RwSignal::new(Mode::SideBySide),
             alongside: RwSignal::default(),
             zoom: RwSignal::new(Zoom::FIT),
@@ -131,7 +131,7 @@ fn compare(review: Review, mode: Mode) {
 }
 
 fn next_alongside(review: Review) {
-    let has_neighbours = [-1, 1].into_iter().any(|by| neighbouring_frame(review, by).is_some());
+    let has_neighbours = [-1, 1].into_iter().filter_map(|by| app().shot_status(&neighbour(by)?)).any(|shot| shot.takes > 0);
     let references = (0..app().look.read().references.len()).map(Alongside::Reference);
     let choices: Vec<_> = has_neighbours.then_some(Alongside::Neighbours).into_iter().chain(references).collect();
     if choices.is_empty() {

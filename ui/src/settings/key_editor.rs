@@ -40,10 +40,11 @@ pub fn KeyEditor(keymap: RwSignal<Keymap>) -> impl IntoView {
             event_target::<HtmlElement>(&event).focus().ok();
             listening.set(Some(action));
         };
-        let chords = move || match keymap.with(|keymap| keymap.keys(action).into_iter().map(String::from).collect::<Vec<_>>()) {
-            _ if listening.get() == Some(action) => view! { <em>"Press the keys"</em> }.into_any(),
-            chords => chords.into_iter().map(|chord| view! { <Kbd chord /> }).collect_view().into_any(),
-        };
+        let chords =
+            move || match keymap.with(|keymap| keymap.keys(action).into_iter().map(String::from).collect::<Vec<_>>()) {
+                _ if listening.get() == Some(action) => view! { <em>"Press the keys"</em> }.into_any(),
+                chords => chords.into_iter().map(|chord| view! { <Kbd chord /> }).collect_view().into_any(),
+            };
         let is_default = Signal::derive(move || keymap.with(|keymap| keymap.keys(action) == action.default_keys()));
         view! {
             <li data-binding=action.name()>

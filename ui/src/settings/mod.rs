@@ -24,7 +24,9 @@ pub fn MachineTrouble() -> impl IntoView {
     spawn_local(ask_doctor());
     move || {
         let trouble = app().diagnoses.get().into_iter().find(|diagnosis| !diagnosis.ok)?;
-        Some(view! { <Banner tone=Tone::Bad text=trouble.detail><Button label="Open settings" action=Action::Settings /></Banner> })
+        Some(
+            view! { <Banner tone=Tone::Bad text=trouble.detail><Button label="Open settings" action=Action::Settings /></Banner> },
+        )
     }
 }
 

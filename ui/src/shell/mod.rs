@@ -19,10 +19,10 @@ use crate::{
     cut::CutRoom,
     history::{HistoryDrawer, NameVersion},
     kit::{Banner, Tone, toast::Toasts},
-    queue::QueueDrawer,
-    settings::{MachineTrouble, SettingsDialog},
     look::LookRoom,
+    queue::QueueDrawer,
     review::ReviewRoom,
+    settings::{MachineTrouble, SettingsDialog},
     start::{NewProjectDialog, StartRoom},
     state::{Drawer, app, follow_window},
 };
@@ -69,7 +69,10 @@ fn Shell() -> impl IntoView {
 
 /// Shows a dialog when its action is asked for. The dialog is handed the way to close itself.
 #[component]
-pub fn Opens<V: IntoView + 'static>(action: Action, dialog: impl Fn(Callback<()>) -> V + Send + 'static) -> impl IntoView {
+pub fn Opens<V: IntoView + 'static>(
+    action: Action,
+    dialog: impl Fn(Callback<()>) -> V + Send + 'static,
+) -> impl IntoView {
     let open = RwSignal::new(false);
     actions::on(action, move || open.set(true));
     let close = Callback::new(move |()| open.set(false));

@@ -24,7 +24,8 @@ enum Command {
 fn matching(search: &str, available: &[Action]) -> Vec<Command> {
     let search = search.trim().to_lowercase();
     let holds_all = |text: String| search.split_whitespace().all(|word| text.to_lowercase().contains(word));
-    let mut found: Vec<_> = available.iter().copied().filter(|a| holds_all(format!("{} {}", a.title(), a.group()))).collect();
+    let mut found: Vec<_> =
+        available.iter().copied().filter(|a| holds_all(format!("{} {}", a.title(), a.group()))).collect();
     found.sort_by_key(|action| !action.title().to_lowercase().starts_with(&search));
     let mut commands: Vec<_> = found.into_iter().map(Command::Action).collect();
     if let Some(status) = app().status.get_untracked().filter(|_| !search.is_empty()) {
@@ -37,9 +38,10 @@ fn matching(search: &str, available: &[Action]) -> Vec<Command> {
 
 #[component]
 pub fn Palette(close: Callback<()>) -> impl IntoView {
-    let mut available: Vec<_> = Action::ALL.iter().copied().filter(|&a| a != Action::Palette && actions::is_available(a)).collect();
+    let mut available: Vec<_> =
+        Action::ALL.iter().copied().filter(|&a| a != Action::Palette && actions::is_available(a)).collect();
     let rank = |group| match group {
-        Group::Board | Group::Review | Group::Check => 0,
+        Group::Board | Group::Look | Group::Review | Group::Check => 0,
         Group::Film => 1,
         Group::Moving => 3,
         _ => 2,

@@ -2,7 +2,9 @@
 
 use leptos::prelude::*;
 use shotlock_model::{
+    job::JobState,
     keys::{Action, Room},
+    status::Step,
     words::count,
 };
 
@@ -19,9 +21,17 @@ pub fn TopBar() -> impl IntoView {
     let title = move || app.project.with(|project| project.title.clone());
     let history_open = Signal::derive(move || app.drawer.get() == Some(Drawer::History));
     let next = app.select(|status| Some(status.next));
+    let paused = Memo::new(move |_| {
+        let jobs = app.jobs.read();
+        jobs.iter().any(|job| job.state == JobState::Paused) && !jobs.iter().any(|job| job.state.is_active())
+    });
     let next_button = move || {
-        let (label, icon, _) = step_button(next.get()?);
-        Some(view! { <Button label icon style=Style::Primary action=Action::NextStep /> })
+        let (label, icon, _) = match next.get()? {
+            Step::Wait if paused.get() => ("Paused", icons::LuCirclePause, Action::Queue),
+            step => step_button(step),
+        };
+        let style = if next.get()? == Step::Wait { Style::Plain } else { Style::Primary };
+        Some(view! { <Button label icon style action=Action::NextStep /> })
     };
     view! {
         <header class="top-bar">
@@ -65,7 +75,9 @@ fn LockState() -> impl IntoView {
         let (icon, label, tone) = match state.get() {
             (None, _) => (icons::LuLockOpen, "Not locked".into(), "neutral"),
             (Some(number), 0) => (icons::LuLock, format!("Lock {number}"), "neutral"),
-            (Some(number), changes) => (icons::LuLockOpen, format!("{} since lock {number}", count(changes, "change")), "warning"),
+            (Some(number), changes) => {
+                (icons::LuLockOpen, format!("{} since lock {number}", count(changes, "change")), "warning")
+            }
         };
         view! { <button class="badge lock-state" data-tone=tone on:click=|_| actions::run(Action::Lock)><Icon icon />{label}</button> }
     }

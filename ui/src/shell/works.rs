@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use leptos::{prelude::*, task::spawn_local};
 use shotlock_model::{
-    api::{Outcome, Work},
+    api::{Outcome, TaskKind, Work},
     keys::{Action, Room},
     words::count,
 };
@@ -18,9 +18,9 @@ use crate::{
 pub fn announce_outcomes() {
     let mut announced = HashSet::new();
     Effect::new(move |_: Option<()>| {
-        for Work { id, outcome, acknowledged, .. } in app().works.get() {
+        for Work { id, task, outcome, acknowledged, .. } in app().works.get() {
             if let Some(outcome) = outcome.filter(|_| !acknowledged && announced.insert(id)) {
-                announce(outcome);
+                announce(task.kind(), outcome);
                 spawn_local(async move {
                     attempt(engine::acknowledge_work(id)).await;
                 });
@@ -29,10 +29,13 @@ pub fn announce_outcomes() {
     });
 }
 
-fn announce(outcome: Outcome) {
-    let show = |room: Room| -> Option<(_, Action)> { (app().room.get_untracked() != room).then_some(("Show", room.action())) };
+fn announce(kind: TaskKind, outcome: Outcome) {
+    let show =
+        |room: Room| -> Option<(_, Action)> { (app().room.get_untracked() != room).then_some(("Show", room.action())) };
     match outcome {
-        Outcome::Checked { errors: 0, warnings: 0 } => toast::show(Tone::Good, "QC found no error or warning.", show(Room::Check)),
+        Outcome::Checked { errors: 0, warnings: 0 } => {
+            toast::show(Tone::Good, "QC found no error or warning.", show(Room::Check))
+        }
         Outcome::Checked { errors, warnings } => {
             let text = format!("QC found {} and {}.", count(errors, "error"), count(warnings, "warning"));
             toast::show(Tone::Info, text, show(Room::Check));
@@ -45,6 +48,8 @@ fn announce(outcome: Outcome) {
             toast::show(Tone::Good, format!("Added {}.", count(takes.len(), "take")), None);
             toast::warn_all(&warnings);
         }
+        // The Cut room shows why an export failed, for as long as that holds.
+        Outcome::Failed(_) if kind == TaskKind::Export && show(Room::Cut).is_none() => {}
         Outcome::Failed(error) => toast::error(&error),
     }
 }

@@ -26,7 +26,9 @@ pub fn StartRoom() -> impl IntoView {
     let chosen = RwSignal::new(None);
     let close = Callback::new(move |()| chosen.set(None));
     let cards = move |starters: ReadSignal<Option<Vec<Starter>>>, beginning: fn(Starter) -> Beginning| {
-        move || starters.get().into_iter().flatten().map(|starter| starter_card(beginning(starter), chosen)).collect_view()
+        move || {
+            starters.get().into_iter().flatten().map(|starter| starter_card(beginning(starter), chosen)).collect_view()
+        }
     };
     view! {
         <DropZone class="start" hint="Open this project" on_drop=Callback::new(|folders: Vec<_>| folders.into_iter().take(1).for_each(open))>
@@ -66,9 +68,11 @@ fn starter_card(beginning: Beginning, chosen: RwSignal<Option<Beginning>>) -> im
             view! { <Picture src=Some(format!("sample-{name}.jpg")) /> }.into_any(),
             Some(view! { <span class="row start-invitation">"Open a copy"<Icon icon=icons::LuArrowRight /></span> }),
         ),
-        Beginning::Template(_) => {
-            ("card start-template", view! { <span class="start-shape" style:aspect-ratio=size.aspect().to_string() /> }.into_any(), None)
-        }
+        Beginning::Template(_) => (
+            "card start-template",
+            view! { <span class="start-shape" style:aspect-ratio=size.aspect().to_string() /> }.into_any(),
+            None,
+        ),
     };
     view! {
         <button class=class data-starter=name on:click=move |_| chosen.set(Some(beginning.clone()))>

@@ -35,13 +35,15 @@ impl Beginning {
 
 /// A name that every system takes for a folder.
 fn folder_name(title: &str) -> String {
-    let plain: String = title.chars().map(|c| if c.is_control() || r#"/\:*?"<>|"#.contains(c) { '-' } else { c }).collect();
+    let plain: String =
+        title.chars().map(|c| if c.is_control() || r#"/\:*?"<>|"#.contains(c) { '-' } else { c }).collect();
     plain.trim_matches([' ', '.']).into()
 }
 
 async fn create(title: String, location: String, new: Result<NewProject>) -> Result<()> {
     let name = non_empty(&folder_name(&title)).ok_or_else(|| Error::bad_input("Give the project a name."))?;
-    let location = non_empty(&location).ok_or_else(|| Error::bad_input("Choose the folder that the project goes in."))?;
+    let location =
+        non_empty(&location).ok_or_else(|| Error::bad_input("Choose the folder that the project goes in."))?;
     engine::create_project(PathBuf::from(location).join(name), new?).await?;
     engine::set_project(vec![("title".into(), title)]).await.map(drop)
 }
@@ -58,7 +60,8 @@ pub fn NewProjectDialog(start: Option<Beginning>, close: Callback<()>) -> impl I
     let (busy, refusal) = (RwSignal::new(false), RwSignal::new(None::<Error>));
     spawn_local(async move {
         let usual = attempt(engine::folder_for_projects()).await.unwrap_or_default();
-        location.try_maybe_update(|typed| (typed.is_empty().then(|| *typed = usual.display().to_string()).is_some(), ()));
+        location
+            .try_maybe_update(|typed| (typed.is_empty().then(|| *typed = usual.display().to_string()).is_some(), ()));
     });
 
     let (sample, template) = match start {
@@ -67,7 +70,8 @@ pub fn NewProjectDialog(start: Option<Beginning>, close: Callback<()>) -> impl I
         None => (None, None),
     };
     let new_project = move || {
-        let (size, rate) = (size.get_untracked().parse()?, non_empty(&rate.get_untracked()).map(|rate| rate.parse()).transpose()?);
+        let (size, rate) =
+            (size.get_untracked().parse()?, non_empty(&rate.get_untracked()).map(|rate| rate.parse()).transpose()?);
         Ok(NewProject { size: Some(size), rate, sample: sample.clone(), template: template.clone() })
     };
     let submit = move || {

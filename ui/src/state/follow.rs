@@ -7,10 +7,16 @@ use std::{
 };
 
 use leptos::{prelude::*, task::spawn_local};
-use shotlock_model::{api::*, keys::{Action, Room}};
+use shotlock_model::{
+    api::*,
+    keys::{Action, Room},
+};
 
 use super::{Drawer, app, attempt, put};
-use crate::{actions, engine, kit::{self, Tone}};
+use crate::{
+    actions, engine,
+    kit::{self, Tone},
+};
 
 thread_local! {
     static CATCHING_UP: Cell<bool> = const { Cell::new(false) };
@@ -52,7 +58,10 @@ fn on_pulse(pulse: Pulse) {
     let app = app();
     if app.media_url.get_untracked() != pulse.media_url {
         set_status(None);
-        app.jobs.set(Vec::new());
+        // A page that has only just loaded may have heard of the jobs first.
+        if app.media_url.read_untracked().is_some() {
+            app.jobs.set(Vec::new());
+        }
         app.shot.set(None);
         app.drawer.set(None);
         app.media_url.set(pulse.media_url);
@@ -87,16 +96,7 @@ pub async fn refresh() -> bool {
     if known.is_none_or(|known| known <= status.revision) {
         set_status(Some(status));
     }
-    if known.is_none() {
-        reload_jobs().await;
-    }
     true
-}
-
-async fn reload_jobs() {
-    if let Some(jobs) = attempt(engine::jobs()).await {
-        put(app().jobs, jobs);
-    }
 }
 
 fn set_status(status: Option<Status>) {
