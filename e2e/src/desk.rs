@@ -94,7 +94,8 @@ impl Desk {
             let (x, y) = (x as f32, y as f32);
             0.75 + 0.12 * (x / 13.0 + (y / 29.0).sin() * 3.0).sin() + 0.12 * (y / 9.0 + (x / 41.0).cos() * 4.0).sin()
         };
-        let picture = RgbImage::from_fn(640, 360, |x, y| Rgb(colour.map(|level| (f32::from(level) * light(x, y)) as u8)));
+        let picture =
+            RgbImage::from_fn(640, 360, |x, y| Rgb(colour.map(|level| (f32::from(level) * light(x, y)) as u8)));
         let path = self.path(name);
         picture.save(&path).expect("a still in the home folder");
         path
@@ -102,7 +103,8 @@ impl Desk {
 
     /// Three stills of one look.
     pub fn references(&self) -> [String; 3] {
-        [("a.png", [220, 150, 90]), ("b.png", [210, 140, 100]), ("c.png", [225, 160, 100])].map(|(name, colour)| self.still(name, colour))
+        [("a.png", [220, 150, 90]), ("b.png", [210, 140, 100]), ("c.png", [225, 160, 100])]
+            .map(|(name, colour)| self.still(name, colour))
     }
 
     /// An H.264 clip of an FFmpeg filter graph, such as `testsrc2=s=320x180:r=24:d=1`.

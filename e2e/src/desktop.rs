@@ -2,7 +2,10 @@
 
 use std::process::Command;
 
-use crate::{Window, eventually, process::output_of};
+use crate::{
+    Window, eventually,
+    process::{Tethered, built, output_of},
+};
 
 impl Window {
     #[track_caller]
@@ -13,7 +16,8 @@ impl Window {
     /// The id of a visible native window whose title matches a regular expression.
     fn native_window(&self, title: &str) -> Option<String> {
         let mut search = Command::new("xdotool");
-        let found = search.env("DISPLAY", &self.screen.display).args(["search", "--onlyvisible", "--name", title]).output();
+        let found =
+            search.env("DISPLAY", &self.screen.display).args(["search", "--onlyvisible", "--name", title]).output();
         String::from_utf8_lossy(&found.expect("xdotool is installed").stdout).lines().next().map(Into::into)
     }
 
@@ -30,7 +34,8 @@ impl Window {
     /// The page's left, top, width and height on the screen. The menu bar lies above it.
     pub fn page_on_screen(&self) -> [u32; 4] {
         let geometry = self.xdotool(&["getwindowgeometry", "--shell", &self.main_window()]);
-        let read = |name| geometry.lines().find_map(|line| line.strip_prefix(name)?.parse::<u32>().ok()).expect("a geometry");
+        let read =
+            |name| geometry.lines().find_map(|line| line.strip_prefix(name)?.parse::<u32>().ok()).expect("a geometry");
         let height = self.script("return innerHeight", &[]).as_u64().expect("a height") as u32;
         [read("X="), read("Y=") + read("HEIGHT=") - height, read("WIDTH="), height]
     }
@@ -42,6 +47,28 @@ impl Window {
         let [_, menu_bar, ..] = self.page_on_screen();
         self.xdotool(&["windowsize", &main, &width.to_string(), &(height + menu_bar).to_string()]);
         self.wait_until(&format!("innerWidth === {width} && innerHeight === {height}"));
+    }
+
+    /// Drags files out of another program's window, and drops them on an element.
+    #[track_caller]
+    pub fn drop_files(&self, selector: &str, files: &[&str]) {
+        let [left, top, ..] = self.page_on_screen();
+        let [x, y] = self.point(selector, [0.5; 2]);
+        let mut source = Tethered::command();
+        source.arg(built("drag-files")).args(files).env("DISPLAY", &self.screen.display);
+        let _source =
+            Tethered(source.envs([("GDK_BACKEND", "x11"), ("NO_AT_BRIDGE", "1")]).spawn().expect("drag-files starts"));
+        let source = eventually("the files to drag", || self.native_window("^Files to drag$"));
+        self.xdotool(&["mousemove", "--window", &source, "10", "10", "mousedown", "1"]);
+        // A drag learns what lies under it only as it moves.
+        let mut nudge = 0;
+        eventually("a drop zone under the files", || {
+            nudge ^= 1;
+            self.xdotool(&["mousemove", &(left + x as u32 + nudge).to_string(), &(top + y as u32).to_string()]);
+            self.texts("[data-drop-hint]").pop()
+        });
+        self.xdotool(&["mouseup", "1"]);
+        self.wait_for_none("[data-drop-hint]");
     }
 
     /// Answers the native file dialog whose title holds `title`, by typing a path into it.

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::Window;
+use crate::{Window, eventually};
 
 /// WebDriver's code for a key that types nothing.
 fn key_code(name: &str) -> Option<char> {
@@ -56,6 +56,19 @@ impl Window {
         self.perform_keys(text.chars().flat_map(|character| strokes(&[character.into()])).collect());
     }
 
+    /// Presses Tab until the focus is on an element that matches and holds `text`.
+    #[track_caller]
+    pub fn tab_to(&self, selector: &str, text: &str) {
+        let arrived =
+            "const e = document.activeElement; return e.matches(arguments[0]) && e.textContent.includes(arguments[1])";
+        eventually(&format!("Tab to reach {selector} {text:?}"), || {
+            (self.script(arrived, &[json!(selector), json!(text)]) == true).then_some(()).or_else(|| {
+                self.press("Tab");
+                None
+            })
+        });
+    }
+
     /// Clicks a field and types over what it holds.
     #[track_caller]
     pub fn fill(&self, selector: &str, text: &str) {
@@ -83,7 +96,11 @@ impl Window {
     /// Clicks the first element that matches and holds `text`, once it is enabled and nothing covers it.
     #[track_caller]
     pub fn click_text(&self, selector: &str, text: &str) {
-        self.perform_pointer(vec![move_to(self.find(selector, text, [0.5; 2])), button("pointerDown"), button("pointerUp")]);
+        self.perform_pointer(vec![
+            move_to(self.find(selector, text, [0.5; 2])),
+            button("pointerDown"),
+            button("pointerUp"),
+        ]);
     }
 
     /// The point that lies these fractions across and down an element.
@@ -98,7 +115,13 @@ impl Window {
 
     pub fn drag(&self, from: [f64; 2], to: [f64; 2]) {
         let midway = [0, 1].map(|axis| f64::midpoint(from[axis], to[axis]));
-        self.perform_pointer(vec![move_to(from), button("pointerDown"), move_to(midway), move_to(to), button("pointerUp")]);
+        self.perform_pointer(vec![
+            move_to(from),
+            button("pointerDown"),
+            move_to(midway),
+            move_to(to),
+            button("pointerUp"),
+        ]);
     }
 
     #[track_caller]
@@ -111,7 +134,8 @@ impl Window {
             const point = [box.x + box.width * across, box.y + box.height * down];
             return element.contains(document.elementFromPoint(...point)) ? point : null;";
         let values = [json!(selector), json!(text), json!(fractions)];
-        serde_json::from_value(self.wait_on_script(&format!("{selector} {text:?} to be in reach"), body, &values)).expect("a point")
+        serde_json::from_value(self.wait_on_script(&format!("{selector} {text:?} to be in reach"), body, &values))
+            .expect("a point")
     }
 
     fn perform_keys(&self, actions: Vec<Value>) {

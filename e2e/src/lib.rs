@@ -7,11 +7,13 @@
 mod desk;
 mod desktop;
 mod input;
+mod numbered;
 mod process;
 mod screen;
 mod webdriver;
 mod window;
 
 pub use desk::Desk;
+pub use numbered::{Code, Stripes};
 pub use serde_json::{Value, json};
 pub use window::{Window, eventually};

@@ -3,6 +3,7 @@
 use std::{
     fs,
     io::{BufRead, BufReader},
+    os::unix::fs::FileExt,
     process::Stdio,
 };
 
@@ -28,7 +29,9 @@ impl Screen {
         xvfb.args(["-screen", "0", &format!("{WIDTH}x{HEIGHT}x24"), "-fbdir"]).arg(folder.path());
         let mut server = Tethered(xvfb.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Xvfb starts"));
         let mut number = String::new();
-        BufReader::new(server.0.stdout.as_mut().expect("a pipe")).read_line(&mut number).expect("Xvfb names its display");
+        BufReader::new(server.0.stdout.as_mut().expect("a pipe"))
+            .read_line(&mut number)
+            .expect("Xvfb names its display");
         assert!(!number.is_empty(), "Xvfb found no free display");
         Self { display: format!(":{}", number.trim()), _server: server, folder }
     }
@@ -40,5 +43,17 @@ impl Screen {
         let pixels = &dump[dump.len() - (WIDTH * HEIGHT * 4) as usize..];
         let rgb = pixels.chunks_exact(4).flat_map(|pixel| [pixel[2], pixel[1], pixel[0]]).collect();
         RgbImage::from_raw(WIDTH, HEIGHT, rgb).expect("a whole screen")
+    }
+
+    /// The green of a few pixels, quickly enough to ask every millisecond.
+    pub fn greens_at(&self, points: &[[u32; 2]]) -> Vec<u8> {
+        let dump = fs::File::open(self.folder.path().join("Xvfb_screen0")).expect("Xvfb's frame buffer");
+        let start = dump.metadata().expect("its length").len() - u64::from(WIDTH * HEIGHT * 4);
+        let green = |&[x, y]: &[u32; 2]| {
+            let mut pixel = [0; 4];
+            dump.read_exact_at(&mut pixel, start + u64::from((y * WIDTH + x) * 4)).expect("a pixel on the screen");
+            pixel[1]
+        };
+        points.iter().map(green).collect()
     }
 }

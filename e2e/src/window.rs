@@ -27,7 +27,10 @@ const LOOK_EVERY: Duration = Duration::from_millis(100);
 /// Asks until there is an answer, and panics if none comes. `SHOTLOCK_PATIENCE` sets the seconds that it waits.
 #[track_caller]
 pub fn eventually<T>(what: &str, mut ask: impl FnMut() -> Option<T>) -> T {
-    let patience = env::var("SHOTLOCK_PATIENCE").ok().and_then(|seconds| seconds.parse().ok()).map_or(PATIENCE, Duration::from_secs);
+    let patience = env::var("SHOTLOCK_PATIENCE")
+        .ok()
+        .and_then(|seconds| seconds.parse().ok())
+        .map_or(PATIENCE, Duration::from_secs);
     let start = Instant::now();
     loop {
         if let Some(answer) = ask() {
@@ -82,7 +85,9 @@ impl Window {
 
     #[track_caller]
     pub(crate) fn wait_on_script(&self, what: &str, body: &str, values: &[Value]) -> Value {
-        let body = format!("const crash = document.querySelector('.crash pre'); if (crash) return {{ crash: crash.textContent }}; {body}");
+        let body = format!(
+            "const crash = document.querySelector('.crash pre'); if (crash) return {{ crash: crash.textContent }}; {body}"
+        );
         let answer = eventually(what, || Some(self.script(&body, values)).filter(|answer| !answer.is_null()));
         assert!(answer["crash"].is_null(), "the page crashed: {}", answer["crash"]);
         answer
@@ -113,7 +118,10 @@ impl Window {
 
     /// The text of every element that matches, now.
     pub fn texts(&self, selector: &str) -> Vec<String> {
-        let texts = self.script("return [...document.querySelectorAll(arguments[0])].map((e) => e.textContent)", &[json!(selector)]);
+        let texts = self.script(
+            "return [...document.querySelectorAll(arguments[0])].map((e) => e.textContent)",
+            &[json!(selector)],
+        );
         serde_json::from_value(texts).expect("a list of texts")
     }
 
@@ -147,7 +155,8 @@ impl Window {
 
     /// Asks the window's own media server for `url`, from outside the page.
     pub fn fetch(&self, url: &str, headers: &[(&str, &str)]) -> ureq::http::Response<ureq::Body> {
-        let request = headers.iter().fold(webdriver::agent().get(url), |request, &(name, value)| request.header(name, value));
+        let request =
+            headers.iter().fold(webdriver::agent().get(url), |request, &(name, value)| request.header(name, value));
         request.call().unwrap_or_else(|cause| panic!("{url}: {cause}"))
     }
 }
@@ -160,7 +169,11 @@ impl Drop for Window {
             let picture = env::temp_dir().join(format!("shotlock-failed-{name}.png"));
             let report = AssertUnwindSafe(|| {
                 self.screen.picture().save(&picture).ok();
-                eprintln!("The page is pictured in {}. It said: {:?}", picture.display(), self.texts(".toast, .banner, .crash"));
+                eprintln!(
+                    "The page is pictured in {}. It said: {:?}",
+                    picture.display(),
+                    self.texts(".toast, .banner, .crash")
+                );
             });
             panic::catch_unwind(report).ok();
             eprintln!("{}", fs::read_to_string(&self.log).unwrap_or_default());

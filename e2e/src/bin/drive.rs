@@ -21,7 +21,9 @@ fn main() {
     for step in steps {
         let number = |text: &str| text.parse::<u32>().unwrap_or_else(|_| panic!("{step}: {text} is not a number"));
         match step.split_once('=').unwrap_or((step, "")) {
-            ("size", size) if let Some((width, height)) = size.split_once('x') => window.resize(number(width), number(height)),
+            ("size", size) if let Some((width, height)) = size.split_once('x') => {
+                window.resize(number(width), number(height))
+            }
             ("press", chords) => window.press(chords),
             ("type", text) => window.type_text(text),
             ("command", title) => window.command(title),
@@ -30,7 +32,9 @@ fn main() {
             ("wait", selector) => window.wait_for(selector),
             ("choose", answer) if let Some((title, path)) = answer.split_once('=') => window.choose_file(title, path),
             ("js", body) => println!("{}", window.script(body, &[])),
-            ("sleep", milliseconds) => std::thread::sleep(std::time::Duration::from_millis(number(milliseconds).into())),
+            ("sleep", milliseconds) => {
+                std::thread::sleep(std::time::Duration::from_millis(number(milliseconds).into()))
+            }
             ("xdotool", words) => print!("{}", window.xdotool(&words.split(' ').collect::<Vec<_>>())),
             ("reload", _) => window.reload(),
             ("save", file) => window.screenshot().save(file).unwrap_or_else(|cause| panic!("{file}: {cause}")),

@@ -2,9 +2,16 @@
 
 #![cfg(target_os = "linux")]
 
+mod access;
 mod board;
 mod check;
 mod cut;
+mod history;
 mod look;
+mod queue;
 mod review;
+mod safety;
+mod settings;
 mod shell;
+mod start;
+mod whole_loop;

@@ -1,0 +1,92 @@
+//! Pictures each room on the sample project, into `docs/images`.
+//!
+//! `screenshots [PROJECT]`: given a sample project whose takes are made and unjudged, it works on a copy of that one.
+
+#[cfg(not(target_os = "linux"))]
+fn main() {
+    eprintln!("The screenshots are taken on Linux.");
+}
+
+#[cfg(target_os = "linux")]
+fn main() {
+    linux::picture_the_rooms();
+}
+
+#[cfg(target_os = "linux")]
+mod linux {
+    use std::{fs, path::Path, process::Command};
+
+    use image::codecs::jpeg::JpegEncoder;
+    use shotlock_e2e::{Desk, Window};
+
+    const WINDOW: (u32, u32) = (1440, 810);
+    const JPEG_QUALITY: u8 = 80;
+
+    pub fn picture_the_rooms() {
+        let desk = sample();
+        pick_second_takes(&desk, &["010", "020"]);
+        let window = desk.open();
+        window.resize(WINDOW.0, WINDOW.1);
+        window.wait_for_count(".review-tile[data-take]", 3);
+        window.press("2 PageDown");
+        save(&window, "review");
+        window.press("Ctrl+1");
+        save(&window, "board");
+        window.press("Ctrl+2");
+        window.wait_for(".look-palette li");
+        save(&window, "look");
+
+        pick_second_takes(&desk, &["030", "040", "050", "060", "070", "080"]);
+        window.wait_for_text("[data-action=next-step]", "Run QC");
+        window.press("Ctrl+.");
+        window.wait_for_text(".toast", "QC found");
+        window.click(".toast [aria-label=Dismiss]");
+        save(&window, "check");
+        desk.cli(&["rerun", "--shots", "050", "--takes", "1"]);
+        desk.cli(&["pick", "t25"]);
+        window.command("Run QC");
+        window.wait_for_text(".toast", "QC found");
+        window.click(".toast [aria-label=Dismiss]");
+        window.press("Ctrl+5");
+        window.wait_for(".cut canvas");
+        save(&window, "cut");
+        window.press("Ctrl+W");
+        window.wait_for(".start-recent img:not([hidden])");
+        save(&window, "start");
+    }
+
+    fn sample() -> Desk {
+        let desk = Desk::empty();
+        if let Some(made) = std::env::args_os().nth(1) {
+            let copied = Command::new("cp").args(["-R", "--"]).arg(made).arg(desk.project()).status();
+            assert!(copied.is_ok_and(|status| status.success()), "the project could not be copied");
+        } else {
+            desk.new_project(&["--sample", "trailer", "--size", "1280x720"]);
+            desk.cli(&["queue", "run"]);
+        }
+        desk
+    }
+
+    fn pick_second_takes(desk: &Desk, shots: &[&str]) {
+        for shot in shots {
+            let takes = desk.cli(&["takes", "list", shot]);
+            desk.cli(&["pick", takes["takes"][1]["id"].as_str().expect("three takes a shot")]);
+        }
+    }
+
+    /// Saves the page once it has stopped changing.
+    fn save(window: &Window, room: &str) {
+        window.hover([0.0, 0.0]);
+        window.wait_for_none(".spinner, .toast");
+        let mut picture = window.screenshot();
+        shotlock_e2e::eventually("the room to hold still", || {
+            let before = std::mem::replace(&mut picture, window.screenshot());
+            (before == picture).then_some(())
+        });
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs/images");
+        let mut jpeg = Vec::new();
+        picture.write_with_encoder(JpegEncoder::new_with_quality(&mut jpeg, JPEG_QUALITY)).expect("a JPEG");
+        fs::create_dir_all(&folder).and_then(|()| fs::write(folder.join(format!("{room}.jpg")), jpeg)).expect("a file in docs/images");
+        println!("docs/images/{room}.jpg");
+    }
+}

@@ -1,0 +1,46 @@
+//! Accessible names and contrast, in every room, drawer and common dialog.
+
+use shotlock_e2e::{Value, Window};
+
+fn faults(window: &Window) -> Vec<Value> {
+    window.wait_until("document.getAnimations().every((each) => each.effect.getTiming().iterations === Infinity)");
+    window.script(include_str!("access.js"), &[]).as_array().cloned().expect("a list of faults")
+}
+
+#[test]
+fn every_control_has_a_name_and_all_text_has_contrast() {
+    let desk = crate::check::desk_with_a_fault();
+    desk.cli(&["generate", "--shots", "020", "--takes", "2"]);
+    desk.cli(&["reject", "t3"]);
+    desk.cli(&["flag", "020", "--note", "Too dark"]);
+    desk.shotlock().arg("-C").arg(desk.project()).arg("qc").output().unwrap();
+    let window = desk.open();
+    let mut found = Vec::new();
+    for (keys, awaited) in [
+        ("Ctrl+1", ".board-shots img"),
+        ("V Q", ".queue-job"),
+        ("Ctrl+2 H", ".history-entry"),
+        ("H Ctrl+L", "dialog"),
+        ("Escape Ctrl+4", ".check-finding"),
+        ("Enter", ".review-tile[data-take]"),
+        ("Ctrl+5", ".cut-item"),
+        ("Ctrl+E", "dialog.cut-export"),
+        ("Escape Ctrl+K", ".palette"),
+        ("Escape ?", ".key-list"),
+        ("Escape Ctrl+,", ".settings-doctor"),
+        ("Escape Ctrl+W", ".start-recent"),
+        ("Ctrl+N", "dialog [name=title]"),
+    ] {
+        window.press(keys);
+        window.wait_for(awaited);
+        found.extend(faults(&window));
+    }
+    assert!(found.is_empty(), "{found:#?}");
+
+    let plant = "const button = Object.assign(document.createElement('button'), { innerHTML: '<i></i>' });
+        const faint = Object.assign(document.createElement('p'), { textContent: 'faint' });
+        faint.style.color = '#666';
+        document.querySelector('dialog form').append(button, faint)";
+    window.script(plant, &[]);
+    assert_eq!(faults(&window).len(), 2, "the audit missed a planted fault");
+}

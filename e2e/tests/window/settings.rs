@@ -1,0 +1,58 @@
+//! Settings, and a machine without FFmpeg.
+
+use std::fs;
+
+use shotlock_e2e::{Desk, Window};
+
+#[test]
+fn started_from_a_launcher_the_window_finds_ffmpeg_in_a_usual_folder() {
+    let desk = Desk::with_shots(&["A fox runs, pan left, 1s"]);
+    let window = Window::launch(&desk, Some(desk.project()), &[("PATH", &desk.path("no programs here"))]);
+    window.wait_for("main[data-room]");
+    window.press("Ctrl+G");
+    window.wait_for_text(".toast", "The batch is done: 3 takes");
+    window.wait_for_none("body > .banner");
+}
+
+#[test]
+fn a_missing_ffmpeg_is_a_visible_error_that_leads_to_its_setting() {
+    let desk = Desk::with_shots(&["A fox runs, pan left, 1s"]);
+    desk.cli(&["generate", "--takes", "1", "--no-wait"]);
+    fs::create_dir_all(desk.path("settings")).unwrap();
+    desk.write("settings/settings.toml", &format!("ffmpeg = '{}'", desk.path("uninstalled")));
+    let window = desk.open();
+    window.wait_for_text("body > .banner[role=alert]", "uninstalled");
+    window.click_text("body > .banner button", "Open settings");
+    window.wait_for_text(".settings-doctor [data-tone=bad]", "FFmpeg");
+    window.fill("input[aria-label=FFmpeg]", &desk.path("not here either"));
+    window.press("Enter");
+    window.wait_for_text("dialog .banner", "not here either");
+    window.press("Ctrl+A Backspace Enter");
+    window.wait_for_none("dialog, body > .banner");
+    window.wait_for_text("[data-action=next-step]", "Review takes");
+}
+
+#[test]
+fn a_name_and_a_rebound_key_outlast_a_restart() {
+    let desk = Desk::with_shots(&["A fox runs, pan left, 1s"]);
+    let window = desk.open();
+    window.press("Ctrl+,");
+    window.wait_for("dialog [name=name]:focus");
+    window.type_text("The editor");
+    window.press("Shift+Tab Enter");
+    window.tab_to("[data-binding=queue] button", "queue");
+    window.press("Enter H");
+    window.wait_for_text("dialog [role=status]", "taken from \"Show or hide the history\"");
+    window.click_text("dialog button", "Save");
+    window.wait_for_none("dialog");
+    drop(window);
+
+    let window = desk.open();
+    window.press("H");
+    window.wait_for(".drawer[aria-label=Queue]");
+    window.press("Q");
+    crate::shell::retitle(&window, "Fox");
+    window.wait_for(".drawer[aria-label=Queue]");
+    window.command("Show or hide the history");
+    window.wait_for_text(".history-entry:first-child", "The editor");
+}
