@@ -42,7 +42,13 @@ impl Clip {
         }
         match still::format_of(path)? {
             Some(ImageFormat::WebP) if webp::is_animated(path)? => {
-                Self::open_video(ffmpeg, &webp::convert(ffmpeg, path, &scratch_file(scratch, ".mp4")?)?)
+                let mut clip =
+                    Self::open_video(ffmpeg, &webp::convert(ffmpeg, path, &scratch_file(scratch, ".mp4")?)?)?;
+                // QC judges the file that was handed over.
+                if let Some(file) = &mut clip.info.file {
+                    (file.bytes, file.container) = (metadata.len(), "webp".into());
+                }
+                Ok(clip)
             }
             Some(ImageFormat::Gif) if !gif_is_whole(path).at(path)? => Err(probe::cut_short()),
             Some(ImageFormat::Png) if is_animated_png(path) => Self::open_with_ffmpeg(ffmpeg, path, scratch),
@@ -79,6 +85,7 @@ impl Clip {
             colour: Colour::RGB,
             alpha: false,
             sound: None,
+            file: None,
         };
         Ok(Self { path: path.into(), info })
     }

@@ -15,6 +15,11 @@ const TONE_MAP: &str = "zscale=t=linear:npl=203,format=gbrpf32le,zscale=p=bt709,
 
 /// A picture that shrinks by this much is averaged, which looks the same and takes half the time.
 const AVERAGED_SHRINK: u32 = 4;
+/// So many rows are sampled at the clip's own sharpness, in at most so many strips as wide as the frame.
+const SAMPLED_ROWS: u32 = 24;
+const MOST_STRIPS: u32 = 6;
+/// Rows of a clip that is several times this long skip pixels, as a screen of this size would.
+const SCREEN_PIXELS: u32 = 1920;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Decode {
@@ -37,6 +42,7 @@ impl Decode {
 pub struct FrameReader {
     source: Source,
     frame: Frame,
+    rows: Option<Frame>,
     complaint: Option<String>,
 }
 
@@ -48,16 +54,27 @@ enum Source {
 
 impl FrameReader {
     pub fn open(ffmpeg: &Ffmpeg, clip: &Clip, decode: Decode) -> Result<Self> {
+        Self::start(ffmpeg, clip, decode, false)
+    }
+
+    /// Also keeps some rows of each frame unscaled, since a small frame cannot tell how sharp the clip is.
+    pub fn with_rows(ffmpeg: &Ffmpeg, clip: &Clip, decode: Decode) -> Result<Self> {
+        Self::start(ffmpeg, clip, decode, true)
+    }
+
+    fn start(ffmpeg: &Ffmpeg, clip: &Clip, decode: Decode, with_rows: bool) -> Result<Self> {
         let frame = Frame::black(decode.size);
         if clip.info.still {
             let frame = Frame::from_rgb(&still::resize(&still::load(&clip.path)?, frame.size())?);
-            return Ok(Self { source: Source::Still, frame, complaint: None });
+            return Ok(Self { source: Source::Still, frame, rows: None, complaint: None });
         }
         let decode = Decode { size: frame.size(), ..decode };
-        let (filters, matrix) = filters(ffmpeg, &clip.info, decode);
+        let strips = with_rows.then(|| (row_width(&clip.info) / decode.size.width).clamp(1, MOST_STRIPS));
+        let rows = strips.map(|strips| Frame::black(Size::new(decode.size.width, strips * SAMPLED_ROWS)));
+        let (filters, matrix) = graph(ffmpeg, &clip.info, decode, strips);
         let mut command = decode_command(ffmpeg, clip, &filters, decode.limit);
         let child = Child::spawn(command.args(["-f", "rawvideo", "pipe:1"]))?;
-        Ok(Self { source: Source::Stream(child, matrix), frame, complaint: None })
+        Ok(Self { source: Source::Stream(child, matrix), frame, rows, complaint: None })
     }
 
     /// One frame, counted as `decode` gives them. Past the end it is the last.
@@ -73,7 +90,7 @@ impl FrameReader {
             Source::Ended => return Ok(None),
             Source::Still => self.source = Source::Ended,
             Source::Stream(child, matrix) => {
-                if child.read_up_to(self.frame.bytes_mut())? < self.frame.bytes().len() {
+                if !read_frame(child, &mut self.frame, self.rows.as_mut())? {
                     let exit = child.wait()?;
                     self.source = Source::Ended;
                     self.complaint = exit.complaints.first().cloned();
@@ -83,6 +100,12 @@ impl FrameReader {
             }
         }
         Ok(Some(&self.frame))
+    }
+
+    /// The next frame, and the luma of its sampled rows in pieces as wide as it is. A still has none.
+    pub fn next_with_rows(&mut self) -> Result<Option<(&Frame, &[u8])>> {
+        let has_frame = self.next_frame()?.is_some();
+        Ok(has_frame.then(|| (&self.frame, self.rows.as_ref().map_or(&[][..], |rows| rows.planes()[0]))))
     }
 
     /// The next frame or, past the end, the last one again.
@@ -97,8 +120,28 @@ impl FrameReader {
     }
 }
 
+fn row_width(info: &MediaInfo) -> u32 {
+    let step = (info.size.width.max(info.size.height) / SCREEN_PIXELS).max(1);
+    (info.size.width / step).next_multiple_of(2)
+}
+
+/// False at the end. The rows come below the frame in each plane.
+fn read_frame(child: &mut Child, frame: &mut Frame, rows: Option<&mut Frame>) -> Result<bool> {
+    let below = rows.map(Frame::planes_mut).unwrap_or_default();
+    for part in frame.planes_mut().into_iter().zip(below).flat_map(<[_; 2]>::from) {
+        if child.read_up_to(part)? < part.len() {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
 /// The filters that give limited-range 4:2:0 frames, and the matrix that those frames are in.
 pub(crate) fn filters(ffmpeg: &Ffmpeg, info: &MediaInfo, decode: Decode) -> (String, Matrix) {
+    graph(ffmpeg, info, decode, None)
+}
+
+fn graph(ffmpeg: &Ffmpeg, info: &MediaInfo, decode: Decode, strips: Option<u32>) -> (String, Matrix) {
     let mut colour = info.colour;
     let mut filters = vec!["setpts=PTS-STARTPTS".to_owned()];
     filters.extend(decode.rate.map(|rate| format!("fps={rate}:eof_action=pass")));
@@ -116,12 +159,29 @@ pub(crate) fn filters(ffmpeg: &Ffmpeg, info: &MediaInfo, decode: Decode) -> (Str
     }
     let scaler = if info.size.width >= AVERAGED_SHRINK * decode.size.width { "area" } else { "bicubic" };
     // With the same matrix on both sides, YUV is scaled as it is and RGB becomes BT.709.
-    filters.push(format!(
-        "scale={}:{}:flags={scaler}+accurate_rnd:in_color_matrix=bt709:out_color_matrix=bt709:in_range={}:out_range=tv,format=yuv420p",
-        decode.size.width,
-        decode.size.height,
-        range_name(colour),
-    ));
+    let scale = |Size { width, height }, scaler: &str| {
+        format!(
+            "scale={width}:{height}:flags={scaler}+accurate_rnd:in_color_matrix=bt709:out_color_matrix=bt709:in_range={}:out_range=tv,format=yuv420p",
+            range_name(colour),
+        )
+    };
+    let frame = scale(decode.size, scaler);
+    filters.push(match strips {
+        None => frame,
+        Some(strips) => {
+            let (strip_width, width) = (decode.size.width, row_width(info).max(decode.size.width));
+            let rows = scale(Size::new(width, SAMPLED_ROWS), "neighbor");
+            let each = |part: &dyn Fn(u32) -> String| (0..strips).map(part).collect::<String>();
+            let left = |n: u32| (width - strips * strip_width) * (n + 1) / (strips + 1) + n * strip_width;
+            format!(
+                "split[a][b];[a]{frame}[frame];[b]{rows},split={strips}{};{}[frame]{}vstack={}",
+                each(&|n| format!("[r{n}]")),
+                each(&|n| format!("[r{n}]crop={strip_width}:ih:{}:0[s{n}];", left(n))),
+                each(&|n| format!("[s{n}]")),
+                strips + 1,
+            )
+        }
+    });
     (filters.join(","), yuv_matrix(colour))
 }
 

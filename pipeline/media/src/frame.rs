@@ -123,10 +123,6 @@ impl Frame {
         &self.bytes
     }
 
-    pub(crate) fn bytes_mut(&mut self) -> &mut [u8] {
-        &mut self.bytes
-    }
-
     /// Copies a frame that is no larger into the middle of this one.
     pub fn paste_centred(&mut self, inner: &Self) {
         let margin = |outer: u32, inner: u32| (outer.saturating_sub(inner) as usize / 2) & !1;

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::Deserialize;
 use shotlock_model::{
     Error, Result,
-    media::{Colour, Matrix, MediaInfo, Size, SoundInfo},
+    media::{Colour, FileInfo, Matrix, MediaInfo, Size, SoundInfo},
     time::Rate,
 };
 
@@ -30,6 +30,7 @@ struct Report {
 #[serde(default)]
 struct Format {
     format_name: String,
+    size: String,
 }
 
 #[derive(Default, Deserialize)]
@@ -118,6 +119,11 @@ pub(crate) fn probe(ffmpeg: &Ffmpeg, path: &Path) -> Result<MediaInfo> {
             codec: sound.codec_name.clone(),
             channels: sound.channels,
             sample_rate: sound.sample_rate.parse().unwrap_or(crate::SAMPLE_RATE),
+        }),
+        file: report.format.size.parse().ok().map(|bytes| FileInfo {
+            bytes,
+            container: report.format.format_name.clone(),
+            pixel_format: video.pix_fmt.clone(),
         }),
     })
 }

@@ -12,12 +12,36 @@ pub struct Limits {
     pub max_fps: Option<f64>,
     pub min_seconds: Option<f64>,
     pub max_seconds: Option<f64>,
+    /// In millions of bytes.
+    pub max_megabytes: Option<f64>,
+    /// Frames must be evenly spaced.
+    pub constant_rate: bool,
+    /// Colour must be BT.709 in limited range, and tagged so.
+    pub bt709: bool,
+    /// These take FFmpeg's names, and allow any where they are empty.
+    pub containers: Vec<String>,
+    pub codecs: Vec<String>,
+    pub pixel_formats: Vec<String>,
+    pub sound_codecs: Vec<String>,
+    pub sample_rates: Vec<u32>,
     /// A frame is black when nothing in it is brighter than this share of white.
     pub black_percent: f64,
     /// How long the picture may stay black before or after a fade.
     pub fade_hold_seconds: f64,
     /// The shortest stop that is a freeze.
     pub freeze_seconds: f64,
+    /// So many repeats close together are a stutter.
+    pub repeated_frames: usize,
+    /// The smallest swing of brightness that is flicker, as a share of the picture's own.
+    pub flicker_percent: f64,
+    /// In a jump cut, this share of the picture changes far more than in the frames around it.
+    pub jump_percent: f64,
+    /// A file that is no longer than this, with few cuts, is taken for one shot.
+    pub single_shot_seconds: f64,
+    /// The thinnest black bar that counts, as a share of the picture's side.
+    pub bars_percent: f64,
+    /// A picture is soft when its sharpest edges are wider than this.
+    pub edge_pixels: f64,
     /// The platform's loudness.
     pub lufs: Option<f64>,
     pub loudness_tolerance_lu: f64,
@@ -26,6 +50,12 @@ pub struct Limits {
     pub loudest_lufs: f64,
     /// The platform's ceiling. Without one, a peak over full scale gets a warning.
     pub true_peak_db: Option<f64>,
+    /// So many samples at full scale, close together, are clipping.
+    pub clipped_samples: u32,
+    /// The shortest gap in the sound that counts. At either end it is twice this.
+    pub silence_seconds: f64,
+    /// How much longer or shorter than the picture the sound may be.
+    pub sound_length_seconds: f64,
     pub exposure_stops: f64,
     /// Red against blue.
     pub temperature_stops: f64,
@@ -58,14 +88,31 @@ impl Default for Limits {
             max_fps: None,
             min_seconds: None,
             max_seconds: None,
+            max_megabytes: None,
+            constant_rate: false,
+            bt709: false,
+            containers: Vec::new(),
+            codecs: Vec::new(),
+            pixel_formats: Vec::new(),
+            sound_codecs: Vec::new(),
+            sample_rates: Vec::new(),
             black_percent: 4.0,
             fade_hold_seconds: 2.0,
             freeze_seconds: 0.4,
+            repeated_frames: 2,
+            flicker_percent: 3.0,
+            jump_percent: 12.0,
+            single_shot_seconds: 15.0,
+            bars_percent: 2.0,
+            edge_pixels: 3.9,
             lufs: None,
             loudness_tolerance_lu: 1.0,
             quietest_lufs: -40.0,
             loudest_lufs: -8.0,
             true_peak_db: None,
+            clipped_samples: 10,
+            silence_seconds: 0.5,
+            sound_length_seconds: 0.2,
             exposure_stops: 1.0,
             temperature_stops: 0.7,
             tint_stops: 0.4,

@@ -153,6 +153,18 @@ pub struct MediaInfo {
     pub colour: Colour,
     pub alpha: bool,
     pub sound: Option<SoundInfo>,
+    /// `None` for a still, and for a take that was probed before this was kept.
+    #[serde(default)]
+    pub file: Option<FileInfo>,
+}
+
+/// How a clip is stored, in FFmpeg's names.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FileInfo {
+    pub bytes: u64,
+    /// One format may have several names, with commas between them.
+    pub container: String,
+    pub pixel_format: String,
 }
 
 impl MediaInfo {

@@ -13,6 +13,13 @@ const BLACK: &str = "| black |,to black |,from black |,on black |,over black |,g
     pitch dark,total darkness,complete darkness,| darkness |,lights go out,screen is black";
 const HOLD: &str = "freeze frame,frozen frame,still frame,still image,time freezes,time stops,frozen in time,\
     title card,end card,| hold |,hold on,holds on";
+const FLICKER: &str = "flicker,flickers,flickering,strobe,strobes,strobing,flash,flashes,flashing,lightning,\
+    fireworks,gunfire,explosion,firelight,candlelight,blinking light,blinking lights";
+const STUTTER: &str = "stop motion,claymation,on twos,stutter,stutters,stuttering,step printed";
+const CUTS: &str = "jump cut,jump cuts,cut to,cuts to,quick cuts,smash cut,match cut,montage,time lapse,timelapse";
+const BARS: &str = "letterbox,letterboxed,pillarbox,pillarboxed,black bars,cinemascope";
+const SOFT: &str = "blur,blurs,blurred,blurry,out of focus,soft focus,defocused,rack focus";
+const SILENCE: &str = "silence,silent,silently,no sound,mute,muted";
 const NIGHT: &str = "night,nights,nighttime,midnight,moonlit,moonlight,starlit,starlight,darkness,the dark,| dark |,\
     dim,dimly,unlit,low key,cave,cellar";
 const TWILIGHT: &str = "dusk,dawn,sunset,sunrise,sundown,twilight,daybreak,nightfall,evening,golden hour,blue hour";
@@ -53,6 +60,30 @@ pub fn black(shot: &Shot) -> bool {
 
 pub fn stillness(shot: &Shot) -> bool {
     shot.camera_move == Some(Move::Static) || Words::of(shot).has_any(HOLD)
+}
+
+pub fn flicker(shot: &Shot) -> bool {
+    Words::of(shot).has_any(FLICKER)
+}
+
+pub fn stutter(shot: &Shot) -> bool {
+    Words::of(shot).has_any(STUTTER)
+}
+
+pub fn cuts(shot: &Shot) -> bool {
+    Words::of(shot).has_any(CUTS)
+}
+
+pub fn bars(shot: &Shot) -> bool {
+    Words::of(shot).has_any(BARS)
+}
+
+pub fn softness(shot: &Shot) -> bool {
+    [SOFT, HAZE].iter().any(|phrases| Words::of(shot).has_any(phrases))
+}
+
+pub fn silence(shot: &Shot) -> bool {
+    Words::of(shot).has_any(SILENCE)
 }
 
 /// From the darkest.

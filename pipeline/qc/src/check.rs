@@ -70,6 +70,13 @@ impl Shown<'_> {
         self.info.rate.frames(seconds).max(1) as usize
     }
 
+    /// Those that are shown during `seconds`, and the last one for a time past the end.
+    pub fn frames_at(&self, seconds: Range<f64>) -> Range<usize> {
+        let fps = self.info.rate.fps();
+        let start = ((seconds.start * fps) as usize).min(self.frames.saturating_sub(1));
+        start..((seconds.end * fps).ceil() as usize).max(start + 1).min(self.frames)
+    }
+
     /// `for 12 frames (0.5 s) from frame 24`.
     pub fn during(&self, frames: &Range<usize>) -> String {
         let start = self.first + frames.start;

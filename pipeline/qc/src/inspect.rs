@@ -37,6 +37,8 @@ pub struct Subject<'a> {
     pub take: Option<TakeId>,
     /// Where the film starts in it, counted at the project's rate.
     pub first_frame: u32,
+    /// It is a move over a plate, which may be enlarged by design.
+    pub is_animatic: bool,
     /// What came of reading it. An error is a `damaged` finding.
     pub read: Result<(&'a MediaInfo, &'a Measures)>,
 }

@@ -30,3 +30,19 @@ pub fn stretches(within: Range<usize>, holds: impl Fn(usize) -> bool) -> Vec<Ran
     }
     found
 }
+
+/// In order, with those that overlap or lie within `gap` of each other made one.
+pub fn joined(ranges: impl IntoIterator<Item = Range<usize>>, gap: usize) -> Vec<Range<usize>> {
+    let mut ranges: Vec<_> = ranges.into_iter().collect();
+    ranges.sort_by_key(|range| range.start);
+    ranges.dedup_by(|next, last| {
+        let joins = next.start <= last.end + gap;
+        last.end = if joins { last.end.max(next.end) } else { last.end };
+        joins
+    });
+    ranges
+}
+
+pub fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {
+    a.start < b.end && b.start < a.end
+}

@@ -64,6 +64,7 @@ impl CheckRequest {
                 shot: shot.as_ref(),
                 take: None,
                 first_frame: 0,
+                is_animatic: false,
                 read: read.as_ref().map(|(measures, info)| (info, measures)).map_err(Clone::clone),
             })
             .collect();

@@ -138,6 +138,7 @@ impl Studio {
                 shot: Some(shot),
                 take: Some(take.id),
                 first_frame: take.first_frame,
+                is_animatic: take.generator == shotlock_generate::DEFAULT_GENERATOR,
                 read: measures.as_ref().map(|measures| (&take.info, measures)).map_err(Clone::clone),
             })
             .collect();

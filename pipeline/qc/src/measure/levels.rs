@@ -11,6 +11,8 @@ const GREY_LEVEL: f32 = 128.0;
 const LEVELS: f32 = 219.0;
 /// A cell has changed when it differs by more than so many levels.
 const CHANGED_LEVELS: f32 = 1.0;
+/// It has gone up or down when it differs by more than so many.
+const LEANING_LEVELS: f32 = 0.3;
 /// In a jump, the cells change by at least so many levels on average, and so many times more than just before.
 const JUMP_LEVELS: f32 = 4.0;
 const JUMP_RATIO: f32 = 3.0;
@@ -29,6 +31,10 @@ pub struct Levels {
     pub change: Vec<u16>,
     /// How many cells changed, in thousandths of them all.
     pub changed_area: Vec<u16>,
+    /// The root mean square of the cells' changes, in ten-thousandths of white.
+    pub stir: Vec<u16>,
+    /// How many more cells got brighter than darker, in thousandths of them all.
+    pub lean: Vec<i16>,
     /// Not one for each frame, but in their order.
     pub jumps: Vec<Jump>,
 }
@@ -43,11 +49,12 @@ pub struct Jump {
 
 impl Levels {
     pub fn without_first(&self, first: usize) -> Self {
-        let [mean, peak, change, changed_area] =
-            [&self.mean, &self.peak, &self.change, &self.changed_area].map(|values| values[first..].to_vec());
+        let [mean, peak, change, changed_area, stir] =
+            [&self.mean, &self.peak, &self.change, &self.changed_area, &self.stir]
+                .map(|values| values[first..].to_vec());
         let jumps =
             self.jumps.iter().filter(|jump| jump.frame > first).map(|jump| Jump { frame: jump.frame - first, ..*jump });
-        Self { mean, peak, change, changed_area, jumps: jumps.collect() }
+        Self { mean, peak, change, changed_area, stir, lean: self.lean[first..].to_vec(), jumps: jumps.collect() }
     }
 
     pub fn jump_at(&self, frame: usize) -> Option<&Jump> {
@@ -63,8 +70,8 @@ pub struct LevelMeter {
 }
 
 impl LevelMeter {
-    pub fn add(&mut self, frame: &Frame) {
-        let (cells, number) = (cells(frame), self.levels.peak.len());
+    pub fn add(&mut self, frame: &Frame, cells: Vec<f32>) {
+        let number = self.levels.peak.len();
         let changes: Vec<f32> = cells.iter().zip(&self.previous).map(|(now, before)| (now - before).abs()).collect();
         let mean_change = changes.iter().sum::<f32>() / cells.len() as f32;
         if mean_change > JUMP_LEVELS.max(JUMP_RATIO * most(&self.recent_changes)) {
@@ -79,6 +86,13 @@ impl LevelMeter {
         self.levels.peak.push(thousandths(most(&cells) + colour_levels(frame)));
         self.levels.change.push(thousandths(most(&changes)));
         self.levels.changed_area.push((changed * 1000 / cells.len()) as u16);
+        let power = changes.iter().map(|change| change * change).sum::<f32>() / cells.len() as f32;
+        self.levels.stir.push(thousandths(10.0 * power.sqrt()));
+        let way = |(now, before): (&f32, &f32)| {
+            i32::from(now - before > LEANING_LEVELS) - i32::from(before - now > LEANING_LEVELS)
+        };
+        let lean: i32 = cells.iter().zip(&self.previous).map(way).sum();
+        self.levels.lean.push((lean * 1000 / cells.len() as i32) as i16);
         self.previous = cells;
     }
 
@@ -88,7 +102,7 @@ impl LevelMeter {
 }
 
 /// In levels above black.
-fn cells(frame: &Frame) -> Vec<f32> {
+pub fn cells(frame: &Frame) -> Vec<f32> {
     let (width, height) = (frame.size().width as usize, frame.size().height as usize);
     let side = CELL_PIXELS.min(width).min(height);
     let mut cells = Vec::with_capacity((width / side) * (height / side));

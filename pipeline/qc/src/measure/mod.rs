@@ -1,10 +1,15 @@
 //! One decode of a clip, feeding every measurement.
 
+mod extremes;
 mod fit;
+mod flashes;
 mod levels;
+mod margins;
 mod motion;
 mod plane;
+mod sharpness;
 mod sound;
+mod surprise;
 mod tone;
 mod track;
 
@@ -12,17 +17,24 @@ use serde::{Deserialize, Serialize};
 use shotlock_media::{Clip, Decode, Ffmpeg, FrameReader, Progress};
 use shotlock_model::{ErrorCode, Result, finding::Headline, media::Size, time::Rate};
 
-use self::{levels::LevelMeter, motion::MotionMeter, tone::ToneMeter};
 pub use self::{
+    flashes::{Burst, FLASHING_SHARE, Flashing},
     levels::Levels,
     motion::Step,
     sound::Sound,
     tone::{Swatch, Tone},
 };
+use self::{
+    flashes::{FlashMeter, Flashes},
+    levels::LevelMeter,
+    motion::MotionMeter,
+    surprise::SurpriseMeter,
+    tone::ToneMeter,
+};
 use crate::{clarity::Travel, statistics::rounded};
 
 /// Grows when [`Measures`] changes in shape or meaning, so that cached ones are made again.
-pub const MEASURES_VERSION: u32 = 6;
+pub const MEASURES_VERSION: u32 = 7;
 /// Frames are measured no larger than this, which also averages away grain and the encoder's noise.
 const BOUNDS: Size = Size::new(320, 320);
 /// Each search for the start of damage is a decode, and halves the stretch in which it may lie.
@@ -32,6 +44,11 @@ const DAMAGE_SEARCHES: usize = 5;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Measures {
     pub(crate) levels: Levels,
+    /// These three have a value for each frame.
+    pub(crate) surprise: Vec<u16>,
+    pub(crate) bars: Vec<[u16; 2]>,
+    pub(crate) edge_widths: Vec<u16>,
+    pub(crate) flashes: Flashes,
     pub(crate) tones: Vec<Tone>,
     pub(crate) steps: Vec<Step>,
     pub(crate) sound: Option<Sound>,
@@ -70,6 +87,10 @@ impl Measures {
         let shifted = |damage: Damage| Damage { whole_frames: damage.whole_frames.saturating_sub(trimmed), ..damage };
         Self {
             levels: self.levels.without_first(first),
+            surprise: self.surprise[first..].to_vec(),
+            bars: self.bars[first..].to_vec(),
+            edge_widths: self.edge_widths[first..].to_vec(),
+            flashes: self.flashes.without_first(first),
             tones,
             steps: self.steps.iter().filter_map(|step| step.earlier_by(trimmed)).collect(),
             sound: self.sound.as_ref().map(|sound| sound.without_first(rate.seconds(trimmed))),
@@ -89,12 +110,18 @@ pub fn measure(ffmpeg: &Ffmpeg, clip: &Clip, progress: &Progress) -> Result<Meas
     let (picture_share, shares) = (if info.sound.is_some() { 9 } else { 10 }, 10);
     let picture_progress = progress.part(0, picture_share, shares);
 
-    let mut reader = FrameReader::open(ffmpeg, clip, Decode::within(info, BOUNDS))?;
+    let mut reader = FrameReader::with_rows(ffmpeg, clip, Decode::within(info, BOUNDS))?;
     let (mut levels, mut tones, mut motion) =
         (LevelMeter::default(), ToneMeter::new(info.rate), MotionMeter::new(info.rate));
-    let mut frames = 0;
-    while let Some(frame) = reader.next_frame()? {
-        levels.add(frame);
+    let (mut surprise, mut flashes) = (SurpriseMeter::default(), FlashMeter::new(info.rate));
+    let (mut frames, mut bars, mut edge_widths) = (0, Vec::new(), Vec::new());
+    while let Some((frame, rows)) = reader.next_with_rows()? {
+        let cells = levels::cells(frame);
+        surprise.add(&cells);
+        levels.add(frame, cells);
+        flashes.add(frames, frame);
+        bars.push(margins::bars(frame));
+        edge_widths.push(sharpness::edge_width(rows, frame.size().width as usize));
         tones.add(frames, frame);
         motion.add(frames, frame);
         frames += 1;
@@ -114,7 +141,17 @@ pub fn measure(ffmpeg: &Ffmpeg, clip: &Clip, progress: &Progress) -> Result<Meas
         }
         sound => sound?,
     };
-    Ok(Measures { levels: levels.finish(), tones: tones.finish(), steps: motion.finish(), sound, damage })
+    Ok(Measures {
+        levels: levels.finish(),
+        surprise: surprise.finish(),
+        bars,
+        edge_widths,
+        flashes: flashes.finish(),
+        tones: tones.finish(),
+        steps: motion.finish(),
+        sound,
+        damage,
+    })
 }
 
 /// The decoder does not say which frame it complains of, so shorter decodes narrow that down.

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use shotlock_media::{Clip, Ffmpeg, Progress, SoundReader};
 use shotlock_model::{Error, Result};
 
+use super::extremes::{ExtremeMeter, Extremes};
 use crate::statistics::mean;
 
 const SLICES_A_SECOND: u32 = 10;
@@ -24,6 +25,8 @@ const KNOWN_CHANNELS: u32 = 6;
 pub struct Sound {
     loudness: Vec<i16>,
     true_peak: Vec<i16>,
+    /// Not by slices.
+    pub extremes: Extremes,
 }
 
 pub struct Peak {
@@ -34,7 +37,11 @@ pub struct Peak {
 impl Sound {
     pub fn without_first(&self, seconds: f64) -> Self {
         let rest = |slices: &[i16]| slices[first(slices, seconds).len()..].to_vec();
-        Self { loudness: rest(&self.loudness), true_peak: rest(&self.true_peak) }
+        Self {
+            loudness: rest(&self.loudness),
+            true_peak: rest(&self.true_peak),
+            extremes: self.extremes.without_first(seconds),
+        }
     }
 
     /// The integrated loudness of the first `seconds`. `None` for silence, and for less than one block.
@@ -78,16 +85,17 @@ pub fn measure(ffmpeg: &Ffmpeg, clip: &Clip, progress: &Progress) -> Result<Opti
     let mut reader = SoundReader::open(ffmpeg, clip, info.channels, info.sample_rate)?;
     let channels = info.channels as usize;
     let mut samples = vec![0.0; info.sample_rate.div_ceil(SLICES_A_SECOND) as usize * channels];
-    let mut sound = Sound::default();
+    let (mut sound, mut extremes) = (Sound::default(), ExtremeMeter::new(channels, info.sample_rate));
     loop {
         let read = reader.read(&mut samples)?;
         meter.add_frames_f32(&samples[..read - read % channels]).map_err(refused)?;
+        extremes.add(&samples[..read]);
         if read > 0 {
             let peaks = (0..info.channels).filter_map(|channel| meter.prev_true_peak(channel).ok());
             sound.true_peak.push(hundredths(20.0 * peaks.fold(0.0, f64::max).log10()));
         }
         if read < samples.len() {
-            return Ok(Some(sound));
+            return Ok(Some(Sound { extremes: extremes.finish(), ..sound }));
         }
         sound.loudness.push(hundredths(meter.loudness_window(1000 / SLICES_A_SECOND).map_err(refused)?));
         progress.step(sound.loudness.len() as u32, (clip.info.seconds * f64::from(SLICES_A_SECOND)) as u32)?;

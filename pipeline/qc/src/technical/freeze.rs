@@ -78,7 +78,7 @@ fn never_moves(shown: &Shown) -> bool {
 }
 
 /// Each starts with the frame that is repeated.
-fn freezes(case: &Case) -> Vec<Range<usize>> {
+pub fn freezes(case: &Case) -> Vec<Range<usize>> {
     let changes = &case.shown.measures.levels.change;
     let mut found: Vec<Range<usize>> = Vec::new();
     for noise in NOISE_LEVELS {

@@ -26,7 +26,5 @@ pub fn check(case: &Case, outcome: &mut Outcome) {
     } else {
         Fault::new(Severity::Warning, format!("{peaks}, so it may distort"), remedy)
     };
-    let fps = shown.info.rate.fps();
-    let start = ((peak.seconds.start * fps) as usize).min(shown.frames.saturating_sub(1));
-    outcome.find(fault.at(start..((peak.seconds.end * fps).ceil() as usize).min(shown.frames)).against(db, limit));
+    outcome.find(fault.at(shown.frames_at(peak.seconds)).against(db, limit));
 }

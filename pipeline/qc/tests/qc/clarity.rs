@@ -9,7 +9,8 @@ use shotlock_model::{
 
 use crate::fixture::*;
 
-const CLARITY: Film = Film { preset: "master", passes: &[Pass::Clarity], references: &[], first_frame: 0 };
+const CLARITY: Film =
+    Film { preset: "master", passes: &[Pass::Clarity], references: &[], first_frame: 0, is_animatic: false };
 const LENIENT: [Move; 4] = [OrbitLeft, OrbitRight, Follow, Handheld];
 
 /// The moves that a take can be asked for without a finding.

@@ -28,7 +28,7 @@ pub fn scenery(x: f32, y: f32) -> f32 {
         let row = |y: f32| corner(x, y) + (corner(x + 1.0, y) - corner(x, y)) * x.fract();
         row(y) + (row(y + 1.0) - row(y)) * y.fract()
     };
-    0.6 * layer(23.0) + 0.4 * layer(5.0)
+    0.5 * layer(23.0) + 0.32 * layer(5.0) + 0.18 * layer(1.6)
 }
 
 /// A grey frame. `shade` is given pixels from the centre.
@@ -139,11 +139,12 @@ pub struct Film<'a> {
     pub references: &'a [Measures],
     /// Of every take.
     pub first_frame: u32,
+    pub is_animatic: bool,
 }
 
 impl Default for Film<'_> {
     fn default() -> Self {
-        Self { preset: "master", passes: &[Pass::Technical], references: &[], first_frame: 0 }
+        Self { preset: "master", passes: &[Pass::Technical], references: &[], first_frame: 0, is_animatic: false }
     }
 }
 
@@ -155,6 +156,7 @@ impl Film<'_> {
             shot: Some(shot),
             take: Some(TakeId(n)),
             first_frame: self.first_frame,
+            is_animatic: self.is_animatic,
             read: Ok((&take.info, &take.measures)),
         });
         self.judge(&subjects.collect::<Vec<_>>(), Some((SIZE, Rate::FILM)))
@@ -172,11 +174,24 @@ impl Film<'_> {
 
 pub fn file_subject(file: &Measured) -> Subject<'_> {
     let read = Ok((&file.info, &file.measures));
-    Subject { name: "clip.mp4".into(), key: "clip.mp4".into(), shot: None, take: None, first_frame: 0, read }
+    Subject {
+        name: "clip.mp4".into(),
+        key: "clip.mp4".into(),
+        shot: None,
+        take: None,
+        first_frame: 0,
+        is_animatic: false,
+        read,
+    }
 }
 
 pub fn outline(findings: &[Finding]) -> Vec<(Code, Severity, [u32; 2])> {
     findings.iter().map(|finding| (finding.code, finding.severity, finding.frames)).collect()
+}
+
+pub fn only(code: Code, mut findings: Vec<Finding>) -> Vec<Finding> {
+    findings.retain(|finding| finding.code == code);
+    findings
 }
 
 pub fn codes(findings: &[Finding]) -> Vec<(Code, Severity)> {

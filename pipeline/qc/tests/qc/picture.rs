@@ -46,7 +46,7 @@ fn a_still_saved_as_a_clip_is_only_a_warning() {
 #[test]
 fn a_freeze_is_found_among_the_repeats_of_a_low_frame_rate() {
     let found = Measured::clip(60, |n| freezing(21..42)(n / 3 * 3)).as_file("master").findings.remove(0);
-    assert_eq!(outline(&found), [(Freeze, Error, [21, 42])]);
+    assert_eq!(outline(&only(Freeze, found)), [(Freeze, Error, [21, 42])]);
 }
 
 #[test]
@@ -110,7 +110,9 @@ fn slow_and_small_movement_is_not_frozen() {
     }
     let bird = |n: u32| paint(|x, y| if (x - n.clamp(12, 30) as f32).hypot(y) < 3.0 { 1.0 } else { scenery(x, y) });
     assert_clean("a bird that hops and rests", &Measured::clip(48, bird));
-    assert_clean("two pictures a second, repeated", &Measured::clip(48, |n| pan(n / 12 * 12)));
+    let two_a_second = Measured::clip(48, |n| pan(n / 12 * 12));
+    assert_eq!(two_a_second.as_file("master").findings[0], []);
+    assert_eq!(only(Freeze, two_a_second.as_take(moving(Move::PushIn, 2.0))), []);
     assert_clean("one flat colour", &Measured::clip(24, |_| paint(|_, _| 0.5)));
     let slow = Measured::encoded("1".parse().unwrap(), 23, 5, pan);
     assert_eq!(slow.as_file("master").findings[0], []);
@@ -138,10 +140,10 @@ fn damage_is_an_error_unless_it_lies_in_the_unused_tail() {
     std::fs::write(&path, bytes).unwrap();
 
     let clip = Measured::file(&path);
-    let found = clip.as_file("master").findings.remove(0);
+    let found = only(Damaged, clip.as_file("master").findings.remove(0));
     assert_eq!(codes(&found), [(Damaged, Error)]);
     assert!((48..80).contains(&found[0].frames[0]), "{found:?}");
-    assert_eq!(clip.as_take(shot("A valley", 1.0)), []);
+    assert_eq!(only(Damaged, clip.as_take(shot("A valley", 1.0))), []);
 }
 
 #[test]

@@ -1,0 +1,153 @@
+//! Measures the technical pass on a folder of real clips: `eval DIR [tuning|scoring]`.
+//!
+//! `DIR` holds `clips/`, and may hold `runs/` with recordings and `flash/` with a `labels.csv`. In the order of their
+//! names, clips go in turn to the part that limits are set on and to the part that is scored.
+
+mod faults;
+mod lab;
+mod standards;
+
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
+
+use shotlock_model::finding::{Code, Finding};
+
+use crate::{
+    faults::Fault,
+    lab::{Lab, Outcome, name},
+};
+
+const PARTS: [&str; 2] = ["tuning", "scoring"];
+const TOLERANCE_FRAMES: u32 = 2;
+const FOUND_AIM: f64 = 95.0;
+const WARNED_AIM: f64 = 5.0;
+const OF_SOUND: [Code; 5] = [Code::Loudness, Code::TruePeak, Code::Clipping, Code::Silence, Code::SoundLength];
+
+fn main() -> Outcome<ExitCode> {
+    let arguments: Vec<_> = std::env::args().skip(1).collect();
+    let (data, parts) = match &arguments[..] {
+        [data] => (Path::new(data), PARTS.to_vec()),
+        [data, part] if PARTS.contains(&part.as_str()) => (Path::new(data), vec![part.as_str()]),
+        _ => return Err("Give the data folder and, for one part alone, tuning or scoring.".into()),
+    };
+    let (lab, clips, recordings) = (Lab::new()?, videos(&data.join("clips")), videos(&data.join("runs")));
+    if clips.is_empty() {
+        return Err(format!("{} holds no clips.", data.join("clips").display()).into());
+    }
+    let mut met = true;
+    for part in parts {
+        let of_part = |all: &[PathBuf]| -> Vec<PathBuf> {
+            all.iter().skip(usize::from(part != PARTS[0])).step_by(PARTS.len()).cloned().collect()
+        };
+        println!("\n== The {part} part");
+        met &= clean(&lab, &of_part(&clips), &of_part(&recordings))?;
+        met &= injected(&lab, &of_part(&clips))?;
+    }
+    met &= standards::loudness(&lab, &clips)?;
+    met &= standards::flashes(&lab, &data.join("flash"))?;
+    println!("\n{}", if met { "Every aim is met." } else { "An aim is missed." });
+    Ok(if met { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn videos(folder: &Path) -> Vec<PathBuf> {
+    let is_video = |path: &Path| {
+        ["mp4", "mov", "mkv", "webm", "gif", "webp"].iter().any(|kind| path.extension().is_some_and(|has| has == *kind))
+    };
+    let within =
+        |path: PathBuf| if path.is_dir() { videos(&path) } else { Vec::from_iter(is_video(&path).then_some(path)) };
+    let mut found: Vec<_> =
+        fs::read_dir(folder).into_iter().flatten().flatten().flat_map(|entry| within(entry.path())).collect();
+    found.sort();
+    found
+}
+
+fn is_picture_warning(finding: &Finding) -> bool {
+    finding.needs_attention() && !OF_SOUND.contains(&finding.code)
+}
+
+#[derive(Default, Clone, Copy)]
+struct Tally {
+    some: u32,
+    all: u32,
+}
+
+impl Tally {
+    fn add(&mut self, counts: bool) {
+        (self.some, self.all) = (self.some + u32::from(counts), self.all + 1);
+    }
+
+    fn percent(self) -> f64 {
+        100.0 * f64::from(self.some) / f64::from(self.all.max(1))
+    }
+
+    fn print(self, what: &str) {
+        println!("{what:<44}{:>4} of {:<4}{:>6.1}%", self.some, self.all, self.percent());
+    }
+}
+
+fn clean(lab: &Lab, clips: &[PathBuf], recordings: &[PathBuf]) -> Outcome<bool> {
+    let [mut originals, mut altered, mut recorded] = [Tally::default(); 3];
+    let warnings = |what: String, path: &Path| -> Outcome<Vec<Code>> {
+        let findings = lab.check(path)?.findings;
+        findings
+            .iter()
+            .filter(|finding| finding.needs_attention())
+            .for_each(|finding| println!("  {what}: {}", finding.message));
+        Ok(findings.iter().filter(|finding| is_picture_warning(finding)).map(|finding| finding.code).collect())
+    };
+    for path in recordings {
+        // Some recordings are padded to a square, so their bars are real.
+        recorded.add(warnings(name(path), path)?.iter().any(|&code| code != Code::Bars));
+    }
+    for path in clips {
+        originals.add(!warnings(name(path), path)?.is_empty());
+        let base = lab.base(path)?;
+        for (change, arguments) in faults::innocent(&base.info) {
+            altered
+                .add(!warnings(format!("{}, {change}", name(path)), &lab.made(&[&base.path], &arguments)?)?.is_empty());
+        }
+    }
+    originals.print("Clean clips with a picture warning");
+    altered.print("The same, after an innocent change");
+    recorded.print("Recordings with one other than bars");
+    Ok([originals, altered, recorded].iter().all(|tally| tally.percent() <= WARNED_AIM))
+}
+
+fn injected(lab: &Lab, clips: &[PathBuf]) -> Outcome<bool> {
+    let (mut by_fault, mut found, mut misnamed) = (BTreeMap::<_, Tally>::new(), Tally::default(), Tally::default());
+    for (at, path) in clips.iter().enumerate() {
+        // The clip that is cut to comes from the far end of the list, so that it is another scene.
+        let (base, other) = (lab.base(path)?, lab.base(&clips[(at + clips.len() / 2) % clips.len()])?);
+        for Fault { name: fault, code, frames, arguments } in faults::all(&base.info, at) {
+            let inputs = [&*base.path, &other.path];
+            let inputs = &inputs[..if arguments.contains("[1]") { 2 } else { 1 }];
+            let findings = lab.check(&lab.made(inputs, &arguments)?)?.findings;
+            let is_it = |finding: &Finding| {
+                let is_near = |end: usize| finding.frames[end].abs_diff(frames[end]) <= TOLERANCE_FRAMES;
+                finding.code == code && finding.needs_attention() && is_near(0) && is_near(1)
+            };
+            let is_found = findings.iter().any(is_it);
+            // Flashes flicker, and strong flicker is a flash.
+            let is_akin =
+                |other| other == code || [other, code].iter().all(|code| [Code::Flash, Code::Flicker].contains(code));
+            let has_another = findings.iter().any(|finding| !is_akin(finding.code) && is_picture_warning(finding));
+            if !is_found || has_another {
+                let told: Vec<_> =
+                    findings.iter().map(|finding| format!("{} {:?}", finding.code, finding.frames)).collect();
+                let verdict = if is_found { "found" } else { "MISSED" };
+                println!("  {}, {fault} at {frames:?}: {verdict}; told: {}", name(path), told.join(", "));
+            }
+            by_fault.entry((code, fault)).or_default().add(is_found);
+            found.add(is_found);
+            misnamed.add(has_another);
+        }
+    }
+    by_fault.iter().for_each(|((code, fault), tally)| tally.print(&format!("{code}: {fault}")));
+    found.print(&format!("Found, with both ends within {TOLERANCE_FRAMES} frames"));
+    misnamed.print("With a picture warning of another code");
+    Ok(found.percent() >= FOUND_AIM)
+}
