@@ -100,6 +100,14 @@ impl Host {
         self.show_menus()
     }
 
+    pub async fn models(&self) -> Result<Models> {
+        shotlock_studio::models::list()
+    }
+
+    pub async fn remove_models(&self) -> Result<()> {
+        spawn_blocking(|| shotlock_studio::models::remove(None)).await.map_err(crashed)?
+    }
+
     pub async fn presets(&self) -> Result<Vec<Preset>> {
         shotlock_studio::presets()
     }
@@ -254,6 +262,18 @@ impl Host {
 
     pub async fn waive(&self, finding: String, reason: Option<String>) -> Result<()> {
         self.studio()?.waive(&finding, reason.as_deref()).await
+    }
+
+    pub async fn ranking(&self, shot: ShotId) -> Result<Ranking> {
+        self.studio()?.ranking_so_far(shot.as_str()).await
+    }
+
+    pub async fn pick_all(&self, takes: Vec<TakeId>) -> Result<()> {
+        self.studio()?.pick_all(&takes).await
+    }
+
+    pub async fn give_way(&self) -> Result<()> {
+        self.studio().map(|studio| studio.give_way())
     }
 
     pub async fn cut(&self) -> Result<Cut> {

@@ -10,7 +10,7 @@ use std::{
 
 use shotlock_model::{Error, Result, api::*};
 use shotlock_studio::{Progress, Studio};
-use tauri::async_runtime::{JoinHandle, spawn};
+use tauri::async_runtime::{JoinHandle, spawn, spawn_blocking};
 
 use crate::{bridge::crashed, host::locked};
 
@@ -31,7 +31,7 @@ impl Works {
         let kind = task.kind();
         let running = all.iter().any(|each| each.work.task.kind() == kind && each.work.outcome.is_none());
         match kind {
-            TaskKind::Qc if running => return Err(Error::bad_input("QC is already running.")),
+            TaskKind::Qc if running => return Err(Error::bad_input("QC is busy. Wait for it, or cancel it.")),
             TaskKind::Export if running => {
                 return Err(Error::bad_input("An export is already running. Wait for it, or cancel it."));
             }
@@ -92,6 +92,33 @@ async fn perform(studio: Studio, task: Task, progress: Progress) -> Result<Outco
             let errors = findings.iter().filter(|finding| finding.is_open_error()).count();
             let warnings = findings.iter().filter(|finding| finding.needs_attention()).count() - errors;
             Outcome::Checked { errors, warnings }
+        }
+        Task::Report(path) => {
+            studio.write_qc_report(&studio.last_qc().await?, &path).await?;
+            Outcome::Done(format!("Saved the report as {}.", path.display()))
+        }
+        Task::Remedy { finding, remedy } => {
+            let QcReport { preset, passes, .. } = studio.last_qc().await?;
+            let done = studio.remedy(&finding, Some(remedy), &progress.part(0, 1, 2)).await?;
+            // A re-run leaves the pick as it was.
+            if remedy != Remedy::Rerun {
+                studio.qc(QcRequest { preset, passes, flag: false }, &progress.part(1, 1, 2)).await?;
+            }
+            Outcome::Done(done.message)
+        }
+        Task::Mend(request) => Outcome::Mended(studio.rerun_until_pass(request, &progress).await?),
+        Task::Suggest => Outcome::Suggested(studio.suggest_picks(&progress).await?),
+        Task::Watch(shot) => {
+            match studio.rank(shot.as_str(), true, &progress).await?.takes.iter().any(|take| take.seen.is_some()) {
+                true => Outcome::Done(format!("The cold viewer has watched the takes of shot {shot}.")),
+                false => {
+                    return Err(Error::failed("The cold viewer could not watch. Choose Models in the Check room."));
+                }
+            }
+        }
+        Task::PullModels => {
+            spawn_blocking(move || shotlock_studio::models::pull(None, &progress)).await.map_err(crashed)??;
+            Outcome::Done("The models are ready. The next QC run uses them.".into())
         }
         Task::Export(request) => Outcome::Exported(studio.export(request, &progress).await?),
         Task::AddTakes { shot, files } => {

@@ -25,9 +25,13 @@ mod linux {
     pub fn picture_the_rooms() {
         let desk = sample();
         pick_second_takes(&desk, &["010", "020"]);
+        if let Ok(models) = std::env::var("SHOTLOCK_TEST_MODELS") {
+            desk.cli(&["settings", "set", &format!("models={models}")]);
+        }
         let window = desk.open();
         window.resize(WINDOW.0, WINDOW.1);
         window.wait_for_count(".review-tile[data-take]", 3);
+        window.wait_for(".review-rank");
         window.press("2 PageDown");
         save(&window, "review");
         window.press("Ctrl+1");
@@ -37,13 +41,14 @@ mod linux {
         save(&window, "look");
 
         pick_second_takes(&desk, &["030", "040", "050", "060", "070", "080"]);
-        window.wait_for_text("[data-action=next-step]", "Run QC");
-        window.press("Ctrl+.");
+        desk.cli(&["qc"]);
+        window.command("Run QC");
         window.wait_for_text(".toast", "QC found");
         window.click(".toast [aria-label=Dismiss]");
         save(&window, "check");
         desk.cli(&["rerun", "--shots", "050", "--takes", "1"]);
         desk.cli(&["pick", "t25"]);
+        desk.cli(&["qc"]);
         window.command("Run QC");
         window.wait_for_text(".toast", "QC found");
         window.click(".toast [aria-label=Dismiss]");
@@ -86,7 +91,9 @@ mod linux {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs/images");
         let mut jpeg = Vec::new();
         picture.write_with_encoder(JpegEncoder::new_with_quality(&mut jpeg, JPEG_QUALITY)).expect("a JPEG");
-        fs::create_dir_all(&folder).and_then(|()| fs::write(folder.join(format!("{room}.jpg")), jpeg)).expect("a file in docs/images");
+        fs::create_dir_all(&folder)
+            .and_then(|()| fs::write(folder.join(format!("{room}.jpg")), jpeg))
+            .expect("a file in docs/images");
         println!("docs/images/{room}.jpg");
     }
 }

@@ -67,3 +67,61 @@ fn a_failing_shot_is_flagged_with_what_was_found_and_re_run() {
     window.wait_for_none(".check-finding[data-code=black]");
     window.wait_for_text(".check-clear", "has not been checked");
 }
+
+#[test]
+fn one_finding_is_remedied_and_another_waived() {
+    let desk = desk_with_a_fault();
+    let window = desk.open();
+    run_qc(&window);
+    window.wait_for_count(".check-column", 2);
+    window.wait_for(".check-marked [data-severity=error]");
+    window.press("Enter");
+    window.wait_for_text(".review-time", "frame 24");
+    window.wait_for(".review-pin[data-tone=bad]");
+
+    window.press("Ctrl+4");
+    window.wait_for(".check-finding[data-code=black][aria-current=true]");
+    window.press("A");
+    window.wait_for_text(".toast", "runs from frame 0 to 24");
+    window.wait_for("[data-gate=open]");
+    window.wait_for(".check-finding[data-code=lighting][aria-current=true]");
+    window.press("W");
+    window.wait_for("dialog [name=reason]:focus");
+    window.type_text("It is a test card");
+    window.press("Enter");
+    window.wait_for_text(".check-waiver", "It is a test card");
+    assert_eq!(desk.cli(&["export", "-o", "film.mp4"])["frames"], 48 + 24);
+}
+
+#[test]
+fn new_takes_are_ranked_in_review_and_a_suggestion_is_accepted() {
+    let desk = desk_with_a_fault();
+    let window = desk.open();
+    window.press("Ctrl+3");
+    window.wait_for(".review-tile[data-take=t1]");
+    window.press("Down");
+    window.wait_for(".review-tile[data-take=t2]");
+    desk.cli(&["takes", "add", "020", "010.mp4"]);
+    window.wait_for_text(".review-tile[data-take=t3] .review-rank", "Rank 1");
+    window.wait_for(".review-tile[data-take=t2] .review-rank[title*='black']");
+
+    window.command("Suggest picks");
+    window.wait_for_text(".check-suggest li", "Shot 020: t3, in place of t2");
+    assert_eq!(desk.cli(&["takes", "list", "020"])["takes"][0]["verdict"], "picked");
+    window.click(".check-suggest [type=submit]");
+    window.wait_for(".review-tile[data-take=t3][data-verdict=picked]");
+}
+
+#[test]
+fn the_models_are_offered_once_with_their_sizes_and_licences() {
+    let desk = desk_with_a_fault();
+    let window = desk.open();
+    window.press("Ctrl+4");
+    window.click(".check-offer [data-action=models]");
+    window.wait_for_text(".check-models tr", "Apache-2.0");
+    window.wait_for_text(".check-models table", "516");
+    window.press("Escape");
+    window.click(".check-offer button:last-child");
+    window.wait_for_none(".check-offer");
+    assert_eq!(desk.cli(&["models", "list"])["consent"], false);
+}

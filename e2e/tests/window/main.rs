@@ -1,5 +1,6 @@
 //! Tests of the real window, one module to a room.
 
+#![cfg(test)]
 #![cfg(target_os = "linux")]
 
 mod access;

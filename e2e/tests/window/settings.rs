@@ -43,7 +43,7 @@ fn a_name_and_a_rebound_key_outlast_a_restart() {
     window.tab_to("[data-binding=queue] button", "queue");
     window.press("Enter H");
     window.wait_for_text("dialog [role=status]", "taken from \"Show or hide the history\"");
-    window.click_text("dialog button", "Save");
+    window.click("dialog [type=submit]");
     window.wait_for_none("dialog");
     drop(window);
 

@@ -88,7 +88,8 @@ fn watch_the_takes(window: &Window) {
         let screen = window.screenshot();
         (x - 40..x + 40).map(|x| screen.get_pixel(x, y).0).collect::<Vec<_>>()
     };
-    let mut seen = vec![eventually("a take on the screen", || Some(line_on_screen()).filter(|line| is_orange(line[0])))];
+    let mut seen =
+        vec![eventually("a take on the screen", || Some(line_on_screen()).filter(|line| is_orange(line[0])))];
     if !window.texts(".review-transport [aria-label=Play]").is_empty() {
         window.press("Space");
     }

@@ -189,7 +189,7 @@ fn graph(ffmpeg: &Ffmpeg, info: &MediaInfo, decode: Decode, strips: Option<u32>)
 pub(crate) fn decode_command(ffmpeg: &Ffmpeg, clip: &Clip, filters: &str, limit: Option<u32>) -> Command {
     let mut command = ffmpeg.command();
     // A change of size in mid-stream would otherwise restart the filters, and with them the clock.
-    command.args(["-reinit_filter", "0"]).args(ffmpeg.input(&clip.path));
+    command.args(["-reinit_filter", "0"]).args(ffmpeg.picture_input(clip));
     command.args(["-map", "0:V:0", "-vf", filters, "-fps_mode", "passthrough"]);
     if let Some(limit) = limit {
         command.args(["-frames:v", &limit.to_string()]);

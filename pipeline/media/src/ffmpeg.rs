@@ -128,6 +128,21 @@ impl Ffmpeg {
         let guards = ["-protocol_whitelist", "file", "-format_whitelist", &self.0.readable_formats, "-i"];
         guards.into_iter().map(Into::into).chain([file_argument(path)]).collect()
     }
+
+    /// As [`Self::input`], with the decoder that keeps the clip's transparency.
+    pub(crate) fn picture_input(&self, clip: &crate::Clip) -> Vec<OsString> {
+        let decoder = self.alpha_decoder(&clip.info.codec).filter(|_| clip.info.alpha);
+        decoder.into_iter().flat_map(|decoder| ["-c:v".into(), decoder.into()]).chain(self.input(&clip.path)).collect()
+    }
+
+    /// FFmpeg's own decoders for these codecs drop it.
+    pub(crate) fn alpha_decoder(&self, codec: &str) -> Option<&'static str> {
+        let known = [("vp8", "libvpx"), ("vp9", "libvpx-vp9")];
+        known
+            .into_iter()
+            .find(|&(name, library)| name == codec && self.has_encoder(library))
+            .map(|(_, library)| library)
+    }
 }
 
 /// With `file:` in front, a colon or a leading dash in a name is only part of the name.

@@ -48,6 +48,8 @@ struct Stream {
     r_frame_rate: String,
     avg_frame_rate: String,
     duration: String,
+    start_time: String,
+    tags: std::collections::HashMap<String, String>,
     nb_frames: String,
     channels: u32,
     sample_rate: String,
@@ -97,7 +99,7 @@ pub(crate) fn probe(ffmpeg: &Ffmpeg, path: &Path) -> Result<MediaInfo> {
 
     let (packets, exit) = read_packets(ffmpeg, path)?;
     let declared = [&video.r_frame_rate, &video.avg_frame_rate].into_iter().filter_map(|rate| rate.parse().ok());
-    let timing = timing(&packets, &declared.collect::<Vec<_>>());
+    let timing = timing(&packets, &declared.collect::<Vec<_>>(), video.start_time.parse().unwrap_or_default());
     if packets.is_empty() || video.is_cut_short(packets.len(), &timing) || ends_early(&exit, &report.format) {
         return Err(cut_short());
     }
@@ -114,7 +116,8 @@ pub(crate) fn probe(ffmpeg: &Ffmpeg, path: &Path) -> Result<MediaInfo> {
         colour: video.colour(),
         alpha: ["yuva", "rgba", "bgra", "argb", "abgr", "gbrap", "ya", "pal8"]
             .iter()
-            .any(|kind| video.pix_fmt.starts_with(kind)),
+            .any(|kind| video.pix_fmt.starts_with(kind))
+            || (video.has_alpha_beside() && ffmpeg.alpha_decoder(&video.codec_name).is_some()),
         sound: sound.map(|sound| SoundInfo {
             codec: sound.codec_name.clone(),
             channels: sound.channels,
@@ -145,7 +148,7 @@ fn read_packets(ffmpeg: &Ffmpeg, path: &Path) -> Result<(Vec<Packet>, Exit)> {
     Ok((packets, exit))
 }
 
-fn timing(packets: &[Packet], declared: &[Rate]) -> Timing {
+fn timing(packets: &[Packet], declared: &[Rate], declared_start: f64) -> Timing {
     let count = packets.len() as f64;
     let constant =
         |rate: Rate, start_seconds| Timing { rate, variable: false, start_seconds, seconds: count / rate.fps() };
@@ -153,9 +156,9 @@ fn timing(packets: &[Packet], declared: &[Rate]) -> Timing {
     times.sort_by(f64::total_cmp);
     let first = times.first().copied().unwrap_or_default();
     let span = times.last().map_or(0.0, |last| last - first);
-    // Raw streams and AVI have frames without times, and can only run at their declared rate.
+    // Raw streams, AVI and MPEG program streams have frames without times, and can only run at their declared rate.
     if times.len() < packets.len() || span <= 0.0 {
-        return constant(declared.last().copied().unwrap_or(Rate::FILM), 0.0);
+        return constant(declared.last().copied().unwrap_or(Rate::FILM), declared_start);
     }
     // Times are rounded to the container's clock, which in Matroska is a millisecond.
     let fits =
@@ -182,6 +185,11 @@ impl Format {
 }
 
 impl Stream {
+    /// WebM keeps it outside the picture's own format.
+    fn has_alpha_beside(&self) -> bool {
+        self.tags.iter().any(|(tag, value)| tag.eq_ignore_ascii_case("alpha_mode") && value == "1")
+    }
+
     fn displayed_size(&self) -> Size {
         let pixel_aspect = self.sample_aspect_ratio.replace(':', "/").parse().map_or(1.0, Rate::fps);
         let width = ((f64::from(self.width) * pixel_aspect).round() as u32).max(1);
@@ -245,14 +253,14 @@ mod tests {
     #[test]
     fn times_rounded_to_milliseconds_are_still_a_constant_rate() {
         let ntsc: Rate = "23.976".parse().unwrap();
-        let found = timing(&packets((0..240).map(|n| (ntsc.seconds(n) * 1000.0).round() / 1000.0)), &[ntsc]);
+        let found = timing(&packets((0..240).map(|n| (ntsc.seconds(n) * 1000.0).round() / 1000.0)), &[ntsc], 0.0);
         assert_eq!((found.rate, found.variable), (ntsc, false));
     }
 
     #[test]
     fn a_rate_that_drops_keeps_its_last_frame_long() {
         let times = (0..300).map(|n| f64::from(n) / 60.0).chain((0..50).map(|n| 5.0 + f64::from(n) / 10.0));
-        let found = timing(&packets(times), &["60".parse().unwrap()]);
+        let found = timing(&packets(times), &["60".parse().unwrap()], 0.0);
         assert!(found.variable && (found.seconds - 10.0).abs() < 1e-6, "{found:?}");
     }
 }

@@ -80,7 +80,7 @@ fn jpegs(ffmpeg: &Ffmpeg, clip: &Clip, rate: Rate, first: u32, count: u32, bound
         "{from_zero},fps={rate}:eof_action=pass,trim=start_pts={first},{to_yuv},\
          scale=in_color_matrix={matrix}:out_color_matrix=bt601:in_range=tv:out_range=pc:flags=accurate_rnd,format=yuvj420p"
     );
-    command.args(["-reinit_filter", "0"]).args(ffmpeg.input(&clip.path));
+    command.args(["-reinit_filter", "0"]).args(ffmpeg.picture_input(clip));
     command.args(["-map", "0:V:0", "-vf", &graph, "-fps_mode", "passthrough", "-frames:v", &count.to_string()]);
     // Fitted Huffman tables take a third longer, to save a twentieth of the bytes.
     command.args(["-c:v", "mjpeg", "-q:v", "3", "-huffman", "default", "-bitexact", "-f", "mjpeg", "pipe:1"]);

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use crate::{Error, keys::Action};
 // The table below is expanded in other crates, which find its types here.
 pub use crate::{
-    cut::*, finding::*, history::*, id::*, job::*, lock::*, look::*, machine::*, note::*, preset::*, project::*, recipe::*,
-    shot::*, status::*, take::*,
+    cut::*, finding::*, history::*, id::*, job::*, lock::*, look::*, machine::*, note::*, preset::*, project::*,
+    ranking::*, recipe::*, shot::*, status::*, take::*,
 };
 
 /// Hands every request to the macro `$each`. The page makes a function of each, and the window a call to its handler.
@@ -31,6 +31,8 @@ macro_rules! requests {
             fn doctor() -> Vec<Diagnosis>;
             fn settings() -> Settings;
             fn save_settings(settings: Settings) -> ();
+            fn models() -> Models;
+            fn remove_models() -> ();
             fn presets() -> Vec<Preset>;
             fn look_presets() -> Vec<LookPreset>;
             fn generators() -> Vec<GeneratorCard>;
@@ -71,6 +73,9 @@ macro_rules! requests {
             fn remove_note(note: String) -> ();
             fn last_qc() -> QcReport;
             fn waive(finding: String, reason: Option<String>) -> ();
+            fn ranking(shot: ShotId) -> Ranking;
+            fn pick_all(takes: Vec<TakeId>) -> ();
+            fn give_way() -> ();
             fn cut() -> Cut;
             fn history(query: HistoryQuery) -> Vec<Entry>;
             fn undo() -> Entry;
@@ -98,7 +103,10 @@ pub enum Notice {
     /// Every job, in a new order.
     JobOrder(Vec<JobId>),
     /// The last job of a batch has finished.
-    BatchDone { message: String, all_made: bool },
+    BatchDone {
+        message: String,
+        all_made: bool,
+    },
     /// A native menu's item was chosen.
     Menu(Action),
     /// Files are held over this point of the page, in CSS pixels, or have left it.
@@ -122,8 +130,22 @@ pub struct Pulse {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Task {
     Qc(QcRequest),
+    /// Writes the last run as HTML.
+    Report(PathBuf),
+    Remedy {
+        finding: String,
+        remedy: Remedy,
+    },
+    Mend(MendRequest),
+    Suggest,
+    /// The cold viewer watches each of a shot's takes.
+    Watch(ShotId),
+    PullModels,
     Export(ExportRequest),
-    AddTakes { shot: ShotId, files: Vec<PathBuf> },
+    AddTakes {
+        shot: ShotId,
+        files: Vec<PathBuf>,
+    },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -136,7 +158,13 @@ pub enum TaskKind {
 impl Task {
     pub fn kind(&self) -> TaskKind {
         match self {
-            Self::Qc(_) => TaskKind::Qc,
+            Self::Qc(_)
+            | Self::Report(_)
+            | Self::Remedy { .. }
+            | Self::Mend(_)
+            | Self::Suggest
+            | Self::Watch(_)
+            | Self::PullModels => TaskKind::Qc,
             Self::Export(_) => TaskKind::Export,
             Self::AddTakes { .. } => TaskKind::AddTakes,
         }
@@ -146,9 +174,19 @@ impl Task {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Outcome {
     /// The findings themselves come from `last_qc`.
-    Checked { errors: usize, warnings: usize },
+    Checked {
+        errors: usize,
+        warnings: usize,
+    },
+    Suggested(Vec<Suggestion>),
+    Mended(Mended),
+    /// With what to tell the person.
+    Done(String),
     Exported(ExportReport),
-    Added { takes: Vec<TakeId>, warnings: Vec<String> },
+    Added {
+        takes: Vec<TakeId>,
+        warnings: Vec<String>,
+    },
     Failed(Error),
 }
 
@@ -167,11 +205,22 @@ pub struct Work {
 /// A native file dialog. Its title says what the file is for.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Choice {
-    File { title: String, kind: FileKind },
-    Files { title: String, kind: FileKind },
-    Folder { title: String },
+    File {
+        title: String,
+        kind: FileKind,
+    },
+    Files {
+        title: String,
+        kind: FileKind,
+    },
+    Folder {
+        title: String,
+    },
     /// It starts in the project's `exports` folder.
-    Save { title: String, name: String },
+    Save {
+        title: String,
+        name: String,
+    },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

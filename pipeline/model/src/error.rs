@@ -82,7 +82,9 @@ impl Error {
         use io::ErrorKind::*;
         let (code, reason) = match cause.kind() {
             NotFound => (ErrorCode::NotFound, "there is no such file or folder. Check the path.".into()),
-            StorageFull | QuotaExceeded => (ErrorCode::DiskFull, "the disk is full. Free some space and try again.".into()),
+            StorageFull | QuotaExceeded => {
+                (ErrorCode::DiskFull, "the disk is full. Free some space and try again.".into())
+            }
             PermissionDenied | ReadOnlyFilesystem => (
                 ErrorCode::ReadOnly,
                 "permission denied, or the folder is read-only. Change its permissions or use another folder.".into(),

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     camera::Move,
-    id::{ShotId, TakeId},
+    id::{MediaId, ShotId, TakeId},
+    media::Region,
     names::named_enum,
     time::Rate,
 };
@@ -42,8 +43,13 @@ named_enum! {
         Clipping = "clipping",
         Silence = "silence",
         SoundLength = "sound-length",
+        Identity = "identity",
+        Prop = "prop",
+        Drift = "drift",
         Look = "look",
         Lighting = "lighting",
+        Direction = "direction",
+        Unclear = "unclear",
         Camera = "camera",
         Pacing = "pacing",
     }
@@ -52,11 +58,57 @@ named_enum! {
 impl Code {
     pub fn pass(self) -> Pass {
         match self {
-            Self::Look | Self::Lighting => Pass::Continuity,
-            Self::Camera | Self::Pacing => Pass::Clarity,
+            Self::Identity | Self::Prop | Self::Drift | Self::Look | Self::Lighting | Self::Direction => {
+                Pass::Continuity
+            }
+            Self::Unclear | Self::Camera | Self::Pacing => Pass::Clarity,
             _ => Pass::Technical,
         }
     }
+
+    /// What a re-run adds to its prompt. `None` where no new take would help.
+    pub fn correction(self) -> Option<&'static str> {
+        Some(match self {
+            Self::Damaged | Self::Duration => "",
+            Self::Black => "The picture stays visible throughout",
+            Self::Freeze | Self::RepeatedFrames => "Smooth, continuous motion throughout",
+            Self::Flicker | Self::Flash => "Steady light and exposure",
+            Self::JumpCut => "One continuous shot",
+            Self::Bars => "The picture fills the frame",
+            Self::Soft => "Sharp focus and fine detail",
+            Self::Clipping | Self::Silence => "Clean, continuous sound",
+            Self::Identity | Self::Prop => "The cast exactly as in the reference stills",
+            Self::Drift => "The subject keeps its shape and details throughout",
+            Self::Look | Self::Lighting => "The same light and colours as the reference stills",
+            Self::Direction => "The subject keeps the screen direction of the shot before",
+            Self::Unclear => "The subject and its action are large and clear in the frame",
+            Self::Camera => "The camera moves exactly as described",
+            _ => return None,
+        })
+    }
+}
+
+named_enum! {
+    /// What can be applied to a finding, besides a waiver.
+    Remedy as "a remedy" { Trim = "trim", MatchColour = "match-colour", Rerun = "rerun" }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Remedied {
+    pub remedy: Remedy,
+    pub message: String,
+    /// Those of a re-run.
+    pub jobs: Vec<crate::id::JobId>,
+}
+
+/// What a model's opinion rests on.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Evidence {
+    pub frame: u32,
+    /// The part of that frame that matched best.
+    pub region: Option<Region>,
+    /// The still that it is most like.
+    pub reference: Option<MediaId>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -74,11 +126,31 @@ pub struct Finding {
     pub limit: Option<f64>,
     pub message: String,
     pub remedy: String,
+    /// Those that can be applied, the best first.
+    pub remedies: Vec<Remedy>,
+    pub evidence: Option<Evidence>,
     /// The reason for which a person accepted it.
     pub waived: Option<String>,
 }
 
 impl Finding {
+    /// The take's own frame that shows it.
+    pub fn frame(&self) -> u32 {
+        self.evidence.as_ref().map_or(self.frames[0], |evidence| evidence.frame)
+    }
+
+    pub fn is_held_against_the_look(&self) -> bool {
+        matches!(self.code, Code::Look | Code::Lighting)
+    }
+
+    /// The message without its shot, for where that is plain.
+    pub fn reason(&self) -> String {
+        let named = self.shot.as_ref().map(|shot| format!("Shot {shot} ")).unwrap_or_default();
+        let mut reason = self.message.strip_prefix(&named).unwrap_or(&self.message).trim_end_matches('.').to_owned();
+        reason.get_mut(..1).map(str::make_ascii_uppercase);
+        reason
+    }
+
     /// Whether it stops a final export.
     pub fn is_open_error(&self) -> bool {
         self.severity == Severity::Error && self.waived.is_none()
@@ -130,6 +202,27 @@ pub struct QcReport {
     /// The platform whose limits applied. `None` before the first run.
     pub preset: Option<String>,
     pub flagged: Vec<ShotId>,
+    /// One for each pick that could be read.
+    pub summaries: Vec<Summary>,
+    /// The cold viewer's account of the whole cut.
+    pub retelling: Option<String>,
+}
+
+/// What was measured and seen of a pick, as far as the film shows it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    pub shot: ShotId,
+    pub take: TakeId,
+    /// The take's own that are used.
+    pub frames: [u32; 2],
+    pub seconds: f64,
+    /// These three are evenly spaced in time. Brightness is in percent, and loudness in momentary LUFS.
+    pub colours: Vec<[u8; 3]>,
+    pub brightness: Vec<i8>,
+    pub loudness: Vec<i8>,
+    /// The cold viewer's words, and how near they are to the shot's.
+    pub seen: Option<String>,
+    pub clarity: Option<f64>,
 }
 
 /// QC of files outside a project.
@@ -148,6 +241,8 @@ pub struct CheckedFile {
     pub fps: Option<Rate>,
     pub seconds: Option<f64>,
     pub measures: Headline,
+    /// The cold viewer's words.
+    pub seen: Option<String>,
     pub findings: Vec<Finding>,
 }
 

@@ -19,20 +19,64 @@ pub const HISTORY_FORMAT: u32 = 1;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "of", rename_all = "kebab-case")]
 pub enum Change {
-    Project { before: Project, after: Project },
+    Project {
+        before: Project,
+        after: Project,
+    },
     /// `None` is a shot that is not in the list.
-    Shot { shot: ShotId, before: Option<Box<Shot>>, after: Option<Box<Shot>> },
-    Order { before: Vec<ShotId>, after: Vec<ShotId> },
-    Look { before: Look, after: Look },
-    Sheet { name: String, before: Option<Sheet>, after: Option<Sheet> },
+    Shot {
+        shot: ShotId,
+        before: Option<Box<Shot>>,
+        after: Option<Box<Shot>>,
+    },
+    Order {
+        before: Vec<ShotId>,
+        after: Vec<ShotId>,
+    },
+    Look {
+        before: Look,
+        after: Look,
+    },
+    Sheet {
+        name: String,
+        before: Option<Sheet>,
+        after: Option<Sheet>,
+    },
     /// Which lock is in force.
-    Lock { before: Option<u32>, after: Option<u32> },
-    Verdict { shot: ShotId, take: TakeId, before: Option<Verdict>, after: Option<Verdict> },
-    Flag { shot: ShotId, before: Option<Flag>, after: Option<Flag> },
+    Lock {
+        before: Option<u32>,
+        after: Option<u32>,
+    },
+    Verdict {
+        shot: ShotId,
+        take: TakeId,
+        before: Option<Verdict>,
+        after: Option<Verdict>,
+    },
+    Flag {
+        shot: ShotId,
+        before: Option<Flag>,
+        after: Option<Flag>,
+    },
     /// Where the cut starts in a take.
-    Trim { shot: ShotId, take: TakeId, before: u32, after: u32 },
-    Note { shot: ShotId, note: String, before: Option<Note>, after: Option<Note> },
-    Waiver { finding: String, shot: Option<ShotId>, before: Option<String>, after: Option<String> },
+    Trim {
+        shot: ShotId,
+        take: TakeId,
+        before: u32,
+        after: u32,
+    },
+    Note {
+        shot: ShotId,
+        note: String,
+        before: Option<Note>,
+        after: Option<Note>,
+    },
+    Waiver {
+        finding: String,
+        shot: Option<ShotId>,
+        before: Option<String>,
+        after: Option<String>,
+    },
 }
 
 impl Change {
@@ -65,7 +109,9 @@ impl Change {
             Self::Project { .. } | Self::Order { .. } | Self::Look { .. } | Self::Lock { .. } => String::new(),
             Self::Shot { shot, .. } | Self::Flag { shot, .. } => shot.to_string(),
             Self::Verdict { take, .. } | Self::Trim { take, .. } => take.to_string(),
-            Self::Sheet { name, .. } | Self::Note { note: name, .. } | Self::Waiver { finding: name, .. } => name.clone(),
+            Self::Sheet { name, .. } | Self::Note { note: name, .. } | Self::Waiver { finding: name, .. } => {
+                name.clone()
+            }
         };
         (std::mem::discriminant(self), name)
     }
@@ -91,7 +137,11 @@ impl Change {
     /// The one shot that it concerns.
     pub fn shot(&self) -> Option<&ShotId> {
         match self {
-            Self::Shot { shot, .. } | Self::Verdict { shot, .. } | Self::Flag { shot, .. } | Self::Trim { shot, .. } | Self::Note { shot, .. } => Some(shot),
+            Self::Shot { shot, .. }
+            | Self::Verdict { shot, .. }
+            | Self::Flag { shot, .. }
+            | Self::Trim { shot, .. }
+            | Self::Note { shot, .. } => Some(shot),
             Self::Waiver { shot, .. } => shot.as_ref(),
             _ => None,
         }
@@ -120,8 +170,11 @@ pub fn shot_changes(before: &[Shot], after: &[Shot]) -> Vec<Change> {
     };
     let mut left: HashMap<_, _> = before.iter().map(|shot| (&shot.id, shot)).collect();
     let pairs = after.iter().map(|now| (left.remove(&now.id), now));
-    let mut changes: Vec<_> = pairs.filter(|&(was, now)| was != Some(now)).map(|(was, now)| change(&now.id, was, Some(now))).collect();
-    changes.extend(before.iter().filter(|shot| left.contains_key(&shot.id)).map(|shot| change(&shot.id, Some(shot), None)));
+    let mut changes: Vec<_> =
+        pairs.filter(|&(was, now)| was != Some(now)).map(|(was, now)| change(&now.id, was, Some(now))).collect();
+    changes.extend(
+        before.iter().filter(|shot| left.contains_key(&shot.id)).map(|shot| change(&shot.id, Some(shot), None)),
+    );
     let ids = |shots: &[Shot]| shots.iter().map(|shot| shot.id.clone()).collect::<Vec<_>>();
     let (before, after) = (ids(before), ids(after));
     changes.extend((before != after).then_some(Change::Order { before, after }));

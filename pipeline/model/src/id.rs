@@ -145,7 +145,10 @@ mod tests {
     fn a_label_finds_its_shot_without_its_zeros() {
         let known = ids(&["010", "100", "SQ01-020", "0"]);
         let find = |label| ShotId::find(label, known.iter()).map(ShotId::as_str);
-        assert_eq!([find("10"), find("0100"), find("sq1-20"), find("000")], [Some("010"), Some("100"), Some("SQ01-020"), Some("0")]);
+        assert_eq!(
+            [find("10"), find("0100"), find("sq1-20"), find("000")],
+            [Some("010"), Some("100"), Some("SQ01-020"), Some("0")]
+        );
         assert_eq!(find("1"), None);
     }
 

@@ -72,6 +72,8 @@ pub struct GenerateRequest {
     pub takes: Option<u32>,
     /// Where it is `None`, the parent take's generator or else the default.
     pub generator: Option<String>,
+    /// Faults to put right, besides those that the last QC found in the parent takes.
+    pub faults: Vec<(ShotId, crate::finding::Code)>,
     /// Plans it and queues nothing.
     pub dry_run: bool,
 }

@@ -125,6 +125,9 @@ actions! {
         Generate "generate" "Generate missing and stale takes" ["Ctrl+G"];
         RerunFlagged "rerun-flagged" "Re-run all flagged shots" ["Shift+R"];
         RunQc "run-qc" "Run QC" ["Ctrl+Shift+C"] in Check;
+        SuggestPicks "suggest-picks" "Suggest picks…" ["Ctrl+Shift+P"];
+        RerunUntilPass "rerun-until-pass" "Re-run flagged shots until they pass" [];
+        Models "models" "Models and the cold viewer…" [];
     }
     Moving {
         Up "up" "Previous shot or row" ["Up"];
@@ -212,6 +215,7 @@ actions! {
         PanUp "pan-up" "Pan up" ["Alt+Up"];
         PanDown "pan-down" "Pan down" ["Alt+Down"];
         Note "note" "Note on this frame" ["C"];
+        Watch "watch" "Ask the cold viewer about these takes" [];
         NextMark "next-mark" "Go to the next note or finding" ["T"];
         Notes "notes" "Show or hide the notes and findings" ["Shift+C"];
         Recipe "recipe" "Show or hide the recipe" ["E"];
@@ -219,9 +223,11 @@ actions! {
         UseAsPlate "use-as-plate" "Use this frame as the plate" [];
     }
     Check {
+        Remedy "remedy" "Apply the remedy" ["A"];
         Waive "waive" "Waive the finding…" ["W"];
         Unwaive "unwaive" "Withdraw the waiver" ["Shift+W"];
         FlagFailing "flag-failing" "Flag every failing shot" [];
+        Report "report" "Save the QC report…" [];
     }
 }
 
@@ -248,7 +254,8 @@ impl Action {
     /// Whether `chord` may do this from inside a text field: it types nothing there, and edits no text.
     pub fn works_in_text(self, chord: &str) -> bool {
         let edits_text = ["A", "C", "V", "X", "Y", "Z", "Left", "Right", "Home", "End", "Backspace", "Delete"];
-        let is_free = chord.strip_prefix("Ctrl+").is_some_and(|rest| !edits_text.contains(&rest) && !rest.contains("Alt+"));
+        let is_free =
+            chord.strip_prefix("Ctrl+").is_some_and(|rest| !edits_text.contains(&rest) && !rest.contains("Alt+"));
         is_free && Group::MENUS.contains(&self.group()) && !matches!(self, Self::Undo | Self::Redo)
     }
 }

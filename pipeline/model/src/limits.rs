@@ -56,6 +56,14 @@ pub struct Limits {
     pub silence_seconds: f64,
     /// How much longer or shorter than the picture the sound may be.
     pub sound_length_seconds: f64,
+    /// The least likeness to a cast sheet, where 1 is how alike the sheet's own stills are.
+    pub identity: f64,
+    /// How much more than its surroundings a subject may change within a take.
+    pub drift: f64,
+    /// A subject has a screen direction when it crosses this share of the frame in a second.
+    pub direction_percent: f64,
+    /// The least cosine between the cold viewer's words and the shot's.
+    pub clarity: f64,
     pub exposure_stops: f64,
     /// Red against blue.
     pub temperature_stops: f64,
@@ -113,6 +121,10 @@ impl Default for Limits {
             clipped_samples: 10,
             silence_seconds: 0.5,
             sound_length_seconds: 0.2,
+            identity: 0.7,
+            drift: 0.3,
+            direction_percent: 4.0,
+            clarity: 0.3,
             exposure_stops: 1.0,
             temperature_stops: 0.7,
             tint_stops: 0.4,

@@ -4,7 +4,13 @@ use std::{ops::RangeInclusive, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{id::MediaId, media::Still, names::named_enum, shot::{Part, Shot}, words::{count, non_empty}};
+use crate::{
+    id::MediaId,
+    media::Still,
+    names::named_enum,
+    shot::{Part, Shot},
+    words::{count, non_empty},
+};
 
 /// How many references hold a look without muddying it.
 pub const ADVISED_REFERENCES: RangeInclusive<usize> = 3..=5;
@@ -115,7 +121,8 @@ pub struct SheetEdit {
 pub fn featured<'a>(shot: &Shot, cast: &'a [Sheet]) -> Vec<&'a Sheet> {
     let parts = Part::ALL.iter().filter_map(|&part| shot.parts.words(part));
     let text = parts.chain([shot.sentence.as_str()]).collect::<Vec<_>>().join("\n").to_lowercase();
-    let mut named: Vec<_> = cast.iter().filter_map(|sheet| Some((find_name(&text, &sheet.name.to_lowercase())?, sheet))).collect();
+    let mut named: Vec<_> =
+        cast.iter().filter_map(|sheet| Some((find_name(&text, &sheet.name.to_lowercase())?, sheet))).collect();
     named.sort_by_key(|&(at, _)| at);
     named.into_iter().map(|(_, sheet)| sheet).collect()
 }

@@ -12,8 +12,40 @@ pub struct Settings {
     pub ffmpeg: Option<PathBuf>,
     /// Who the history says made a change. The login name where it is `None`.
     pub name: Option<String>,
+    /// The model store, where it is not in the user's cache.
+    pub models: Option<PathBuf>,
+    /// Whether missing models are fetched on first use. `None` until the user has been asked.
+    pub fetch_models: Option<bool>,
+    /// An OpenAI-compatible endpoint that takes the local cold viewer's place, and its model.
+    pub viewer_url: Option<String>,
+    pub viewer_model: Option<String>,
     /// The keys that replace an action's usual ones, by the action's name.
     pub keys: BTreeMap<String, Vec<String>>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Models {
+    pub folder: PathBuf,
+    /// As [`Settings::fetch_models`].
+    pub consent: Option<bool>,
+    pub models: Vec<ModelCard>,
+}
+
+/// A model, or the library that runs them.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ModelCard {
+    pub name: String,
+    pub purpose: String,
+    pub source: String,
+    pub licence: String,
+    pub bytes: u64,
+    pub present: bool,
+}
+
+impl Models {
+    pub fn missing_bytes(&self) -> u64 {
+        self.models.iter().filter(|model| !model.present).map(|model| model.bytes).sum()
+    }
 }
 
 /// A project that this user has had open.

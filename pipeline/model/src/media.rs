@@ -4,7 +4,12 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result, id::MediaId, names::{named_enum, serde_as_text}, time::Rate};
+use crate::{
+    Error, Result,
+    id::MediaId,
+    names::{named_enum, serde_as_text},
+    time::Rate,
+};
 
 /// The window gets a take's frames in packs of up to this many: JPEGs one after another, and then as many
 /// little-endian `u32`s, each the offset at which a JPEG ends, or 0 where there is none.
@@ -33,7 +38,8 @@ impl Size {
     /// The largest size of this shape inside `bounds`, with even sides, as 4:2:0 video needs.
     #[must_use]
     pub fn fitted_in(self, bounds: Self) -> Self {
-        let scale = (f64::from(bounds.width) / f64::from(self.width)).min(f64::from(bounds.height) / f64::from(self.height));
+        let scale =
+            (f64::from(bounds.width) / f64::from(self.width)).min(f64::from(bounds.height) / f64::from(self.height));
         let even = |side: u32, bound: u32| ((f64::from(side) * scale / 2.0).round() as u32 * 2).min(bound & !1).max(2);
         Self::new(even(self.width, bounds.width), even(self.height, bounds.height))
     }
@@ -77,9 +83,12 @@ impl FromStr for Region {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let fractions: Option<Vec<f32>> = text.split(',').map(|part| part.trim().parse().ok().filter(|n| (0.0..=1.0).contains(n))).collect();
+        let fractions: Option<Vec<f32>> =
+            text.split(',').map(|part| part.trim().parse().ok().filter(|n| (0.0..=1.0).contains(n))).collect();
         match fractions.as_deref() {
-            Some(&[x, y, width, height]) if width.min(height) > 0.0 && (x + width).max(y + height) < 1.01 => Ok(Self { x, y, width, height }),
+            Some(&[x, y, width, height]) if width.min(height) > 0.0 && (x + width).max(y + height) < 1.01 => {
+                Ok(Self { x, y, width, height })
+            }
             _ => Err(Error::bad_input(format!(
                 "\"{text}\" is not a box. Write x,y,width,height as fractions of the picture, such as 0.4,0.3,0.2,0.5."
             ))),

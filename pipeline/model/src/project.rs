@@ -14,6 +14,8 @@ pub struct Project {
     pub title: String,
     pub size: Size,
     pub rate: Rate,
+    /// The film in a sentence, which the cold viewer's retelling stands beside.
+    pub logline: String,
     pub notes: String,
     /// The length that the film is meant to have.
     pub target_seconds: Option<f64>,
@@ -21,19 +23,33 @@ pub struct Project {
 
 impl Default for Project {
     fn default() -> Self {
-        Self { title: String::new(), size: Size::new(1920, 1080), rate: Rate::FILM, notes: String::new(), target_seconds: None }
+        Self {
+            title: String::new(),
+            size: Size::new(1920, 1080),
+            rate: Rate::FILM,
+            logline: String::new(),
+            notes: String::new(),
+            target_seconds: None,
+        }
     }
 }
 
 impl Project {
-    /// Sets `title`, `notes` or `target_seconds` from text.
+    /// Sets `title`, `logline`, `notes` or `target_seconds` from text.
     pub fn set(&mut self, field: &str, text: &str) -> Result<()> {
         check_length(field, text)?;
         match field {
             "title" => self.title = text.trim().into(),
+            "logline" => self.logline = text.trim().into(),
             "notes" => self.notes = text.trim().into(),
-            "target_seconds" => self.target_seconds = non_empty(text).map(|text| duration::parse(&text, self.rate)).transpose()?,
-            _ => return Err(Error::bad_input(format!("A project has no field \"{field}\". Use title, notes or target_seconds."))),
+            "target_seconds" => {
+                self.target_seconds = non_empty(text).map(|text| duration::parse(&text, self.rate)).transpose()?
+            }
+            _ => {
+                return Err(Error::bad_input(format!(
+                    "A project has no field \"{field}\". Use title, logline, notes or target_seconds."
+                )));
+            }
         }
         Ok(())
     }
@@ -45,7 +61,9 @@ impl Project {
         }
         if !FRAMES_A_SECOND.contains(&self.rate.fps()) {
             let (fps, least, most) = (self.rate.label(), FRAMES_A_SECOND.start(), FRAMES_A_SECOND.end());
-            return Err(Error::bad_input(format!("A film cannot run at {fps} frames a second. Use {least} to {most}.")));
+            return Err(Error::bad_input(format!(
+                "A film cannot run at {fps} frames a second. Use {least} to {most}."
+            )));
         }
         Ok(())
     }

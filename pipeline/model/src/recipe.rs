@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     camera::{Camera, Move},
+    finding::Code,
     lock::{Draft, Lock},
     look::{Sheet, featured},
     media::{Size, Still},
@@ -31,8 +32,30 @@ pub struct Recipe {
     pub camera: Camera,
     /// The still that the take starts from.
     pub start: Option<Start>,
+    /// The parent take's faults, which the prompt asks to have put right.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub corrections: Vec<Code>,
+    /// Applied in turn to what the generator made.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub grades: Vec<Grade>,
     #[serde(flatten)]
     pub inputs: Inputs,
+}
+
+/// A colour correction.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Grade {
+    /// The gain of red, green and blue.
+    pub stops: [f64; 3],
+    /// These two are factors.
+    pub contrast: f64,
+    pub saturation: f64,
+}
+
+impl Default for Grade {
+    fn default() -> Self {
+        Self { stops: [0.0; 3], contrast: 1.0, saturation: 1.0 }
+    }
 }
 
 /// What a recipe took from the lock, as people wrote it. Nothing here is derived, so an upgrade cannot change it.
@@ -111,8 +134,13 @@ impl Inputs {
 
     /// The shot's words, then each featured sheet's description, then the locked descriptors verbatim.
     fn prompt(&self) -> String {
-        let words = |parts: &[Part], between| parts.iter().filter_map(|&part| self.parts.words(part)).collect::<Vec<_>>().join(between);
-        let mut scene = vec![words(&[Part::Subject, Part::Action], " "), words(&[Part::Camera, Part::Environment, Part::Mood], ", ")];
+        let words = |parts: &[Part], between| {
+            parts.iter().filter_map(|&part| self.parts.words(part)).collect::<Vec<_>>().join(between)
+        };
+        let mut scene = vec![
+            words(&[Part::Subject, Part::Action], " "),
+            words(&[Part::Camera, Part::Environment, Part::Mood], ", "),
+        ];
         scene.retain(|words| !words.is_empty());
         let described = self.cast.iter().filter(|sheet| !sheet.description.is_empty());
         let mut sentences = vec![scene.join(", ")];
@@ -139,8 +167,22 @@ impl Recipe {
             frames: shot.frames(project.rate),
             camera: shot.camera(),
             start: inputs.start(&lock.frozen.look.references, draw.turn),
+            corrections: Vec::new(),
+            grades: Vec::new(),
             inputs,
         }
+    }
+
+    /// Asks, after the locked descriptors, for these faults to be put right.
+    #[must_use]
+    pub fn correcting(mut self, faults: impl IntoIterator<Item = Code>) -> Self {
+        for code in faults {
+            if let Some(words) = code.correction().filter(|words| !self.prompt.contains(words)) {
+                self.prompt += &format!(". {words}");
+                self.corrections.push(code);
+            }
+        }
+        self
     }
 
     /// Whether `shot`, as `frozen` has it, now asks for something else, or for more frames.

@@ -142,7 +142,9 @@ impl Shot {
     /// Sets one part from text. Empty text clears it.
     pub fn set_part(&mut self, part: Part, text: &str, rate: Rate) -> Result<()> {
         match part {
-            Part::Seconds => self.parts.seconds = non_empty(text).map(|text| duration::parse(&text, rate)).transpose()?,
+            Part::Seconds => {
+                self.parts.seconds = non_empty(text).map(|text| duration::parse(&text, rate)).transpose()?
+            }
             _ => self.parts.set_words(part, non_empty(text)),
         }
         if part == Part::Camera {
@@ -185,7 +187,10 @@ impl Shot {
     }
 
     pub fn camera(&self) -> Camera {
-        Camera { camera_move: self.camera_move, ..sentence::read_camera(self.parts.camera.as_deref().unwrap_or_default()) }
+        Camera {
+            camera_move: self.camera_move,
+            ..sentence::read_camera(self.parts.camera.as_deref().unwrap_or_default())
+        }
     }
 
     pub fn frames(&self, rate: Rate) -> u32 {

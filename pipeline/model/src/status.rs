@@ -117,7 +117,9 @@ impl Status {
         let to_generate = |status: &ShotStatus| status.standing == Standing::NoTakes && !status.shot.footage;
         let has_no_still = |status: &ShotStatus| {
             let cast = crate::look::featured(&status.shot, &self.cast);
-            status.shot.plate.is_none() && self.look.references.is_empty() && cast.iter().all(|sheet| sheet.stills.is_empty())
+            status.shot.plate.is_none()
+                && self.look.references.is_empty()
+                && cast.iter().all(|sheet| sheet.stills.is_empty())
         };
         let steps: [(Step, &dyn Fn() -> bool); 10] = [
             (Step::WriteShots, &|| self.shots.is_empty()),

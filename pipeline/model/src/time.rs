@@ -27,7 +27,11 @@ impl Rate {
     pub fn from_fps(fps: f64) -> Option<Self> {
         let whole = fps.round();
         let is_ntsc = whole % 6.0 == 0.0 && whole >= 12.0 && (fps - whole / 1.001).abs() < whole / 5000.0;
-        if is_ntsc { Self::new((whole as u64).checked_mul(1000)?, 1001) } else { Self::new((fps * 1000.0).round() as u64, 1000) }
+        if is_ntsc {
+            Self::new((whole as u64).checked_mul(1000)?, 1001)
+        } else {
+            Self::new((fps * 1000.0).round() as u64, 1000)
+        }
     }
 
     pub fn num(self) -> u32 {
@@ -94,7 +98,15 @@ mod tests {
 
     #[test]
     fn rates_read_as_people_write_them() {
-        let cases = [("24", "24/1"), ("29.97", "30000/1001"), ("23.98", "24000/1001"), ("23,976", "24000/1001"), ("59.94", "60000/1001"), ("12.5", "25/2"), ("50/2", "25/1")];
+        let cases = [
+            ("24", "24/1"),
+            ("29.97", "30000/1001"),
+            ("23.98", "24000/1001"),
+            ("23,976", "24000/1001"),
+            ("59.94", "60000/1001"),
+            ("12.5", "25/2"),
+            ("50/2", "25/1"),
+        ];
         for (text, rate) in cases {
             assert_eq!(text.parse::<Rate>().unwrap().to_string(), rate);
         }

@@ -20,7 +20,7 @@ fn a_rebound_key_is_taken_from_its_own_room_alone() {
     let mut keymap = Keymap::default();
     assert_eq!(keymap.bind(Action::Pick, &["W"]), [Action::Wipe]);
     assert_eq!(keymap.actions("W"), [Action::Pick, Action::Waive]);
-    assert_eq!(keymap.actions("P"), []);
+    assert_eq!(keymap.actions("P"), [Action::SetPlate]);
     assert_eq!(keymap.bind(Action::Wipe, Action::Wipe.default_keys()), [Action::Pick]);
     assert_eq!(keymap.0.keys().collect::<Vec<_>>(), ["pick"]);
 }

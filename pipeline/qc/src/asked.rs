@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use shotlock_model::{
-    camera::Move,
+    camera::{Move, ShotSize},
     shot::{Part, Shot},
 };
 
@@ -13,6 +13,10 @@ const BLACK: &str = "| black |,to black |,from black |,on black |,over black |,g
     pitch dark,total darkness,complete darkness,| darkness |,lights go out,screen is black";
 const HOLD: &str = "freeze frame,frozen frame,still frame,still image,time freezes,time stops,frozen in time,\
     title card,end card,| hold |,hold on,holds on";
+const PARTIAL: &str = "pov,point of view,silhouette,silhouetted,off screen,offscreen,insert,shadow of";
+const CHANGE: &str = "morphs,morph,transforms,transform,turns into,becomes,melts,dissolves,shatters,explodes,grows,\
+    unfolds,timelapse,time lapse,shapeshifts";
+const TURN: &str = "turns,turn,back,returns,retreats,reverse,reverses,flees,opposite,other way";
 const FLICKER: &str = "flicker,flickers,flickering,strobe,strobes,strobing,flash,flashes,flashing,lightning,\
     fireworks,gunfire,explosion,firelight,candlelight,blinking light,blinking lights";
 const STUTTER: &str = "stop motion,claymation,on twos,stutter,stutters,stuttering,step printed";
@@ -59,7 +63,52 @@ pub fn black(shot: &Shot) -> bool {
 }
 
 pub fn stillness(shot: &Shot) -> bool {
-    shot.camera_move == Some(Move::Static) || Words::of(shot).has_any(HOLD)
+    shot.camera_move == Some(Move::Static) || hold(shot)
+}
+
+/// A picture in which nothing moves at all.
+pub fn hold(shot: &Shot) -> bool {
+    Words::of(shot).has_any(HOLD)
+}
+
+/// A framing in which the cast cannot be recognised.
+pub fn partial_view(shot: &Shot) -> bool {
+    let is_extreme = matches!(shot.camera().size, Some(ShotSize::ExtremeCloseUp | ShotSize::ExtremeWide));
+    is_extreme || Words::of(shot).has_any(PARTIAL)
+}
+
+/// A framing in which a prop may be a few pixels.
+pub fn distant_view(shot: &Shot) -> bool {
+    shot.camera().size.is_some_and(|size| size <= ShotSize::Full)
+}
+
+/// The subject is meant to turn into something else.
+pub fn change(shot: &Shot) -> bool {
+    Words::of(shot).has_any(CHANGE)
+}
+
+/// The action has the subject go this way across the screen.
+pub fn heading(shot: &Shot, is_rightward: bool) -> bool {
+    let action = shot.parts.action.as_deref().unwrap_or_default().to_lowercase();
+    let words: Vec<_> = action.split(|c: char| !c.is_alphabetic()).collect();
+    // The last, as in "from left to right".
+    let side = words.iter().rposition(|word| word.starts_with("left") || word.starts_with("right"));
+    side.is_some_and(|at| {
+        (words[at].starts_with("right") != words[..at].iter().rev().take(2).any(|&word| word == "from")) == is_rightward
+    })
+}
+
+/// The action turns the subject round.
+pub fn turn(shot: &Shot) -> bool {
+    Words::new(shot.parts.action.as_deref().unwrap_or_default()).has_any(TURN)
+}
+
+/// Their subjects share a word, or one names none or is a pronoun.
+pub fn same_subject(one: &Shot, other: &Shot) -> bool {
+    let [one, other] = [one, other].map(|shot| telling(shot.parts.subject.as_deref()));
+    let is_unnamed =
+        |words: &BTreeSet<String>| words.iter().all(|word| ["he", "she", "it", "they"].contains(&word.as_str()));
+    is_unnamed(&one) || is_unnamed(&other) || !one.is_disjoint(&other)
 }
 
 pub fn flicker(shot: &Shot) -> bool {
@@ -122,7 +171,11 @@ pub fn light(shot: &Shot) -> Light {
 
 /// The words that tell its environment from another.
 pub fn place(shot: &Shot) -> BTreeSet<String> {
-    let Words(words) = Words::new(shot.parts.environment.as_deref().unwrap_or_default());
+    telling(shot.parts.environment.as_deref())
+}
+
+fn telling(text: Option<&str>) -> BTreeSet<String> {
+    let Words(words) = Words::new(text.unwrap_or_default());
     let tells = |word: &&str| *word != "|" && !FILLERS.split(',').any(|filler| filler == *word);
     words.split_whitespace().filter(tells).map(Into::into).collect()
 }

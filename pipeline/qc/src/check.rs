@@ -3,7 +3,7 @@
 use std::{borrow::Cow, ops::Range};
 
 use shotlock_model::{
-    finding::{Code, Severity},
+    finding::{Code, Evidence, Severity},
     limits::Limits,
     media::{MediaInfo, Size},
     shot::Shot,
@@ -50,6 +50,11 @@ impl Shown<'_> {
 
     pub fn is_footage(&self) -> bool {
         self.shot().is_some_and(|shot| shot.footage)
+    }
+
+    /// Nothing in it can move or change but the camera, or it is not meant to match the rest.
+    pub fn is_rigid(&self) -> bool {
+        self.subject.is_animatic || self.info.still || self.is_footage()
     }
 
     pub fn is_delivered(&self) -> bool {
@@ -129,15 +134,20 @@ pub struct Fault {
     pub frames: Option<Range<usize>>,
     pub measured: Option<f64>,
     pub limit: Option<f64>,
+    pub evidence: Option<Evidence>,
 }
 
 impl Fault {
     pub fn new(severity: Severity, says: String, remedy: impl Into<String>) -> Self {
-        Self { severity, says, remedy: remedy.into(), frames: None, measured: None, limit: None }
+        Self { severity, says, remedy: remedy.into(), frames: None, measured: None, limit: None, evidence: None }
     }
 
     pub fn against(self, measured: f64, limit: f64) -> Self {
         Self { measured: Some(measured), limit: Some(limit), ..self }
+    }
+
+    pub fn shown_by(self, evidence: Evidence) -> Self {
+        Self { evidence: Some(evidence), ..self }
     }
 
     pub fn at(self, frames: Range<usize>) -> Self {
@@ -149,7 +159,7 @@ impl Fault {
 pub struct Outcome {
     pub faults: Vec<Fault>,
     /// Why the check, or a part of it, could not run.
-    pub skipped: Vec<&'static str>,
+    pub skipped: Vec<String>,
 }
 
 impl Outcome {
@@ -157,7 +167,7 @@ impl Outcome {
         self.faults.push(fault);
     }
 
-    pub fn skip(&mut self, reason: &'static str) {
-        self.skipped.push(reason);
+    pub fn skip(&mut self, reason: impl Into<String>) {
+        self.skipped.push(reason.into());
     }
 }

@@ -4,7 +4,7 @@ use std::{borrow::Cow, collections::HashSet, ops::Range};
 
 use shotlock_model::{
     Result,
-    finding::{Code, Finding, Pass, Skipped},
+    finding::{Code, Finding, Pass, Remedy, Severity, Skipped, Summary},
     id::TakeId,
     media::{MediaInfo, Size},
     preset::Preset,
@@ -18,11 +18,14 @@ use crate::{
     check::{Case, Fault, Outcome, Shown},
     clarity,
     continuity::{self, Appearance},
+    sight::Opinions,
     statistics::rounded,
-    technical,
+    summary, technical,
 };
 
 const ID_CHARS: usize = 8;
+/// A trim is offered where it leaves this much of the shot.
+const LEAST_KEPT_SHARE: f64 = 0.25;
 const REPORTED_PLACES: i32 = 3;
 
 /// A take or a file under inspection.
@@ -41,9 +44,11 @@ pub struct Subject<'a> {
     pub is_animatic: bool,
     /// What came of reading it. An error is a `damaged` finding.
     pub read: Result<(&'a MediaInfo, &'a Measures)>,
+    pub opinions: Opinions,
 }
 
 /// Subjects in the order in which they play, and what they are held to.
+#[derive(Clone, Copy)]
 pub struct Sequence<'a> {
     pub subjects: &'a [Subject<'a>],
     /// The look's references.
@@ -54,18 +59,27 @@ pub struct Sequence<'a> {
     pub passes: &'a [Pass],
 }
 
+impl Sequence<'_> {
+    /// Those of the references.
+    pub(crate) fn appearances(&self) -> Vec<Appearance> {
+        self.references.iter().filter_map(|still| Appearance::of(still, 1, None)).collect()
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Inspection {
     /// One list for each subject, in their order.
     pub findings: Vec<Vec<Finding>>,
     pub skipped: Vec<Skipped>,
+    /// One for each take that could be read.
+    pub summaries: Vec<Summary>,
 }
 
 pub fn inspect(sequence: &Sequence) -> Inspection {
     let limits = &sequence.preset.limits;
     let checks = [technical::CHECKS, continuity::CHECKS, clarity::CHECKS].concat();
     let checks: Vec<_> = checks.into_iter().filter(|(code, _)| sequence.passes.contains(&code.pass())).collect();
-    let references: Vec<_> = sequence.references.iter().filter_map(|still| Appearance::of(still, 1, None)).collect();
+    let references = sequence.appearances();
     let all = readable(sequence);
 
     let (mut ids, mut skips, mut findings) = (HashSet::new(), Skips::default(), Vec::new());
@@ -92,11 +106,14 @@ pub fn inspect(sequence: &Sequence) -> Inspection {
         found.sort_by_key(|finding| finding.severity);
         findings.push(found);
     }
-    skip_what_needs_a_model(sequence, &mut skips);
-    Inspection { findings, skipped: skips.into_list(sequence.subjects.len()) }
+    Inspection {
+        findings,
+        skipped: skips.into_list(sequence.subjects.len()),
+        summaries: all.iter().filter_map(summary::of).collect(),
+    }
 }
 
-fn readable<'a>(sequence: &'a Sequence) -> Vec<Shown<'a>> {
+pub(crate) fn readable<'a>(sequence: &Sequence<'a>) -> Vec<Shown<'a>> {
     let (mut all, mut start_seconds) = (Vec::new(), 0.0);
     for subject in sequence.subjects {
         let Ok((info, measures)) = subject.read else { continue };
@@ -116,16 +133,17 @@ fn readable<'a>(sequence: &'a Sequence) -> Vec<Shown<'a>> {
     all
 }
 
-/// Words or references that are given with a file ask for more than is measured.
-fn skip_what_needs_a_model<'a>(sequence: &Sequence<'a>, skips: &mut Skips<'a>) {
-    for subject in sequence.subjects.iter().filter(|_| sequence.film.is_none()) {
-        if !sequence.references.is_empty() && sequence.passes.contains(&Pass::Continuity) {
-            skips.add("identity", "recognising the subject of the references is not built", subject);
-        }
-        if subject.shot.is_some() && sequence.passes.contains(&Pass::Clarity) {
-            skips.add("unclear", "comparing the words with the picture is not built", subject);
-        }
-    }
+/// Those that can be applied to a take with this fault on `frames`, of the `used`.
+fn remedies(subject: &Subject, code: Code, frames: &Range<usize>, used: &Range<usize>) -> Vec<Remedy> {
+    use Code::*;
+    let is_passing = matches!(code, Damaged | Black | Freeze | RepeatedFrames | Flicker | Flash | JumpCut | Drift);
+    let clean = frames.start.saturating_sub(used.start).max(used.end.saturating_sub(frames.end));
+    let applies = [
+        (Remedy::Trim, is_passing && clean > 0 && clean as f64 >= LEAST_KEPT_SHARE * used.len() as f64),
+        (Remedy::MatchColour, matches!(code, Look | Lighting)),
+        (Remedy::Rerun, code.correction().is_some() && subject.shot.is_some_and(|shot| !shot.footage)),
+    ];
+    applies.into_iter().filter(|&(_, applies)| applies && subject.take.is_some()).map(|(remedy, _)| remedy).collect()
 }
 
 fn finding(subject: &Subject, code: Code, fault: Fault, used: Range<usize>, ids: &mut HashSet<String>) -> Finding {
@@ -153,6 +171,8 @@ fn finding(subject: &Subject, code: Code, fault: Fault, used: Range<usize>, ids:
         limit,
         message: format!("{name} {}.", fault.says),
         remedy: fault.remedy,
+        remedies: if fault.severity == Severity::Note { Vec::new() } else { remedies(subject, code, &frames, &used) },
+        evidence: fault.evidence,
         waived: None,
     }
 }
@@ -163,15 +183,15 @@ struct Skips<'a>(Vec<Skip<'a>>);
 
 struct Skip<'a> {
     check: &'static str,
-    reason: &'static str,
+    reason: String,
     subjects: Vec<&'a Subject<'a>>,
 }
 
 impl<'a> Skips<'a> {
-    fn add(&mut self, check: &'static str, reason: &'static str, subject: &'a Subject<'a>) {
-        match self.0.iter_mut().find(|skip| (skip.check, skip.reason) == (check, reason)) {
+    fn add(&mut self, check: &'static str, reason: &str, subject: &'a Subject<'a>) {
+        match self.0.iter_mut().find(|skip| (skip.check, skip.reason.as_str()) == (check, reason)) {
             Some(skip) => skip.subjects.push(subject),
-            None => self.0.push(Skip { check, reason, subjects: vec![subject] }),
+            None => self.0.push(Skip { check, reason: reason.into(), subjects: vec![subject] }),
         }
     }
 
@@ -180,7 +200,7 @@ impl<'a> Skips<'a> {
         let mut list: Vec<Skipped> = Vec::new();
         for Skip { check, reason, subjects } in self.0 {
             let names = words::list(subjects.iter().map(|subject| &subject.name));
-            let reason = if subjects.len() == total { reason.into() } else { format!("{reason} ({names})") };
+            let reason = if subjects.len() == total { reason } else { format!("{reason} ({names})") };
             let shots = subjects.iter().filter_map(|subject| Some(subject.take.and(subject.shot)?.id.clone()));
             match list.iter_mut().find(|skipped| skipped.check == check) {
                 Some(skipped) => {

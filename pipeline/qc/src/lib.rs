@@ -4,10 +4,16 @@ mod asked;
 mod check;
 mod clarity;
 mod continuity;
+mod grade;
 mod inspect;
 mod measure;
+pub mod sight;
 mod statistics;
+mod suggest;
+mod summary;
 mod technical;
 
+pub use grade::matching;
 pub use inspect::{Inspection, Sequence, Subject, inspect};
 pub use measure::{MEASURES_VERSION, Measures, measure};
+pub use suggest::{Choice, Merit, best_fit, merits};

@@ -3,7 +3,7 @@
 use shotlock_media::Ffmpeg;
 use shotlock_model::{Error, Result, machine::Diagnosis, words::count};
 
-use crate::{look_presets, presets, settings, templates};
+use crate::{look_presets, models, presets, settings, templates};
 
 /// Blocks while it runs FFmpeg.
 pub fn doctor() -> Vec<Diagnosis> {
@@ -24,6 +24,7 @@ pub fn doctor() -> Vec<Diagnosis> {
     }
     diagnoses
         .push(diagnosis("Settings", settings::load().and(settings::path()).map(|path| path.display().to_string())));
+    diagnoses.push(diagnosis("Models", count_models()));
     diagnoses.push(diagnosis("Presets", count_presets()));
     diagnoses
 }
@@ -35,6 +36,19 @@ fn diagnosis(check: &str, found: Result<String>) -> Diagnosis {
 fn encoder(ffmpeg: &Ffmpeg, name: &str) -> Result<String> {
     let missing = || Error::failed(format!("This FFmpeg has no {name} encoder. Install a full build of FFmpeg."));
     ffmpeg.has_encoder(name).then(|| format!("encoded by {name}")).ok_or_else(missing)
+}
+
+/// Having none is no fault: their checks are then skipped.
+fn count_models() -> Result<String> {
+    let (listed, store) = (models::list()?, models::store()?);
+    if listed.missing_bytes() > 0 {
+        return Ok(format!(
+            "not all in {}, so their checks are skipped. `shotlock models pull` fetches them",
+            listed.folder.display()
+        ));
+    }
+    let device = shotlock_infer::Runtime::load(&store)?.gpu().map_or("the CPU", |(name, _)| name);
+    Ok(format!("in {}, run on {device}", listed.folder.display()))
 }
 
 fn count_presets() -> Result<String> {

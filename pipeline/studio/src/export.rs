@@ -16,7 +16,9 @@ use shotlock_model::{
 };
 
 use crate::{
-    Studio, blocking, file_name, full_path, presets, settings,
+    Studio, blocking, file_name, full_path, presets,
+    qc::Effort,
+    settings,
     store::{self, DATABASE_FILE, history::NewEntry},
 };
 
@@ -57,12 +59,14 @@ impl Studio {
             )));
         }
         self.check_output(&request.output)?;
+        check_film_name(&request.output)?;
         let (mut cut, draft) = (self.cut().await?, request.draft);
         check_picks(&cut, draft)?;
         let gate_share = if draft { 0 } else { GATE_SHARE };
         if !draft {
+            // Only measurements are errors, so the gate runs no model.
             let qc = QcRequest { preset: Some(preset.name.clone()), ..QcRequest::default() };
-            check_findings(&self.qc(qc, &progress.part(0, gate_share, 100)).await?.findings)?;
+            check_findings(&self.qc_with(qc, Effort::Kept, &progress.part(0, gate_share, 100)).await?.findings)?;
         }
         cut.size = preset.size.unwrap_or(cut.size);
 
@@ -120,6 +124,15 @@ impl Studio {
             .about(path.display()));
         }
         Ok(())
+    }
+}
+
+/// Another ending would promise another format, and is often a slip that would replace a person's own file.
+pub(crate) fn check_film_name(path: &Path) -> Result<()> {
+    let is_mp4 = |ending: &std::ffi::OsStr| ["mp4", "m4v"].iter().any(|known| ending.eq_ignore_ascii_case(known));
+    match path.extension().is_none_or(is_mp4) {
+        true => Ok(()),
+        false => Err(Error::bad_input("a film is an MP4 file. End its name with .mp4.").about(path.display())),
     }
 }
 

@@ -1,6 +1,5 @@
 //! The one API. The window and the command line both call [`Studio`], so neither can do what the other cannot.
 
-mod check;
 mod doctor;
 mod dump;
 mod export;
@@ -10,6 +9,7 @@ mod inbox;
 mod lock;
 mod look;
 mod make;
+pub mod models;
 mod presets;
 mod project;
 mod proxies;
@@ -29,14 +29,14 @@ mod verify;
 
 use std::{
     path::{Path, PathBuf},
-    sync::Arc,
-    time::{SystemTime, UNIX_EPOCH},
+    sync::{Arc, mpsc},
+    time::{Duration, SystemTime, UNIX_EPOCH},
 };
 
-pub use check::{CheckRequest, check};
 pub use doctor::doctor;
 pub use make::{MakeRequest, Making};
 pub use presets::{look_preset, look_presets, presets};
+pub use qc::{CheckRequest, check};
 pub use shotlock_generate::cards as generators;
 pub use shotlock_media::Progress;
 pub use shotlock_model::take::{Added, Grouping};
@@ -52,6 +52,7 @@ pub struct Studio {
     db: Arc<Database>,
     opened_ms: i64,
     known: Arc<tokio::sync::Mutex<status::Known>>,
+    background: Arc<qc::Background>,
 }
 
 impl Studio {
@@ -92,6 +93,23 @@ async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + '
     tokio::task::spawn_blocking(work)
         .await
         .map_err(|cause| Error::failed(format!("The work stopped unexpectedly: {cause}.")))?
+}
+
+/// Blocks for work that may hang on the network. A cancel leaves it behind to end by itself.
+fn unless_cancelled<T: Send + 'static>(
+    progress: &Progress,
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || sender.send(work()));
+    loop {
+        match receiver.recv_timeout(Duration::from_millis(100)) {
+            Ok(result) => return result,
+            Err(mpsc::RecvTimeoutError::Disconnected) => return Err(Error::failed("The work stopped unexpectedly.")),
+            Err(_) if progress.is_cancelled() => return Err(Error::cancelled()),
+            Err(_) => {}
+        }
+    }
 }
 
 fn now_ms() -> i64 {

@@ -43,6 +43,12 @@ impl Making {
         crate::export::encoder_of(&crate::presets::platform(Some(&request.preset))?)?;
         parse_shots(&request.shot_list, request.rate.unwrap_or(Rate::FILM))?;
         settings::ffmpeg()?;
+        crate::export::check_film_name(&request.output)?;
+        if same_file::is_same_file(&request.shot_list, &request.output).unwrap_or(false) {
+            return Err(
+                Error::bad_input("this is the shot list. Give the film another name.").about(request.output.display())
+            );
+        }
         let folder = request.output.with_extension("shotlock");
         if folder == request.output || request.output.is_dir() {
             return Err(

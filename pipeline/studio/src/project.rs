@@ -61,7 +61,13 @@ impl Studio {
         }
         let root = full_path(folder)?;
         let db = Arc::new(Database::open(&root).await?);
-        Ok(Self { db, root: root.into(), opened_ms: crate::now_ms(), known: Arc::default() })
+        Ok(Self {
+            db,
+            root: root.into(),
+            opened_ms: crate::now_ms(),
+            known: Arc::default(),
+            background: Arc::default(),
+        })
     }
 
     /// Opens the project that `folder` is in, or the nearest above it.

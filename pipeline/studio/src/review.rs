@@ -70,20 +70,7 @@ impl Studio {
     pub async fn judge(&self, id: TakeId, verdict: Option<Verdict>) -> Result<()> {
         let mut db = self.db.write().await?;
         let take = store::takes::take(&mut db, id).await?;
-        let change = |take: &Take, after| Change::Verdict {
-            shot: take.shot.clone(),
-            take: take.id,
-            before: take.verdict,
-            after,
-        };
-        let mut changes = vec![change(&take, verdict)];
-        if verdict == Some(Verdict::Picked) {
-            let holds_the_slot = |other: &&Take| {
-                other.id != id && other.verdict == verdict && (&other.variant, other.role) == (&take.variant, take.role)
-            };
-            let others = store::takes::of_shot(&mut db, &take.shot).await?;
-            changes.extend(others.iter().filter(holds_the_slot).map(|other| change(other, None)));
-        }
+        let changes = verdict_changes(&mut db, &take, verdict).await?;
         let did = match verdict {
             Some(Verdict::Picked) => "Picked",
             Some(Verdict::Rejected) => "Rejected",
@@ -219,4 +206,21 @@ pub(crate) fn check_note(note: &NewNote) -> Result<()> {
         )));
     }
     Ok(())
+}
+
+/// A pick also clears the one in its slot.
+pub(crate) async fn verdict_changes(db: &mut Connection, take: &Take, verdict: Option<Verdict>) -> Result<Vec<Change>> {
+    let change =
+        |take: &Take, after| Change::Verdict { shot: take.shot.clone(), take: take.id, before: take.verdict, after };
+    let mut changes = vec![change(take, verdict)];
+    if verdict == Some(Verdict::Picked) {
+        let holds_the_slot = |other: &&Take| {
+            other.id != take.id
+                && other.verdict == verdict
+                && (&other.variant, other.role) == (&take.variant, take.role)
+        };
+        let others = store::takes::of_shot(db, &take.shot).await?;
+        changes.extend(others.iter().filter(holds_the_slot).map(|other| change(other, None)));
+    }
+    Ok(changes)
 }

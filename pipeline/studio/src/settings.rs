@@ -20,6 +20,11 @@ pub fn folder() -> Result<PathBuf> {
         .ok_or_else(|| Error::not_found("There is no home folder for settings. Set SHOTLOCK_CONFIG_DIR."))
 }
 
+/// For what can be fetched or made again.
+pub(crate) fn cache_folder() -> Option<PathBuf> {
+    Some(directories::ProjectDirs::from("", "", "shotlock")?.cache_dir().into())
+}
+
 pub fn path() -> Result<PathBuf> {
     Ok(folder()?.join("settings.toml"))
 }
@@ -35,6 +40,16 @@ pub fn load() -> Result<Settings> {
 pub fn save(settings: &Settings) -> Result<()> {
     if settings.ffmpeg.is_some() && load().is_ok_and(|saved| saved.ffmpeg != settings.ffmpeg) {
         Ffmpeg::locate(settings.ffmpeg.as_deref())?;
+    }
+    if let Some(url) = &settings.viewer_url {
+        if !url.starts_with("http://") && !url.starts_with("https://") {
+            return Err(Error::bad_input(format!(
+                "The viewer's address \"{url}\" must start with http:// or https://."
+            )));
+        }
+        if settings.viewer_model.is_none() {
+            return Err(Error::bad_input("A viewer's address needs the name of a model beside it."));
+        }
     }
     toml_file::write(&path()?, settings)
 }

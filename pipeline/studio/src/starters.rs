@@ -32,6 +32,8 @@ pub(crate) struct StarterFile {
     #[serde(default)]
     about: String,
     #[serde(default)]
+    logline: String,
+    #[serde(default)]
     notes: String,
     size: Option<Size>,
     rate: Option<Rate>,
@@ -118,6 +120,7 @@ impl StarterFile {
             title: self.title.clone(),
             size: self.size.unwrap_or(default.size),
             rate: self.rate.unwrap_or(default.rate),
+            logline: self.logline.clone(),
             notes: self.notes.trim().into(),
             target_seconds: self.target_seconds,
         }

@@ -8,6 +8,17 @@ use shotlock_model::{Error, Result, error::AtPath};
 
 const MAX_BYTES: u64 = 64 << 20;
 
+const PLAIN_WORDS: [(&str, &str); 8] = [
+    ("\n", "; "),
+    ("expected a sequence", "expected a list in [brackets]"),
+    ("expected a string", "expected text in \"quotes\""),
+    ("expected a boolean", "expected true or false"),
+    ("expected u32", "expected a whole number"),
+    ("expected u64", "expected a whole number"),
+    ("expected usize", "expected a whole number"),
+    ("expected f64", "expected a number"),
+];
+
 /// Reads a whole file, refusing one past `limit` before it fills the memory.
 pub(crate) fn read_limited(path: &Path, limit: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
@@ -28,8 +39,13 @@ pub(crate) fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     if is_malformed {
         return Err(Error::bad_input("it is not UTF-8 text. Save it as UTF-8."));
     }
+    // Git and editors change line ends, also inside text of several lines.
+    let text = text.replace("\r\n", "\n");
     toml::from_str(&text).map_err(|cause| {
-        let error = Error::bad_input(format!("{}.", cause.message().trim().replace('\n', "; ")));
+        let message = PLAIN_WORDS
+            .iter()
+            .fold(cause.message().trim().to_owned(), |message, (jargon, plain)| message.replace(jargon, plain));
+        let error = Error::bad_input(format!("{message}."));
         match cause.span().and_then(|span| text.get(..span.start)) {
             Some(before) => error.about(format!("line {}", before.matches('\n').count() + 1)),
             None => error,

@@ -1,7 +1,7 @@
 //! The findings of the shot in hand, and what can be done about them.
 
 use leptos::{html, prelude::*, task::spawn_local};
-use shotlock_model::{api::*, keys::Action, words::decimal};
+use shotlock_model::{api::*, keys::Action, media::Region, words::decimal};
 use web_sys::{ScrollIntoViewOptions, ScrollLogicalPosition};
 
 use super::{
@@ -14,7 +14,7 @@ use crate::{
     kit::{Badge, Banner, Button, Icon, Picture, SeverityBadge, Style, Tone, icons, toast},
     media,
     shell::Opens,
-    state::{app, attempt, edit, generate, query},
+    state::{app, attempt, edit, generate, query, start_work},
 };
 
 const EVIDENCE_PX: u32 = 640;
@@ -58,6 +58,7 @@ pub fn Findings() -> impl IntoView {
                     children=move |finding| view! { <Card finding take /> }
                 />
                 <Show when=move || findings.read().is_empty()><NoFindings pick take /></Show>
+                <super::film::Measured />
                 <SkippedChecks pick />
             </div>
             {move || waiving.get().map(|finding| view! { <WaiveDialog finding close=close_waiver /> })}
@@ -73,6 +74,12 @@ fn answer_actions(check: Check) {
         (Some(finding), _) => follow(&finding),
         (None, Some(shot)) => app().review(shot, None),
         (None, None) => {}
+    });
+    actions::on(Action::Remedy, move || match check.finding().filter(Finding::needs_attention) {
+        Some(Finding { id, remedies, .. }) if !remedies.is_empty() => {
+            start_work(Task::Remedy { finding: id, remedy: remedies[0] })
+        }
+        _ => toast::say("There is no remedy to apply here."),
     });
     actions::on(Action::Unwaive, move || match check.finding().filter(|finding| finding.waived.is_some()) {
         Some(finding) => withdraw(finding.id),
@@ -111,7 +118,7 @@ fn withdraw(finding: String) {
 /// The first frame at the project's rate that shows the finding, whose frames are the take's own.
 fn frame_of(finding: &Finding, take: &Take) -> u32 {
     let rate = app().project.read_untracked().rate;
-    let [start, end] = finding.frames.map(|frame| rate.frames(take.info.rate.seconds(frame)));
+    let [start, end] = [finding.frame(), finding.frames[1]].map(|frame| rate.frames(take.info.rate.seconds(frame)));
     start.min(end.saturating_sub(1))
 }
 
@@ -146,6 +153,36 @@ fn Card(finding: Finding, take: Memo<Option<Take>>) -> impl IntoView {
     let facts = [("Measured", number(finding.measured)), ("Limit", number(finding.limit)), frames_fact(finding.frames)];
     let facts = facts
         .map(|(name, value)| value.map(|value| view! { <div><dt class="heading">{name}</dt><dd>{value}</dd></div> }));
+    let (region, still) =
+        finding.evidence.clone().map_or((None, None), |evidence| (evidence.region, evidence.reference));
+    let caption = format!("Frame {}{}", finding.frame(), if region.is_some() { ", with the best match" } else { "" });
+    let outline = move || Some(outline(region?, take.read().as_ref()?));
+    let earlier = Signal::derive(move || {
+        let before = |take: &Take| {
+            app().project.read().rate.frames(take.info.rate.seconds(kept.read_value().frames[0].saturating_sub(1)))
+        };
+        take.read().as_ref().map(|take| media::picture(&take.media, before(take), EVIDENCE_PX))
+    });
+    let beside = match (still, finding.code) {
+        (Some(still), _) => {
+            figure(Signal::stored(Some(media::picture(&still, 0, EVIDENCE_PX))), "The nearest still of the sheet")
+                .into_any()
+        }
+        (None, Code::Drift) => figure(earlier, "Before").into_any(),
+        (None, _) => finding.is_held_against_the_look().then(Reference).into_any(),
+    };
+    let remedies = finding.remedies.iter().filter(|_| !is_waived).enumerate().map(|(nth, &remedy)| {
+        let (label, icon) = match remedy {
+            Remedy::Trim => ("Trim it away", icons::LuScissors),
+            Remedy::MatchColour => ("Match the colour", icons::LuPalette),
+            Remedy::Rerun => ("Re-run, corrected", icons::LuRefreshCw),
+        };
+        match nth {
+            0 => view! { <Button label icon action=Action::Remedy show_keys=true /> }.into_any(),
+            _ => view! { <Button label icon on:click=move |_| start_work(Task::Remedy { finding: kept.read_value().id.clone(), remedy }) /> }.into_any(),
+        }
+    });
+    let remedies = remedies.collect_view();
     view! {
         <article
             class="check-finding card"
@@ -163,17 +200,35 @@ fn Card(finding: Finding, take: Memo<Option<Take>>) -> impl IntoView {
             </div>
             <p class="selectable">{finding.message}</p>
             <div class="check-evidence">
-                <figure><Picture src=frame whole=true /><figcaption>{format!("Frame {}", finding.frames[0])}</figcaption></figure>
-                {(finding.pass == Pass::Continuity).then(Reference)}
+                <figure>
+                    <div class="check-frame"><Picture src=frame whole=true />{outline}</div>
+                    <figcaption>{caption}</figcaption>
+                </figure>
+                {beside}
             </div>
             <dl class="check-facts figures">{facts}</dl>
             <p class="check-remedy"><Icon icon=icons::LuWrench /><span class="selectable">{finding.remedy}</span></p>
             {finding.waived.map(|reason| view! { <p class="check-remedy check-waiver"><Icon icon=icons::LuStamp /><span class="selectable">{reason}</span></p> })}
-            <div class="row">
+            <div class="row check-verbs">
+                {remedies}
                 <Button label="Show in Review" icon=icons::LuClapperboard action=Action::Open show_keys=true />
                 <Button label=verb action show_keys=true />
             </div>
         </article>
+    }
+}
+
+fn figure(src: Signal<Option<String>>, caption: &'static str) -> impl IntoView {
+    view! { <figure><Picture src whole=true /><figcaption>{caption}</figcaption></figure> }
+}
+
+/// It is fitted into its box as the picture is.
+fn outline(Region { x, y, width, height }: Region, take: &Take) -> impl IntoView + use<> {
+    let (across, down) = (take.info.size.width as f32, take.info.size.height as f32);
+    view! {
+        <svg class="check-region" viewBox=format!("0 0 {across} {down}") aria-hidden="true">
+            <rect x=x * across y=y * down width=width * across height=height * down />
+        </svg>
     }
 }
 
@@ -209,7 +264,7 @@ fn unit(code: Code) -> &'static str {
         Code::Loudness => " LUFS",
         Code::TruePeak => " dBTP",
         Code::Lighting => " stops",
-        Code::Camera => "%",
+        Code::Camera | Code::Direction => "%",
         _ => "",
     }
 }

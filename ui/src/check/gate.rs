@@ -47,7 +47,11 @@ pub fn Gate(#[prop(optional)] children: Option<ChildrenFn>) -> impl IntoView {
         let closed = obstacles.close_the_gate();
         let (state, tone, headline) = match obstacles.checked {
             _ if closed => ("closed", Tone::Bad, "Not ready for a final export"),
-            false => ("unchecked", Tone::Info, "Not every pick has had all three passes. A final export runs them."),
+            false => (
+                "unchecked",
+                Tone::Info,
+                "Not every pick has had all three passes. A final export runs the measurements.",
+            ),
             true => ("open", Tone::Good, "Ready for a final export"),
         };
         let export = (state == "open" && app().room.get_untracked() != Room::Cut)

@@ -1,19 +1,23 @@
 //! The Check room: QC of the picks, as a grid of shots by passes beside the findings of one shot.
 
 mod dialogs;
+mod film;
 mod findings;
 pub mod gate;
 mod grid;
+mod models;
 mod results;
+mod suggest;
 
 use leptos::{prelude::*, task::spawn_local};
 use shotlock_model::{api::*, keys::Action};
 
 use self::results::Results;
+pub use self::{models::ModelsDialog, suggest::SuggestDialog};
 use crate::{
     actions, engine,
-    kit::{Button, EmptyState, Segmented, Select, WorkProgress, icons, toast},
-    state::{app, attempt, put, query, start_work},
+    kit::{Button, EmptyState, IconButton, Segmented, Select, WorkProgress, icons, toast},
+    state::{app, attempt, choose, put, query, start_work},
 };
 
 /// What the room's parts share.
@@ -80,13 +84,16 @@ pub fn CheckRoom() -> impl IntoView {
     let results = Memo::new(move |_| report.get().map(Results::from).unwrap_or_default());
     let check = Check { results, chosen: RwSignal::new(None), failing_only: RwSignal::new(false) };
     provide_context(check);
-    // A new run turns to what it found. A waiver changes no id, so it moves nothing.
+    // A new run turns to what it found. A finding that is waived or gone moves nothing.
     let found = Memo::new(move |_| {
         Some(report.read().as_ref()?.findings.iter().map(|each| each.id.clone()).collect::<Vec<_>>())
     });
-    Effect::new(move |was_loaded: Option<bool>| {
-        check.show_worst(was_loaded != Some(true));
-        found.read().is_some()
+    Effect::new(move |known: Option<Option<Vec<String>>>| {
+        let (known, found) = (known.flatten(), found.get());
+        if found.iter().flatten().any(|id| known.as_ref().is_none_or(|known| !known.contains(id))) {
+            check.show_worst(known.is_none());
+        }
+        found
     });
     let has_picks = app().select(|status| status.shots.iter().any(|shot| shot.pick.is_some()));
     view! {
@@ -94,8 +101,9 @@ pub fn CheckRoom() -> impl IntoView {
             <Toolbar has_picks />
             <Show when=move || has_picks.get() fallback=nothing_picked>
                 <div class="check-gate"><gate::Gate /></div>
+                <models::Offer />
                 <div class="check-body">
-                    <grid::Grid />
+                    <div class="check-film"><grid::Grid /><film::Film /></div>
                     <findings::Findings />
                 </div>
             </Show>
@@ -108,6 +116,7 @@ fn nothing_picked() -> impl IntoView {
     view! {
         <EmptyState icon=icons::LuShieldCheck title="Nothing is picked yet" text>
             <Button label="Go to Review" icon=icons::LuClapperboard action=Action::GoReview show_keys=true />
+            <Button label="Suggest picks…" icon=icons::LuSparkles action=Action::SuggestPicks />
         </EmptyState>
     }
 }
@@ -136,6 +145,14 @@ fn Toolbar(has_picks: Memo<bool>) -> impl IntoView {
         true => toast::say("No shot is failing."),
         false => run(check.results.read().passes.clone(), true),
     });
+    actions::on(Action::Report, move || match check.results.read().passes.is_empty() {
+        true => toast::say("Run QC first: the report is of its last run."),
+        false => spawn_local(async {
+            let chosen =
+                choose(Choice::Save { title: "Save the QC report".into(), name: "qc-report.html".into() }).await;
+            chosen.into_iter().for_each(|path| start_work(Task::Report(path)));
+        }),
+    });
     let running = Memo::new(|_| app().work(TaskKind::Qc).is_some_and(|work| work.outcome.is_none()));
     let none_flagged = app().select(|status| !status.shots.iter().any(|shot| shot.flagged));
     view! {
@@ -148,6 +165,9 @@ fn Toolbar(has_picks: Memo<bool>) -> impl IntoView {
                 <Segmented label="Shots shown" options=vec![(false, "All"), (true, "Failing")] value=check.failing_only />
                 <Button label="Flag failing" icon=icons::LuFlag action=Action::FlagFailing disabled=none_fail attr:aria-label="Flag failing" />
                 <Button label="Re-run flagged" icon=icons::LuRefreshCw action=Action::RerunFlagged disabled=none_flagged attr:aria-label="Re-run flagged" />
+                <IconButton icon=icons::LuSparkles label="Suggest picks" action=Action::SuggestPicks />
+                <IconButton icon=icons::LuFileText label="Save the QC report" action=Action::Report />
+                <IconButton icon=icons::LuBrain label="Models and the cold viewer" action=Action::Models />
             </Show>
         </div>
     }

@@ -8,6 +8,8 @@ use shotlock_model::api::*;
 pub struct Results {
     pub passes: Vec<Pass>,
     pub preset: Option<String>,
+    pub summaries: Vec<Summary>,
+    pub retelling: Option<String>,
     checked: HashSet<TakeId>,
     findings: HashMap<ShotId, Vec<Finding>>,
     skipped: Vec<Skipped>,
@@ -36,8 +38,8 @@ impl From<QcReport> for Results {
             }
         }
         findings.values_mut().for_each(|of_shot| of_shot.sort_by_key(|finding| finding.severity));
-        let QcReport { passes, preset, checked, skipped, .. } = report;
-        Self { passes, preset, checked: checked.into_iter().collect(), findings, skipped }
+        let QcReport { passes, preset, checked, skipped, summaries, retelling, .. } = report;
+        Self { passes, preset, summaries, retelling, checked: checked.into_iter().collect(), findings, skipped }
     }
 }
 
@@ -45,6 +47,10 @@ impl Results {
     /// The worst first.
     pub fn findings_of(&self, shot: &ShotId) -> &[Finding] {
         self.findings.get(shot).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn summary_of(&self, shot: &ShotId) -> Option<&Summary> {
+        self.summaries.iter().find(|summary| summary.shot == *shot)
     }
 
     pub fn is_failing(&self, shot: &ShotId) -> bool {

@@ -44,7 +44,8 @@ pub fn ExportDialog(close: Callback<()>) -> impl IntoView {
     // The name follows the other choices, until a person gives one of their own.
     Effect::new(move |before: Option<String>| {
         let typed = path.get_untracked();
-        if let Some(folder) = typed.strip_suffix(before.as_ref().unwrap_or(&last_name)).or(typed.is_empty().then_some(""))
+        if let Some(folder) =
+            typed.strip_suffix(before.as_ref().unwrap_or(&last_name)).or(typed.is_empty().then_some(""))
             && (folder.is_empty() || folder.ends_with(['/', '\\']))
         {
             path.set(format!("{folder}{}", name.read()));

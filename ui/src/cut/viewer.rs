@@ -21,6 +21,7 @@ pub fn Viewer(playhead: Playhead) -> impl IntoView {
     answer_keys(playhead);
     let item = Memo::new(move |_| playhead.item());
     let playing = Memo::new(move |_| playhead.speed.get() != 0.0);
+    crate::state::give_way_while(move || playing.get());
     let play_icon = Signal::derive(move || if playing.get() { icons::LuPause } else { icons::LuPlay });
     let sentence = move || Some(app().shot_status(&item.get()?.shot)?.shot.sentence);
     view! {

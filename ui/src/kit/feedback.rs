@@ -80,6 +80,12 @@ pub fn WorkProgress(kind: TaskKind) -> impl IntoView {
 fn doing(task: &Task) -> String {
     match task {
         Task::Qc(_) => "Checking".into(),
+        Task::Report(_) => "Writing the report".into(),
+        Task::Remedy { .. } => "Applying the remedy".into(),
+        Task::Mend(_) => "Re-running".into(),
+        Task::Suggest => "Comparing takes".into(),
+        Task::Watch(shot) => format!("Watching {shot}"),
+        Task::PullModels => "Fetching models".into(),
         Task::Export(_) => "Exporting".into(),
         Task::AddTakes { shot, .. } => format!("Adding footage to {shot}"),
     }

@@ -6,6 +6,7 @@ mod layout;
 mod paint;
 mod panel;
 mod projector;
+mod ranking;
 mod recipe;
 mod scrub;
 mod sound;

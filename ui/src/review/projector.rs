@@ -166,7 +166,8 @@ impl Projector {
 
     /// The clock waits for a take that is on show, but not for one that has only just arrived.
     fn can_play(&mut self, position: i32) -> bool {
-        let found: Vec<_> = self.feeds.iter().map(|feed| self.store.nearest(&pack_at(feed, position)).is_some()).collect();
+        let found: Vec<_> =
+            self.feeds.iter().map(|feed| self.store.nearest(&pack_at(feed, position)).is_some()).collect();
         let is_failed =
             |media| self.lacks.read_untracked().iter().any(|(known, lack)| known == media && !lack.is_loading());
         let mut absent = self.feeds.iter().zip(&found).filter(|(_, here)| !**here).map(|((reel, _), _)| &reel.media);

@@ -69,6 +69,7 @@ fn go_to_next_pin(review: Review) {
 #[component]
 pub fn ScrubBar(review: Review) -> impl IntoView {
     let (transport, bar) = (review.transport, NodeRef::<html::Div>::new());
+    crate::state::give_way_while(move || transport.is_playing());
     on(Action::NextMark, move || go_to_next_pin(review));
     let share = move |frames: f64| format!("{:.3}%", frames * 100.0 / transport.whole.read().len() as f64);
     let along = move |position: f64| share(position - f64::from(transport.whole.read().start));

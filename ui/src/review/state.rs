@@ -36,6 +36,8 @@ pub struct Review {
     pub arriving: Memo<Vec<JobId>>,
     pub notes: Memo<Vec<Note>>,
     pub findings: Memo<Vec<Finding>>,
+    /// The best first. Empty until every take has been measured.
+    pub ranked: Memo<Vec<Ranked>>,
 
     /// The takes last focused, the latest first.
     chosen: RwSignal<[Option<TakeId>; 2]>,
@@ -137,9 +139,14 @@ impl Review {
         let notes =
             Memo::new(move |_| all_notes.get().into_iter().flatten().filter(|note| is_here(Some(note.take))).collect());
         let report = query(engine::last_qc);
+        let ranked = super::ranking::ranked(takes);
         let findings = Memo::new(move |_| {
-            let report = report.read();
-            let all = report.iter().flat_map(|report| &report.findings);
+            let (report, ranked) = (report.read(), ranked.read());
+            // QC has judged a pick beside its neighbours, and knows its waivers.
+            let is_unchecked =
+                |each: &&Ranked| report.as_ref().is_none_or(|report| !report.checked.contains(&each.take));
+            let measured = ranked.iter().filter(is_unchecked).flat_map(|each| &each.findings);
+            let all = report.iter().flat_map(|report| &report.findings).chain(measured);
             all.filter(|finding| finding.needs_attention() && is_here(finding.take)).cloned().collect()
         });
         let chosen = RwSignal::default();
@@ -158,6 +165,7 @@ impl Review {
             arriving,
             notes,
             findings,
+            ranked,
             chosen,
             focus,
             take,

@@ -93,6 +93,7 @@ fn caption(review: Review, id: TakeId, reel: Reel) -> impl IntoView + use<> {
             <ActionKeys action=Action::FOCUS_TAKE[number.saturating_sub(1) % MOST_TAKES] />
             <strong>"Take " {number}</strong>
             {move || review.find(id).map(|take| badges(review, &take))}
+            <super::ranking::Place review take=id />
             {move || held.get().then(|| view! { <Badge icon=icons::LuPause label="Held" /> })}
             <span class="muted clip">{move || review.find(id).map(|take| take.source.unwrap_or_else(|| id.to_string()))}</span>
         </button>

@@ -131,7 +131,8 @@ fn compare(review: Review, mode: Mode) {
 }
 
 fn next_alongside(review: Review) {
-    let has_neighbours = [-1, 1].into_iter().filter_map(|by| app().shot_status(&neighbour(by)?)).any(|shot| shot.takes > 0);
+    let has_neighbours =
+        [-1, 1].into_iter().filter_map(|by| app().shot_status(&neighbour(by)?)).any(|shot| shot.takes > 0);
     let references = (0..app().look.read().references.len()).map(Alongside::Reference);
     let choices: Vec<_> = has_neighbours.then_some(Alongside::Neighbours).into_iter().chain(references).collect();
     if choices.is_empty() {

@@ -38,6 +38,7 @@ pub fn answer_in_a_project() {
     on(Action::Redo, || spawn_local(redo()));
     on(Action::Generate, || generate(GenerateRequest { wanted: Wanted::Stale, ..GenerateRequest::default() }));
     on(Action::RerunFlagged, || generate(GenerateRequest { wanted: Wanted::Flagged, ..GenerateRequest::default() }));
+    on(Action::RerunUntilPass, || start_work(Task::Mend(MendRequest::default())));
     on(Action::AddTakes, move || match app.shot.get() {
         Some(shot) => spawn_local(add_footage(shot)),
         None => toast::say("Select a shot first."),

@@ -105,6 +105,8 @@ fn OpenProject() -> impl IntoView {
             {drawer_view}
         </div>
         <Opens action=Action::EditProject dialog=|close| view! { <project_dialog::ProjectDialog close /> } />
+        <Opens action=Action::Models dialog=|close| view! { <crate::check::ModelsDialog close /> } />
+        <Opens action=Action::SuggestPicks dialog=|close| view! { <crate::check::SuggestDialog close /> } />
         <Opens action=Action::NameVersion dialog=|close| view! { <NameVersion close entry=None /> } />
     }
 }

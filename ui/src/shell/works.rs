@@ -40,6 +40,20 @@ fn announce(kind: TaskKind, outcome: Outcome) {
             let text = format!("QC found {} and {}.", count(errors, "error"), count(warnings, "warning"));
             toast::show(Tone::Info, text, show(Room::Check));
         }
+        // Its dialog shows it.
+        Outcome::Suggested(_) => {}
+        Outcome::Mended(mended) => {
+            let passing = mended.shots.iter().filter(|shot| shot.passes).count();
+            let text = match (mended.shots.len(), mended.is_over_budget) {
+                (_, true) => {
+                    "Stopped: another round would cost money. `shotlock rerun --max-spend` allows that.".into()
+                }
+                (0, _) => "No shot is flagged.".into(),
+                (all, _) => format!("A new take passes for {passing} of {}. Pick in Review.", count(all, "shot")),
+            };
+            toast::show(if mended.all_pass() { Tone::Good } else { Tone::Info }, text, show(Room::Review));
+        }
+        Outcome::Done(text) => toast::show(Tone::Good, text, None),
         Outcome::Exported(film) => {
             let text = format!("Exported {} of film, {}.", format::length(film.seconds), format::bytes(film.bytes));
             toast::show(Tone::Good, text, show(Room::Cut));

@@ -54,6 +54,22 @@ where
     reply.read_only()
 }
 
+/// Calls `tick` every so often, for as long as the caller's view lives.
+pub fn every(interval: std::time::Duration, tick: impl Fn() + 'static) {
+    if let Ok(timer) = set_interval_with_handle(tick, interval) {
+        on_cleanup(move || timer.clear());
+    }
+}
+
+/// Keeps background measuring out of the way while `is_playing`.
+pub fn give_way_while(is_playing: impl Fn() -> bool + Copy + 'static) {
+    let tell = || spawn_local(async { drop(engine::give_way().await) });
+    Effect::new(move |_| is_playing().then(tell));
+    every(std::time::Duration::from_secs(1), move || {
+        untrack(is_playing).then(tell);
+    });
+}
+
 /// Opens a native file dialog. Nothing comes back where it was cancelled.
 pub async fn choose(choice: Choice) -> Vec<PathBuf> {
     attempt(engine::choose(choice)).await.unwrap_or_default()

@@ -52,7 +52,8 @@ impl Generators {
 pub enum Settings {
     /// Shows the settings, and where they are kept
     Show,
-    /// Sets ffmpeg (the program or its folder) or name (for the history). An empty value clears it
+    /// Sets ffmpeg (the program or its folder), name (for the history), models (their folder), viewer_url or
+    /// viewer_model. An empty value clears it
     Set {
         #[arg(required = true, value_name = "FIELD=VALUE", value_parser = field)]
         fields: Vec<(String, String)>,
@@ -64,22 +65,30 @@ impl Settings {
         let mut saved = settings::load()?;
         if let Self::Set { fields } = self {
             for (field, text) in fields {
+                let path = || non_empty(&text).map(|path| std::path::absolute(&path).at(path.as_ref())).transpose();
                 match field.as_str() {
-                    "ffmpeg" => {
-                        saved.ffmpeg =
-                            non_empty(&text).map(|path| std::path::absolute(&path).at(path.as_ref())).transpose()?
-                    }
+                    "ffmpeg" => saved.ffmpeg = path()?,
+                    "models" => saved.models = path()?,
+                    "viewer_url" => saved.viewer_url = non_empty(&text),
+                    "viewer_model" => saved.viewer_model = non_empty(&text),
                     "name" => saved.name = non_empty(&text),
-                    _ => return Err(Error::bad_input(format!("There is no setting \"{field}\". Use ffmpeg or name."))),
+                    _ => {
+                        return Err(Error::bad_input(format!(
+                            "There is no setting \"{field}\". Use ffmpeg, name, models, viewer_url or viewer_model."
+                        )));
+                    }
                 }
             }
             settings::save(&saved)?;
         }
         let path = settings::path()?;
         let text = format!(
-            "ffmpeg: {}\nname: {}\nKept in {}.",
+            "ffmpeg: {}\nname: {}\nmodels: {}\nviewer_url: {}\nviewer_model: {}\nKept in {}.",
             cell(saved.ffmpeg.as_ref().map(|path| path.display())),
             cell(saved.name.as_ref()),
+            cell(saved.models.as_ref().map(|path| path.display())),
+            cell(saved.viewer_url.as_ref()),
+            cell(saved.viewer_model.as_ref()),
             path.display()
         );
         Ok(Reply::new(json!({ "settings": saved, "path": path.to_string_lossy() }), text))

@@ -1,9 +1,11 @@
 //! The commands, a module for each stage of the work.
 
+mod advice;
 mod export;
 mod history;
 mod look;
 mod machine;
+mod models;
 mod project;
 mod qc;
 mod queue;
@@ -72,6 +74,15 @@ pub enum Command {
     Qc(qc::Qc),
     /// Accepts a finding
     Waive(qc::Waive),
+    /// Applies a finding's remedy
+    Remedy(advice::Remedy),
+    /// Ranks a shot's takes, with the reasons
+    Rank(advice::Rank),
+    /// Finds the picks that fit together best
+    Suggest(advice::Suggest),
+    /// The models that QC runs
+    #[command(subcommand)]
+    Models(models::Models),
     /// Checks any clips or stills, taken as a sequence. Needs no project
     Check(qc::Check),
     /// Renders the cut to a file
@@ -127,6 +138,10 @@ impl Command {
             Self::Notes(command) => command.run(studio.await?).await,
             Self::Qc(qc) => qc.run(studio.await?).await,
             Self::Waive(waive) => waive.run(studio.await?).await,
+            Self::Remedy(remedy) => remedy.run(studio.await?).await,
+            Self::Rank(rank) => rank.run(studio.await?).await,
+            Self::Suggest(suggest) => suggest.run(studio.await?).await,
+            Self::Models(command) => command.run().await,
             Self::Check(check) => check.run().await,
             Self::Export(export) => export.run(studio.await?).await,
             Self::Make(make) => make.run().await,

@@ -6,7 +6,7 @@ use clap::Args;
 use serde_json::json;
 use shotlock_model::{
     ErrorCode, Result,
-    finding::{CheckedFile, Finding, Pass, QcRequest, Severity, Skipped},
+    finding::{CheckedFile, Finding, Pass, QcReport, QcRequest, Severity, Skipped},
     words::{self, count},
 };
 use shotlock_studio::{CheckRequest, Studio};
@@ -33,13 +33,20 @@ pub struct Qc {
     /// Flags the shots that have an error or a warning
     #[arg(long)]
     flag: bool,
+    /// Also writes the run, with its evidence, as one HTML file
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
 }
 
 impl Qc {
     pub async fn run(self, studio: &Studio) -> Result<Reply> {
+        if self.limits.passes != [Pass::Technical] {
+            super::models::offer().await?;
+        }
         let request = QcRequest { preset: self.limits.preset, passes: self.limits.passes, flag: self.flag };
         let report = metered("Checking", async |progress| studio.qc(request, progress).await).await?;
-        let mut text = describe(&report.findings) + &describe_skipped(&report.skipped);
+        let mut text = describe_viewing(&report, &studio.project().await?.logline);
+        text += &(describe(&report.findings) + &describe_skipped(&report.skipped));
         text += &match report.checked.len() {
             0 => "Nothing was checked. Pick takes first.".into(),
             picks => format!("{} checked: {}.", count(picks, "pick"), tally(&report.findings)),
@@ -47,6 +54,10 @@ impl Qc {
         if !report.flagged.is_empty() {
             text +=
                 &format!("\nFlagged: {}. `shotlock rerun --flagged` makes new takes.", words::list(&report.flagged));
+        }
+        if let Some(path) = &self.report {
+            studio.write_qc_report(&report, path).await?;
+            text += &format!("\nThe report is in {}.", path.display());
         }
         let reply = Reply::new(&report, text).failing_if(report.checked.is_empty(), ErrorCode::NoPick);
         Ok(reply.failing_if(report.findings.iter().any(Finding::is_open_error), ErrorCode::OpenError))
@@ -78,7 +89,7 @@ pub struct Check {
     file: Vec<PathBuf>,
     #[command(flatten)]
     limits: Limits,
-    /// A still to hold the lighting and the palette against
+    /// A still of the subject, which the lighting and the palette are also held against
     #[arg(long = "ref", value_name = "IMAGE")]
     references: Vec<PathBuf>,
     /// What the files are meant to show, as a shot's sentence
@@ -89,6 +100,9 @@ pub struct Check {
 impl Check {
     pub async fn run(self) -> Result<Reply> {
         let Limits { preset, passes } = self.limits;
+        if self.says.is_some() || !self.references.is_empty() || passes.iter().any(|&pass| pass != Pass::Technical) {
+            super::models::offer().await?;
+        }
         let request = CheckRequest { files: self.file, preset, passes, references: self.references, says: self.says };
         let report = metered("Checking", async |progress| shotlock_studio::check(request, progress).await).await?;
         let findings: Vec<_> = report.files.iter().flat_map(|file| file.findings.clone()).collect();
@@ -115,6 +129,9 @@ fn facts(file: &CheckedFile) -> String {
         file.measures.lufs.map(|lufs| format!("{lufs:.1} LUFS")),
         file.measures.true_peak_db.map(|peak| format!("{peak:.1} dBTP")),
         file.measures.camera_move.map(|camera_move| format!("camera {camera_move}")),
+        file.measures.identity.map(|identity| format!("identity {identity:.2}")),
+        file.measures.clarity.map(|clarity| format!("clarity {clarity:.2}")),
+        file.seen.as_ref().map(|seen| format!("seen as \"{seen}\"")),
     ];
     facts
         .into_iter()
@@ -128,12 +145,25 @@ fn describe(findings: &[Finding]) -> String {
     let lines = |finding: &Finding| {
         let [start, end] = finding.frames;
         let last = finding.waived.as_ref().map_or_else(|| finding.remedy.clone(), |reason| format!("Waived: {reason}"));
+        let apply = match (&finding.waived, &finding.remedies[..]) {
+            (None, [_, ..]) => {
+                format!("    shotlock remedy {} {}\n", finding.id, words::list(&finding.remedies).replace(", ", "|"))
+            }
+            _ => String::new(),
+        };
         format!(
-            "{} {} ({}, frames {start} to {end})\n    {}\n    {last}\n",
+            "{} {} ({}, frames {start} to {end})\n    {}\n    {last}\n{apply}",
             finding.severity, finding.code, finding.id, finding.message
         )
     };
     findings.iter().map(lines).collect()
+}
+
+fn describe_viewing(report: &QcReport, logline: &str) -> String {
+    let seen =
+        report.summaries.iter().filter_map(|each| Some(format!("{} seen as: {}\n", each.shot, each.seen.as_ref()?)));
+    let logline = if logline.is_empty() { String::new() } else { format!("The logline: {logline}\n") };
+    seen.chain(report.retelling.iter().map(|told| format!("The retelling: {told}\n{logline}"))).collect()
 }
 
 fn describe_skipped(skipped: &[Skipped]) -> String {

@@ -8,6 +8,7 @@ use shotlock_model::{
     Error, Result,
     id::JobId,
     job::{GenerateRequest, Job, JobState, Plan, Wanted},
+    ranking::{DEFAULT_ROUNDS, MendRequest},
     words::{self, count},
 };
 use shotlock_studio::{Progress, Studio};
@@ -62,12 +63,26 @@ pub struct Rerun {
     /// These shots, flagged or not
     #[arg(long, value_name = "ID,ID", value_delimiter = ',')]
     shots: Vec<String>,
+    /// Checks the new takes, and re-runs again until each shot has one that passes
+    #[arg(long, requires = "flagged", conflicts_with_all = ["dry_run", "no_wait"])]
+    until_pass: bool,
+    /// The most rounds of --until-pass
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_ROUNDS, requires = "until_pass")]
+    max_rounds: u32,
+    /// The most dollars that --until-pass may spend
+    #[arg(long, value_name = "DOLLARS", default_value_t = 0.0, requires = "until_pass")]
+    max_spend: f64,
     #[command(flatten)]
     batch: Batch,
 }
 
 impl Rerun {
     pub async fn run(self, studio: &Studio) -> Result<Reply> {
+        if self.until_pass {
+            let (shots, Batch { takes, with: generator, .. }) = (self.shots, self.batch);
+            let request = MendRequest { shots, takes, generator, rounds: self.max_rounds, max_dollars: self.max_spend };
+            return super::advice::mend(studio, request).await;
+        }
         self.batch.run(studio, if self.flagged { Wanted::Flagged } else { Wanted::Rerun }, self.shots).await
     }
 }
@@ -79,11 +94,20 @@ impl Batch {
             Wanted::Stale => "Every shot has a fresh take, or one on the way.",
             Wanted::All | Wanted::Rerun => "There are no shots to generate.",
         };
-        let request = GenerateRequest { wanted, shots, takes: self.takes, generator: self.with, dry_run: self.dry_run };
+        let request = GenerateRequest {
+            wanted,
+            shots,
+            takes: self.takes,
+            generator: self.with,
+            faults: Vec::new(),
+            dry_run: self.dry_run,
+        };
         let plan = studio.generate(request).await?;
         plan.warnings.iter().for_each(|warning| tell("warning", warning));
         if self.dry_run || self.no_wait || plan.jobs.is_empty() {
-            return Ok(Reply::new(&plan, if plan.jobs.is_empty() { nothing.into() } else { describe(&plan) }));
+            let mut fields = json!(plan);
+            fields["takes"] = json!([]);
+            return Ok(Reply::new(fields, if plan.jobs.is_empty() { nothing.into() } else { describe(&plan) }));
         }
         let ids: Vec<_> = plan.jobs.iter().filter_map(|job| job.id).collect();
         finished(studio, work(studio, Some(&ids)).await?).await

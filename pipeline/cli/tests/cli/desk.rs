@@ -102,6 +102,10 @@ impl Desk {
     pub fn command_of(&self, program: &Path, arguments: &[&str]) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.folder.path()).env("SHOTLOCK_CONFIG_DIR", self.path("settings"));
+        command
+            .env("HOME", self.folder.path())
+            .env("XDG_CACHE_HOME", self.path("cache"))
+            .env_remove("SHOTLOCK_MODELS_DIR");
         command.arg("-C").arg(&self.project).arg("--json").args(arguments).stdin(Stdio::null());
         command
     }

@@ -100,3 +100,16 @@ fn a_bad_dump_is_refused_whole() {
     }
     assert_eq!(desk.fingerprint(), before);
 }
+
+#[test]
+fn windows_line_ends_and_lost_zeros_change_nothing_and_removed_shots_are_named() {
+    let desk = Desk::with_shots(&["One, 1s", "Two, 1s"]);
+    desk.ok(&["project", "set", "notes=first\nsecond"]);
+    for (file, text) in FILES.iter().zip(dumped(&desk, "dump")) {
+        std::fs::write(desk.path(&format!("dump/{file}")), text.replace('\n', "\r\n").replace("\"020\"", "\"20\""))
+            .unwrap();
+    }
+    assert_eq!(desk.ok(&["apply", "dump"])["changes"], 0);
+    std::fs::write(desk.path("dump/shots.toml"), "").unwrap();
+    assert!(text(&desk.ok(&["apply", "dump"])["warnings"][0]).contains("010, 020"));
+}

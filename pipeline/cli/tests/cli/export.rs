@@ -270,3 +270,33 @@ fn a_cancelled_export_keeps_the_film_that_was_there() {
     );
     assert_eq!(names_in(&desk.project.join("cache/segments")), [""; 0]);
 }
+
+#[test]
+fn a_program_stream_that_starts_late_stays_in_sync() {
+    let desk = Desk::with_shots(&["A flash, 2s"]);
+    let picture = "-f lavfi -i testsrc2=s=160x90:r=24:d=2,drawbox=c=white:t=fill:enable='eq(n,24)'";
+    desk.pick_file("010", &desk.ffmpeg(&format!("{picture} {}", click_at(1.0, 2.0)), "flash.mpg"));
+    let film = desk.export("film.mp4", &["--draft"]);
+    assert_eq!(film.flashes(), [24]);
+    assert_clicks(&film, &[1.0]);
+}
+
+#[test]
+fn the_transparency_of_a_webm_is_shown_over_black() {
+    let desk = Desk::with_shots(&["A ghost, 0.5s"]);
+    let source = "-f lavfi -i color=0xc04020@0.5:s=160x90:r=24:d=0.5,format=rgba -c:v libvpx-vp9 -pix_fmt yuva420p";
+    desk.pick_file("010", &desk.ffmpeg(source, "ghost.webm"));
+    assert_colour(desk.export("film.mp4", &["--draft"]).pictures()[0].rgb(80, 45), [0x60, 0x20, 0x10], 5, "half of it");
+}
+
+#[test]
+fn a_film_is_not_written_under_the_name_of_another_format() {
+    let desk = Desk::locked(&["A hill, 0.5s"]);
+    desk.run(&["export", "--draft", "-o", "film.webm"]).refused(2, "bad-input", ".mp4");
+    for list in ["shots.txt", "shots"] {
+        fs::write(desk.path(list), "A hill, 1s").unwrap();
+        let still = desk.still("still.png", 1);
+        desk.run(&["make", list, "--style", "ink", "--ref", &still, "-o", list]).refused(2, "bad-input", list);
+        assert_eq!(desk.read(list), b"A hill, 1s");
+    }
+}

@@ -1,5 +1,7 @@
 //! The `shotlock` program, run as its users run it, on real FFmpeg and SQLite.
 
+#![cfg(test)]
+
 mod bad_input;
 mod desk;
 mod dump;
@@ -11,7 +13,11 @@ mod history;
 mod inbox;
 mod lock;
 mod make;
+mod models;
+mod opinions;
 mod queue;
+mod remedies;
 mod review;
+mod server;
 mod shots;
 mod stills;

@@ -19,6 +19,8 @@ pub fn recipe(camera_move: Move, still: Still, size: Size, frames: u32) -> Recip
         generator: shotlock_generate::DEFAULT_GENERATOR.into(),
         model: String::new(),
         lock: 1,
+        corrections: Vec::new(),
+        grades: Vec::new(),
         prompt: String::new(),
         seed: 1,
         variation: 0,

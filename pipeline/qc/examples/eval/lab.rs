@@ -13,7 +13,7 @@ use shotlock_model::{
     media::Size,
     preset::Preset,
 };
-use shotlock_qc::{Sequence, Subject, inspect, measure};
+use shotlock_qc::{Sequence, Subject, inspect, measure, sight};
 use tempfile::TempDir;
 
 pub type Outcome<T> = Result<T, Box<dyn Error>>;
@@ -38,6 +38,17 @@ pub fn name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into()
 }
 
+/// These columns of each row of the folder's `labels.csv`. One that it lacks is empty.
+pub fn labels<const N: usize>(folder: &Path, columns: [&str; N]) -> Outcome<Vec<[String; N]>> {
+    let path = folder.join("labels.csv");
+    let mut reader = csv::Reader::from_path(&path).map_err(|error| format!("{}: {error}", path.display()))?;
+    let heads = reader.headers()?.clone();
+    let places = columns.map(|column| heads.iter().position(|head| head == column));
+    let cells =
+        |row: csv::StringRecord| places.map(|place| place.and_then(|at| row.get(at)).unwrap_or_default().to_owned());
+    Ok(reader.records().map(|row| row.map(cells)).collect::<Result<_, _>>()?)
+}
+
 impl Lab {
     pub fn new() -> Outcome<Self> {
         let kept = std::env::current_exe()?.with_file_name("eval-clips");
@@ -51,6 +62,11 @@ impl Lab {
             .map_err(|error| format!("{}: {error}", path.display()))?)
     }
 
+    pub fn samples(&self, path: &Path) -> Outcome<Vec<sight::Sample>> {
+        let clip = self.open(path)?;
+        Ok(sight::samples(&self.ffmpeg, &clip, 0..clip.info.frames)?)
+    }
+
     pub fn check(&self, path: &Path) -> Outcome<Checked> {
         let clip = self.open(path)?;
         let measures = measure(&self.ffmpeg, &clip, &Progress::default())?;
@@ -62,6 +78,7 @@ impl Lab {
             take: None,
             first_frame: 0,
             is_animatic: false,
+            opinions: Default::default(),
             read,
         };
         let passes = &[Pass::Technical];

@@ -1,11 +1,14 @@
-//! Measures the technical pass on a folder of real clips: `eval DIR [tuning|scoring]`.
+//! Measures QC on a folder of real files: `eval DIR [PART] [TOPIC]...`.
 //!
-//! `DIR` holds `clips/`, and may hold `runs/` with recordings and `flash/` with a `labels.csv`. In the order of their
-//! names, clips go in turn to the part that limits are set on and to the part that is scored.
+//! `DIR` holds `clips/`, `identity/` and `flash/`, each with a `labels.csv`, and may hold `runs/` with recordings. Clips
+//! and subjects go in turn to the part that limits are set on and to the part that is scored.
 
+mod camera;
 mod faults;
+mod identity;
 mod lab;
 mod standards;
+mod viewer;
 
 use std::{
     collections::BTreeMap,
@@ -14,6 +17,7 @@ use std::{
     process::ExitCode,
 };
 
+use shotlock_infer::Store;
 use shotlock_model::finding::{Code, Finding};
 
 use crate::{
@@ -22,6 +26,9 @@ use crate::{
 };
 
 const PARTS: [&str; 2] = ["tuning", "scoring"];
+const TOPICS: [&str; 6] = ["faults", "standards", "camera", "identity", "drift", "viewer"];
+/// A clip that is at least so wide gives a scene to paste photos into.
+const SCENE_PIXELS: u32 = 480;
 const TOLERANCE_FRAMES: u32 = 2;
 const FOUND_AIM: f64 = 95.0;
 const WARNED_AIM: f64 = 5.0;
@@ -29,26 +36,57 @@ const OF_SOUND: [Code; 5] = [Code::Loudness, Code::TruePeak, Code::Clipping, Cod
 
 fn main() -> Outcome<ExitCode> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
-    let (data, parts) = match &arguments[..] {
-        [data] => (Path::new(data), PARTS.to_vec()),
-        [data, part] if PARTS.contains(&part.as_str()) => (Path::new(data), vec![part.as_str()]),
-        _ => return Err("Give the data folder and, for one part alone, tuning or scoring.".into()),
+    let usage =
+        format!("Give the data folder and, to narrow the run, any of: {}.", [&PARTS[..], &TOPICS].concat().join(", "));
+    let is_known = |word: &String| PARTS.contains(&word.as_str()) || TOPICS.contains(&word.as_str());
+    let (data, words) = arguments.split_first().filter(|(_, words)| words.iter().all(is_known)).ok_or(usage)?;
+    let wants = |word: &str, kind: &[&str]| {
+        words.iter().any(|said| said == word) || !words.iter().any(|said| kind.contains(&said.as_str()))
     };
-    let (lab, clips, recordings) = (Lab::new()?, videos(&data.join("clips")), videos(&data.join("runs")));
+    let (data, lab) = (Path::new(data), Lab::new()?);
+    let (clip_folder, photo_folder) = (data.join("clips"), data.join("identity"));
+    let (clips, recordings) = (videos(&clip_folder), videos(&data.join("runs")));
     if clips.is_empty() {
-        return Err(format!("{} holds no clips.", data.join("clips").display()).into());
+        return Err(format!("{} holds no clips.", clip_folder.display()).into());
     }
+    let store = Store { folder: std::env::var_os("SHOTLOCK_MODELS_DIR").unwrap_or_default().into() };
+    let mut scenes = Vec::new();
+    for path in clips.iter().filter(|_| wants("identity", &TOPICS) || wants("drift", &TOPICS)) {
+        scenes.extend(
+            lab.samples(path)?
+                .into_iter()
+                .nth(1)
+                .map(|sample| sample.picture)
+                .filter(|picture| picture.width() >= SCENE_PIXELS),
+        );
+    }
+
     let mut met = true;
-    for part in parts {
-        let of_part = |all: &[PathBuf]| -> Vec<PathBuf> {
-            all.iter().skip(usize::from(part != PARTS[0])).step_by(PARTS.len()).cloned().collect()
-        };
+    for (turn, part) in PARTS.into_iter().enumerate().filter(|(_, part)| wants(part, &PARTS)) {
+        let of_part =
+            |all: &[PathBuf]| -> Vec<PathBuf> { all.iter().skip(turn).step_by(PARTS.len()).cloned().collect() };
+        let is_in_part = |nth: usize| nth % PARTS.len() == turn;
         println!("\n== The {part} part");
-        met &= clean(&lab, &of_part(&clips), &of_part(&recordings))?;
-        met &= injected(&lab, &of_part(&clips))?;
+        if wants("faults", &TOPICS) {
+            met &= clean(&lab, &of_part(&clips), &of_part(&recordings))? & injected(&lab, &of_part(&clips))?;
+        }
+        if wants("camera", &TOPICS) {
+            met &= camera::measure(&lab, &clip_folder, &of_part(&clips))?;
+        }
+        if wants("identity", &TOPICS) {
+            met &= identity::measure(&store, &photo_folder, &scenes, is_in_part)?;
+        }
+        if wants("drift", &TOPICS) {
+            identity::drift(&lab, &store, &photo_folder, &scenes, &of_part(&clips), is_in_part)?;
+        }
     }
-    met &= standards::loudness(&lab, &clips)?;
-    met &= standards::flashes(&lab, &data.join("flash"))?;
+    println!("\n== All files");
+    if wants("standards", &TOPICS) {
+        met &= standards::loudness(&lab, &clips)? & standards::flashes(&lab, &data.join("flash"))?;
+    }
+    if wants("viewer", &TOPICS) {
+        met &= viewer::measure(&lab, &store, &clip_folder)?;
+    }
     println!("\n{}", if met { "Every aim is met." } else { "An aim is missed." });
     Ok(if met { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

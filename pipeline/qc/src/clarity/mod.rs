@@ -3,10 +3,12 @@
 mod camera;
 mod pacing;
 mod travel;
+mod unclear;
 
 use shotlock_model::finding::Code;
 pub use travel::Travel;
 
 use crate::check::Check;
 
-pub const CHECKS: &[Check] = &[(Code::Camera, camera::check), (Code::Pacing, pacing::check)];
+pub const CHECKS: &[Check] =
+    &[(Code::Unclear, unclear::check), (Code::Camera, camera::check), (Code::Pacing, pacing::check)];

@@ -33,7 +33,7 @@ pub fn check(case: &Case, outcome: &mut Outcome) {
 }
 
 impl Lighting {
-    const ALL: [Self; 4] = [Self::Exposure, Self::Temperature, Self::Tint, Self::Contrast];
+    pub const ALL: [Self; 4] = [Self::Exposure, Self::Temperature, Self::Tint, Self::Contrast];
 
     fn stops(self, picture: &Appearance) -> f64 {
         match self {
@@ -44,7 +44,7 @@ impl Lighting {
         }
     }
 
-    fn limit(self, limits: &Limits) -> f64 {
+    pub fn limit(self, limits: &Limits) -> f64 {
         match self {
             Self::Exposure => limits.exposure_stops,
             Self::Temperature => limits.temperature_stops,

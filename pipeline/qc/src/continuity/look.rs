@@ -15,7 +15,7 @@ use crate::{
 /// A picture has lost no colour while it is at least this share as vivid as the others.
 const LEAST_COLOUR_SHARE: f64 = 0.4;
 
-struct Palette;
+pub struct Palette;
 
 pub fn check(case: &Case, outcome: &mut Outcome) {
     let Some(comparison) = Comparison::new(case, outcome) else { return };

@@ -1,13 +1,31 @@
 //! Do the shots look like one film?
 
 mod appearance;
+mod direction;
+mod drift;
+mod identity;
 mod lighting;
 mod look;
 mod odd_one_out;
 
 pub use appearance::Appearance;
-use shotlock_model::finding::Code;
+pub use direction::flip;
+use odd_one_out::Quality;
+use shotlock_model::{finding::Code, limits::Limits};
 
 use crate::check::Check;
 
-pub const CHECKS: &[Check] = &[(Code::Lighting, lighting::check), (Code::Look, look::check)];
+pub const CHECKS: &[Check] = &[
+    (Code::Identity, identity::character),
+    (Code::Prop, identity::prop),
+    (Code::Drift, drift::check),
+    (Code::Lighting, lighting::check),
+    (Code::Look, look::check),
+    (Code::Direction, direction::check),
+];
+
+/// How far a picture's light or palette lies outside the others', whichever is further, in limits.
+pub fn apart(picture: &Appearance, others: &[&Appearance], limits: &Limits) -> f64 {
+    let light = lighting::Lighting::ALL.map(|quality| quality.gap(picture, others).abs() / quality.limit(limits));
+    light.into_iter().fold(look::Palette.gap(picture, others).abs() / limits.palette_distance, f64::max)
+}

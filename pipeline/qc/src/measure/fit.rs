@@ -56,9 +56,15 @@ impl Similarity {
         (spread > 1.0).then_some(Self { shift: [across - zoom * x + roll * y, down - zoom * y - roll * x], zoom, roll })
     }
 
-    fn error(&self, Track { from: [x, y], shift }: Track) -> f32 {
+    /// How far a point went beyond where this motion takes it.
+    pub fn miss(&self, Track { from: [x, y], shift }: Track) -> [f32; 2] {
         let across = self.shift[0] + self.zoom * x - self.roll * y - shift[0];
         let down = self.shift[1] + self.zoom * y + self.roll * x - shift[1];
+        [-across, -down]
+    }
+
+    fn error(&self, track: Track) -> f32 {
+        let [across, down] = self.miss(track);
         (across * across + down * down).sqrt()
     }
 

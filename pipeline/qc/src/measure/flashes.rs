@@ -281,14 +281,15 @@ impl Counter {
                 on_screen = self.screen.burst(&self.screen.latest, &all_flashing, grid);
             }
         }
-        // Two halves that flash against each other keep the balance. They count where they turn in the same frame.
+        // Two halves that flash against each other keep the balance. They count where they turn in step, which the
+        // parts of a fast pan do not.
         let before = std::mem::replace(&mut self.last_balance, self.balance);
         let turning: u32 = self.balance.iter().zip(before).map(|(now, before)| now.abs_diff(before)).sum();
         if turning as f32 > FLASHING_SHARE * self.swings.len() as f32 {
             self.either_way.push(frame);
             if on_screen.is_none() && self.either_way.fill(second) {
-                let turning_now = flashing(&|latest| latest.0[TRANSITIONS - 1] == frame);
-                on_screen = self.screen.burst(&self.either_way, &turning_now, grid);
+                let in_step = flashing(&|latest| latest.0 == self.either_way.0);
+                on_screen = self.screen.burst(&self.either_way, &in_step, grid);
             }
         }
         let in_fields = self.fields.iter_mut().filter_map(|field| {

@@ -48,6 +48,10 @@ pub struct Jump {
 }
 
 impl Levels {
+    pub fn brightness_percent(&self) -> impl Iterator<Item = f64> {
+        self.mean.iter().map(|&thousandths| f64::from(thousandths) / 10.0)
+    }
+
     pub fn without_first(&self, first: usize) -> Self {
         let [mean, peak, change, changed_area, stir] =
             [&self.mean, &self.peak, &self.change, &self.changed_area, &self.stir]

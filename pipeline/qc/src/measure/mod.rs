@@ -34,7 +34,7 @@ use self::{
 use crate::{clarity::Travel, statistics::rounded};
 
 /// Grows when [`Measures`] changes in shape or meaning, so that cached ones are made again.
-pub const MEASURES_VERSION: u32 = 7;
+pub const MEASURES_VERSION: u32 = 8;
 /// Frames are measured no larger than this, which also averages away grain and the encoder's noise.
 const BOUNDS: Size = Size::new(320, 320);
 /// Each search for the start of damage is a decode, and halves the stretch in which it may lie.

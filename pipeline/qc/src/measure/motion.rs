@@ -22,10 +22,13 @@ const MIDDLE_REACH: [f32; 2] = [0.17, 0.3];
 /// The say of a point at the very centre, against 1 at the edge, where the background is.
 const CENTRE_WEIGHT: f32 = 0.15;
 const UNITS: f32 = 100_000.0;
+/// A point moves by itself when it misses the camera's motion by this, and so many of them are a subject.
+const OWN_MOTION_PIXELS: f32 = 0.6;
+const FEWEST_SUBJECT_POINTS: usize = 3;
 
 /// The frame at which it ends, and the motion, which is `None` where too little could be tracked.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Step(u32, Option<[i32; 5]>);
+pub struct Step(u32, Option<[i32; 6]>);
 
 /// In shares of the frame's width or height.
 #[derive(Debug, Clone, Copy, Default)]
@@ -38,6 +41,8 @@ pub struct Motion {
     pub middle_rightward: f64,
     /// How far the liveliest points go, whichever way.
     pub stir: f64,
+    /// Of what moves against the background, and 0 where nothing does.
+    pub subject_rightward: f64,
 }
 
 impl Step {
@@ -51,9 +56,9 @@ impl Step {
     }
 
     pub fn motion(self) -> Option<Motion> {
-        let [rightward, downward, outward, middle_rightward, stir] =
+        let [rightward, downward, outward, middle_rightward, stir, subject_rightward] =
             self.1?.map(|units| f64::from(units) / f64::from(UNITS));
-        Some(Motion { rightward, downward, outward, middle_rightward, stir })
+        Some(Motion { rightward, downward, outward, middle_rightward, stir, subject_rightward })
     }
 }
 
@@ -85,7 +90,7 @@ impl MotionMeter {
         self.steps
     }
 
-    fn motion(&mut self, before: &[Plane], after: &[Plane]) -> Option<[f32; 5]> {
+    fn motion(&mut self, before: &[Plane], after: &[Plane]) -> Option<[f32; 6]> {
         let (tracks, sought) = track(before, after, std::mem::take(&mut self.last_shift));
         if tracks.len() < LEAST_POINTS.max(sought / POINTS_FOR_EACH_FOUND) {
             return None;
@@ -108,6 +113,18 @@ impl MotionMeter {
         let mut distances: Vec<f32> = votes.iter().map(|vote| vote.track.shift[0].hypot(vote.track.shift[1])).collect();
         distances.sort_by(|a, b| b.total_cmp(a));
         let stir = distances[distances.len() / POINTS_FOR_EACH_LIVELY];
-        Some([fit.shift[0] / width, fit.shift[1] / height, fit.zoom / 2.0, middle / width, stir / width])
+        let against =
+            votes.iter().map(|vote| fit.miss(vote.track)).filter(|miss| miss[0].hypot(miss[1]) > OWN_MOTION_PIXELS);
+        let against: Vec<_> = against.map(|miss| f64::from(miss[0])).collect();
+        let is_a_subject = against.len() >= FEWEST_SUBJECT_POINTS;
+        let subject = median(against).filter(|_| is_a_subject).unwrap_or_default() as f32;
+        Some([
+            fit.shift[0] / width,
+            fit.shift[1] / height,
+            fit.zoom / 2.0,
+            middle / width,
+            stir / width,
+            subject / width,
+        ])
     }
 }

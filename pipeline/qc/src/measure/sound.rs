@@ -35,6 +35,16 @@ pub struct Peak {
 }
 
 impl Sound {
+    /// The loudness of each block of 400 ms in the first `seconds`.
+    pub fn momentary(&self, seconds: f64) -> Vec<f64> {
+        let power = |block: &[i16]| mean(block.iter().map(|&slice| 10_f64.powf(decibels(slice) / 10.0)));
+        first(&self.loudness, seconds)
+            .windows(SLICES_A_BLOCK)
+            .filter_map(power)
+            .map(|power| 10.0 * power.log10())
+            .collect()
+    }
+
     pub fn without_first(&self, seconds: f64) -> Self {
         let rest = |slices: &[i16]| slices[first(slices, seconds).len()..].to_vec();
         Self {

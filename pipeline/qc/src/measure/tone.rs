@@ -37,6 +37,20 @@ pub struct Tone {
     pub palette: Vec<Swatch>,
 }
 
+impl Tone {
+    /// `None` for a black frame.
+    pub fn of(frame: &Frame) -> Option<Self> {
+        tone(0, &pixels_within_bars(frame))
+    }
+
+    pub fn mean_rgb(&self) -> [u8; 3] {
+        let mean =
+            |axis: usize| self.palette.iter().map(|swatch| swatch.share() * f64::from(swatch.0[axis])).sum::<f64>();
+        let [l, a, b] = [0, 1, 2].map(|axis| mean(axis) as f32 / 1000.0);
+        Srgb::from_color(Oklab::new(l, a, b)).into_format().into()
+    }
+}
+
 /// Oklab's L, a and b, and the share of the picture that is nearest to them, all in thousandths.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Swatch([i16; 3], u16);

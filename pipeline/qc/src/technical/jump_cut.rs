@@ -57,8 +57,8 @@ fn drop_changes_of_look(case: &Case, jumps: &mut Vec<usize>) {
     let flashes = flash::faults(case.shown).into_iter().filter_map(|flash| flash.frames);
     let lights: Vec<_> = flashes.chain(flicker::flickers(case).into_iter().map(|(frames, _)| frames)).collect();
     jumps.retain(|&frame| {
-        !is_black(case, frame)
-            && !is_black(case, frame - 1)
+        // Black does not change, so ordinary movement beside it stands out too.
+        !(frame.saturating_sub(2)..case.shown.frames.min(frame + 2)).any(|near| is_black(case, near))
             && !lights.iter().any(|light| (light.start..=light.end).contains(&frame))
     });
 }

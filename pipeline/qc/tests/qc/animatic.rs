@@ -32,6 +32,8 @@ fn take(plate: &str, depth: Option<&str>, camera_move: Move) -> Measured {
         generator: DEFAULT_GENERATOR.into(),
         model: String::new(),
         lock: 1,
+        corrections: Vec::new(),
+        grades: Vec::new(),
         prompt: String::new(),
         seed: 1,
         variation: 2,
@@ -62,7 +64,11 @@ fn every_move_passes_with_and_without_depth() {
     for &asked in Move::ALL {
         for depth in [Some("050.depth.png"), None] {
             let inspection = film.takes(&[(moving(asked, SECONDS), &take("050.jpg", depth, asked))]);
-            assert_eq!((inspection.findings.concat(), skipped(&inspection)), (vec![], vec!["pacing"]), "{asked}");
+            assert_eq!(
+                (inspection.findings.concat(), skipped(&inspection)),
+                (vec![], vec!["unclear", "pacing"]),
+                "{asked}"
+            );
         }
     }
 }

@@ -93,7 +93,7 @@ fn only_the_frames_that_are_used_count() {
 fn nothing_to_track_is_skipped_and_a_still_does_not_move() {
     let flat = Measured::clip(24, |_| paint(|_, _| 0.5));
     let inspection = CLARITY.takes(&[(moving(PushIn, 1.0), &flat)]);
-    assert_eq!((inspection.findings.concat(), skipped(&inspection)), (vec![], vec!["camera", "pacing"]));
+    assert_eq!((inspection.findings.concat(), skipped(&inspection)), (vec![], vec!["unclear", "camera", "pacing"]));
     assert_eq!(accepted(&Measured::still(0.0, [1.0; 3]), 2.0), [Static]);
 }
 

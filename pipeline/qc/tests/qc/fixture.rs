@@ -157,6 +157,7 @@ impl Film<'_> {
             take: Some(TakeId(n)),
             first_frame: self.first_frame,
             is_animatic: self.is_animatic,
+            opinions: Default::default(),
             read: Ok((&take.info, &take.measures)),
         });
         self.judge(&subjects.collect::<Vec<_>>(), Some((SIZE, Rate::FILM)))
@@ -181,6 +182,7 @@ pub fn file_subject(file: &Measured) -> Subject<'_> {
         take: None,
         first_frame: 0,
         is_animatic: false,
+        opinions: Default::default(),
         read,
     }
 }

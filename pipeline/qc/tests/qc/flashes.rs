@@ -75,9 +75,9 @@ fn gradual_flashes_and_halves_that_cancel_are_found() {
 
 #[test]
 fn a_fast_pan_is_no_flash() {
-    for speed in [6, 40] {
-        assert_eq!(flashes(&Measured::clip(48, |n| pan(n * speed))), [], "{speed}");
-    }
+    assert_eq!(flashes(&Measured::clip(48, |n| pan(n * 6))), []);
+    // A whip pan does flash within a field of view, but not on a quarter of the screen at once.
+    assert!(flashes(&Measured::clip(48, |n| pan(n * 40))).iter().all(|finding| finding.severity == Warning));
 }
 
 #[test]

@@ -31,17 +31,20 @@ fn a_check_is_skipped_once_for_all_its_shots() {
     let mut takes = vec![(shot("A fox", 2.0), &still); 3];
     takes[1].0 = moving(shotlock_model::camera::Move::Static, 3.0);
     let inspection = Film { passes: Pass::ALL, ..Film::default() }.takes(&takes);
-    assert_eq!(skipped(&inspection), ["lighting", "look", "camera"]);
-    assert_eq!(inspection.skipped[2].reason, "no move is asked for (shot 010, shot 030)");
+    assert_eq!(skipped(&inspection), ["lighting", "look", "unclear", "camera"]);
+    assert_eq!(inspection.skipped[3].reason, "no move is asked for (shot 010, shot 030)");
 }
 
 #[test]
-fn words_and_references_outside_a_project_say_what_was_not_compared() {
+fn checks_whose_models_were_not_run_are_skipped() {
     let (clip, says) = (Measured::clip(24, pan), shot("A fox", 4.0));
     let references = [clip.measures.clone()];
     let film = Film { passes: Pass::ALL, references: &references, ..Film::default() };
     let inspection = film.judge(&[Subject { shot: Some(&says), ..file_subject(&clip) }], None);
-    assert!(skipped(&inspection).ends_with(&["identity", "unclear"]), "{inspection:?}");
+    assert!(
+        ["identity", "drift", "unclear"].iter().all(|check| skipped(&inspection).contains(check)),
+        "{inspection:?}"
+    );
     assert_eq!(inspection.findings[0], []);
 }
 

@@ -45,7 +45,13 @@ impl Studio {
         let mut changes = vec![Change::Project { before: state.project.clone(), after: project }];
         changes.extend(dump.look_changes(&state).map_err(in_file(LOOK_FILE))?);
         changes.extend(shot_changes(&state.draft.shots, &shots));
-        let mut warnings = Vec::new();
+        let kept: HashSet<_> = shots.iter().map(|shot| &shot.id).collect();
+        let removed: Vec<_> = state.draft.shots.iter().map(|shot| &shot.id).filter(|id| !kept.contains(id)).collect();
+        let told = format!(
+            "These shots are not in the dump, so they were removed: {}. Undo brings them back.",
+            words::list(&removed)
+        );
+        let mut warnings = Vec::from_iter((!removed.is_empty()).then_some(told));
         changes.extend(dump.review_changes(&state, &shots, &mut warnings).map_err(in_file(REVIEW_FILE))?);
         changes.retain(|change| !change.changes_nothing());
 
@@ -110,6 +116,7 @@ impl Dump {
         let mut project = Project { size: file.size, rate: file.rate, ..Project::default() };
         project.validate()?;
         project.set("title", &file.title)?;
+        project.set("logline", &file.logline)?;
         project.set("notes", &file.notes)?;
         project.set("target_seconds", &file.target_seconds.map(|seconds| format!("{seconds}s")).unwrap_or_default())?;
         if project.rate != state.project.rate && !state.takes.is_empty() {
@@ -151,10 +158,17 @@ impl Dump {
     fn shots(&self, state: &State, retired: &[ShotId], rate: Rate) -> Result<Vec<Shot>> {
         let existing: HashMap<_, _> = state.draft.shots.iter().map(|shot| (&shot.id, shot)).collect();
         let given = self.shots.shot.iter().filter_map(|entry| entry.id.as_ref());
+        let listed: HashSet<_> = given.clone().collect();
         let mut unused = ShotId::unused(given.chain(existing.keys().copied()).chain(retired));
         let (mut shots, mut seen) = (Vec::new(), HashSet::new());
         for entry in &self.shots.shot {
             let Some(id) = entry.id.clone().or_else(|| unused.next()) else { break };
+            let unlisted = existing.keys().copied().filter(|known| !listed.contains(known));
+            let id = if existing.contains_key(&id) {
+                id
+            } else {
+                ShotId::find(id.as_str(), unlisted).cloned().unwrap_or(id)
+            };
             if !seen.insert(id.clone()) {
                 return Err(Error::bad_input(format!("shot {id} stands twice. Give one another id, or none.")));
             }

@@ -39,6 +39,8 @@ pub struct ProjectFile {
     pub size: Size,
     pub rate: Rate,
     #[serde(default, skip_serializing_if = "is_default")]
+    pub logline: String,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub notes: String,
     pub target_seconds: Option<f64>,
 }

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use shotlock_generate::DEFAULT_GENERATOR;
 use shotlock_model::{
     Error, ErrorCode, Result,
+    finding::Finding,
     history::Change,
     id::ShotId,
     job::{DEFAULT_TAKES, GenerateRequest, MAX_TAKES, Plan, PlannedJob, Wanted},
@@ -103,6 +104,7 @@ async fn plan(db: &mut Connection, lock: Lock, request: &GenerateRequest) -> Res
     };
     let (mut plan, mut flags_cleared) = (Plan::default(), Vec::new());
     let is_rerun = matches!(request.wanted, Wanted::Flagged | Wanted::Rerun);
+    let (found, waivers) = (store::qc::last_run(db).await?.report.findings, store::qc::waivers(db).await?);
     let fresh = if request.wanted == Wanted::Stale {
         shots_with_fresh_takes(db, &situation.lock).await?
     } else {
@@ -122,8 +124,15 @@ async fn plan(db: &mut Connection, lock: Lock, request: &GenerateRequest) -> Res
         let inherited = parent.as_ref().map(|take| take.generator.as_str()).filter(|&name| name != IMPORTED);
         let card =
             asked_for.map_or_else(|| shotlock_generate::find(inherited.unwrap_or(DEFAULT_GENERATOR)), Ok)?.card();
+        let is_open = |finding: &&Finding| finding.needs_attention() && !waivers.contains_key(&finding.id);
+        let of_parent =
+            found.iter().filter(is_open).filter(|finding| finding.take == parent.as_ref().map(|take| take.id));
+        let earlier =
+            parent.iter().filter_map(|take| take.recipe.as_ref()).flat_map(|recipe| recipe.corrections.clone());
+        let told = request.faults.iter().filter(|(id, _)| *id == shot.id).map(|&(_, code)| code);
+        let faults: Vec<_> = earlier.chain(of_parent.map(|finding| finding.code)).chain(told).collect();
         for nth in 0..takes {
-            let recipe = situation.recipe(shot, &card, nth)?;
+            let recipe = situation.recipe(shot, &card, nth)?.correcting(faults.iter().copied());
             plan.dollars += card.dollars_a_second * recipe.rate.seconds(recipe.frames);
             plan.jobs.push(PlannedJob {
                 id: None,

@@ -57,7 +57,7 @@ impl Studio {
         Err(Error::new(ErrorCode::Cancelled, "Stopped. The unfinished jobs stay in the queue."))
     }
 
-    /// Works the queue and watches the inbox until `stop` is cancelled.
+    /// Works the queue, watches the inbox and measures new takes until `stop` is cancelled.
     pub async fn serve(&self, stop: &Progress) -> Result<()> {
         let queue = async {
             while !stop.is_cancelled() {
@@ -70,7 +70,7 @@ impl Studio {
                 .await;
             }
         };
-        tokio::join!(queue, self.watch_inbox(stop)).1
+        tokio::join!(queue, self.watch_inbox(stop), self.measure_new_takes(stop)).1
     }
 
     async fn take_turn(&self, only: Option<&[JobId]>, stop: &Progress) -> Result<Turn> {

@@ -87,6 +87,15 @@ pub(crate) async fn of_shot(db: &mut Connection, shot: &ShotId) -> Result<Vec<Ta
     all(db, select_takes!("WHERE shots.id = ? ORDER BY takes.id").bind(shot.as_str()), read).await
 }
 
+pub(crate) async fn newest_id(db: &mut Connection) -> Result<Option<TakeId>> {
+    first(db, query("SELECT id FROM takes ORDER BY id DESC LIMIT 1"), |row| row.value("id").map(TakeId)).await
+}
+
+pub(crate) async fn next_id(db: &mut Connection, after: Option<TakeId>) -> Result<Option<TakeId>> {
+    let select = query("SELECT id FROM takes WHERE id > ? ORDER BY id LIMIT 1").bind(after.map_or(0, |take| take.0));
+    first(db, select, |row| row.value("id").map(TakeId)).await
+}
+
 /// Joins each shot to the take that stands for it: its pick, else its newest that is not rejected, else its newest.
 macro_rules! select_leading {
     ($columns:literal) => {

@@ -1,28 +1,35 @@
 //! QC of a project's picks, and waivers.
 
-use std::{
-    collections::{HashMap, HashSet},
-    fs,
-};
+mod background;
+mod examiner;
+mod files;
+mod mend;
+mod observer;
+mod ranking;
+mod remedy;
+mod report;
+mod viewer;
 
-use shotlock_media::{Clip, PartialFile, Progress};
+use std::collections::{HashMap, HashSet};
+
+pub(crate) use background::Background;
+use examiner::{Examiner, Film, read_picks, subjects};
+pub use files::{CheckRequest, check};
+pub(crate) use observer::Effort;
+use shotlock_media::Progress;
 use shotlock_model::{
     Error, ErrorCode, Result,
     finding::{Finding, Pass, QcReport, QcRequest, Skipped},
     history::Change,
-    id::{MediaId, ShotId},
-    look::Look,
-    preset::Preset,
-    project::Project,
+    id::ShotId,
     shot::{Shot, check_length},
     take::{Flag, Take, Verdict},
     time::Rate,
     words::{self, non_empty},
 };
-use shotlock_qc::{MEASURES_VERSION, Measures, Sequence, Subject};
 
 use crate::{
-    Studio, blocking, presets, settings,
+    Studio, blocking,
     shots::naming,
     store::{
         self, Connection, Database,
@@ -35,24 +42,18 @@ pub(crate) type Picks = Vec<(Shot, Take)>;
 impl Studio {
     /// Checks the picks, measuring only those that have not been measured before.
     pub async fn qc(&self, request: QcRequest, progress: &Progress) -> Result<QcReport> {
-        let preset = presets::platform(request.preset.as_deref())?;
-        let (project, look, shots, leading) = {
+        self.qc_with(request, Effort::Full, progress).await
+    }
+
+    pub(crate) async fn qc_with(&self, request: QcRequest, effort: Effort, progress: &Progress) -> Result<QcReport> {
+        let (film, (picks, unpicked)) = {
             let db = &mut *self.db.read().await?;
-            let look = match store::draft::lock(db).await? {
-                Some(lock) => lock.frozen.look,
-                None => store::draft::look(db).await?,
-            };
-            (store::draft::project(db).await?, look, store::draft::shots(db).await?, store::takes::leading(db).await?)
+            (Film::read(db, request.preset.as_deref()).await?, read_picks(db).await?)
         };
-        let picks = picks(&shots, &leading);
-        let basis = basis(&picks, project.rate);
-        let unpicked: Vec<_> = shots
-            .iter()
-            .map(|shot| shot.id.clone())
-            .filter(|id| leading.get(id).is_none_or(|take| !is_picked(take)))
-            .collect();
-        let (studio, passes, progress) = (self.clone(), passes_or_all(request.passes), progress.clone());
-        let mut report = blocking(move || studio.inspect(&project, &look, &picks, &preset, passes, &progress)).await?;
+        let basis = basis(&picks, film.project.rate);
+        let examiner = Examiner::new(self, Film { passes: passes_or_all(request.passes), ..film }, effort);
+        let progress = progress.clone();
+        let mut report = blocking(move || examiner.report(picks, &progress)).await?;
         if !unpicked.is_empty() {
             report.skipped.push(Skipped {
                 check: "all".into(),
@@ -87,9 +88,7 @@ impl Studio {
         let after = reason.map(|reason| non_empty(reason).ok_or_else(missing)).transpose()?;
         let mut db = self.db.write().await?;
         let found = store::qc::last_run(&mut db).await?.report.findings.into_iter().find(|known| known.id == finding);
-        let found = found.ok_or_else(|| {
-            Error::not_found(format!("The last QC has no finding \"{finding}\". Run QC, and use an id that it gives."))
-        })?;
+        let found = found.ok_or_else(|| no_such_finding(finding))?;
         let before = store::qc::waivers(&mut db).await?.remove(finding);
         let what = format!(
             "the {} finding{}",
@@ -102,82 +101,27 @@ impl Studio {
         self.commit_edit(db, summary, vec![Change::Waiver { finding: found.id, shot: found.shot, before, after }]).await
     }
 
-    fn inspect(
-        &self,
-        project: &Project,
-        look: &Look,
-        picks: &Picks,
-        preset: &Preset,
-        passes: Vec<Pass>,
-        progress: &Progress,
-    ) -> Result<QcReport> {
-        let total = picks.len() as u32;
-        let mut measured = Vec::new();
-        for ((_, take), done) in picks.iter().zip(0..) {
-            progress.step(done, total)?;
-            let measures = self
-                .clip(take)
-                .and_then(|clip| self.measures(&take.media, || Ok(clip), &progress.part(done, 1, total)));
-            measured.push(damage_or_stop(measures)?);
-        }
-        let (mut references, mut skipped) = (Vec::new(), Vec::new());
-        for reference in look.references.iter().filter(|_| passes.contains(&Pass::Continuity) && !picks.is_empty()) {
-            let open = || Clip::open_still(&self.media_path(&reference.image));
-            match damage_or_stop(self.measures(&reference.image, open, &Progress::default()))? {
-                Ok(measures) => references.push(measures),
-                Err(error) => {
-                    let reason = format!("A reference could not be read: {error}");
-                    skipped.push(Skipped { check: "look".into(), reason, shots: Vec::new() });
-                }
-            }
-        }
-        let subjects: Vec<_> = (picks.iter().zip(&measured))
-            .map(|((shot, take), measures)| Subject {
-                name: format!("shot {}", shot.id),
-                key: take.id.to_string(),
-                shot: Some(shot),
-                take: Some(take.id),
-                first_frame: take.first_frame,
-                is_animatic: take.generator == shotlock_generate::DEFAULT_GENERATOR,
-                read: measures.as_ref().map(|measures| (&take.info, measures)).map_err(Clone::clone),
-            })
-            .collect();
-        let film = Some((project.size, project.rate));
-        let inspection = shotlock_qc::inspect(&Sequence {
-            subjects: &subjects,
-            references: &references,
-            preset,
-            film,
-            passes: &passes,
-        });
-        skipped.extend(inspection.skipped);
-        let checked = picks.iter().map(|(_, take)| take.id).collect();
-        let (findings, preset) = (inspection.findings.concat(), Some(preset.name.clone()));
-        Ok(QcReport { findings, skipped, checked, passes, preset, flagged: Vec::new() })
-    }
-
-    /// Cached by content, so that a file is decoded once however often it is checked.
-    fn measures(&self, media: &MediaId, open: impl FnOnce() -> Result<Clip>, progress: &Progress) -> Result<Measures> {
-        let cached = self.cache_folder("measures").join(format!("{}-{MEASURES_VERSION}.json", media.hash()));
-        if let Some(measures) = fs::read(&cached).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()) {
-            return Ok(measures);
-        }
-        let measures = shotlock_qc::measure(&settings::ffmpeg()?, &open()?, progress)?;
-        if let Ok(bytes) = serde_json::to_vec(&measures) {
-            // Without a cache it is only slower.
-            let _ = PartialFile::write(&cached, &bytes);
-        }
-        Ok(measures)
-    }
-
     /// A run of some passes leaves standing what the others found, while the picks are the same.
     async fn keep_run(&self, report: &QcReport, basis: Basis) -> Result<()> {
         let mut db = self.db.write().await?;
         let (last, mut kept) = (store::qc::last_run(&mut db).await?, report.clone());
-        if last.basis == basis {
+        if last.basis == basis && last.report.preset == report.preset {
             let stands = |pass: &Pass| !report.passes.contains(pass);
-            kept.findings.extend(last.report.findings.into_iter().filter(|finding| stands(&finding.pass)));
+            kept.findings.extend(
+                last.report
+                    .findings
+                    .into_iter()
+                    .filter(|finding| stands(&finding.pass) && report.findings.iter().all(|new| new.id != finding.id)),
+            );
             kept.skipped.extend(last.report.skipped.into_iter().filter(|skipped| skipped.pass().iter().any(stands)));
+            if stands(&Pass::Clarity) {
+                kept.retelling = last.report.retelling;
+                for (now, earlier) in
+                    kept.summaries.iter_mut().zip(last.report.summaries).filter(|(a, b)| a.take == b.take)
+                {
+                    (now.seen, now.clarity) = (earlier.seen, earlier.clarity);
+                }
+            }
             kept.passes.extend(last.report.passes.into_iter().filter(stands));
         }
         store::qc::set_last_run(&mut db, &LastRun { report: kept, basis }).await?;
@@ -201,6 +145,39 @@ impl Studio {
         self.commit_edit(db, format!("Flagged {} after QC", naming(&shots)), changes).await?;
         Ok(shots)
     }
+}
+
+impl Examiner {
+    fn report(mut self, picks: Picks, progress: &Progress) -> Result<QcReport> {
+        let checked: Vec<_> = picks.iter().map(|(_, take)| take.id).collect();
+        let examined = self.examine_all(picks, progress)?;
+        let (references, mut skipped) = if checked.is_empty() { Default::default() } else { self.references()? };
+        let inspection = shotlock_qc::inspect(&self.film.sequence(&subjects(&examined), &references));
+        skipped.extend(inspection.skipped);
+        let (summaries, mut retelling) = (inspection.summaries, None);
+        let captions: Option<Vec<_>> = summaries.iter().map(|summary| summary.seen.as_deref()).collect();
+        if let Some(captions) = captions.filter(|captions| !captions.is_empty()) {
+            match self.observer.retelling(&captions, &progress.part(1, 0, 1))? {
+                Ok(told) => retelling = Some(told),
+                Err(reason) => skipped.push(Skipped { check: "retelling".into(), reason, shots: Vec::new() }),
+            }
+        }
+        let (findings, Film { passes, preset, .. }) = (inspection.findings.concat(), self.film);
+        Ok(QcReport {
+            findings,
+            skipped,
+            checked,
+            passes,
+            preset: Some(preset.name),
+            flagged: Vec::new(),
+            summaries,
+            retelling,
+        })
+    }
+}
+
+fn no_such_finding(id: &str) -> Error {
+    Error::not_found(format!("The last QC has no finding \"{id}\". Run QC, and use an id that it gives."))
 }
 
 pub(crate) fn passes_or_all(mut passes: Vec<Pass>) -> Vec<Pass> {
@@ -238,6 +215,8 @@ pub(crate) async fn current_run(db: &mut Connection, basis: &Basis) -> Result<La
     let now: HashSet<_> = basis.iter().collect();
     let unchanged: HashSet<_> = last.basis.iter().filter(|pick| now.contains(pick)).map(|(take, ..)| *take).collect();
     last.report.checked.retain(|take| unchanged.contains(take));
+    last.report.summaries.retain(|summary| unchanged.contains(&summary.take));
+    last.report.retelling.take_if(|_| last.basis != *basis);
     last.report.findings.retain(|finding| finding.take.is_none_or(|take| unchanged.contains(&take)));
     mark_waived(db, &mut last.report.findings).await?;
     Ok(last)

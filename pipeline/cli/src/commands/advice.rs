@@ -1,0 +1,103 @@
+//! `remedy`, `rank`, `suggest` and `rerun --until-pass`: acting on what QC knows.
+
+use clap::Args;
+use serde_json::json;
+use shotlock_model::{
+    ErrorCode, Result, finding,
+    ranking::{MendRequest, MendedShot},
+    words::count,
+};
+use shotlock_studio::Studio;
+
+use super::queue;
+use crate::{
+    meter::metered,
+    reply::{Reply, cell, table},
+};
+
+#[derive(Args)]
+pub struct Remedy {
+    finding: String,
+    /// trim, match-colour or rerun [default: the first that the finding offers]
+    remedy: Option<finding::Remedy>,
+}
+
+impl Remedy {
+    pub async fn run(self, studio: &Studio) -> Result<Reply> {
+        let done =
+            metered("Applying", async |progress| studio.remedy(&self.finding, self.remedy, progress).await).await?;
+        if !done.jobs.is_empty() {
+            queue::work(studio, Some(&done.jobs)).await?;
+        }
+        Ok(Reply::new(&done, done.message.clone()))
+    }
+}
+
+#[derive(Args)]
+pub struct Rank {
+    shot: String,
+    /// Has the cold viewer watch each take
+    #[arg(long)]
+    viewer: bool,
+}
+
+impl Rank {
+    pub async fn run(self, studio: &Studio) -> Result<Reply> {
+        let takes =
+            metered("Measuring", async |progress| studio.rank(&self.shot, self.viewer, progress).await).await?.takes;
+        let rows = takes.iter().map(|each| {
+            let seen = each.seen.iter().map(|seen| format!("Seen as: {seen}"));
+            [
+                each.rank.to_string(),
+                each.take.to_string(),
+                each.reasons.iter().cloned().chain(seen).collect::<Vec<_>>().join(". "),
+            ]
+        });
+        Ok(Reply::new(
+            json!({ "takes": takes }),
+            table(["rank", "take", "reasons"], rows, "The shot has no takes that are not rejected."),
+        ))
+    }
+}
+
+#[derive(Args)]
+pub struct Suggest {
+    /// Picks them, in one edit
+    #[arg(long)]
+    accept: bool,
+}
+
+impl Suggest {
+    pub async fn run(self, studio: &Studio) -> Result<Reply> {
+        let picks = metered("Measuring", async |progress| studio.suggest_picks(progress).await).await?;
+        let changes: Vec<_> = picks.iter().filter(|each| each.is_change()).map(|each| each.take).collect();
+        if self.accept {
+            studio.pick_all(&changes).await?;
+        }
+        let rows = picks
+            .iter()
+            .map(|each| [each.shot.to_string(), each.take.to_string(), cell(each.picked), each.reasons.join(". ")]);
+        let last = match (changes.len(), self.accept) {
+            (0, _) => "No pick would change.".into(),
+            (changed, true) => format!("Picked {}.", count(changed, "take")),
+            (changed, false) => format!("`shotlock suggest --accept` would change {}.", count(changed, "pick")),
+        };
+        let text = table(["shot", "suggested", "picked", "reasons"], rows, "") + &last;
+        Ok(Reply::new(json!({ "picks": picks, "accepted": self.accept }), text))
+    }
+}
+
+pub async fn mend(studio: &Studio, request: MendRequest) -> Result<Reply> {
+    let mended = metered("Re-running", async |progress| studio.rerun_until_pass(request, progress).await).await?;
+    let line = |MendedShot { shot, take, passes, reasons, .. }: &MendedShot| match take.filter(|_| *passes) {
+        Some(take) => format!("Shot {shot} passes with {take}. `shotlock pick {take}` picks it.\n"),
+        None => format!("Shot {shot} is flagged again. {}\n", reasons.join(" ")),
+    };
+    let mut text: String = mended.shots.iter().map(line).collect();
+    text += &match (mended.rounds, mended.is_over_budget) {
+        (0, false) => "No flagged shot is waiting for a re-run.".into(),
+        (rounds, false) => format!("{}, ${:.2}.", count(rounds as usize, "round"), mended.dollars),
+        (_, true) => format!("Stopped at ${:.2}: another round would cost more than --max-spend.", mended.dollars),
+    };
+    Ok(Reply::new(&mended, text).failing_if(!mended.all_pass(), ErrorCode::OpenError))
+}

@@ -1,0 +1,16 @@
+//! The model store, and one module for each model. The only crate that touches ONNX Runtime. Everything here blocks.
+
+mod dinov2;
+mod feature;
+pub mod manifest;
+mod minilm;
+pub mod runtime;
+mod smolvlm;
+mod store;
+
+pub use dinov2::{Dinov2, PATCH_PIXELS, Patches};
+pub use feature::Feature;
+pub use minilm::MiniLm;
+pub use runtime::Runtime;
+pub use smolvlm::{Impression, SmolVlm};
+pub use store::{Store, sha256};

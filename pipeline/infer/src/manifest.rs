@@ -1,0 +1,66 @@
+//! Which files make up each model, and where they come from.
+
+use std::{collections::BTreeMap, sync::LazyLock};
+
+use serde::Deserialize;
+
+#[derive(Debug, Deserialize)]
+pub struct Manifest {
+    #[serde(rename = "model")]
+    pub models: Vec<Model>,
+    pub runtime: RuntimeRelease,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Model {
+    /// Also its folder in the store.
+    pub name: String,
+    pub purpose: String,
+    pub licence: String,
+    pub repository: String,
+    pub revision: String,
+    pub files: Vec<Pinned>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Pinned {
+    /// Within its repository.
+    pub path: String,
+    pub bytes: u64,
+    pub sha256: String,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct RuntimeRelease {
+    pub version: String,
+    pub licence: String,
+    pub releases: String,
+    archives: BTreeMap<String, Pinned>,
+}
+
+#[expect(clippy::unwrap_used, reason = "the text is built in, and every test of a model reads it")]
+pub static MANIFEST: LazyLock<Manifest> =
+    LazyLock::new(|| toml::from_str(include_str!("../../../assets/models/manifest.toml")).unwrap());
+
+pub fn model(name: &str) -> Option<&'static Model> {
+    MANIFEST.models.iter().find(|model| model.name == name)
+}
+
+impl Model {
+    pub fn bytes(&self) -> u64 {
+        self.files.iter().map(|file| file.bytes).sum()
+    }
+}
+
+impl Pinned {
+    pub fn name(&self) -> &str {
+        self.path.rsplit('/').next().unwrap_or(&self.path)
+    }
+}
+
+impl RuntimeRelease {
+    /// The one for this machine.
+    pub fn archive(&self) -> Option<&Pinned> {
+        self.archives.get(&format!("{}-{}", std::env::consts::OS, std::env::consts::ARCH))
+    }
+}

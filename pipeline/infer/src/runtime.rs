@@ -1,0 +1,159 @@
+//! Finds, unpacks and loads the ONNX Runtime library.
+
+use std::{
+    env,
+    fmt::Display,
+    fs::{self, File},
+    io::{self, Read},
+    path::{Path, PathBuf},
+    sync::{Mutex, PoisonError},
+};
+
+use image::RgbImage;
+use ort::{
+    environment::Environment,
+    ep::{self, ExecutionProvider, ExecutionProviderDispatch},
+    session::Session,
+    value::Tensor,
+};
+use shotlock_model::{Error, Result, error::AtPath};
+
+use crate::Store;
+
+/// Its name among the models, and its folder in the store.
+pub const NAME: &str = "onnxruntime";
+const SYSTEM_FOLDERS: &[&str] = &[
+    "/usr/local/lib",
+    "/opt/homebrew/lib",
+    "/usr/lib",
+    "/usr/lib64",
+    "/usr/lib/x86_64-linux-gnu",
+    "/usr/lib/aarch64-linux-gnu",
+];
+
+/// A process loads the library once.
+pub struct Runtime {
+    environment: Environment,
+}
+
+/// The library that the user has named, which no other replaces.
+pub fn chosen() -> Option<PathBuf> {
+    env::var_os("ORT_DYLIB_PATH").filter(|path| !path.is_empty()).map(PathBuf::from)
+}
+
+/// In the order in which they are tried: those put in the store by hand, the one that was fetched, those beside this
+/// program and the system's.
+pub fn find(store: &Store) -> Vec<PathBuf> {
+    let beside = env::current_exe().ok().and_then(|program| Some(program.parent()?.to_owned()));
+    let folders = [store.folder.join(NAME), fetched_folder(store)]
+        .into_iter()
+        .chain(beside)
+        .chain(SYSTEM_FOLDERS.iter().map(PathBuf::from));
+    let files = folders.flat_map(fs::read_dir).flatten().flatten().map(|entry| entry.path());
+    chosen().map_or_else(|| files.filter(|path| is_library(path)).collect(), |chosen| vec![chosen])
+}
+
+/// Holds nothing of the user's, so it may be deleted whole.
+pub fn fetched_folder(store: &Store) -> PathBuf {
+    store.folder.join(NAME).join("fetched")
+}
+
+fn is_library(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let is_debug_symbols = path.to_string_lossy().contains(".dSYM");
+    let is_for_macos = name.starts_with("libonnxruntime.") && name.ends_with(".dylib");
+    !is_debug_symbols && (name == "onnxruntime.dll" || name.starts_with("libonnxruntime.so") || is_for_macos)
+}
+
+/// Takes the library out of one of Microsoft's archives or wheels, into the store.
+pub fn unpack(archive: &Path, store: &Store) -> Result<()> {
+    let folder = fetched_folder(store);
+    let keep = |name: &Path, content: &mut dyn Read| -> io::Result<()> {
+        fs::create_dir_all(&folder)?;
+        let mut partial = tempfile::NamedTempFile::new_in(&folder)?;
+        io::copy(content, &mut partial)?;
+        partial.as_file().sync_all()?;
+        Ok(partial.persist(folder.join(name.file_name().unwrap_or_default())).map(drop)?)
+    };
+    let unpack = || -> io::Result<()> {
+        let file = File::open(archive)?;
+        if archive.extension().is_some_and(|extension| extension == "tgz") {
+            for entry in tar::Archive::new(flate2::read::GzDecoder::new(file)).entries()? {
+                let mut entry = entry?;
+                let name = entry.path()?.into_owned();
+                if entry.header().entry_type().is_file() && is_library(&name) {
+                    return keep(&name, &mut entry);
+                }
+            }
+        } else {
+            let mut zip = zip::ZipArchive::new(file)?;
+            for index in 0..zip.len() {
+                let mut entry = zip.by_index(index)?;
+                if let Some(name) = entry.enclosed_name().filter(|name| is_library(name)) {
+                    return keep(&name, &mut entry);
+                }
+            }
+        }
+        Err(io::Error::other("it holds no ONNX Runtime library"))
+    };
+    unpack().at(archive)
+}
+
+impl Runtime {
+    pub fn load(store: &Store) -> Result<&'static Self> {
+        static LOADED: Mutex<Option<&'static Runtime>> = Mutex::new(None);
+        let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(runtime) = *loaded {
+            return Ok(runtime);
+        }
+        let mut trouble = None;
+        for path in find(store) {
+            let builder = ort::init_from(&path).map_err(|cause| cause.to_string());
+            match builder.and_then(|builder| builder.with_telemetry(false).build().map_err(|cause| cause.to_string())) {
+                Ok(environment) => return Ok(*loaded.insert(Box::leak(Box::new(Self { environment })))),
+                Err(cause) => trouble = trouble.or(Some(format!("{} cannot be loaded ({cause})", path.display()))),
+            }
+        }
+        let advice = if chosen().is_some() { "Correct ORT_DYLIB_PATH" } else { "Run `shotlock models pull`" };
+        Err(Error::failed(format!("{}. {advice}", trouble.unwrap_or("ONNX Runtime is missing".into()))))
+    }
+
+    /// The GPU provider that this build of the library offers.
+    pub fn gpu(&self) -> Option<(&'static str, ExecutionProviderDispatch)> {
+        let offered = [
+            (ep::CUDA::is_available(), "CUDA", ep::CUDA::default().build()),
+            (ep::DirectML::is_available(), "DirectML", ep::DirectML::default().build()),
+            (ep::CoreML::is_available(), "Core ML", ep::CoreML::default().build()),
+        ];
+        offered
+            .into_iter()
+            .find(|(is_there, ..)| matches!(is_there, Ok(true)))
+            .map(|(_, name, provider)| (name, provider))
+    }
+
+    /// `folder` holds the weights that the graph points at. A GPU that refuses the graph leaves it to the CPU.
+    pub(crate) fn session(&self, graph: &[u8], folder: &Path) -> Result<Session> {
+        let open = |providers: &[ExecutionProviderDispatch]| -> ort::Result<Session> {
+            Session::builder(&self.environment)?
+                .with_config_entry("session.model_external_initializers_file_folder_path", folder.to_string_lossy())?
+                .with_intra_op_spinning(false)?
+                .with_execution_providers(providers)?
+                .commit_from_memory(graph)
+        };
+        let on_gpu = self.gpu().and_then(|(_, provider)| open(&[provider]).ok());
+        on_gpu.map_or_else(|| open(&[]), Ok).map_err(failed)
+    }
+}
+
+pub(crate) fn failed(cause: impl Display) -> Error {
+    Error::failed(format!("A model could not be run: {cause}"))
+}
+
+/// One plane for each of red, green and blue, less `mean` and over `spread`.
+pub(crate) fn pixels(picture: &RgbImage, mean: [f32; 3], spread: [f32; 3]) -> Result<Tensor<f32>> {
+    let plane = |channel: usize| {
+        picture.pixels().map(move |pixel| (f32::from(pixel[channel]) / 255.0 - mean[channel]) / spread[channel])
+    };
+    let shape = [1, 3, picture.height() as usize, picture.width() as usize];
+    Tensor::from_array((shape, (0..3).flat_map(plane).collect::<Vec<_>>())).map_err(failed)
+}

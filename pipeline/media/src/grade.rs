@@ -1,0 +1,61 @@
+//! Colour correction of a picture or a whole clip.
+
+use std::path::Path;
+
+use image::RgbImage;
+use shotlock_model::{Result, recipe::Grade};
+
+use crate::{
+    Clip, Decode, Ffmpeg, Frame, FrameReader, Progress, VideoWriter, child::Child, encode::counted,
+    ffmpeg::file_argument, still,
+};
+
+const GAMMA: f64 = 2.2;
+/// In linear light: contrast turns about this, and what is brighter than the knee is eased into white.
+const MIDDLE_GREY: f64 = 0.18;
+const KNEE: f64 = 0.8;
+
+pub fn graded(picture: &RgbImage, grade: &Grade) -> RgbImage {
+    let curve = |stops: f64| -> [f32; 256] {
+        let lit = |level: f64| MIDDLE_GREY * (level.powf(GAMMA) * stops.exp2() / MIDDLE_GREY).powf(grade.contrast);
+        let eased = |light: f64| match light - KNEE {
+            over if over > 0.0 && lit(1.0) > 1.0 => KNEE + (1.0 - KNEE) * (over / (1.0 - KNEE)).tanh(),
+            _ => light,
+        };
+        std::array::from_fn(|level| (255.0 * eased(lit(level as f64 / 255.0)).powf(1.0 / GAMMA)) as f32)
+    };
+    let (curves, mut picture) = (grade.stops.map(curve), picture.clone());
+    for pixel in picture.pixels_mut() {
+        let levels: [f32; 3] = std::array::from_fn(|channel| curves[channel][usize::from(pixel[channel])]);
+        let luma = 0.2126 * levels[0] + 0.7152 * levels[1] + 0.0722 * levels[2];
+        pixel.0 = levels.map(|level| (luma + (level - luma) * grade.saturation as f32 + 0.5) as u8);
+    }
+    picture
+}
+
+/// Writes a corrected copy into `scratch`, with the sound as it was.
+pub fn graded_clip(ffmpeg: &Ffmpeg, clip: &Clip, grade: &Grade, scratch: &Path, progress: &Progress) -> Result<Clip> {
+    let info = &clip.info;
+    if info.still {
+        let path = scratch.join("graded.png");
+        still::save_png(&graded(&still::load(&clip.path)?, grade), &path)?;
+        return Clip::open_still(&path);
+    }
+    let decode = Decode { rate: Some(info.rate), ..Decode::within(info, info.size) };
+    let mut reader = FrameReader::open(ffmpeg, clip, decode)?;
+    let mut writer = VideoWriter::intermediate(ffmpeg, decode.size, info.rate, &scratch.join("graded.mp4"))?;
+    while let Some(frame) = reader.next_frame()? {
+        writer.write(&Frame::from_rgb(&graded(&frame.to_rgb(), grade)))?;
+        progress.step(writer.frames(), info.frames)?;
+    }
+    let silent = writer.finish()?;
+    if info.sound.is_none() {
+        return Ok(silent);
+    }
+    let (sound, path) = (scratch.join("graded.wav"), scratch.join("graded.mov"));
+    crate::proxy::sound(ffmpeg, clip, &sound)?;
+    let mut command = ffmpeg.command();
+    command.args(ffmpeg.input(&silent.path)).args(ffmpeg.input(&sound)).args(["-c", "copy"]).arg(file_argument(&path));
+    Child::output(&mut command)?.1.into_result()?;
+    counted(ffmpeg, &path, silent.info.frames)
+}

@@ -1,0 +1,91 @@
+//! What QC advises about takes. People decide.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    finding::{Code, Finding},
+    id::{MediaId, ShotId, TakeId},
+};
+
+pub const DEFAULT_ROUNDS: u32 = 3;
+pub const MAX_ROUNDS: u32 = 20;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Ranking {
+    /// The best first, without those that are rejected. Empty until all have been measured.
+    pub takes: Vec<Ranked>,
+    /// Nothing is left to measure.
+    pub is_settled: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Ranked {
+    pub take: TakeId,
+    /// From 1.
+    pub rank: usize,
+    pub reasons: Vec<String>,
+    /// Its errors and warnings, apart from any neighbours.
+    pub findings: Vec<Finding>,
+    /// The cold viewer's words, where it has watched.
+    pub seen: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Suggestion {
+    pub shot: ShotId,
+    pub take: TakeId,
+    pub media: MediaId,
+    /// The pick that the shot has now.
+    pub picked: Option<TakeId>,
+    pub reasons: Vec<String>,
+}
+
+impl Suggestion {
+    pub fn is_change(&self) -> bool {
+        self.picked != Some(self.take)
+    }
+}
+
+/// Re-runs of the flagged shots, until they pass.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct MendRequest {
+    /// Narrows it to these shots, unless it is empty.
+    pub shots: Vec<String>,
+    pub takes: Option<u32>,
+    pub generator: Option<String>,
+    pub rounds: u32,
+    /// No round starts that would take the spend past this.
+    pub max_dollars: f64,
+}
+
+impl Default for MendRequest {
+    fn default() -> Self {
+        Self { shots: Vec::new(), takes: None, generator: None, rounds: DEFAULT_ROUNDS, max_dollars: 0.0 }
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Mended {
+    pub rounds: u32,
+    pub dollars: f64,
+    /// The next round would have cost too much.
+    pub is_over_budget: bool,
+    pub shots: Vec<MendedShot>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct MendedShot {
+    pub shot: ShotId,
+    /// The best of its last round.
+    pub take: Option<TakeId>,
+    pub passes: bool,
+    /// What is still wrong.
+    pub reasons: Vec<String>,
+    pub codes: Vec<Code>,
+}
+
+impl Mended {
+    pub fn all_pass(&self) -> bool {
+        !self.is_over_budget && self.shots.iter().all(|shot| shot.passes)
+    }
+}

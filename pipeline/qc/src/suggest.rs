@@ -1,0 +1,145 @@
+//! Ranks a shot's takes, and finds the set of takes that fits together best.
+
+use shotlock_model::{
+    finding::{Code, Finding, Severity},
+    limits::Limits,
+    words::decimal,
+};
+
+use crate::{
+    Sequence, asked,
+    check::Shown,
+    continuity::{self, Appearance},
+    inspect::{inspect, readable},
+};
+
+/// What counts against a take. Standing still costs more than all that it could be spared by it.
+const ERROR_COST: f64 = 1000.0;
+const STILL_COST: f64 = 1e6;
+const WARNING_COST: f64 = 10.0;
+/// For each unit of likeness or clarity that is lacking.
+const OPINION_COST: f64 = 5.0;
+/// A pick stays unless another take is better by this much.
+const CHANGE_COST: f64 = 0.05;
+/// A step at a cut costs its square in limits, up to a warning's cost, and this share of that between scenes.
+const BETWEEN_SCENES: f64 = 0.25;
+/// A take is called frozen when fewer than this share of its frames differ from the one before.
+const LEAST_MOVING_SHARE: f64 = 0.05;
+
+/// How a take does by itself.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Merit {
+    /// Lower is better.
+    pub cost: f64,
+    /// For and against, the weightiest first.
+    pub reasons: Vec<String>,
+    pub findings: Vec<Finding>,
+}
+
+/// One for each subject of `takes`, which are alternatives and no sequence. Only a finding that `counts` does.
+pub fn merits(takes: &Sequence, counts: impl Fn(&Finding) -> bool) -> Vec<Merit> {
+    let references = takes.appearances();
+    let merit = |subject| {
+        let alone = Sequence { subjects: std::slice::from_ref(subject), ..*takes };
+        let mut findings = inspect(&alone).findings.concat();
+        findings.retain(|finding| finding.needs_attention() && counts(finding));
+        let mut weighed: Vec<_> = findings.iter().map(|finding| (cost_of(finding), finding.reason())).collect();
+        if let Some(shown) = readable(&alone).first() {
+            weighed.extend(qualities(shown, &references, &takes.preset.limits));
+        }
+        if findings.is_empty() {
+            weighed.insert(0, (0.0, "No findings".into()));
+        }
+        let cost = weighed.iter().map(|(cost, _)| cost).sum();
+        Merit { cost, reasons: weighed.into_iter().map(|(_, reason)| reason).collect(), findings }
+    };
+    takes.subjects.iter().map(merit).collect()
+}
+
+fn cost_of(finding: &Finding) -> f64 {
+    match finding.code {
+        Code::Freeze => ERROR_COST,
+        _ if finding.severity == Severity::Error => ERROR_COST,
+        _ => WARNING_COST,
+    }
+}
+
+fn qualities(shown: &Shown, references: &[Appearance], limits: &Limits) -> Vec<(f64, String)> {
+    let (opinions, mut weighed) = (&shown.subject.opinions, Vec::new());
+    // Also where the camera was asked to be static: that is no reason to prefer a take in which nothing lives.
+    let moving = shown.measures.levels.changed_area.iter().take(shown.frames).filter(|&&area| area > 0).count();
+    if (moving as f64) < LEAST_MOVING_SHARE * shown.frames as f64 && !shown.shot().is_some_and(asked::hold) {
+        weighed.push((STILL_COST, "Nothing in it moves".into()));
+    }
+    for member in &opinions.cast {
+        let likeness = member.sighting().map(|sighting| sighting.likeness);
+        weighed.extend(likeness.map(|likeness| {
+            (OPINION_COST * (1.0 - likeness).max(0.0), format!("Likeness to {}: {}", member.name, decimal(likeness, 2)))
+        }));
+    }
+    if let Some(clarity) = opinions.viewing.as_ref().ok().and_then(|viewing| viewing.clarity) {
+        // Only a finding counts, or a take that the viewer has not seen would win.
+        weighed.push((0.0, format!("Clarity: {}", decimal(clarity, 2))));
+    }
+    if let Some(picture) = shown.appearance.as_ref().filter(|_| !references.is_empty()) {
+        let apart = continuity::apart(picture, &references.iter().collect::<Vec<_>>(), limits);
+        weighed.push((apart.min(1.0), format!("Distance from the look: {:.0}% of the limit", apart * 100.0)));
+    }
+    weighed
+}
+
+/// A shot's takes, with how each does by itself and which of them is picked.
+pub struct Choice<'a> {
+    pub takes: Sequence<'a>,
+    pub merits: &'a [Merit],
+    pub picked: Option<usize>,
+}
+
+/// For each shot, the take on the path with the least cost, its cuts included. Each shot has a take.
+pub fn best_fit(shots: &[Choice]) -> Vec<usize> {
+    let alone = |choice: &Choice<'_>| -> Vec<f64> {
+        let cost =
+            |(at, merit): (usize, &Merit)| merit.cost + if choice.picked == Some(at) { 0.0 } else { CHANGE_COST };
+        choice.merits.iter().enumerate().map(cost).collect()
+    };
+    let shown: Vec<_> = shots.iter().map(|choice| readable(&choice.takes)).collect();
+    let cut = |shot: usize, from: usize, to: usize| {
+        let find = |shot: usize, take: usize| {
+            shown[shot].iter().find(|shown| std::ptr::eq(shown.subject, &shots[shot].takes.subjects[take]))
+        };
+        let both = find(shot - 1, from).zip(find(shot, to));
+        both.map_or(0.0, |(before, after)| cut_cost(before, after, &shots[shot].takes.preset.limits))
+    };
+    cheapest_path(&shots.iter().map(alone).collect::<Vec<_>>(), cut)
+}
+
+fn cut_cost(before: &Shown, after: &Shown, limits: &Limits) -> f64 {
+    let flip = if continuity::flip(before, after, limits.direction_percent).is_some() { WARNING_COST } else { 0.0 };
+    let step = before.appearance.as_ref().zip(after.appearance.as_ref()).map_or(0.0, |(before, after)| {
+        let apart = continuity::apart(after, &[before], limits).max(continuity::apart(before, &[after], limits));
+        (4.0 * apart * apart).min(WARNING_COST) * if before.scene == after.scene { 1.0 } else { BETWEEN_SCENES }
+    });
+    flip + step
+}
+
+/// `step(stage, from, to)` is the cost of entering a stage.
+fn cheapest_path(stages: &[Vec<f64>], step: impl Fn(usize, usize, usize) -> f64) -> Vec<usize> {
+    let cheapest =
+        |costs: &mut dyn Iterator<Item = f64>| costs.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
+    let (mut totals, mut came_from) = (Vec::new(), Vec::new());
+    for (stage, costs) in stages.iter().enumerate() {
+        let arrive =
+            |to| cheapest(&mut totals.iter().enumerate().map(|(from, total): (_, &f64)| total + step(stage, from, to)));
+        let arrivals: Vec<_> = (0..costs.len()).map(arrive).collect();
+        totals = arrivals.iter().zip(costs).map(|((_, total), cost)| total + cost).collect();
+        came_from.push(arrivals);
+    }
+    let mut at = cheapest(&mut totals.into_iter()).0;
+    let back = |arrivals: &Vec<(usize, f64)>| {
+        let from = arrivals[at].0;
+        std::mem::replace(&mut at, from)
+    };
+    let mut path: Vec<_> = came_from.iter().rev().map(back).collect();
+    path.reverse();
+    path
+}

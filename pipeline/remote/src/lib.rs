@@ -1,0 +1,49 @@
+//! All that goes over the network. The only crate that holds keys. Everything here blocks.
+
+mod download;
+mod vision;
+
+use std::{error::Error as _, time::Duration};
+
+pub use download::download;
+use reqwest::blocking::Client;
+use shotlock_model::{Error, Result};
+pub use vision::VisionEndpoint;
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
+const TRIES: u32 = 3;
+
+/// `patience` is how long one answer, or one read of a long one, may take.
+fn client(patience: Duration) -> Result<Client> {
+    let builder = Client::builder().user_agent(concat!("shotlock/", env!("CARGO_PKG_VERSION")));
+    builder.connect_timeout(CONNECT_TIMEOUT).timeout(patience).build().map_err(|error| Error::failed(cause(&error)))
+}
+
+/// The innermost cause, which is the one that a person can act on.
+fn cause(error: &reqwest::Error) -> String {
+    std::iter::successors(error.source(), |&inner| inner.source()).last().unwrap_or(error).to_string()
+}
+
+enum Failure {
+    /// Another try may do better.
+    Passing(Error),
+    Lasting(Error),
+}
+
+impl Failure {
+    fn of_status(status: reqwest::StatusCode, error: Error) -> Self {
+        if status.is_server_error() || status.as_u16() == 429 { Self::Passing(error) } else { Self::Lasting(error) }
+    }
+}
+
+fn with_retries<T>(mut attempt: impl FnMut() -> Result<T, Failure>) -> Result<T> {
+    let mut tried = 1;
+    loop {
+        match attempt() {
+            Ok(value) => return Ok(value),
+            Err(Failure::Passing(_)) if tried < TRIES => std::thread::sleep(Duration::from_millis(500) * tried),
+            Err(Failure::Passing(error) | Failure::Lasting(error)) => return Err(error),
+        }
+        tried += 1;
+    }
+}

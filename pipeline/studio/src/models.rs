@@ -1,0 +1,197 @@
+//! Fills, lists and empties the model store. Everything here blocks.
+
+use std::{
+    env,
+    fs::{self, File},
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+};
+
+use shotlock_infer::{
+    Runtime, Store,
+    manifest::{self, MANIFEST, Model, Pinned},
+    runtime,
+};
+use shotlock_media::Progress;
+use shotlock_model::{
+    Error, ErrorCode, Result,
+    error::AtPath,
+    machine::{ModelCard, Models, Settings},
+    words,
+};
+
+use crate::{settings, unless_cancelled};
+
+const HUB: &str = "https://huggingface.co";
+
+/// `SHOTLOCK_MODELS_DIR`, else the folder in the settings, else one in the user's cache.
+pub(crate) fn store() -> Result<Store> {
+    let chosen = env::var_os("SHOTLOCK_MODELS_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+    let usual = || Some(settings::cache_folder()?.join("models"));
+    let folder = chosen.or(settings::load()?.models).or_else(usual);
+    folder
+        .map(|folder| Store { folder })
+        .ok_or_else(|| Error::not_found("There is no home folder for models. Set SHOTLOCK_MODELS_DIR."))
+}
+
+pub fn list() -> Result<Models> {
+    let store = store()?;
+    let card = |model: &Model| ModelCard {
+        name: model.name.clone(),
+        purpose: model.purpose.clone(),
+        source: model.repository.clone(),
+        licence: model.licence.clone(),
+        bytes: model.bytes(),
+        present: store.has(model),
+    };
+    let library = ModelCard {
+        name: runtime::NAME.into(),
+        purpose: "Runs the models".into(),
+        source: "microsoft/onnxruntime".into(),
+        licence: MANIFEST.runtime.licence.clone(),
+        bytes: MANIFEST.runtime.archive().map_or(0, |archive| archive.bytes),
+        present: !runtime::find(&store).is_empty(),
+    };
+    let models = MANIFEST.models.iter().map(card).chain([library]).collect();
+    Ok(Models { folder: store.folder, consent: settings::load()?.fetch_models, models })
+}
+
+/// Fetches what is missing or damaged of one model, or of all. Asking for all is consent to fetch on first use.
+pub fn pull(name: Option<&str>, progress: &Progress) -> Result<()> {
+    let (store, models, of_work) = (store()?, named(name)?, progress.clone());
+    unless_cancelled(progress, move || fill(&store, &models, &of_work))?;
+    if name.is_none() { consent(Some(true)) } else { Ok(()) }
+}
+
+fn fill(store: &Store, models: &[&Model], progress: &Progress) -> Result<()> {
+    let files: Vec<_> = models.iter().flat_map(|&model| model.files.iter().map(move |file| (model, file))).collect();
+    let kilobytes = |file: &Pinned| (file.bytes >> 10) as u32;
+    let (mut done, total) = (0, files.iter().map(|(_, file)| kilobytes(file)).sum());
+    let hub = env::var("HF_ENDPOINT").ok().filter(|hub| !hub.is_empty()).unwrap_or(HUB.into());
+    for (model, file) in files {
+        let url =
+            format!("{}/{}/resolve/{}/{}", hub.trim_end_matches('/'), model.repository, model.revision, file.path);
+        if !store.is_sound(model, file) {
+            let _turn = wait_for_turn(store)?;
+            if !store.is_sound(model, file) {
+                fetch(
+                    &url,
+                    file,
+                    &store.partial(model, file),
+                    &store.path(model, file),
+                    &progress.part(done, kilobytes(file), total),
+                )?;
+            }
+        }
+        done += kilobytes(file);
+    }
+    if Runtime::load(store).is_err() && runtime::chosen().is_none() {
+        let _turn = wait_for_turn(store)?;
+        if Runtime::load(store).is_err() {
+            fetch_runtime(store, &progress.part(1, 0, 1))?;
+        }
+    }
+    Runtime::load(store).map(drop)
+}
+
+/// Another process may be fetching the same.
+fn wait_for_turn(store: &Store) -> Result<File> {
+    let path = store.folder.join(".fetching");
+    fs::create_dir_all(&store.folder)
+        .and_then(|()| File::create(&path))
+        .and_then(|file| file.lock().map(|()| file))
+        .at(&store.folder)
+}
+
+/// Deletes one model, or all, and nothing else that the folder holds. The next fetch asks again.
+pub fn remove(name: Option<&str>) -> Result<()> {
+    let store = store()?;
+    named(name)?.into_iter().try_for_each(|model| store.remove(model))?;
+    let library = runtime::fetched_folder(&store);
+    if name.is_none_or(|name| name == runtime::NAME) && library.exists() {
+        fs::remove_dir_all(&library).at(&library)?;
+    }
+    consent(None)
+}
+
+/// Records whether missing models may be fetched on first use.
+pub fn consent(fetch_models: Option<bool>) -> Result<()> {
+    settings::save(&Settings { fetch_models, ..settings::load()? })
+}
+
+fn named(name: Option<&str>) -> Result<Vec<&'static Model>> {
+    match name {
+        None => Ok(MANIFEST.models.iter().collect()),
+        Some(runtime::NAME) => Ok(Vec::new()),
+        Some(name) => manifest::model(name).map(|model| vec![model]).ok_or_else(|| {
+            let known = words::list(MANIFEST.models.iter().map(|model| model.name.as_str()).chain([runtime::NAME]));
+            Error::not_found(format!("There is no model \"{name}\". Use one of: {known}."))
+        }),
+    }
+}
+
+/// What has arrived stays in `partial_path` until it is whole, so that the next try goes on from there.
+fn fetch(url: &str, file: &Pinned, partial_path: &Path, path: &Path, progress: &Progress) -> Result<()> {
+    progress.step(0, 1)?;
+    path.parent().map_or(Ok(()), fs::create_dir_all).at(path)?;
+    let mut partial = File::options().create(true).truncate(false).write(true).open(partial_path).at(partial_path)?;
+    let too_long = || Error::failed(format!("{url} is far longer than the published file."));
+    shotlock_remote::download(url, &mut partial, &|bytes| match bytes > 2 * file.bytes {
+        true => Err(too_long()),
+        false => progress.step((bytes >> 10) as u32, (file.bytes >> 10) as u32),
+    })?;
+    drop(partial);
+    if shotlock_infer::sha256(partial_path)? != file.sha256 {
+        fs::remove_file(partial_path).at(partial_path)?;
+        return Err(Error::failed(format!(
+            "{url} does not have the published SHA-256, so it was discarded. Try again."
+        )));
+    }
+    fs::rename(partial_path, path).at(path)
+}
+
+/// From Microsoft's release or, where that cannot be reached and the machine has pip, from Microsoft's wheel.
+fn fetch_runtime(store: &Store, progress: &Progress) -> Result<()> {
+    let (release, folder) = (&MANIFEST.runtime, runtime::fetched_folder(store));
+    let from_release = || {
+        let archive = release.archive().ok_or_else(|| Error::failed("there is no build for this kind of machine"))?;
+        let (url, path) =
+            (format!("{}/v{}/{}", release.releases, release.version, archive.path), folder.join(archive.name()));
+        fetch(&url, archive, &path.with_extension("partial"), &path, progress).map(|()| path)
+    };
+    let archive = match from_release() {
+        Err(error) if error.code == ErrorCode::Failed => wheel(&folder).ok_or_else(|| {
+            let by_hand = format!(
+                "Put the library of version {} or later in {}.",
+                release.version,
+                store.folder.join(runtime::NAME).display()
+            );
+            Error::failed(format!("ONNX Runtime is missing: {}. {by_hand}", error.message.trim_end_matches('.')))
+        }),
+        fetched => fetched,
+    }?;
+    runtime::unpack(&archive, store)?;
+    fs::remove_file(&archive).at(&archive)
+}
+
+/// pip checks the wheel against its index. Nothing is installed, so any Python's wheel will do.
+fn wheel(folder: &Path) -> Option<PathBuf> {
+    let download = |python: &&str| {
+        let mut pip = Command::new(python);
+        pip.args([
+            "-I",
+            "-m",
+            "pip",
+            "download",
+            "--no-deps",
+            "--only-binary=:all:",
+            "--python-version=3.12",
+            "--dest",
+        ]);
+        pip.arg(folder).arg(format!("onnxruntime=={}", MANIFEST.runtime.version));
+        pip.stdin(Stdio::null()).output().is_ok_and(|ended| ended.status.success())
+    };
+    ["python3", "python"].iter().find(|python| download(python))?;
+    let mut files = fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path());
+    files.find(|path| path.extension().is_some_and(|extension| extension == "whl"))
+}

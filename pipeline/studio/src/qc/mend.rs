@@ -1,0 +1,152 @@
+//! Re-runs the flagged shots until each has a take that passes. It picks nothing: a person does that.
+
+use shotlock_media::Progress;
+use shotlock_model::{
+    Error, Result,
+    finding::{Code, Finding, Skipped},
+    id::{ShotId, TakeId},
+    job::{GenerateRequest, Wanted},
+    ranking::{MAX_ROUNDS, MendRequest, Mended, MendedShot},
+    shot::Shot,
+    take::Take,
+};
+
+use super::{
+    Effort, Picks,
+    examiner::{Examiner, Film, subjects},
+    picks,
+};
+use crate::{Studio, blocking, store};
+
+impl Studio {
+    pub async fn rerun_until_pass(&self, request: MendRequest, progress: &Progress) -> Result<Mended> {
+        let MendRequest { shots, takes, generator, rounds, max_dollars } = request;
+        if !(1..=MAX_ROUNDS).contains(&rounds) || max_dollars.is_nan() || max_dollars < 0.0 {
+            return Err(Error::bad_input(format!("Ask for 1 to {MAX_ROUNDS} rounds, and a spend of 0 or more.")));
+        }
+        let mut batch =
+            GenerateRequest { wanted: Wanted::Flagged, shots, takes, generator, ..GenerateRequest::default() };
+        let mut mended = Mended::default();
+        for round in 0..rounds {
+            let price = self.generate(GenerateRequest { dry_run: true, ..batch.clone() }).await?;
+            mended.is_over_budget = mended.dollars + price.dollars > max_dollars;
+            if price.jobs.is_empty() || mended.is_over_budget {
+                break;
+            }
+            let plan = self.generate(batch.clone()).await?;
+            (mended.rounds, mended.dollars) = (round + 1, mended.dollars + plan.dollars);
+            let ids: Vec<_> = plan.jobs.iter().filter_map(|job| job.id).collect();
+            self.work(Some(&ids), progress).await?;
+            progress.step(2 * round + 1, 2 * rounds)?;
+            let mut jobs = self.jobs().await?;
+            jobs.retain(|job| ids.contains(&job.id));
+
+            let new: Vec<_> = jobs.iter().filter_map(|job| job.take).collect();
+            let mut judged = self.judge_in_place(&new, progress.part(2 * round + 1, 1, 2 * rounds)).await?;
+            for job in &jobs {
+                if !judged.iter().any(|shot| shot.shot == job.shot) {
+                    let why = job.error.clone().unwrap_or("No take was made.".into());
+                    judged.push(MendedShot {
+                        shot: job.shot.clone(),
+                        take: None,
+                        passes: false,
+                        reasons: vec![why],
+                        codes: Vec::new(),
+                    });
+                }
+            }
+            batch.shots.clear();
+            for MendedShot { shot, take, reasons, codes, .. } in judged.iter().filter(|shot| !shot.passes) {
+                self.flag(shot.as_str(), &reasons.join(" "), *take).await?;
+                batch.shots.push(shot.to_string());
+                batch.faults.extend(codes.iter().map(|&code| (shot.clone(), code)));
+            }
+            mended.shots.retain(|earlier| judged.iter().all(|now| now.shot != earlier.shot));
+            mended.shots.extend(judged);
+            if batch.shots.is_empty() {
+                break;
+            }
+        }
+        Ok(mended)
+    }
+
+    /// For each of their shots, the one with the fewest findings when it stands among the picks.
+    async fn judge_in_place(&self, new: &[TakeId], progress: Progress) -> Result<Vec<MendedShot>> {
+        let db = &mut *self.db.read().await?;
+        let (film, shots) = (Film::as_last_checked(db).await?, store::draft::shots(db).await?);
+        let picks = picks(&shots, &store::takes::leading(db).await?);
+        let mut candidates = Vec::new();
+        for &id in new {
+            let take = store::takes::take(db, id).await?;
+            candidates.extend(shots.iter().find(|shot| shot.id == take.shot).map(|shot| (shot.clone(), take)));
+        }
+        let found = store::qc::last_run(db).await?.report.findings;
+        let is_open = |finding: &&Finding| finding.needs_attention() && !film.waivers.contains_key(&finding.id);
+        let mut objections: Vec<_> =
+            found.iter().filter(is_open).filter_map(|finding| Some((finding.shot.clone()?, finding.code))).collect();
+        objections.retain(|(shot, _)| candidates.iter().any(|(other, _)| other.id == *shot));
+        // The viewer is asked only where it objected, since it is slow.
+        let effort =
+            if objections.iter().any(|&(_, code)| code == Code::Unclear) { Effort::Full } else { Effort::Quick };
+        let order = shots.into_iter().map(|shot| shot.id).collect::<Vec<_>>();
+        let examiner = Examiner::new(self, film, effort);
+        blocking(move || examiner.judge(&order, picks, candidates, &objections, &progress)).await
+    }
+}
+
+impl Examiner {
+    fn judge(
+        mut self,
+        order: &[ShotId],
+        picks: Picks,
+        candidates: Vec<(Shot, Take)>,
+        objections: &[(ShotId, Code)],
+        progress: &Progress,
+    ) -> Result<Vec<MendedShot>> {
+        let (picks, references) = (self.examine_all(picks, &progress.part(0, 1, 4))?, self.references()?.0);
+        let place = |shot: &ShotId| order.iter().position(|other| other == shot);
+        let mut best: Vec<((usize, usize), MendedShot)> = Vec::new();
+        for candidate in self.examine_all(candidates, &progress.part(1, 3, 4))? {
+            let (shot, mut film) = (&candidate.shot.id, subjects(&picks));
+            film.retain(|pick| pick.shot.is_some_and(|other| other.id != *shot));
+            let at = film.partition_point(|pick| pick.shot.is_some_and(|other| place(&other.id) < place(shot)));
+            film.insert(at, candidate.subject());
+            let mut inspection = shotlock_qc::inspect(&self.film.sequence(&film, &references));
+            let mut open = inspection.findings.swap_remove(at);
+            // No take mends a shot's pacing.
+            open.retain(|finding| finding.needs_attention() && finding.code.correction().is_some());
+            let is_in_doubt = |skipped: &&Skipped| {
+                let is_of_a_model =
+                    |code: &Code| matches!(code, Code::Identity | Code::Prop | Code::Drift | Code::Unclear);
+                skipped.concerns(shot)
+                    && skipped
+                        .check
+                        .parse()
+                        .ok()
+                        .filter(is_of_a_model)
+                        .is_some_and(|code| objections.contains(&(shot.clone(), code)))
+            };
+            let doubts = inspection
+                .skipped
+                .iter()
+                .filter(is_in_doubt)
+                .map(|skipped| format!("{} could not be checked: {}.", skipped.check, skipped.reason));
+            let reasons: Vec<_> = open.iter().map(|finding| finding.message.clone()).chain(doubts).collect();
+            let faults = (open.iter().filter(|finding| finding.is_open_error()).count(), reasons.len());
+            let codes = open.iter().map(|finding| finding.code).collect();
+            let judged = MendedShot {
+                shot: shot.clone(),
+                take: Some(candidate.take.id),
+                passes: reasons.is_empty(),
+                reasons,
+                codes,
+            };
+            match best.iter_mut().find(|(_, other)| other.shot == *shot) {
+                Some(earlier) if faults < earlier.0 => *earlier = (faults, judged),
+                Some(_) => {}
+                None => best.push((faults, judged)),
+            }
+        }
+        Ok(best.into_iter().map(|(_, judged)| judged).collect())
+    }
+}

@@ -1,0 +1,146 @@
+//! A shot's takes in the order of their merit, and the picks that fit together best.
+
+use std::collections::HashMap;
+
+use shotlock_media::Progress;
+use shotlock_model::{
+    Error, Result,
+    finding::{Code, Finding},
+    history::Change,
+    id::TakeId,
+    ranking::{Ranked, Ranking, Suggestion},
+    shot::Shot,
+    take::{Take, Verdict},
+    words::count,
+};
+use shotlock_qc::{Choice, Measures, Merit, Subject, best_fit, merits};
+
+use super::{
+    Effort,
+    examiner::{Examiner, Film, subjects},
+    is_picked,
+};
+use crate::{Studio, blocking, store};
+
+impl Studio {
+    /// Measures what has not been. The cold viewer watches only `with_viewer`.
+    pub async fn rank(&self, shot: &str, with_viewer: bool, progress: &Progress) -> Result<Ranking> {
+        let (film, shot, takes) = self.contenders(shot).await?;
+        let examiner = Examiner::new(self, film, if with_viewer { Effort::Full } else { Effort::Quick });
+        let progress = progress.clone();
+        blocking(move || examiner.rank(&shot, takes, &progress)).await
+    }
+
+    /// From what has been measured. The rest is measured next, while [`Self::serve`] runs.
+    pub async fn ranking_so_far(&self, shot: &str) -> Result<Ranking> {
+        let (film, shot, takes) = self.contenders(shot).await?;
+        let (revision, examiner) = (self.revision().await?, Examiner::new(self, film, Effort::Kept));
+        let untried: Vec<_> =
+            takes.iter().map(|take| take.id).filter(|&id| !self.background.has_tried(id, revision)).collect();
+        let is_measured = |take: &Take| self.measures_path(&take.media).exists() || !untried.contains(&take.id);
+        let mut ranking = match takes.iter().all(is_measured) {
+            true => blocking(move || examiner.rank(&shot, takes, &Progress::default())).await?,
+            false => Ranking { takes: Vec::new(), is_settled: false },
+        };
+        ranking.is_settled |= untried.is_empty();
+        self.background.want(if ranking.is_settled { Vec::new() } else { untried });
+        Ok(ranking)
+    }
+
+    async fn contenders(&self, shot: &str) -> Result<(Film, Shot, Vec<Take>)> {
+        let db = &mut *self.db.read().await?;
+        let shot = store::draft::shot(db, shot).await?;
+        let mut takes = store::takes::of_shot(db, &shot.id).await?;
+        takes.retain(|take| take.verdict != Some(Verdict::Rejected));
+        Ok((Film::as_last_checked(db).await?, shot, takes))
+    }
+
+    /// One take for each shot that has any. Rejected takes are left out, and stale ones where there are others.
+    pub async fn suggest_picks(&self, progress: &Progress) -> Result<Vec<Suggestion>> {
+        let mut by_shot = HashMap::<_, Vec<_>>::new();
+        for take in self.takes(None).await?.into_iter().filter(|take| take.verdict != Some(Verdict::Rejected)) {
+            by_shot.entry(take.shot.clone()).or_default().push(take);
+        }
+        for takes in by_shot.values_mut().filter(|takes| takes.iter().any(|take| !take.stale)) {
+            takes.retain(|take| !take.stale || is_picked(take));
+        }
+        let (film, shots) = {
+            let db = &mut *self.db.read().await?;
+            (Film::as_last_checked(db).await?, store::draft::shots(db).await?)
+        };
+        let shots: Vec<_> = shots.into_iter().filter_map(|shot| Some((by_shot.remove(&shot.id)?, shot))).collect();
+        let (examiner, progress) = (Examiner::new(self, film, Effort::Quick), progress.clone());
+        blocking(move || examiner.suggest(shots, &progress)).await
+    }
+
+    /// Picks them all in one edit.
+    pub async fn pick_all(&self, takes: &[TakeId]) -> Result<()> {
+        let (mut db, mut changes, mut shots) = (self.db.write().await?, Vec::<Change>::new(), Vec::new());
+        for &id in takes {
+            let take = store::takes::take(&mut db, id).await?;
+            if shots.contains(&take.shot) {
+                return Err(Error::bad_input(format!("Shot {} can have one pick.", take.shot)));
+            }
+            changes.extend(crate::review::verdict_changes(&mut db, &take, Some(Verdict::Picked)).await?);
+            shots.push(take.shot);
+        }
+        self.commit_edit(db, format!("Accepted {}", count(takes.len(), "suggested pick")), changes).await
+    }
+}
+
+impl Examiner {
+    fn merits(&self, takes: &[Subject], references: &[Measures]) -> Vec<Merit> {
+        // Or the viewer's opinion would count against the pick alone.
+        let has_watched_all = takes.iter().all(|take| take.opinions.viewing.is_ok());
+        let counts = |finding: &Finding| {
+            !self.film.waivers.contains_key(&finding.id) && (finding.code != Code::Unclear || has_watched_all)
+        };
+        merits(&self.film.sequence(takes, references), counts)
+    }
+
+    fn rank(mut self, shot: &Shot, takes: Vec<Take>, progress: &Progress) -> Result<Ranking> {
+        let examined = self.examine_all(takes.into_iter().map(|take| (shot.clone(), take)), progress)?;
+        let merits = self.merits(&subjects(&examined), &self.references()?.0);
+        let mut both: Vec<_> = examined.iter().zip(merits).collect();
+        both.sort_by(|a, b| a.1.cost.total_cmp(&b.1.cost));
+        let ranked = both.into_iter().zip(1..).map(|((examined, merit), rank)| Ranked {
+            take: examined.take.id,
+            rank,
+            reasons: merit.reasons,
+            findings: merit.findings,
+            seen: examined.opinions.viewing.as_ref().ok().and_then(|viewing| Some(viewing.caption()?.1.clone())),
+        });
+        Ok(Ranking { takes: ranked.collect(), is_settled: !self.observer.is_behind })
+    }
+
+    fn suggest(mut self, shots: Vec<(Vec<Take>, Shot)>, progress: &Progress) -> Result<Vec<Suggestion>> {
+        let (total, mut examined) = (shots.len() as u32, Vec::new());
+        for ((takes, shot), done) in shots.into_iter().zip(0..) {
+            examined.push(
+                self.examine_all(takes.into_iter().map(|take| (shot.clone(), take)), &progress.part(done, 1, total))?,
+            );
+        }
+        let (references, subjects) =
+            (self.references()?.0, examined.iter().map(|takes| subjects(takes)).collect::<Vec<_>>());
+        let merits: Vec<_> = subjects.iter().map(|takes| self.merits(takes, &references)).collect();
+        let choice = |at: usize| Choice {
+            takes: self.film.sequence(&subjects[at], &references),
+            merits: &merits[at],
+            picked: examined[at].iter().position(|each| is_picked(&each.take)),
+        };
+        let choices: Vec<_> = (0..examined.len()).map(choice).collect();
+        let suggestion = |(at, best): (usize, usize)| {
+            let (Choice { merits, picked, .. }, take) = (&choices[at], &examined[at][best].take);
+            let is_for_the_cuts = merits.iter().any(|other| other.cost < merits[best].cost) && *picked != Some(best);
+            let for_the_cuts = is_for_the_cuts.then(|| "Fits the shots beside it best".to_owned());
+            Suggestion {
+                shot: take.shot.clone(),
+                take: take.id,
+                media: take.media.clone(),
+                picked: picked.map(|picked| examined[at][picked].take.id),
+                reasons: for_the_cuts.into_iter().chain(merits[best].reasons.iter().cloned()).collect(),
+            }
+        };
+        Ok(best_fit(&choices).into_iter().enumerate().map(suggestion).collect())
+    }
+}

@@ -1,0 +1,93 @@
+//! The cold viewer: the local model, or the endpoint in the user's settings. It is never shown a shot's words.
+
+use image::{RgbImage, codecs::jpeg::JpegEncoder};
+use shotlock_infer::{SmolVlm, Store};
+use shotlock_media::{Progress, still};
+use shotlock_model::{Error, Result, media::Size};
+use shotlock_qc::sight::{CAPTION_TOKENS, QUESTION};
+use shotlock_remote::VisionEndpoint;
+
+use crate::{settings, unless_cancelled};
+
+/// What is kept of an endpoint's answer.
+const MOST_CHARS: usize = 1000;
+const SENT_BOUNDS: Size = Size::new(768, 768);
+const SENT_QUALITY: u8 = 85;
+/// The local model retells a longer film from so many of its shots, evenly spread.
+const RETOLD_SHOTS: usize = 12;
+
+pub enum Viewer {
+    Local(Box<SmolVlm>),
+    /// With the failure that ended its use, so that a dead server is waited for once.
+    Endpoint(VisionEndpoint, Option<Error>),
+}
+
+impl Viewer {
+    /// Tells one viewer's words from another's in the cache.
+    pub fn name() -> Result<String> {
+        let settings = settings::load()?;
+        Ok(settings.viewer_url.map_or(SmolVlm::NAME.into(), |url| format!("{url} {:?}", settings.viewer_model)))
+    }
+
+    pub fn open(store_with: impl FnOnce(&str) -> Result<Store>) -> Result<Self> {
+        let settings = settings::load()?;
+        Ok(match settings.viewer_url {
+            Some(url) => Self::Endpoint(VisionEndpoint::new(&url, &settings.viewer_model.unwrap_or_default())?, None),
+            None => Self::Local(Box::new(SmolVlm::load(&store_with(SmolVlm::NAME)?)?)),
+        })
+    }
+
+    pub fn caption(&mut self, picture: &RgbImage, progress: &Progress) -> Result<String> {
+        let said = match self {
+            Self::Local(model) => {
+                let seen =
+                    model.see(&still::resize(picture, Size::new(SmolVlm::SIDE_PIXELS, SmolVlm::SIDE_PIXELS))?)?;
+                model.answer(&[seen], QUESTION, CAPTION_TOKENS)?
+            }
+            Self::Endpoint(endpoint, failure) => {
+                let (small, mut jpeg) =
+                    (still::resize(picture, still::size_of(picture).shrunk_to(SENT_BOUNDS))?, Vec::new());
+                let encoded = JpegEncoder::new_with_quality(&mut jpeg, SENT_QUALITY).encode_image(&small);
+                encoded.map_err(|cause| Error::failed(format!("a frame could not be encoded: {cause}")))?;
+                ask(endpoint, failure, vec![jpeg], QUESTION.into(), progress)?
+            }
+        };
+        Ok(tidied(&said))
+    }
+
+    /// The local model is too small to sum up a story, so its retelling is its own captions in order.
+    pub fn retell(&mut self, captions: &[&str], progress: &Progress) -> Result<String> {
+        match self {
+            Self::Local(_) => {
+                let told = captions.len().min(RETOLD_SHOTS);
+                let mut beats: Vec<_> =
+                    (0..told).map(|nth| captions[nth * (captions.len() - 1) / (told - 1).max(1)]).collect();
+                beats.dedup();
+                Ok(beats.iter().map(|beat| format!("{}.", beat.trim_end_matches('.'))).collect::<Vec<_>>().join(" "))
+            }
+            Self::Endpoint(endpoint, failure) => {
+                let shots = captions.join("\n");
+                let question =
+                    format!("You saw these shots of a film, in order:\n{shots}\nRetell the film in two sentences.");
+                ask(endpoint, failure, Vec::new(), question, progress).map(|said| tidied(&said))
+            }
+        }
+    }
+}
+
+fn ask(
+    endpoint: &VisionEndpoint,
+    failure: &mut Option<Error>,
+    jpegs: Vec<Vec<u8>>,
+    question: String,
+    progress: &Progress,
+) -> Result<String> {
+    failure.clone().map_or(Ok(()), Err)?;
+    let endpoint = endpoint.clone();
+    unless_cancelled(progress, move || endpoint.answer(&jpegs, &question))
+        .inspect_err(|error| *failure = Some(error.clone()))
+}
+
+fn tidied(said: &str) -> String {
+    said.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(MOST_CHARS).collect()
+}

@@ -1,0 +1,122 @@
+//! Consent to fetch the models, where they are kept, and who the cold viewer is.
+
+use leptos::{prelude::*, task::spawn_local};
+use shotlock_model::{api::*, keys::Action, words::non_empty};
+
+use crate::{
+    engine, format,
+    kit::{Badge, Banner, Button, Dialog, Field, Style, Tone, WorkProgress, icons},
+    state::{app, attempt, query, start_work},
+};
+
+thread_local! {
+    /// Notified when the store or its settings change, which no project's revision tells.
+    static CHANGED: ArcTrigger = ArcTrigger::new();
+}
+
+fn listed() -> ReadSignal<Option<Models>> {
+    let work = Memo::new(|_| app().work(TaskKind::Qc).map(|work| (work.id, work.outcome.is_some())));
+    query(move || {
+        work.track();
+        CHANGED.with(Track::track);
+        engine::models()
+    })
+}
+
+/// Changes the settings as they are on disk now.
+async fn change(change: impl FnOnce(&mut Settings)) -> Option<()> {
+    let mut settings = attempt(engine::settings()).await?;
+    change(&mut settings);
+    attempt(engine::save_settings(settings)).await.inspect(|()| CHANGED.with(Notify::notify))
+}
+
+/// Stands until the person has said yes or no.
+#[component]
+pub fn Offer() -> impl IntoView {
+    let listed = listed();
+    let decline =
+        |_| spawn_local(async { change(|settings| settings.fetch_models = Some(false)).await.unwrap_or_default() });
+    move || {
+        let missing = listed.read().as_ref().filter(|listed| listed.consent.is_none())?.missing_bytes();
+        let text =
+            format!("Recognising the cast and the cold viewer need models, a download of {}.", format::bytes(missing));
+        (missing > 0).then(|| {
+            view! {
+                <div class="check-gate check-offer">
+                    <Banner tone=Tone::Info text>
+                        <Button label="Models…" action=Action::Models />
+                        <Button label="No thanks" style=Style::Quiet on:click=decline />
+                    </Banner>
+                </div>
+            }
+        })
+    }
+}
+
+#[component]
+pub fn ModelsDialog(close: Callback<()>) -> impl IntoView {
+    let listed = listed();
+    let [folder, url, model] = [(); 3].map(|()| RwSignal::new(String::new()));
+    spawn_local(async move {
+        let settings = attempt(engine::settings()).await.unwrap_or_default();
+        folder.try_set(settings.models.map(|path| path.display().to_string()).unwrap_or_default());
+        url.try_set(settings.viewer_url.unwrap_or_default());
+        model.try_set(settings.viewer_model.unwrap_or_default());
+    });
+    let save_then = move |then: fn(Callback<()>)| {
+        let [folder, url, model] = [folder, url, model].map(|text| non_empty(&text.get_untracked()));
+        let edit = move |settings: &mut Settings| {
+            (settings.models, settings.viewer_url, settings.viewer_model) = (folder.map(PathBuf::from), url, model);
+        };
+        spawn_local(async move { change(edit).await.into_iter().for_each(|()| then(close)) });
+    };
+    let remove = |_| {
+        spawn_local(async {
+            attempt(engine::remove_models()).await.into_iter().for_each(|()| CHANGED.with(Notify::notify))
+        })
+    };
+    let cards = move || listed.get().map(|listed| listed.models).unwrap_or_default();
+    let row = |ModelCard { purpose, source, licence, bytes, present, .. }| {
+        let (icon, label, tone) = if present {
+            (icons::LuCircleCheck, "Here", Tone::Good)
+        } else {
+            (icons::LuCircleDashed, "Missing", Tone::Neutral)
+        };
+        view! {
+            <tr>
+                <td>{purpose}<p class="muted selectable">{source}</p></td>
+                <td>{licence}</td>
+                <td class="figures">{format::bytes(bytes)}</td>
+                <td><Badge icon label tone /></td>
+            </tr>
+        }
+    };
+    let missing = Memo::new(move |_| listed.read().as_ref().map_or(0, Models::missing_bytes));
+    let is_busy = Memo::new(|_| app().work(TaskKind::Qc).is_some_and(|work| work.outcome.is_none()));
+    let fetch = move || {
+        let label = format!("Fetch {}", format::bytes(missing.get()));
+        (missing.get() > 0).then(|| view! { <Button label icon=icons::LuDownload disabled=is_busy on:click=move |_| save_then(|_| start_work(Task::PullModels)) /> })
+    };
+    view! {
+        <Dialog title="Models and the cold viewer" class="check-models" on_close=close on_submit=move || save_then(|close| close.try_run(()).unwrap_or_default())>
+            <table><tbody>{move || cards().into_iter().map(row).collect_view()}</tbody></table>
+            <div class="row">
+                {fetch}
+                <div class="grow"><WorkProgress kind=TaskKind::Qc /></div>
+                <Button label="Delete all" style=Style::Quiet disabled=Signal::derive(move || is_busy.get() || !cards().iter().any(|card| card.present)) on:click=remove />
+            </div>
+            <Field label="Folder">
+                <input class="input" name="models" placeholder=move || listed.get().map(|listed| listed.folder.display().to_string()) bind:value=folder />
+            </Field>
+            <div class="project-fields">
+                <Field label="Another cold viewer"><input class="input" name="viewer-url" placeholder="http://localhost:11434/v1" bind:value=url /></Field>
+                <Field label="Its model"><input class="input" name="viewer-model" bind:value=model /></Field>
+            </div>
+            <p class="field-help">"The models run on this machine. An OpenAI-compatible viewer is sent three frames of each pick, with the key in SHOTLOCK_VIEWER_KEY."</p>
+            <footer>
+                <Button label="Cancel" on:click=move |_| close.run(()) />
+                <Button label="Save" style=Style::Primary submit=true />
+            </footer>
+        </Dialog>
+    }
+}
