@@ -16,7 +16,8 @@ const WINDOW: (u32, u32) = (1920, 1080);
 /// Each way.
 const STEPS: u32 = 30;
 const SHOT_ROUNDS: u32 = 4;
-const LOOPS: u32 = 2;
+/// It stops short of the loop, at which WebKitGTK's `<video>` can stall.
+const WATCHED_FRAMES: u32 = FRAMES - 6;
 /// The pauses of someone who is working fast.
 const BETWEEN_STEPS: Duration = Duration::from_millis(100);
 const BETWEEN_SHOTS: Duration = Duration::from_millis(300);
@@ -106,7 +107,7 @@ fn measure(viewer: &Viewer) -> Figures {
     let shots_ms = visits.map(|(key, shot)| time(BETWEEN_SHOTS, key, codes(shot, 0))).collect();
     sleep(BETWEEN_SHOTS);
     viewer.press("space");
-    let playback = viewer.watch(FRAMES, LOOPS);
+    let playback = viewer.watch(WATCHED_FRAMES);
     viewer.press("space");
     Figures { steps_ms, shots_ms, playback }
 }

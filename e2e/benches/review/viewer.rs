@@ -12,6 +12,7 @@ use shotlock_e2e::{Code, Window};
 
 const LOOK_EVERY: Duration = Duration::from_millis(1);
 const GIVE_UP_AFTER: Duration = Duration::from_secs(60);
+const STALLED_AFTER: Duration = Duration::from_secs(10);
 /// A picture counts once it has been seen so many times running, since a look can fall in the middle of a copy.
 const STEADY_LOOKS: usize = 3;
 
@@ -56,21 +57,19 @@ impl<'a> Viewer<'a> {
         start.elapsed().as_secs_f64() * 1000.0
     }
 
-    /// Watches takes of `frames` frames play for as long as the first needs to go round `loops` times.
-    pub fn watch(&self, frames: u32, loops: u32) -> Playback {
-        let (start, due) = (Instant::now(), frames * loops);
+    /// Watches the takes play their first `due` frames. Those of a take that stalls count as dropped.
+    pub fn watch(&self, due: u32) -> Playback {
+        let start = Instant::now();
         let (mut last, mut looks, mut most_apart) = ((self.read)(), 0, 0);
         let mut seen = vec![BTreeSet::from([0]); last.len()];
         let furthest = |seen: &BTreeSet<u32>| seen.last().copied().unwrap_or_default();
-        while seen.iter().any(|seen| furthest(seen) < due) {
-            assert!(start.elapsed() < GIVE_UP_AFTER, "the takes do not play");
+        while seen.iter().any(|seen| furthest(seen) < due) && start.elapsed() < STALLED_AFTER {
             sleep(LOOK_EVERY);
             let now = (self.read)();
             looks = if now == last { looks + 1 } else { 1 };
             if looks == STEADY_LOOKS {
                 for (seen, code) in seen.iter_mut().zip(&now) {
-                    let before = furthest(seen);
-                    seen.insert(before + (code.frame + frames - before % frames) % frames);
+                    seen.insert(code.frame);
                 }
                 let reached = || seen.iter().map(furthest);
                 most_apart = most_apart.max(reached().max().unwrap_or_default() - reached().min().unwrap_or_default());

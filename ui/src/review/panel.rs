@@ -50,10 +50,10 @@ fn entry(review: Review, pin: Pin) -> impl IntoView {
 fn notes(review: Review) -> impl IntoView {
     let pins = Memo::new(move |_| pins(review));
     view! {
-        <super::ranking::Reasons review />
         <ul>{move || pins.get().into_iter().map(|pin| entry(review, pin)).collect_view()}</ul>
         <p class="muted" hidden=move || !pins.read().is_empty()>"Notes on this shot's takes show here, with what QC found."</p>
         <Button label="Note on this frame" icon=icons::LuMessageSquarePlus action=Action::Note show_keys=true />
+        <super::ranking::Reasons review />
     }
 }
 

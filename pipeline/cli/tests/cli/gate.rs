@@ -127,3 +127,15 @@ fn the_sample_has_its_declared_fault_alone_and_one_rerun_fixes_it() {
     assert_eq!(desk.ok(&["status"])["next"], "export");
     assert_eq!(desk.export("film.mp4", &[]).frames(), 30 * 24);
 }
+
+#[test]
+fn an_unchanged_project_is_checked_again_without_ffmpeg() {
+    let desk = Desk::locked(&["A hill, 1s"]);
+    desk.pick_file("010", &desk.clip("hill.mp4", 1.0));
+    let report = desk.ok(&["qc"]);
+    desk.ok(&["settings", "set", "name=Someone"]);
+    std::fs::write(desk.path("settings/settings.toml"), "ffmpeg = 'nowhere'").unwrap();
+    assert_eq!(desk.ok(&["qc"]), report);
+    std::fs::remove_dir_all(desk.project.join("cache")).unwrap();
+    desk.run(&["qc"]).refused(3, "no-ffmpeg", "nowhere");
+}

@@ -55,7 +55,7 @@ pub fn measure(store: &Store, folder: &Path, scenes: &[RgbImage], is_in_part: im
         {
             let mut tally = Tally::default();
             scores.iter().for_each(|&likeness| tally.add(likeness < Limits::default().identity));
-            tally.print(&format!("  warned of {what}"));
+            tally.print(&format!("  warned of {what} (mean {:.2})", scores.iter().sum::<f64>() / scores.len() as f64));
         }
         met &= areas.iter().zip(aims).all(|(&area, aim)| area >= aim);
     }

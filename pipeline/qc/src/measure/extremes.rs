@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 const FULL_SCALE: f32 = 0.999;
 const CLIPPED_RUN: u32 = 3;
 /// Clipped samples within so many milliseconds of each other are one passage.
-const PASSAGE_GAP_MS: u32 = 250;
+const PASSAGE_GAP_MS: u32 = 500;
 /// -72 dBFS, which is under any room's tone.
 const SILENT: f32 = 0.00025;
 const SHORTEST_SILENCE_MS: u32 = 50;

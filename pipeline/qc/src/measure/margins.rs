@@ -14,18 +14,21 @@ const LIT_SHARE: f32 = 0.4;
 const WIDEST_BAR: f32 = 0.37;
 
 /// The thinner of the bars above and below, and of those at the sides, in thousandths of the frame. 0 for none.
-pub fn bars(frame: &Frame) -> [u16; 2] {
+/// Then the same for the black margins, which need have no edge.
+pub fn bars(frame: &Frame) -> ([u16; 2], [u16; 2]) {
     let (luma, width, height) = (frame.planes()[0], frame.size().width as usize, frame.size().height as usize);
     let level = |x: usize, y: usize| luma[y * width + x].saturating_sub(BLACK_LEVEL);
     let top = margin(height, |y| Line::of((0..width).map(|x| level(x, y))));
     let left = margin(width, |x| Line::of((0..height).map(|y| level(x, y))));
+    let margins = [top * 1000 / height, left * 1000 / width].map(|share| share as u16);
     if top as f32 > WIDEST_BAR * height as f32 || left as f32 > WIDEST_BAR * width as f32 {
-        return [0; 2];
+        return ([0; 2], margins);
     }
-    [
+    let bars = [
         bar(top, height, |y| Line::of((left..width - left).map(|x| level(x, y)))),
         bar(left, width, |x| Line::of((top..height - top).map(|y| level(x, y)))),
-    ]
+    ];
+    (bars, margins)
 }
 
 struct Line {

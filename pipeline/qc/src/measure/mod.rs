@@ -13,8 +13,10 @@ mod surprise;
 mod tone;
 mod track;
 
+use std::{sync::mpsc, thread};
+
 use serde::{Deserialize, Serialize};
-use shotlock_media::{Clip, Decode, Ffmpeg, FrameReader, Progress};
+use shotlock_media::{Clip, Decode, Ffmpeg, Frame, FrameReader, Progress};
 use shotlock_model::{ErrorCode, Result, finding::Headline, media::Size, time::Rate};
 
 pub use self::{
@@ -34,9 +36,10 @@ use self::{
 use crate::{clarity::Travel, statistics::rounded};
 
 /// Grows when [`Measures`] changes in shape or meaning, so that cached ones are made again.
-pub const MEASURES_VERSION: u32 = 8;
+pub const MEASURES_VERSION: u32 = 9;
 /// Frames are measured no larger than this, which also averages away grain and the encoder's noise.
 const BOUNDS: Size = Size::new(320, 320);
+const FRAMES_AHEAD: usize = 8;
 /// Each search for the start of damage is a decode, and halves the stretch in which it may lie.
 const DAMAGE_SEARCHES: usize = 5;
 
@@ -44,9 +47,10 @@ const DAMAGE_SEARCHES: usize = 5;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Measures {
     pub(crate) levels: Levels,
-    /// These three have a value for each frame.
+    /// These four have a value for each frame.
     pub(crate) surprise: Vec<u16>,
     pub(crate) bars: Vec<[u16; 2]>,
+    pub(crate) margins: Vec<[u16; 2]>,
     pub(crate) edge_widths: Vec<u16>,
     pub(crate) flashes: Flashes,
     pub(crate) tones: Vec<Tone>,
@@ -89,6 +93,7 @@ impl Measures {
             levels: self.levels.without_first(first),
             surprise: self.surprise[first..].to_vec(),
             bars: self.bars[first..].to_vec(),
+            margins: self.margins[first..].to_vec(),
             edge_widths: self.edge_widths[first..].to_vec(),
             flashes: self.flashes.without_first(first),
             tones,
@@ -105,53 +110,70 @@ impl Measures {
 }
 
 pub fn measure(ffmpeg: &Ffmpeg, clip: &Clip, progress: &Progress) -> Result<Measures> {
-    let info = &clip.info;
-    // The sound takes about a tenth of the time.
-    let (picture_share, shares) = (if info.sound.is_some() { 9 } else { 10 }, 10);
-    let picture_progress = progress.part(0, picture_share, shares);
+    let of_sound = Progress::default();
+    thread::scope(|scope| {
+        let sound = scope.spawn(|| sound::measure(ffmpeg, clip, &of_sound));
+        let picture = measure_picture(ffmpeg, clip, progress).inspect_err(|_| of_sound.cancel())?;
+        match joined(sound) {
+            Err(error) if error.code == ErrorCode::BadMedia => {
+                Ok(Measures { damage: Some(Damage { complaint: error.message, whole_frames: 0 }), ..picture })
+            }
+            sound => Ok(Measures { sound: sound?, ..picture }),
+        }
+    })
+}
 
-    let mut reader = FrameReader::with_rows(ffmpeg, clip, Decode::within(info, BOUNDS))?;
-    let (mut levels, mut tones, mut motion) =
-        (LevelMeter::default(), ToneMeter::new(info.rate), MotionMeter::new(info.rate));
-    let (mut surprise, mut flashes) = (SurpriseMeter::default(), FlashMeter::new(info.rate));
-    let (mut frames, mut bars, mut edge_widths) = (0, Vec::new(), Vec::new());
-    while let Some((frame, rows)) = reader.next_with_rows()? {
-        let cells = levels::cells(frame);
+/// The meters have a thread of their own, so that the decoder never waits for them.
+fn measure_picture(ffmpeg: &Ffmpeg, clip: &Clip, progress: &Progress) -> Result<Measures> {
+    let mut reader = FrameReader::with_rows(ffmpeg, clip, Decode::within(&clip.info, BOUNDS))?;
+    let measures = thread::scope(|scope| {
+        let (sender, frames) = mpsc::sync_channel(FRAMES_AHEAD);
+        let (meters, mut read) = (scope.spawn(|| meter(clip.info.rate, frames)), 0);
+        while let Some((frame, rows)) = reader.next_with_rows()? {
+            read += 1;
+            progress.step(read, clip.info.frames)?;
+            if sender.send((frame.clone(), rows.to_vec())).is_err() {
+                break;
+            }
+        }
+        drop(sender);
+        Result::<_>::Ok(joined(meters))
+    })?;
+    let Some(complaint) = reader.complaint() else { return Ok(measures) };
+    let whole_frames = whole_frames(ffmpeg, clip, measures.frames() as u32, progress)?;
+    Ok(Measures { damage: Some(Damage { complaint: complaint.into(), whole_frames }), ..measures })
+}
+
+fn meter(rate: Rate, frames: mpsc::Receiver<(Frame, Vec<u8>)>) -> Measures {
+    let (mut levels, mut tones, mut motion) = (LevelMeter::default(), ToneMeter::new(rate), MotionMeter::new(rate));
+    let (mut surprise, mut flashes) = (SurpriseMeter::default(), FlashMeter::new(rate));
+    let (mut edges, mut edge_widths) = (Vec::new(), Vec::new());
+    for ((frame, rows), number) in frames.into_iter().zip(0..) {
+        let cells = levels::cells(&frame);
         surprise.add(&cells);
-        levels.add(frame, cells);
-        flashes.add(frames, frame);
-        bars.push(margins::bars(frame));
-        edge_widths.push(sharpness::edge_width(rows, frame.size().width as usize));
-        tones.add(frames, frame);
-        motion.add(frames, frame);
-        frames += 1;
-        picture_progress.step(frames, info.frames)?;
+        levels.add(&frame, cells);
+        flashes.add(number, &frame);
+        edges.push(margins::bars(&frame));
+        edge_widths.push(sharpness::edge_width(&rows, frame.size().width as usize));
+        tones.add(number, &frame);
+        motion.add(number, &frame);
     }
-    let mut damage = match reader.complaint() {
-        Some(complaint) => {
-            let whole_frames = whole_frames(ffmpeg, clip, frames, &picture_progress)?;
-            Some(Damage { complaint: complaint.into(), whole_frames })
-        }
-        None => None,
-    };
-    let sound = match sound::measure(ffmpeg, clip, &progress.part(picture_share, shares - picture_share, shares)) {
-        Err(error) if error.code == ErrorCode::BadMedia => {
-            damage = Some(Damage { complaint: error.message, whole_frames: 0 });
-            None
-        }
-        sound => sound?,
-    };
-    Ok(Measures {
+    let (bars, margins) = edges.into_iter().unzip();
+    Measures {
         levels: levels.finish(),
         surprise: surprise.finish(),
         bars,
+        margins,
         edge_widths,
         flashes: flashes.finish(),
         tones: tones.finish(),
         steps: motion.finish(),
-        sound,
-        damage,
-    })
+        ..Measures::default()
+    }
+}
+
+fn joined<T>(thread: thread::ScopedJoinHandle<T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 /// The decoder does not say which frame it complains of, so shorter decodes narrow that down.

@@ -28,7 +28,13 @@ pub fn check(case: &Case, outcome: &mut Outcome) {
             let steady =
                 same.iter().filter(|&&(_, bar)| (f64::from(bar) - 10.0 * percent).abs() <= f64::from(STEADY)).count();
             if steady >= shown.frames_in(LEAST_SECONDS).min(shown.frames).max(same.len() / 2) {
-                let frames = same[0].0..same[same.len() - 1].0 + 1;
+                // They go on where the picture is too dark to show their edge, unless that is another bar.
+                let (margins, (first, last)) = (&shown.measures.margins, (same[0].0, same[same.len() - 1].0));
+                let is_hidden = |&frame: &usize| {
+                    f64::from(margins[frame][axis] + STEADY) >= 10.0 * percent && shown.measures.bars[frame][axis] == 0
+                };
+                let start = (0..first).rev().take_while(is_hidden).last().unwrap_or(first);
+                let frames = start..(last + 1..shown.frames).take_while(is_hidden).last().unwrap_or(last) + 1;
                 let (each, during) = (decimal(percent, 0), shown.during(&frames));
                 let says = format!("has black bars {place}, each {each}% of its {side}, {during}");
                 let fault = Fault::new(Severity::Warning, says, shown.redo("Crop them off, unless they are meant."));

@@ -8,7 +8,7 @@ use super::black::is_black;
 use crate::{
     asked,
     check::{Case, Fault, Outcome},
-    statistics::median,
+    statistics::{median, overlap},
 };
 
 /// The light has changed when so many more thousandths of the picture go one way than the other. Movement sends
@@ -21,6 +21,7 @@ const STEP_SHARE: f64 = 0.25;
 /// Flicker is so many swings, each starting within so long of the one before.
 const LEAST_SWINGS: usize = 4;
 const SWING_SECONDS: f64 = 0.3;
+const WEAK_GAP_FRAMES: usize = 3;
 /// One swing there and back counts too, if it takes at most so many frames and is so many times the limit.
 const POP_FRAMES: usize = 2;
 const POP_RATIO: f64 = 3.0;
@@ -40,21 +41,37 @@ pub fn check(case: &Case, outcome: &mut Outcome) {
 /// With the usual swing of each, in percent.
 pub fn flickers(case: &Case) -> Vec<(Range<usize>, f64)> {
     let (limit, reach) = (case.limits.flicker_percent, case.shown.frames_in(SWING_SECONDS).max(2));
-    let mut swings = swings(case, reach);
-    swings.retain(|swing| swing.percent.abs() >= limit);
-    let chains = swings.chunk_by(|a, b| b.first - a.first <= reach);
+    let all = swings(case, reach);
+    let strong: Vec<_> = all.iter().copied().filter(|swing| swing.percent.abs() >= limit).collect();
+    // Uneven flicker starts and ends with swings that would not count by themselves.
+    let widened = |frames: Range<usize>| {
+        let runs = all.chunk_by(|a, b| b.first - a.last <= WEAK_GAP_FRAMES && a.percent * b.percent < 0.0);
+        runs.map(|run| run[0].first..run[run.len() - 1].last).fold(frames.clone(), |wide, run| {
+            match overlap(&run, &frames) {
+                true => wide.start.min(run.start)..wide.end.max(run.end),
+                false => wide,
+            }
+        })
+    };
+    let chains = strong.chunk_by(|a, b| b.first - a.first <= reach);
     let flicker = |chain: &[Swing]| {
         let (first, last) = (chain.first()?.first, chain.last()?.last);
         let turns = chain.windows(2).filter(|pair| pair[0].percent * pair[1].percent < 0.0).count();
         let percent = median(chain.iter().map(|swing| swing.percent.abs()))?;
         let is_strong = chain.iter().all(|swing| swing.percent.abs() >= POP_RATIO * limit);
         let is_pop = turns > 0 && last - first <= POP_FRAMES && is_strong;
-        (turns + 1 >= LEAST_SWINGS || is_pop).then_some((first..last, percent))
+        let frames = if is_pop && turns == 1 { first..last } else { widened(first..last) };
+        (turns + 1 >= LEAST_SWINGS || is_pop).then_some((frames, percent))
     };
-    chains.filter_map(flicker).collect()
+    let mut found: Vec<_> = chains.filter_map(flicker).collect();
+    found.dedup_by(|(later, _), (earlier, _)| {
+        overlap(later, earlier).then(|| earlier.end = earlier.end.max(later.end)).is_some()
+    });
+    found
 }
 
 /// Steps of brightness that go the same way, from the frame of the first to that of the last.
+#[derive(Clone, Copy)]
 struct Swing {
     first: usize,
     last: usize,

@@ -43,7 +43,11 @@ impl Studio {
             false => Ranking { takes: Vec::new(), is_settled: false },
         };
         ranking.is_settled |= untried.is_empty();
-        self.background.want(if ranking.is_settled { Vec::new() } else { untried });
+        if !ranking.is_settled {
+            // A take that the models have not seen yet would be spared their doubts.
+            ranking.takes.clear();
+            self.background.want(untried);
+        }
         Ok(ranking)
     }
 
