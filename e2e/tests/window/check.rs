@@ -123,5 +123,8 @@ fn the_models_are_offered_once_with_their_sizes_and_licences() {
     window.press("Escape");
     window.click(".check-offer button:last-child");
     window.wait_for_none(".check-offer");
+    window.press("Ctrl+,");
+    window.click("dialog [type=submit]");
+    window.wait_for_none("dialog");
     assert_eq!(desk.cli(&["models", "list"])["consent"], false);
 }

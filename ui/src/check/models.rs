@@ -17,7 +17,8 @@ thread_local! {
 fn listed() -> ReadSignal<Option<Models>> {
     let work = Memo::new(|_| app().work(TaskKind::Qc).map(|work| (work.id, work.outcome.is_some())));
     query(move || {
-        work.track();
+        // A memo has no sources until it is read.
+        work.get();
         CHANGED.with(Track::track);
         engine::models()
     })

@@ -21,7 +21,8 @@ pub fn ranked(takes: Memo<Vec<Take>>) -> Memo<Vec<Ranked>> {
     let has_ended = Memo::new(|_| app().work(TaskKind::Qc).map(|work| (work.id, work.outcome.is_some())));
     let reply = query(move || {
         asked.track();
-        has_ended.track();
+        // A memo has no sources until it is read.
+        has_ended.get();
         let shot = shot.get();
         // Advice that cannot be had is no reason to interrupt a review.
         async { Ok(if let Some(shot) = shot { engine::ranking(shot).await.ok() } else { None }) }

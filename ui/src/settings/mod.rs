@@ -47,11 +47,11 @@ pub fn SettingsDialog(close: Callback<()>) -> impl IntoView {
     spawn_local(ask_doctor());
 
     let save = move || {
-        let mut settings = app().settings.get_untracked();
-        settings.name = non_empty(&name.get_untracked());
-        settings.ffmpeg = non_empty(&ffmpeg.get_untracked()).map(PathBuf::from);
-        settings.keys = keymap.get_untracked().0;
+        let (name, keys) = (non_empty(&name.get_untracked()), keymap.get_untracked().0);
+        let ffmpeg = non_empty(&ffmpeg.get_untracked()).map(PathBuf::from);
         spawn_local(async move {
+            // The rest may have been changed elsewhere since the window opened.
+            let settings = Settings { name, ffmpeg, keys, ..engine::settings().await.unwrap_or_default() };
             if let Err(error) = engine::save_settings(settings.clone()).await {
                 // The dialog may have been closed meanwhile.
                 return refusal.try_set(Some(error.clone())).map_or((), |_| toast::error(&error));
