@@ -153,6 +153,12 @@ impl Window {
         image::imageops::crop_imm(&self.screen.picture(), x, y, width, height).to_image()
     }
 
+    /// The address of the open project's media, token included.
+    pub fn media_url(&self) -> String {
+        let ask = "return __TAURI__.core.invoke('ask', { name: 'pulse', arguments: 'null' }).then((json) => JSON.parse(json).media_url)";
+        self.script(ask, &[]).as_str().expect("a project is open").into()
+    }
+
     /// Asks the window's own media server for `url`, from outside the page.
     pub fn fetch(&self, url: &str, headers: &[(&str, &str)]) -> ureq::http::Response<ureq::Body> {
         let request =

@@ -192,10 +192,6 @@ impl Host {
         self.studio()?.generate(request).await
     }
 
-    pub async fn jobs(&self) -> Result<Vec<Job>> {
-        self.studio()?.jobs().await
-    }
-
     pub async fn cancel_jobs(&self, jobs: Vec<JobId>) -> Result<()> {
         self.studio()?.cancel_jobs(&jobs).await
     }

@@ -114,9 +114,8 @@ fn measure(viewer: &Viewer) -> Figures {
 
 fn lay_videos_over(desk: &Desk, window: &Window) {
     window.wait_for(".review-transport [aria-label=Play]");
-    let ask = "return __TAURI__.core.invoke('ask', { name: 'pulse', arguments: 'null' }).then((json) => JSON.parse(json).media_url)";
-    let (server, takes) = (window.script(ask, &[]), desk.cli(&["takes", "list"])["takes"].take());
-    let url = |take: &shotlock_e2e::Value| Some(format!("{}/original/{}", server.as_str()?, take["media"].as_str()?));
+    let (server, takes) = (window.media_url(), desk.cli(&["takes", "list"])["takes"].take());
+    let url = |take: &shotlock_e2e::Value| Some(format!("{server}/original/{}", take["media"].as_str()?));
     let urls: Vec<_> = takes.as_array().into_iter().flatten().filter_map(url).collect();
     window.script(include_str!("peer.js"), &[json!(urls.chunks(TAKES as usize).collect::<Vec<_>>()), json!(FPS)]);
 }

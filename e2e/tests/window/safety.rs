@@ -6,11 +6,6 @@ use shotlock_e2e::{Desk, Window, json};
 
 const MARKUP: &str = "<img class=planted src=x><b class=planted>bold</b>";
 
-fn media_url(window: &Window) -> String {
-    let ask = "return __TAURI__.core.invoke('ask', { name: 'pulse', arguments: 'null' }).then((json) => JSON.parse(json).media_url)";
-    window.script(ask, &[]).as_str().expect("a project is open").into()
-}
-
 #[test]
 fn markup_shows_as_text_everywhere() {
     let desk = Desk::with_shots(&["A fox runs, pan left, 1s"]);
@@ -49,7 +44,7 @@ fn the_media_server_serves_the_open_project_to_its_token_alone() {
     let take = desk.cli(&["takes", "list"])["takes"][0].take();
     let (media, bytes) = (take["media"].as_str().unwrap(), fs::read(take["path"].as_str().unwrap()).unwrap());
     let window = desk.open();
-    let base = media_url(&window);
+    let base = window.media_url();
     let original = format!("{base}/original/{media}");
     let status = |url: &str, headers: &[(&str, &str)]| window.fetch(url, headers).status().as_u16();
 
@@ -79,7 +74,7 @@ fn the_media_server_serves_the_open_project_to_its_token_alone() {
     window.click(".start-recent .card");
     window.wait_for("main[data-room]");
     assert_eq!(status(&original, &[]), 403, "a token outlived its opening");
-    assert_eq!(status(&format!("{}/original/{media}", media_url(&window)), &[]), 200);
+    assert_eq!(status(&format!("{}/original/{media}", window.media_url()), &[]), 200);
 }
 
 #[test]

@@ -114,9 +114,6 @@ fn footage_is_added_through_the_native_dialog() {
 
 pub fn retitle(window: &Window, title: &str) {
     window.command("Title and notes");
-    window.wait_for("dialog [name=title]:focus");
-    window.press("Ctrl+A");
-    window.type_text(title);
-    window.press("Enter");
+    crate::board::retype(window, "dialog [name=title]", title);
     window.wait_for_none("dialog");
 }

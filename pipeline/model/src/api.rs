@@ -55,7 +55,6 @@ macro_rules! requests {
             fn preview_lock() -> LockReport;
             fn lock() -> LockReport;
             fn generate(request: GenerateRequest) -> Plan;
-            fn jobs() -> Vec<Job>;
             fn cancel_jobs(jobs: Vec<JobId>) -> ();
             fn retry_jobs(jobs: Vec<JobId>) -> ();
             fn pause_jobs(jobs: Vec<JobId>) -> ();

@@ -88,17 +88,7 @@ fn technical_pass(ffmpeg: &Ffmpeg, path: &Path) -> Outcome<()> {
     let preset: Preset = toml::from_str(include_str!("../../../presets/platforms/youtube.toml"))?;
     let clip = Clip::open_video(ffmpeg, path)?;
     let measures = measure(ffmpeg, &clip, &Progress::default())?;
-    let (name, read) = (String::from("clip.mp4"), Ok((&clip.info, &measures)));
-    let subjects = &[Subject {
-        key: name.clone(),
-        name,
-        shot: None,
-        take: None,
-        first_frame: 0,
-        is_animatic: false,
-        opinions: Default::default(),
-        read,
-    }];
+    let subjects = &[Subject::file("clip.mp4".into(), Ok((&clip.info, &measures)))];
     std::hint::black_box(inspect(&Sequence {
         subjects,
         references: &[],

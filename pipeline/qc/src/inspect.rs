@@ -47,6 +47,14 @@ pub struct Subject<'a> {
     pub opinions: Opinions,
 }
 
+impl<'a> Subject<'a> {
+    /// A delivered file, with no words and no model's opinion.
+    pub fn file(name: String, read: Result<(&'a MediaInfo, &'a Measures)>) -> Self {
+        let (key, opinions) = (name.clone(), Opinions::default());
+        Self { name, key, shot: None, take: None, first_frame: 0, is_animatic: false, read, opinions }
+    }
+}
+
 /// Subjects in the order in which they play, and what they are held to.
 #[derive(Clone, Copy)]
 pub struct Sequence<'a> {

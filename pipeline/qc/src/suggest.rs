@@ -77,7 +77,7 @@ fn qualities(shown: &Shown, references: &[Appearance], limits: &Limits) -> Vec<(
             (OPINION_COST * (1.0 - likeness).max(0.0), format!("Likeness to {}: {}", member.name, decimal(likeness, 2)))
         }));
     }
-    if let Some(clarity) = opinions.viewing.as_ref().ok().and_then(|viewing| viewing.clarity) {
+    if let Some(clarity) = opinions.clarity() {
         // Only a finding counts, or a take that the viewer has not seen would win.
         weighed.push((0.0, format!("Clarity: {}", decimal(clarity, 2))));
     }

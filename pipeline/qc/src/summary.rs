@@ -15,7 +15,6 @@ pub fn of(shown: &Shown) -> Option<Summary> {
     let tones: Vec<_> = measures.tones.iter().filter(|tone| (tone.frame as usize) < shown.frames).collect();
     let stripe =
         |nth: usize| tones.get(tones.len() * (2 * nth + 1) / (2 * STRIPES)).map_or([0; 3], |tone| tone.mean_rgb());
-    let viewing = opinions.viewing.as_ref().ok();
     Some(Summary {
         take: shown.subject.take?,
         shot: shown.shot()?.id.clone(),
@@ -24,8 +23,8 @@ pub fn of(shown: &Shown) -> Option<Summary> {
         colours: (0..STRIPES).map(stripe).collect(),
         brightness: thinned(&brightness),
         loudness: thinned(&loudness),
-        seen: viewing.and_then(|viewing| Some(viewing.caption()?.1.clone())),
-        clarity: viewing.and_then(|viewing| viewing.clarity),
+        seen: opinions.seen(),
+        clarity: opinions.clarity(),
     })
 }
 

@@ -97,7 +97,7 @@ impl Studio {
         let note = note.map(str::trim);
         check_length("note", note.unwrap_or_default())?;
         let mut db = self.db.write().await?;
-        let (mut flags, leading) = (store::draft::flags(&mut db).await?, store::takes::leading(&mut db).await?);
+        let (mut flags, leading) = (store::draft::flags(&mut db).await?, store::takes::leads(&mut db).await?);
         let (mut shots, mut changes) = (Vec::new(), Vec::new());
         for label in labels {
             let shot = store::draft::shot(&mut db, label).await?.id;

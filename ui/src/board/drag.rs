@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     kit::{Icon, icons},
-    state::put,
+    state::{every, put},
 };
 
 /// A press that moves less than this is a click.
@@ -118,9 +118,7 @@ pub fn dragging(board: Board) -> impl IntoView {
 
 fn carried(board: Board) -> impl IntoView {
     let at = move || board.drag.try_with(|drag| drag.as_ref()?.at).flatten().unwrap_or_default();
-    if let Ok(timer) = set_interval_with_handle(move || scroll_at_edges(board, at()[1]), SCROLL_EVERY) {
-        on_cleanup(move || timer.clear());
-    }
+    every(SCROLL_EVERY, move || scroll_at_edges(board, at()[1]));
     let slot = Memo::new(move |_| board.slot_under(at()));
     view! {
         {move || slot.get().map(|slot| marker(board, slot))}

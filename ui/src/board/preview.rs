@@ -12,7 +12,7 @@ use crate::{
     frames::Monitor,
     kit::Picture,
     media,
-    state::{app, put},
+    state::{app, every, put},
 };
 
 /// A pointer that only crosses a card loads nothing.
@@ -93,10 +93,8 @@ fn clock(is_running: impl Fn() -> bool + Send + Sync + 'static) -> RwSignal<usiz
     Effect::new(move || {
         let (rate, start_ms) = (app().project.read_untracked().rate, js_sys::Date::now());
         let tick = move || put(frames, rate.frames((js_sys::Date::now() - start_ms) / 1000.0) as usize);
-        if is_running.get()
-            && let Ok(timer) = set_interval_with_handle(tick, Duration::from_secs_f64(rate.seconds(1) / 2.0))
-        {
-            on_cleanup(move || timer.clear());
+        if is_running.get() {
+            every(Duration::from_secs_f64(rate.seconds(1) / 2.0), tick);
         }
     });
     frames

@@ -14,7 +14,7 @@ use crate::{
     kit::{Badge, Banner, Button, Icon, Picture, SeverityBadge, Style, Tone, icons, toast},
     media,
     shell::Opens,
-    state::{app, attempt, edit, generate, query, start_work},
+    state::{app, attempt, edit, query, rerun_shot, start_work},
 };
 
 const EVIDENCE_PX: u32 = 640;
@@ -96,15 +96,7 @@ fn answer_actions(check: Check) {
             }
         });
     });
-    actions::on(Action::Rerun, || {
-        if let Some(shot) = app().shot.get() {
-            generate(GenerateRequest {
-                wanted: Wanted::Rerun,
-                shots: vec![shot.to_string()],
-                ..GenerateRequest::default()
-            });
-        }
-    });
+    actions::on(Action::Rerun, rerun_shot);
 }
 
 fn withdraw(finding: String) {

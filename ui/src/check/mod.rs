@@ -51,7 +51,7 @@ impl Check {
 
     /// Goes to the next finding of the film, or the one before, and round at the ends.
     fn step(self, forward: bool) {
-        let (order, results, now) = (app().order.get(), self.results.get(), self.finding());
+        let (order, results, now) = (app().order.get(), self.results.read(), self.finding());
         let listed = |shot: &&ShotId| !self.failing_only.get() || results.is_failing(shot);
         let at = order.iter().position(|shot| app().shot.read().as_ref() == Some(shot)).unwrap_or(0);
         let round: Vec<_> =
@@ -69,7 +69,7 @@ impl Check {
 
     /// Takes the worst shot in hand. One that a person came in with stays, if it is failing too.
     fn show_worst(self, is_arriving: bool) {
-        let (order, results) = (app().order.get_untracked(), self.results.get_untracked());
+        let (order, results) = (app().order.get_untracked(), self.results.read_untracked());
         let open = order.iter().flat_map(|shot| results.findings_of(shot)).filter(|finding| finding.needs_attention());
         let stays = is_arriving && app().shot.read_untracked().as_ref().is_some_and(|shot| results.is_failing(shot));
         if let Some(worst) = open.min_by_key(|finding| finding.severity).filter(|_| !stays) {

@@ -11,7 +11,7 @@ use crate::{
     engine, format,
     kit::{Badge, Button, Dialog, EmptyState, Field, Icon, IconButton, IconData, Segmented, Style, Tone, icons, toast},
     shell::DrawerFrame,
-    state::{app, edit, query},
+    state::{app, edit, every, query},
 };
 
 const PAGE_ENTRIES: u32 = 60;
@@ -35,9 +35,7 @@ pub fn HistoryDrawer() -> impl IntoView {
     let how_many = Memo::new(move |_| entries.with(|entries| entries.as_ref().map(Vec::len)));
 
     let now_ms = RwSignal::new(js_sys::Date::now());
-    if let Ok(clock) = set_interval_with_handle(move || now_ms.set(js_sys::Date::now()), CLOCK_TICK) {
-        on_cleanup(move || clock.clear());
-    }
+    every(CLOCK_TICK, move || now_ms.set(js_sys::Date::now()));
     let filters = vec![(Filter::Project, "Everything"), (Filter::Shot, "This shot"), (Filter::Versions, "Versions")];
     let shot_label =
         move || app().shot.get().filter(|_| filter.get() == Filter::Shot).map(|shot| format!("Shot {shot}"));

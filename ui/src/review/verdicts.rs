@@ -13,7 +13,7 @@ use crate::{
     actions::on,
     engine,
     kit::{Button, Icon, IconButton, IconData, Tone, icons, toast},
-    state::{app, edit, generate, put},
+    state::{app, edit, put, rerun_shot},
 };
 
 const STAMP_SHOWN_FOR: Duration = Duration::from_millis(1800);
@@ -153,15 +153,7 @@ impl Verdicts {
         on(Action::ClearVerdict, move || self.judge(None));
         on(Action::Flag, move || put(review.writing, app.shot.get().map(|_| Writing::Flag)));
         on(Action::Unflag, move || self.unflag());
-        on(Action::Rerun, move || {
-            if let Some(shot) = app.shot.get() {
-                generate(GenerateRequest {
-                    wanted: Wanted::Rerun,
-                    shots: vec![shot.to_string()],
-                    ..GenerateRequest::default()
-                });
-            }
-        });
+        on(Action::Rerun, rerun_shot);
         on(Action::TrimIn, move || {
             self.with_frame(|take, frame| engine::trim(take, Some(frame), None), "now starts the shot.")
         });

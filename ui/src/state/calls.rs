@@ -97,3 +97,14 @@ pub fn generate(request: GenerateRequest) {
         toast::warn_all(&plan.warnings);
     });
 }
+
+/// Queues new takes of the shot in hand.
+pub fn rerun_shot() {
+    if let Some(shot) = app().shot.get() {
+        generate(GenerateRequest {
+            wanted: Wanted::Rerun,
+            shots: vec![shot.to_string()],
+            ..GenerateRequest::default()
+        });
+    }
+}

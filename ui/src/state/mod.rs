@@ -5,7 +5,7 @@ mod follow;
 
 use std::{cell::OnceCell, collections::HashMap, sync::Arc};
 
-pub use calls::{attempt, choose, edit, every, generate, give_way_while, query, spawn_edit, start_work};
+pub use calls::{attempt, choose, edit, every, generate, give_way_while, query, rerun_shot, spawn_edit, start_work};
 pub use follow::{follow_window, refresh};
 use leptos::prelude::*;
 use shotlock_model::{

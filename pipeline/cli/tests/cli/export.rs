@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::{
     desk::{Desk, column, items, names_in, text},
-    film::{Film, assert_colour},
+    film::{Film, Picture, assert_colour},
 };
 
 const BARS: [[u8; 3]; 8] = [
@@ -31,8 +31,7 @@ fn bars(desk: &Desk, width: u32, height: u32) -> &'static str {
 }
 
 #[track_caller]
-fn assert_bars(film: &Film, frame: usize, within: u8, what: &str) {
-    let picture = &film.pictures()[frame];
+fn assert_bars(picture: &Picture, within: u8, what: &str) {
     BARS.iter()
         .enumerate()
         .for_each(|(bar, &colour)| assert_colour(picture.rgb(bar * 20 + 10, 45), colour, within, what));
@@ -201,14 +200,14 @@ fn every_way_of_coding_colour_comes_out_as_the_same_bt709() {
         desk.pick_file(&format!("0{}0", nth + 1), &source);
     }
     desk.pick_file("090", "bars.png");
-    let film = desk.export("film.mp4", &[]);
+    let pictures = desk.export("film.mp4", &[]).pictures();
     sources
         .iter()
         .map(|(name, ..)| *name)
         .chain(["a still"])
         .enumerate()
-        .for_each(|(nth, name)| assert_bars(&film, nth * 2, 3, name));
-    assert_bars(&desk.export("av1.mp4", &["--preset", "av1"]), 0, 4, "AV1");
+        .for_each(|(nth, name)| assert_bars(&pictures[nth * 2], 3, name));
+    assert_bars(&desk.export("av1.mp4", &["--preset", "av1"]).pictures()[0], 4, "AV1");
 }
 
 #[test]
@@ -218,7 +217,7 @@ fn bars_exported_and_added_again_five_times_gain_no_cast() {
     for generation in 0..=5 {
         desk.pick_file("010", &source);
         source = format!("generation-{generation}.mp4");
-        assert_bars(&desk.export(&source, &[]), 2, 2, &source);
+        assert_bars(&desk.export(&source, &[]).pictures()[2], 2, &source);
     }
 }
 

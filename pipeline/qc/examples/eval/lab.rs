@@ -70,17 +70,7 @@ impl Lab {
     pub fn check(&self, path: &Path) -> Outcome<Checked> {
         let clip = self.open(path)?;
         let measures = measure(&self.ffmpeg, &clip, &Progress::default())?;
-        let read = Ok((&clip.info, &measures));
-        let subject = Subject {
-            name: "It".into(),
-            key: name(path),
-            shot: None,
-            take: None,
-            first_frame: 0,
-            is_animatic: false,
-            opinions: Default::default(),
-            read,
-        };
+        let subject = Subject { key: name(path), ..Subject::file("It".into(), Ok((&clip.info, &measures))) };
         let passes = &[Pass::Technical];
         let inspection =
             inspect(&Sequence { subjects: &[subject], references: &[], preset: &self.preset, film: None, passes });

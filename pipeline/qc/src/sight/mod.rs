@@ -70,6 +70,17 @@ impl Default for Opinions {
     }
 }
 
+impl Opinions {
+    /// The cold viewer's words that are nearest to the shot's.
+    pub fn seen(&self) -> Option<String> {
+        Some(self.viewing.as_ref().ok()?.caption()?.1.clone())
+    }
+
+    pub fn clarity(&self) -> Option<f64> {
+        self.viewing.as_ref().ok()?.clarity
+    }
+}
+
 impl Member {
     /// The second best, since a subject may enter or leave, and one frame alone may flatter.
     pub fn sighting(&self) -> Option<&Sighting> {

@@ -33,6 +33,9 @@ pub fn check(case: &Case, outcome: &mut Outcome) {
         (cuts || before && after && jumps && !soft::changes_at(case, frame)) && !bars::change_at(case, frame)
     };
     let mut jumps: Vec<_> = (1..shown.frames).filter(is_jump).collect();
+    if jumps.is_empty() {
+        return;
+    }
     let is_long = shown.seconds > case.limits.single_shot_seconds;
     drop_changes_of_look(case, &mut jumps);
     if shown.shot().is_none() && (jumps.len() >= EDITED_JUMPS || is_long && jumps.iter().copied().any(is_cut)) {

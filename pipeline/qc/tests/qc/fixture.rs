@@ -174,17 +174,7 @@ impl Film<'_> {
 }
 
 pub fn file_subject(file: &Measured) -> Subject<'_> {
-    let read = Ok((&file.info, &file.measures));
-    Subject {
-        name: "clip.mp4".into(),
-        key: "clip.mp4".into(),
-        shot: None,
-        take: None,
-        first_frame: 0,
-        is_animatic: false,
-        opinions: Default::default(),
-        read,
-    }
+    Subject::file("clip.mp4".into(), Ok((&file.info, &file.measures)))
 }
 
 pub fn outline(findings: &[Finding]) -> Vec<(Code, Severity, [u32; 2])> {

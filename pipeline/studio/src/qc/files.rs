@@ -92,15 +92,10 @@ impl CheckRequest {
             opinions.push(opinion);
         }
         let subjects: Vec<_> = (self.files.iter().zip(&reads).zip(opinions))
-            .map(|((path, read), opinions)| Subject {
-                name: file_name(path),
-                key: path.to_string_lossy().into(),
-                shot: shot.as_ref(),
-                take: None,
-                first_frame: 0,
-                is_animatic: false,
-                read: read.as_ref().map(|(measures, clip)| (&clip.info, measures)).map_err(Clone::clone),
-                opinions,
+            .map(|((path, read), opinions)| {
+                let read = read.as_ref().map(|(measures, clip)| (&clip.info, measures)).map_err(Clone::clone);
+                let key = path.to_string_lossy().into();
+                Subject { key, shot: shot.as_ref(), opinions, ..Subject::file(file_name(path), read) }
             })
             .collect();
         let sequence =
@@ -144,7 +139,6 @@ fn meant(shot: &Shot) -> Vec<(Part, String)> {
 fn described(subject: &Subject, findings: Vec<Finding>) -> CheckedFile {
     let file = CheckedFile { path: subject.key.clone(), findings, ..CheckedFile::default() };
     let Ok((info, measures)) = subject.read else { return file };
-    let viewing = subject.opinions.viewing.as_ref().ok();
     let identity = subject.opinions.cast.first().and_then(|member| Some(member.sighting()?.likeness));
     CheckedFile {
         width: Some(info.size.width),
@@ -152,8 +146,8 @@ fn described(subject: &Subject, findings: Vec<Finding>) -> CheckedFile {
         frames: Some(info.frames),
         fps: (!info.still).then_some(info.rate),
         seconds: (!info.still).then_some(info.seconds),
-        measures: Headline { identity, clarity: viewing.and_then(|viewing| viewing.clarity), ..measures.headline() },
-        seen: viewing.and_then(|viewing| Some(viewing.caption()?.1.clone())),
+        measures: Headline { identity, clarity: subject.opinions.clarity(), ..measures.headline() },
+        seen: subject.opinions.seen(),
         ..file
     }
 }

@@ -72,7 +72,8 @@ impl Studio {
 
     /// For each of their shots, the one with the fewest findings when it stands among the picks.
     async fn judge_in_place(&self, new: &[TakeId], progress: Progress) -> Result<Vec<MendedShot>> {
-        let db = &mut *self.db.read().await?;
+        let mut reading = self.db.read().await?;
+        let db = &mut *reading;
         let (film, shots) = (Film::as_last_checked(db).await?, store::draft::shots(db).await?);
         let picks = picks(&shots, &store::takes::leading(db).await?);
         let mut candidates = Vec::new();
@@ -81,6 +82,7 @@ impl Studio {
             candidates.extend(shots.iter().find(|shot| shot.id == take.shot).map(|shot| (shot.clone(), take)));
         }
         let found = store::qc::last_run(db).await?.report.findings;
+        drop(reading);
         let is_open = |finding: &&Finding| finding.needs_attention() && !film.waivers.contains_key(&finding.id);
         let mut objections: Vec<_> =
             found.iter().filter(is_open).filter_map(|finding| Some((finding.shot.clone()?, finding.code))).collect();

@@ -146,8 +146,9 @@ impl Observer {
 
     fn viewing(&mut self, watch: &Watch, key: &str, frames: &mut Frames, progress: &Progress) -> Result<Viewing> {
         let captions: Vec<(u32, String)> = self.kept(&format!("captions {} {key}", Viewer::name()?), |observer| {
+            observer.may_watch()?;
             // Without this model the viewer's words could not be used.
-            observer.minilm(Effort::Full, progress)?;
+            observer.minilm(progress)?;
             let viewer = observer.viewer(progress)?;
             let samples = sight::for_the_viewer(frames.read(watch)?);
             let caption = |(sample, done): (&Sample, u32)| {
@@ -157,7 +158,7 @@ impl Observer {
             samples.iter().zip(0..).map(caption).collect()
         })?;
         self.kept(&format!("viewing {captions:?} {:?}", watch.meant), |observer| {
-            Viewing::compare(observer.minilm(Effort::Kept, progress)?, captions, watch.meant)
+            Viewing::compare(observer.minilm(progress)?, captions, watch.meant)
         })
     }
 
@@ -186,18 +187,17 @@ impl Observer {
         })
     }
 
-    fn minilm(&mut self, needs: Effort, progress: &Progress) -> Result<&mut MiniLm> {
+    fn minilm(&mut self, progress: &Progress) -> Result<&mut MiniLm> {
         let effort = self.effort;
-        if effort < needs {
-            return Err(not_watched());
-        }
         loaded(&mut self.minilm, || MiniLm::load(&ready(MiniLm::NAME, effort, progress)?))
     }
 
+    fn may_watch(&self) -> Result<()> {
+        if self.effort < Effort::Full { Err(Error::failed("the cold viewer has not watched it yet")) } else { Ok(()) }
+    }
+
     fn viewer(&mut self, progress: &Progress) -> Result<&mut Viewer> {
-        if self.effort < Effort::Full {
-            return Err(not_watched());
-        }
+        self.may_watch()?;
         loaded(&mut self.viewer, || Viewer::open(|name| ready(name, Effort::Full, progress)))
     }
 }
@@ -218,10 +218,6 @@ impl Frames {
         }
         Ok(())
     }
-}
-
-fn not_watched() -> Error {
-    Error::failed("the cold viewer has not watched it yet")
 }
 
 fn loaded<T>(slot: &mut Option<Result<T>>, load: impl FnOnce() -> Result<T>) -> Result<&mut T> {

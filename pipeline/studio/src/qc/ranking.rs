@@ -112,7 +112,7 @@ impl Examiner {
             rank,
             reasons: merit.reasons,
             findings: merit.findings,
-            seen: examined.opinions.viewing.as_ref().ok().and_then(|viewing| Some(viewing.caption()?.1.clone())),
+            seen: examined.opinions.seen(),
         });
         Ok(Ranking { takes: ranked.collect(), is_settled: !self.observer.is_behind })
     }

@@ -1,9 +1,6 @@
 //! A QC run as one HTML file that needs nothing else.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::{fs, path::Path};
 
 use base64::prelude::*;
 use minijinja::{Environment, context};
@@ -14,6 +11,7 @@ use shotlock_model::{
     id::MediaId,
     plot,
     take::Take,
+    time::Rate,
 };
 
 use super::examiner::Film;
@@ -24,11 +22,11 @@ const THUMBNAIL_PX: u32 = 320;
 const EVIDENCE_PX: u32 = 640;
 
 impl Studio {
-    pub async fn write_qc_report(&self, report: &QcReport, output: &Path) -> Result<PathBuf> {
+    pub async fn write_qc_report(&self, report: &QcReport, output: &Path) -> Result<()> {
         self.check_output(output)?;
         let status = self.status().await?;
         let look = Film::read(&mut *self.db.read().await?, None).await?.look;
-        let mut shots = Vec::new();
+        let (rate, mut shots) = (status.project.rate, Vec::new());
         for shot in status.shots.iter().map(|status| &status.shot) {
             let summary = report.summaries.iter().find(|summary| summary.shot == shot.id);
             let of_shot: Vec<_> =
@@ -48,13 +46,13 @@ impl Studio {
                     Some(media) => self.embedded(media, 0, EVIDENCE_PX).await,
                     None => None,
                 };
-                let picture = self.frame_of(take.as_ref(), finding.frame(), EVIDENCE_PX).await;
+                let picture = self.frame_of(take.as_ref(), rate, finding.frame(), EVIDENCE_PX).await;
                 findings.push(context! { finding, picture, reference, frame => finding.frame() });
             }
             let middle = summary.map_or(0, |summary| u32::midpoint(summary.frames[0], summary.frames[1]));
             let marks: Vec<_> =
                 Pass::ALL.iter().map(|&pass| mark(report, &of_shot, &shot.id, take.is_some(), pass)).collect();
-            let thumbnail = self.frame_of(take.as_ref(), middle, THUMBNAIL_PX).await;
+            let thumbnail = self.frame_of(take.as_ref(), rate, middle, THUMBNAIL_PX).await;
             shots.push(context! { shot, summary, findings, marks, thumbnail, plots => summary.map(plots) });
         }
         let open: Vec<_> = report.findings.iter().filter(|finding| finding.needs_attention()).collect();
@@ -65,13 +63,12 @@ impl Studio {
         PartialFile::write(
             output,
             page.map_err(|cause| Error::failed(format!("The report could not be written: {cause}")))?.as_bytes(),
-        )?;
-        Ok(output.into())
+        )
     }
 
     /// `frame` is one of the take's own.
-    async fn frame_of(&self, take: Option<&Take>, frame: u32, width: u32) -> Option<String> {
-        let (take, rate) = (take?, self.project().await.ok()?.rate);
+    async fn frame_of(&self, take: Option<&Take>, rate: Rate, frame: u32, width: u32) -> Option<String> {
+        let take = take?;
         self.embedded(&take.media, rate.frames(take.info.rate.seconds(frame)), width).await
     }
 
