@@ -10,6 +10,9 @@ oldest_rust=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
 # The toolchain that conda-forge has with a wasm library to match.
 conda_rust=1.96.0
 python_tools=(ruff==0.17.8 mypy==2.5.0 numpy)
+makers_clients=(fal-client==1.0.3 replicate==1.0.7 runwayml==5.24.0 google-genai==3.12.0 openai==3.76.1)
+# ONNX Runtime is the version that Shotlock loads.
+optimum=(optimum-onnx==0.1.0 diffusers==0.39.0 transformers==4.57.6 onnxruntime==1.22.0 accelerate)
 
 say() { echo "dev: $*" >&2; }
 has() { command -v "$1" >/dev/null; }
@@ -87,6 +90,14 @@ need_window_driver() {
   has tauri-driver || cargo_install tauri-driver 2.1.0 tauri-driver
 }
 
+need_slurm() {
+  if is_debian; then
+    apt_install slurm-wlm
+  elif ! has slurmctld || ! has munged; then
+    ask_for Slurm "slurm slurm-slurmd slurm-slurmctld" slurm-llnl "a Linux machine" "a Linux machine"
+  fi
+}
+
 need_linters() {
   { cargo fmt --version && cargo clippy --version; } >/dev/null 2>&1 || rustup component add rustfmt clippy
   if is_debian; then
@@ -95,13 +106,31 @@ need_linters() {
     ask_for "ShellCheck or Python" "ShellCheck python3" "shellcheck python" "brew install shellcheck python" \
       "winget install koalaman.shellcheck Python.Python.3.12"
   fi
-  if [[ $(cat "$tools/python/installed" 2>/dev/null) != "${python_tools[*]}" ]]; then
-    say "installing ${python_tools[*]}"
-    python3 -m venv --clear "$tools/python"
-    [[ -e $tools/python/bin ]] || ln -s Scripts "$tools/python/bin"
-    "$tools/python/bin/python" -m pip install --quiet --disable-pip-version-check "${python_tools[@]}"
-    echo "${python_tools[*]}" >"$tools/python/installed"
+  need_python python "${python_tools[@]}"
+}
+
+# need_python NAME PACKAGE...: a Python in $tools/NAME that has these packages.
+need_python() {
+  local home=$tools/$1
+  shift
+  [[ $(cat "$home/installed" 2>/dev/null) != "$*" ]] || return 0
+  say "installing $*"
+  if [[ ! -d $home/conda-meta ]]; then
+    python3 -m venv --clear "$home"
+    [[ -e $home/bin ]] || ln -s Scripts "$home/bin"
   fi
+  "$home/bin/python" -m pip install --quiet --disable-pip-version-check "$@"
+  echo "$*" >"$home/installed"
+}
+
+need_makers_clients() { need_python clients "${makers_clients[@]}"; }
+
+# pip's PyTorch brings gigabytes of CUDA, so conda-forge's is used where that can be had.
+need_optimum() {
+  if [[ ! -d $tools/optimum ]] && has micromamba; then
+    micromamba create --yes --quiet --prefix "$tools/optimum" --channel conda-forge python=3.12 pip pytorch-cpu=2.10
+  fi
+  need_python optimum "${optimum[@]}"
 }
 
 # cargo_install CRATE VERSION PROGRAM. Light optimisation halves the wait, and these tools run for a second or two.

@@ -77,6 +77,15 @@ impl Window {
         self.type_text(text);
     }
 
+    /// Chooses an option of a `<select>`, whose list is a native menu that WebDriver cannot reach.
+    #[track_caller]
+    pub fn choose(&self, selector: &str, value: &str) {
+        self.wait_for(&format!("{selector} option[value='{value}']"));
+        let choose = "const e = document.querySelector(arguments[0]); e.value = arguments[1];
+            e.dispatchEvent(new Event('change', { bubbles: true }))";
+        self.script(choose, &[json!(selector), json!(value)]);
+    }
+
     /// Runs an action by its title, through the command palette.
     #[track_caller]
     pub fn command(&self, title: &str) {

@@ -45,7 +45,8 @@ pub fn choose(app: &AppHandle, choice: Choice, exports: Option<PathBuf>) -> Vec<
 fn filtered(dialog: FileDialogBuilder<Wry>, kind: FileKind) -> FileDialogBuilder<Wry> {
     let (name, extensions) = match kind {
         FileKind::Any => return dialog,
-        FileKind::ShotList => ("Shot lists", "txt md markdown csv tsv xlsx xlsm xls ods"),
+        FileKind::ShotList => ("Shot lists", "txt md markdown csv tsv xlsx xlsm xls ods fountain spmd"),
+        FileKind::Workflow => ("Workflows", "json"),
         FileKind::Still => ("Pictures", "jpg jpeg png webp gif tif tiff bmp tga qoi avif exr"),
     };
     // GTK matches by case, and cameras write theirs in capitals.

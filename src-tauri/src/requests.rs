@@ -3,12 +3,12 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use shotlock_model::{Error, Result, api::*, error::AtPath};
-use shotlock_studio::{Studio, recent, settings};
+use shotlock_studio::{Studio, generators, recent, settings};
 use tauri::{Manager, async_runtime::spawn_blocking};
 
 use crate::{bridge::crashed, dialogs, host::Host};
 
-fn labels(shots: &[ShotId]) -> Vec<String> {
+pub fn labels(shots: &[ShotId]) -> Vec<String> {
     shots.iter().map(ShotId::to_string).collect()
 }
 
@@ -117,7 +117,31 @@ impl Host {
     }
 
     pub async fn generators(&self) -> Result<Vec<GeneratorCard>> {
-        Ok(shotlock_studio::generators())
+        spawn_blocking(generators::cards).await.map_err(crashed)
+    }
+
+    pub async fn model_presets(&self) -> Result<Vec<ModelPreset>> {
+        generators::model_presets()
+    }
+
+    pub async fn generator_setup(&self, name: String) -> Result<Setup> {
+        generators::setup(&name)
+    }
+
+    pub async fn save_generator(&self, setup: Setup, key: Option<String>, is_new: bool) -> Result<GeneratorCard> {
+        spawn_blocking(move || generators::save(setup, key.as_deref(), is_new)).await.map_err(crashed)?
+    }
+
+    pub async fn remove_generator(&self, name: String) -> Result<()> {
+        generators::remove(&name)
+    }
+
+    pub async fn test_generator(&self, setup: Setup, key: Option<String>) -> Result<Vec<Diagnosis>> {
+        spawn_blocking(move || generators::test(setup, key.as_deref())).await.map_err(crashed)?
+    }
+
+    pub async fn workflow_inputs(&self, setup: Setup) -> Result<WorkflowInputs> {
+        spawn_blocking(move || generators::workflow_inputs(setup)).await.map_err(crashed)?
     }
 
     pub async fn status(&self) -> Result<Status> {
@@ -190,6 +214,18 @@ impl Host {
 
     pub async fn generate(&self, request: GenerateRequest) -> Result<Plan> {
         self.studio()?.generate(request).await
+    }
+
+    pub async fn compare_generators(&self) -> Result<Vec<Compared>> {
+        self.studio()?.compare_generators(None).await
+    }
+
+    pub async fn spend(&self) -> Result<Spend> {
+        self.studio()?.spend().await
+    }
+
+    pub async fn adopt_ticket(&self, job: JobId, ticket: String) -> Result<()> {
+        self.studio()?.adopt_ticket(job, &ticket).await
     }
 
     pub async fn cancel_jobs(&self, jobs: Vec<JobId>) -> Result<()> {

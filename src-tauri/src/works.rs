@@ -8,11 +8,11 @@ use std::{
     },
 };
 
-use shotlock_model::{Error, Result, api::*};
+use shotlock_model::{Error, Result, api::*, words::count};
 use shotlock_studio::{Progress, Studio};
 use tauri::async_runtime::{JoinHandle, spawn, spawn_blocking};
 
-use crate::{bridge::crashed, host::locked};
+use crate::{bridge::crashed, host::locked, requests::labels};
 
 static NEXT_ID: AtomicU32 = AtomicU32::new(1);
 
@@ -119,6 +119,14 @@ async fn perform(studio: Studio, task: Task, progress: Progress) -> Result<Outco
         Task::PullModels => {
             spawn_blocking(move || shotlock_studio::models::pull(None, &progress)).await.map_err(crashed)??;
             Outcome::Done("The models are ready. The next QC run uses them.".into())
+        }
+        Task::Depth(shots) => {
+            studio.estimate_depth(&labels(&shots), &progress).await?;
+            Outcome::Done("The depth is worked out. It counts from the next lock.".into())
+        }
+        Task::Draft(brief) => {
+            let drafted = count(studio.draft_shots(brief, &progress).await?.len(), "shot");
+            Outcome::Done(format!("Drafted {drafted}. Read and edit them before the lock."))
         }
         Task::Export(request) => Outcome::Exported(studio.export(request, &progress).await?),
         Task::AddTakes { shot, files } => {

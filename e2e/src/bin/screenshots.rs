@@ -40,6 +40,8 @@ mod linux {
         window.wait_for(".look-palette li");
         save(&window, "look");
 
+        picture_the_generators(&desk, &window);
+
         pick_second_takes(&desk, &["030", "040", "050", "060", "070", "080"]);
         desk.cli(&["qc"]);
         window.command("Run QC");
@@ -58,6 +60,25 @@ mod linux {
         window.press("Ctrl+W");
         window.wait_for(".start-recent img:not([hidden])");
         save(&window, "start");
+    }
+
+    /// Nothing is sent: the plan is only looked at.
+    fn picture_the_generators(desk: &Desk, window: &Window) {
+        for (name, kind, model) in [
+            ("kling", "fal", "fal-kling-3-pro"),
+            ("painter", "gemini", "gemini-nano-banana-2.1"),
+            ("veo", "runway", "runway-veo-3.1"),
+            ("wan", "comfyui", "comfyui-wan-2.2"),
+        ] {
+            desk.cli(&["generators", "add", name, "--kind", kind, "--model", model, "--url", "http://127.0.0.1:9"]);
+        }
+        window.command("Generators");
+        window.wait_for("tr[data-generator=wan]");
+        save(window, "generators");
+        window.press("Escape Ctrl+Shift+K");
+        window.wait_for(".plan-shots img");
+        save(window, "plan");
+        window.press("Escape");
     }
 
     fn sample() -> Desk {

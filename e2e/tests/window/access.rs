@@ -26,6 +26,7 @@ fn every_control_has_a_name_and_all_text_has_contrast() {
         ("Ctrl+5", ".cut-item"),
         ("Ctrl+E", "dialog.cut-export"),
         ("Escape Ctrl+K", ".palette"),
+        ("Escape Ctrl+Shift+G", ".plan-shots li"),
         ("Escape ?", ".key-list"),
         ("Escape Ctrl+,", ".settings-doctor"),
         ("Escape Ctrl+W", ".start-recent"),
@@ -35,6 +36,14 @@ fn every_control_has_a_name_and_all_text_has_contrast() {
         window.wait_for(awaited);
         found.extend(faults(&window));
     }
+    window.press("Escape");
+    window.command("Generators");
+    window.wait_for("tr[data-generator]");
+    window.click("dialog [name=add]");
+    window.choose("[aria-label=Kind]", "comfyui");
+    window.choose("[aria-label=Model]", "comfyui-wan-2.2");
+    window.wait_for(".generator-bindings");
+    found.extend(faults(&window));
     assert!(found.is_empty(), "{found:#?}");
 
     let plant = "const button = Object.assign(document.createElement('button'), { innerHTML: '<i></i>' });

@@ -51,6 +51,20 @@ fn a_finding_is_followed_to_its_frame_and_waived_by_keyboard() {
 }
 
 #[test]
+fn a_finding_in_a_take_at_another_rate_opens_at_its_time() {
+    let desk = Desk::with_shots(&["A test card with a dropout, 2s"]);
+    let graph = "testsrc2=s=320x180:r=48:d=2,drawbox=t=fill:c=black:enable='between(n,48,71)'";
+    desk.cli(&["takes", "add", "010", &desk.clip("fast.mp4", graph)]);
+    desk.cli(&["pick", "t1"]);
+    let window = desk.open();
+    window.press("Ctrl+4");
+    window.command("Run QC");
+    window.wait_for(".check-finding[data-code=black][aria-current=true]");
+    window.press("Enter");
+    window.wait_for_text(".review-time", "frame 24");
+}
+
+#[test]
 fn a_failing_shot_is_flagged_with_what_was_found_and_re_run() {
     let desk = desk_with_a_fault();
     let window = desk.open();

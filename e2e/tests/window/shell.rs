@@ -113,7 +113,7 @@ fn footage_is_added_through_the_native_dialog() {
 }
 
 pub fn retitle(window: &Window, title: &str) {
-    window.command("Title and notes");
+    window.command("Title, budget and notes");
     crate::board::retype(window, "dialog [name=title]", title);
     window.wait_for_none("dialog");
 }

@@ -25,6 +25,10 @@ impl Meter {
         self.0.set_position((fraction * STEPS) as u64);
     }
 
+    pub fn label(&self, words: &str) {
+        self.0.set_message(words.chars().filter(|c| !c.is_control()).take(60).collect::<String>());
+    }
+
     /// Writes a line above the bar, which also goes to a log where there is no bar.
     pub fn tell(&self, kind: &str, message: &str) {
         self.0.suspend(|| tell(kind, message));

@@ -5,11 +5,7 @@ mod recipe;
 
 use std::{error::Error, fs, path::Path, process::Command, time::Instant};
 
-use shotlock_generate::{
-    DEFAULT_GENERATOR, Workbench,
-    animatic::{Scene, X264_CRF, X264_SPEED, plan},
-    find,
-};
+use shotlock_generate::animatic::{Scene, X264_CRF, X264_SPEED, make, plan};
 use shotlock_media::{Clip, Ffmpeg, Progress};
 use shotlock_model::{
     camera::Move,
@@ -26,21 +22,21 @@ type Outcome<T> = Result<T, Box<dyn Error>>;
 
 fn main() -> Outcome<()> {
     let (ffmpeg, folder) = (Ffmpeg::locate(None)?, tempfile::tempdir()?);
-    let bench =
-        Workbench { ffmpeg: &ffmpeg, media: folder.path(), scratch: folder.path(), progress: &Progress::default() };
+    let media = folder.path();
     let ([image, depth], plates) = (recipe::media_ids(), Path::new(PLATES));
-    fs::copy(plates.join("020.jpg"), bench.media.join(image.file_name()))?;
-    fs::copy(plates.join("020.depth.png"), bench.media.join(depth.file_name()))?;
+    fs::copy(plates.join("020.jpg"), media.join(image.file_name()))?;
+    fs::copy(plates.join("020.depth.png"), media.join(depth.file_name()))?;
     let [flat, deep] = [None, Some(depth)].map(|depth| {
         recipe::recipe(Move::PushIn, Still { image: image.clone(), depth, near: None, focus: None }, SIZE, FRAMES)
     });
-    let (generator, filter) = (find(DEFAULT_GENERATOR)?, zoompan_filter(&flat, bench.media)?);
+    let filter = zoompan_filter(&flat, &ffmpeg, media)?;
+    let animatic = |recipe| Ok(make(recipe, &ffmpeg, media, media, &Progress::default())?);
 
     let mut timings = [const { Vec::new() }; 3];
     for _ in 0..RUNS {
-        timings[0].push(timed(|| zoompan(&bench, &plates.join("020.jpg"), &filter))?);
-        timings[1].push(timed(|| Ok(generator.generate(&flat, &bench)?))?);
-        timings[2].push(timed(|| Ok(generator.generate(&deep, &bench)?))?);
+        timings[0].push(timed(|| zoompan(&ffmpeg, media, &plates.join("020.jpg"), &filter))?);
+        timings[1].push(timed(|| animatic(&flat))?);
+        timings[2].push(timed(|| animatic(&deep))?);
     }
 
     println!(
@@ -60,8 +56,8 @@ fn main() -> Outcome<()> {
 
 /// The same first and last views as the animatic's. The plate is converted once, and is not enlarged beforehand as
 /// it usually is to hide `zoompan`'s jitter, so this is `zoompan` at its fastest.
-fn zoompan_filter(recipe: &Recipe, media: &Path) -> Outcome<String> {
-    let track = plan(&Scene::load(recipe, media)?, recipe);
+fn zoompan_filter(recipe: &Recipe, ffmpeg: &Ffmpeg, media: &Path) -> Outcome<String> {
+    let track = plan(&Scene::load(recipe, ffmpeg, media)?, recipe);
     let ends = [track[0], track[track.len() - 1]];
     let between = |[first, last]: [f64; 2]| format!("({first:.4}{:+.4}*on/{})", last - first, FRAMES - 1);
     let [x, y] = [0, 1].map(|axis| between(ends.map(|pose| pose.aim[axis])));
@@ -72,9 +68,9 @@ fn zoompan_filter(recipe: &Recipe, media: &Path) -> Outcome<String> {
     ))
 }
 
-fn zoompan(bench: &Workbench, plate: &Path, filter: &str) -> Outcome<Clip> {
-    let path = bench.scratch.join("zoompan.mp4");
-    let mut command = Command::new(bench.ffmpeg.path());
+fn zoompan(ffmpeg: &Ffmpeg, scratch: &Path, plate: &Path, filter: &str) -> Outcome<Clip> {
+    let path = scratch.join("zoompan.mp4");
+    let mut command = Command::new(ffmpeg.path());
     command.args(["-nostdin", "-v", "error", "-y", "-i"]).arg(plate).args(["-vf", filter]);
     command.args([
         "-c:v",
@@ -90,7 +86,7 @@ fn zoompan(bench: &Workbench, plate: &Path, filter: &str) -> Outcome<Clip> {
         return Err("zoompan failed".into());
     }
     // The animatic probes its file too.
-    Ok(Clip::open_video(bench.ffmpeg, &path)?)
+    Ok(Clip::open_video(ffmpeg, &path)?)
 }
 
 /// Seconds by the clock, then of CPU.

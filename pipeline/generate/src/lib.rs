@@ -1,26 +1,89 @@
 //! Back ends that turn a recipe into media. Everything here blocks.
 
 pub mod animatic;
+pub mod comfy;
+mod command;
+pub mod embedded;
+mod hosted;
+mod ledger;
+pub mod onnx;
+mod pictures;
+mod result;
+pub mod slurm;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+pub use ledger::{Ledger, NoLedger, Setback};
+pub use result::collect_file;
+use shotlock_infer::Store;
 use shotlock_media::{Clip, Ffmpeg, Progress};
 use shotlock_model::{
-    Error, Result,
-    recipe::{GeneratorCard, Recipe},
-    words,
+    Result,
+    generator::{Kind, ModelPreset, Setup},
+    job::Ticket,
+    machine::Diagnosis,
+    recipe::Recipe,
 };
-
-pub const DEFAULT_GENERATOR: &str = "animatic";
-
-/// Every back end. A new one is a module and a line here.
-const GENERATORS: &[&dyn Generator] = &[&animatic::Animatic];
+use shotlock_remote::keys::Key;
 
 pub trait Generator: Sync {
-    fn card(&self) -> GeneratorCard;
+    /// What stands for a model that has no preset, and under every preset's gaps.
+    fn preset(&self, rig: &Rig) -> Result<ModelPreset>;
 
-    /// Makes the take, in a new file under `bench.scratch`.
-    fn generate(&self, recipe: &Recipe, bench: &Workbench) -> Result<Clip>;
+    /// Makes the take, in a new file under `bench.scratch`. With a ticket, it takes up what was begun.
+    fn generate(&self, recipe: &Recipe, bench: &Workbench) -> Result<Clip, Setback>;
+
+    /// Looks at all that a run needs, and spends nothing.
+    fn test(&self, _rig: &Rig, _preset: &ModelPreset, _key: Option<Key>) -> Vec<Diagnosis> {
+        Vec::new()
+    }
+
+    /// What would stop these recipes, or be lost of them, said before they are queued.
+    fn check(&self, _rig: &Rig, _recipe: &Recipe) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
+    /// Stops this ticket's work, and no other's.
+    fn call_off(&self, _rig: &Rig, _ticket: &Ticket) -> Result<()> {
+        Ok(())
+    }
+
+    /// Where its work is sent, in the form that tickets have.
+    fn hosts(&self, _setup: &Setup) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+}
+
+/// Every back end. A new one is a module and a line here.
+pub fn of(kind: Kind) -> &'static dyn Generator {
+    match kind {
+        Kind::Animatic => &animatic::Animatic,
+        Kind::Onnx => &onnx::Onnx,
+        Kind::Comfyui => &comfy::ComfyUi,
+        Kind::Fal => &hosted::Hosted(&hosted::Fal),
+        Kind::Replicate => &hosted::Hosted(&hosted::Replicate),
+        Kind::Runway => &hosted::Hosted(&hosted::Runway),
+        Kind::Gemini => &hosted::Hosted(&hosted::Gemini),
+        Kind::OpenaiImages => &hosted::Hosted(&hosted::OpenAi),
+        Kind::Command => &command::UsersProgram,
+    }
+}
+
+/// A generator's set-up, with what it refers to.
+#[derive(Debug, Clone, Default)]
+pub struct Rig {
+    pub setup: Setup,
+    /// The preset that the set-up names, if it names one.
+    pub named: Option<ModelPreset>,
+    pub workflow: Option<comfy::Workflow>,
+}
+
+/// The local models, fetched where they are missing.
+pub trait Models: Sync {
+    fn store(&self) -> Result<Store>;
+    /// The folder of a diffusion model, by its path or its name on the hub.
+    fn painter(&self, model: &str, progress: &Progress) -> Result<PathBuf>;
+    fn fetch_depth(&self, progress: &Progress) -> Result<()>;
 }
 
 /// What a generator works with.
@@ -31,15 +94,14 @@ pub struct Workbench<'a> {
     /// An empty folder, deleted afterwards.
     pub scratch: &'a Path,
     pub progress: &'a Progress,
+    pub rig: &'a Rig,
+    /// Which of the generator's hosts this job goes to.
+    pub host: &'a str,
+    pub ticket: Option<&'a Ticket>,
+    pub ledger: &'a dyn Ledger,
+    pub models: &'a dyn Models,
 }
 
-pub fn cards() -> Vec<GeneratorCard> {
-    GENERATORS.iter().map(|generator| generator.card()).collect()
-}
-
-pub fn find(name: &str) -> Result<&'static dyn Generator> {
-    GENERATORS.iter().copied().find(|generator| generator.card().name == name).ok_or_else(|| {
-        let known = words::list(cards().into_iter().map(|card| card.name));
-        Error::not_found(format!("There is no generator \"{name}\". Use one of: {known}."))
-    })
+fn diagnosis(check: &str, found: Result<String>) -> Diagnosis {
+    Diagnosis { check: check.into(), ok: found.is_ok(), detail: found.unwrap_or_else(|error| error.message) }
 }

@@ -1,13 +1,17 @@
 //! The model store, and one module for each model. The only crate that touches ONNX Runtime. Everything here blocks.
 
+mod depth;
+pub mod diffusion;
 mod dinov2;
 mod feature;
+mod graph;
 pub mod manifest;
 mod minilm;
 pub mod runtime;
 mod smolvlm;
 mod store;
 
+pub use depth::DepthAnything;
 pub use dinov2::{Dinov2, PATCH_PIXELS, Patches};
 pub use feature::Feature;
 pub use minilm::MiniLm;

@@ -19,6 +19,9 @@ pub struct Model {
     pub licence: String,
     pub repository: String,
     pub revision: String,
+    /// Fetched only by name, or when it is first used.
+    #[serde(default)]
+    pub optional: bool,
     pub files: Vec<Pinned>,
 }
 

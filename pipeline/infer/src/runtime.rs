@@ -13,12 +13,15 @@ use image::RgbImage;
 use ort::{
     environment::Environment,
     ep::{self, ExecutionProvider, ExecutionProviderDispatch},
-    session::Session,
+    session::{Session, builder::SessionBuilder},
     value::Tensor,
 };
 use shotlock_model::{Error, Result, error::AtPath};
 
-use crate::Store;
+use crate::{
+    Store,
+    graph::{Array, planes},
+};
 
 /// Its name among the models, and its folder in the store.
 pub const NAME: &str = "onnxruntime";
@@ -133,12 +136,24 @@ impl Runtime {
 
     /// `folder` holds the weights that the graph points at. A GPU that refuses the graph leaves it to the CPU.
     pub(crate) fn session(&self, graph: &[u8], folder: &Path) -> Result<Session> {
-        let open = |providers: &[ExecutionProviderDispatch]| -> ort::Result<Session> {
-            Session::builder(&self.environment)?
+        self.on_best_device(|builder| {
+            builder
                 .with_config_entry("session.model_external_initializers_file_folder_path", folder.to_string_lossy())?
                 .with_intra_op_spinning(false)?
-                .with_execution_providers(providers)?
                 .commit_from_memory(graph)
+        })
+    }
+
+    /// For a model that has the machine to itself while it runs.
+    pub(crate) fn session_of_file(&self, path: &Path) -> Result<Session> {
+        self.on_best_device(|builder| {
+            builder.with_config_entry("session.force_spinning_stop", "1")?.commit_from_file(path)
+        })
+    }
+
+    fn on_best_device(&self, commit: impl Fn(SessionBuilder) -> ort::Result<Session>) -> Result<Session> {
+        let open = |providers: &[ExecutionProviderDispatch]| -> ort::Result<Session> {
+            commit(Session::builder(&self.environment)?.with_execution_providers(providers)?)
         };
         let on_gpu = self.gpu().and_then(|(_, provider)| open(&[provider]).ok());
         on_gpu.map_or_else(|| open(&[]), Ok).map_err(failed)
@@ -149,11 +164,7 @@ pub(crate) fn failed(cause: impl Display) -> Error {
     Error::failed(format!("A model could not be run: {cause}"))
 }
 
-/// One plane for each of red, green and blue, less `mean` and over `spread`.
 pub(crate) fn pixels(picture: &RgbImage, mean: [f32; 3], spread: [f32; 3]) -> Result<Tensor<f32>> {
-    let plane = |channel: usize| {
-        picture.pixels().map(move |pixel| (f32::from(pixel[channel]) / 255.0 - mean[channel]) / spread[channel])
-    };
-    let shape = [1, 3, picture.height() as usize, picture.width() as usize];
-    Tensor::from_array((shape, (0..3).flat_map(plane).collect::<Vec<_>>())).map_err(failed)
+    let Array { shape, values } = planes(picture, mean, spread);
+    Tensor::from_array((shape, values)).map_err(failed)
 }

@@ -137,6 +137,20 @@ impl Frame {
         }
     }
 
+    /// Its middle, of a size that is no larger.
+    pub(crate) fn middle(&self, size: Size) -> Self {
+        let mut inner = Self::black(size);
+        let margin = |outer: u32, inner: u32| (outer.saturating_sub(inner) as usize / 2) & !1;
+        let (left, top) = (margin(self.size.width, size.width), margin(self.size.height, size.height));
+        for ((to, from), shrink) in inner.planes_mut().into_iter().zip(self.planes()).zip([1, 2, 2]) {
+            let from = from.chunks(self.size.width as usize / shrink).skip(top / shrink);
+            for (to, from) in to.chunks_mut(size.width as usize / shrink).zip(from) {
+                to.copy_from_slice(&from[left / shrink..][..to.len()]);
+            }
+        }
+        inner
+    }
+
     /// Makes BT.709 of samples that were coded with another matrix.
     ///
     /// FFmpeg does this by way of 8-bit RGB, which shifts colours a little on each pass. Grey is grey in every

@@ -6,7 +6,7 @@ use image::RgbImage;
 use shotlock_model::{Result, recipe::Grade};
 
 use crate::{
-    Clip, Decode, Ffmpeg, Frame, FrameReader, Progress, VideoWriter, child::Child, encode::counted,
+    Clip, Decode, Ffmpeg, Frame, FrameReader, Progress, VideoWriter, child::Child, clip::scratch_file, encode::counted,
     ffmpeg::file_argument, still,
 };
 
@@ -35,24 +35,38 @@ pub fn graded(picture: &RgbImage, grade: &Grade) -> RgbImage {
 
 /// Writes a corrected copy into `scratch`, with the sound as it was.
 pub fn graded_clip(ffmpeg: &Ffmpeg, clip: &Clip, grade: &Grade, scratch: &Path, progress: &Progress) -> Result<Clip> {
-    let info = &clip.info;
+    let of_frame = |frame: &Frame| Frame::from_rgb(&graded(&frame.to_rgb(), grade));
+    repainted(ffmpeg, clip, (&|picture| graded(picture, grade), &of_frame), scratch, progress)
+}
+
+/// What is done to a still, and the same for a clip's frame.
+type Change<'a> = (&'a dyn Fn(&RgbImage) -> RgbImage, &'a dyn Fn(&Frame) -> Frame);
+
+pub(crate) fn repainted(
+    ffmpeg: &Ffmpeg,
+    clip: &Clip,
+    change: Change,
+    scratch: &Path,
+    progress: &Progress,
+) -> Result<Clip> {
+    let (info, (of_still, of_frame)) = (&clip.info, change);
     if info.still {
-        let path = scratch.join("graded.png");
-        still::save_png(&graded(&still::load(&clip.path)?, grade), &path)?;
+        let path = scratch_file(scratch, ".png")?;
+        still::save_png(&of_still(&still::load(&clip.path)?), &path)?;
         return Clip::open_still(&path);
     }
     let decode = Decode { rate: Some(info.rate), ..Decode::within(info, info.size) };
-    let mut reader = FrameReader::open(ffmpeg, clip, decode)?;
-    let mut writer = VideoWriter::intermediate(ffmpeg, decode.size, info.rate, &scratch.join("graded.mp4"))?;
+    let (mut reader, size) = (FrameReader::open(ffmpeg, clip, decode)?, of_frame(&Frame::black(decode.size)).size());
+    let mut writer = VideoWriter::intermediate(ffmpeg, size, info.rate, &scratch_file(scratch, ".mp4")?)?;
     while let Some(frame) = reader.next_frame()? {
-        writer.write(&Frame::from_rgb(&graded(&frame.to_rgb(), grade)))?;
+        writer.write(&of_frame(frame))?;
         progress.step(writer.frames(), info.frames)?;
     }
     let silent = writer.finish()?;
     if info.sound.is_none() {
         return Ok(silent);
     }
-    let (sound, path) = (scratch.join("graded.wav"), scratch.join("graded.mov"));
+    let (sound, path) = (scratch_file(scratch, ".wav")?, scratch_file(scratch, ".mov")?);
     crate::proxy::sound(ffmpeg, clip, &sound)?;
     let mut command = ffmpeg.command();
     command.args(ffmpeg.input(&silent.path)).args(ffmpeg.input(&sound)).args(["-c", "copy"]).arg(file_argument(&path));

@@ -2,7 +2,7 @@
 
 use std::{fs::File, io::Read, path::Path};
 
-use image::{RgbImage, codecs::jpeg::JpegEncoder};
+use image::RgbImage;
 use shotlock_model::{
     Error, Result,
     media::{PACK_FRAMES, Size},
@@ -107,9 +107,7 @@ fn jpeg_of_still(path: &Path, bounds: Size) -> Result<Vec<u8>> {
 }
 
 fn jpeg_of(picture: &RgbImage) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    JpegEncoder::new_with_quality(&mut bytes, JPEG_QUALITY).encode_image(picture).map_err(still::unreadable)?;
-    Ok(bytes)
+    still::jpeg(picture, JPEG_QUALITY)
 }
 
 #[cfg(test)]

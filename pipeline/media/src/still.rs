@@ -12,7 +12,7 @@ use fast_image_resize::{
 };
 use image::{
     DynamicImage, ImageBuffer, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits, Luma, RgbImage, RgbaImage,
-    metadata::Orientation,
+    codecs::jpeg::JpegEncoder, metadata::Orientation,
 };
 use moxcms::{ColorProfile, DataColorSpace, Layout, TransformOptions};
 use shotlock_model::{Error, Result, error::AtPath, media::Size};
@@ -55,10 +55,24 @@ pub fn resize(picture: &RgbImage, size: Size) -> Result<RgbImage> {
 }
 
 pub fn save_png(picture: &RgbImage, path: &Path) -> Result<()> {
-    picture.save_with_format(path, ImageFormat::Png).map_err(|cause| match cause {
+    picture.save_with_format(path, ImageFormat::Png).map_err(|cause| unwritable(cause, path))
+}
+
+pub fn save_depth(map: &DepthImage, path: &Path) -> Result<()> {
+    map.save_with_format(path, ImageFormat::Png).map_err(|cause| unwritable(cause, path))
+}
+
+pub fn jpeg(picture: &RgbImage, quality: u8) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    JpegEncoder::new_with_quality(&mut bytes, quality).encode_image(picture).map_err(unreadable)?;
+    Ok(bytes)
+}
+
+fn unwritable(cause: ImageError, path: &Path) -> Error {
+    match cause {
         ImageError::IoError(cause) => Error::io(path, &cause),
         other => unreadable(other),
-    })
+    }
 }
 
 pub fn size_of(picture: &RgbImage) -> Size {

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use crate::{Error, keys::Action};
 // The table below is expanded in other crates, which find its types here.
 pub use crate::{
-    cut::*, finding::*, history::*, id::*, job::*, lock::*, look::*, machine::*, note::*, preset::*, project::*,
-    ranking::*, recipe::*, shot::*, status::*, take::*,
+    cut::*, finding::*, generator::*, history::*, id::*, job::*, lock::*, look::*, machine::*, note::*, preset::*,
+    project::*, ranking::*, recipe::*, shot::*, status::*, take::*,
 };
 
 /// Hands every request to the macro `$each`. The page makes a function of each, and the window a call to its handler.
@@ -36,6 +36,12 @@ macro_rules! requests {
             fn presets() -> Vec<Preset>;
             fn look_presets() -> Vec<LookPreset>;
             fn generators() -> Vec<GeneratorCard>;
+            fn model_presets() -> Vec<ModelPreset>;
+            fn generator_setup(name: String) -> Setup;
+            fn save_generator(setup: Setup, key: Option<String>, is_new: bool) -> GeneratorCard;
+            fn remove_generator(name: String) -> ();
+            fn test_generator(setup: Setup, key: Option<String>) -> Vec<Diagnosis>;
+            fn workflow_inputs(setup: Setup) -> WorkflowInputs;
 
             fn status() -> Status;
             fn set_project(fields: Vec<(String, String)>) -> Project;
@@ -55,6 +61,9 @@ macro_rules! requests {
             fn preview_lock() -> LockReport;
             fn lock() -> LockReport;
             fn generate(request: GenerateRequest) -> Plan;
+            fn compare_generators() -> Vec<Compared>;
+            fn spend() -> Spend;
+            fn adopt_ticket(job: JobId, ticket: String) -> ();
             fn cancel_jobs(jobs: Vec<JobId>) -> ();
             fn retry_jobs(jobs: Vec<JobId>) -> ();
             fn pause_jobs(jobs: Vec<JobId>) -> ();
@@ -140,6 +149,9 @@ pub enum Task {
     /// The cold viewer watches each of a shot's takes.
     Watch(ShotId),
     PullModels,
+    /// Works out the depth map of each shot's plate.
+    Depth(Vec<ShotId>),
+    Draft(Brief),
     Export(ExportRequest),
     AddTakes {
         shot: ShotId,
@@ -151,6 +163,7 @@ pub enum Task {
 pub enum TaskKind {
     Qc,
     Export,
+    /// Work for the Board.
     AddTakes,
 }
 
@@ -165,7 +178,7 @@ impl Task {
             | Self::Watch(_)
             | Self::PullModels => TaskKind::Qc,
             Self::Export(_) => TaskKind::Export,
-            Self::AddTakes { .. } => TaskKind::AddTakes,
+            Self::AddTakes { .. } | Self::Depth(_) | Self::Draft(_) => TaskKind::AddTakes,
         }
     }
 }
@@ -227,4 +240,5 @@ pub enum FileKind {
     Any,
     ShotList,
     Still,
+    Workflow,
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    generator::Credit,
     id::{MediaId, ShotId, TakeId},
     media::{MediaInfo, Size},
     time::Rate,
@@ -69,5 +70,7 @@ pub struct ExportReport {
     pub draft: bool,
     pub segments_rendered: usize,
     pub segments_reused: usize,
+    /// Those that made the picks, or what the picks were made from.
+    pub models: Vec<Credit>,
     pub warnings: Vec<String>,
 }

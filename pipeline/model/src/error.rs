@@ -13,6 +13,8 @@ named_enum! {
         NoLock = "no-lock",
         NoPick = "no-pick",
         OpenError = "open-error",
+        PriceNotAccepted = "price-not-accepted",
+        OverBudget = "over-budget",
         Usage = "usage",
         BadInput = "bad-input",
         BadMedia = "bad-media",
@@ -33,7 +35,7 @@ impl ErrorCode {
     pub fn exit_status(self) -> u8 {
         use ErrorCode::*;
         match self {
-            NoLock | NoPick | OpenError => 1,
+            NoLock | NoPick | OpenError | PriceNotAccepted | OverBudget => 1,
             Usage | BadInput | BadMedia | NotFound | NoProject | NewerProject | ReadOnly => 2,
             ProjectMoved | DiskFull | NoFfmpeg | Cancelled | Failed => 3,
         }

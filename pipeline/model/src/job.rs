@@ -1,11 +1,15 @@
 //! Queued work, and the plans that ask for it.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    generator::{InputSettings, Kind},
     id::{JobId, ShotId, TakeId},
     names::named_enum,
     recipe::Recipe,
+    take::Role,
 };
 
 /// How many takes a shot gets where nobody says.
@@ -39,7 +43,13 @@ pub struct Job {
     pub batch: i64,
     pub shot: ShotId,
     pub generator: String,
+    pub role: Role,
     pub state: JobState,
+    /// What its service last said of it.
+    pub note: Option<String>,
+    pub ticket: Option<Ticket>,
+    /// What it is expected to cost. `None` where that is not known.
+    pub dollars: Option<f64>,
     /// From 0 to 1.
     pub progress: f32,
     pub frames: u32,
@@ -48,6 +58,29 @@ pub struct Job {
     /// Milliseconds since 1970.
     pub started_ms: Option<i64>,
     pub finished_ms: Option<i64>,
+}
+
+/// The receipt of a job that has been sent, or may have been. It is stored before anything is sent.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Ticket {
+    pub kind: Kind,
+    /// The service's address when it was sent, or the folder of a Slurm task.
+    pub host: String,
+    pub model: String,
+    /// Ours, and never used twice.
+    pub nonce: String,
+    pub sent_ms: i64,
+    /// The service's. `None` until it has answered.
+    pub id: Option<String>,
+    /// Addresses that the service gave for it.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub links: BTreeMap<String, String>,
+    /// The id was found in the service's list, and not given in answer to the request.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub looked_up: bool,
+    /// A person has agreed to buy it again, should the service not have it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub replaceable: bool,
 }
 
 /// Which shots get new takes.
@@ -62,6 +95,10 @@ pub enum Wanted {
     Flagged,
     /// As `Flagged`, whether or not the shot has a flag.
     Rerun,
+    /// More takes like this one, as its children.
+    Like(TakeId),
+    /// This take, worked over by an upscaler or a video-to-video model.
+    From(TakeId),
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -70,12 +107,28 @@ pub struct GenerateRequest {
     /// Narrows it to these shots, unless it is empty.
     pub shots: Vec<String>,
     pub takes: Option<u32>,
-    /// Where it is `None`, the parent take's generator or else the default.
-    pub generator: Option<String>,
+    /// Each makes `takes` of every shot. Where there is none, the parent take's generator or else the default.
+    pub generators: Vec<String>,
+    /// Stills to pick from, which later takes start on.
+    pub keyframes: bool,
+    /// Laid over the generator's own.
+    pub settings: InputSettings,
+    pub slurm: bool,
+    pub consent: Consent,
     /// Faults to put right, besides those that the last QC found in the parent takes.
     pub faults: Vec<(ShotId, crate::finding::Code)>,
     /// Plans it and queues nothing.
     pub dry_run: bool,
+}
+
+/// The price that a person has accepted.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub enum Consent {
+    #[default]
+    Free,
+    UpTo(f64),
+    /// Even one that is not known.
+    Any,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -84,12 +137,53 @@ pub struct PlannedJob {
     pub id: Option<JobId>,
     pub shot: ShotId,
     pub parent: Option<TakeId>,
+    /// `None` where it is not known.
+    pub dollars: Option<f64>,
+    pub slurm: bool,
     pub recipe: Recipe,
+}
+
+impl PlannedJob {
+    /// It starts a program, or may cost money, so only whoever queued it runs it unasked.
+    pub fn needs_owner(&self) -> bool {
+        self.slurm || self.recipe.order.is_some()
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Plan {
     pub jobs: Vec<PlannedJob>,
+    /// Of the jobs whose price is known.
     pub dollars: f64,
+    /// The project's budget, less what is spent and what is queued.
+    pub budget_left: Option<f64>,
     pub warnings: Vec<String>,
+}
+
+impl Plan {
+    pub fn has_unknown_price(&self) -> bool {
+        self.jobs.iter().any(|job| job.dollars.is_none())
+    }
+
+    pub fn price(&self) -> String {
+        match (self.has_unknown_price(), crate::words::dollars(self.dollars)) {
+            (false, known) => known,
+            (true, _) if self.dollars == 0.0 => "an unknown price".into(),
+            (true, known) => format!("{known} and an unknown price"),
+        }
+    }
+
+    /// The least that lets it be queued.
+    pub fn consent(&self) -> Consent {
+        if self.has_unknown_price() { Consent::Any } else { Consent::UpTo(self.dollars) }
+    }
+
+    pub fn is_covered_by(&self, consent: Consent) -> bool {
+        let most = match consent {
+            Consent::Any => return true,
+            Consent::UpTo(dollars) => dollars,
+            Consent::Free => 0.0,
+        };
+        !self.has_unknown_price() && self.dollars <= most + 1e-9
+    }
 }

@@ -93,6 +93,7 @@ actions! {
         OpenProject "open-project" "Open a project…" ["Ctrl+O"];
         CloseProject "close-project" "Close the project" ["Ctrl+W"];
         ImportShots "import-shots" "Import a shot list…" ["Ctrl+I"] in Board;
+        DraftShots "draft-shots" "Draft shots from a brief…" [];
         ExportShots "export-shots" "Export the shot list…" [] in Board;
         AddTakes "add-takes" "Add footage to this shot…" ["Ctrl+Shift+I"];
         Export "export" "Export the film…" ["Ctrl+E"] in Cut;
@@ -102,7 +103,7 @@ actions! {
     Edit {
         Undo "undo" "Undo" ["Ctrl+Z"];
         Redo "redo" "Redo" ["Ctrl+Shift+Z", "Ctrl+Y"];
-        EditProject "edit-project" "Title and notes…" [];
+        EditProject "edit-project" "Title, budget and notes…" [];
         NameVersion "name-version" "Name this version…" ["Ctrl+S"];
     }
     View {
@@ -123,6 +124,9 @@ actions! {
         NewSheet "new-sheet" "Add a cast sheet…" [] in Look;
         Lock "lock" "Lock…" ["Ctrl+L"] in Look;
         Generate "generate" "Generate missing and stale takes" ["Ctrl+G"];
+        GenerateWith "generate-with" "Generate this shot with…" ["Ctrl+Shift+G"];
+        Keyframes "keyframes" "Paint keyframes…" ["Ctrl+Shift+K"];
+        Generators "generators" "Generators…" [];
         RerunFlagged "rerun-flagged" "Re-run all flagged shots" ["Shift+R"];
         RunQc "run-qc" "Run QC" ["Ctrl+Shift+C"] in Check;
         SuggestPicks "suggest-picks" "Suggest picks…" ["Ctrl+Shift+P"];
@@ -159,6 +163,7 @@ actions! {
         RemoveShots "remove-shots" "Remove" ["Delete", "Backspace"];
         SetScene "set-scene" "Group in a scene…" ["S"];
         SetPlate "set-plate" "Choose a plate…" ["P"];
+        EstimateDepth "estimate-depth" "Work out the plate's depth" [];
         ShowPrompt "show-prompt" "Show the prompt" ["Shift+P"];
         SetTarget "set-target" "Set the target length" [];
     }
@@ -195,6 +200,9 @@ actions! {
         Pick "pick" "Pick" ["P"];
         Reject "reject" "Reject" ["X"];
         ClearVerdict "clear-verdict" "Clear the verdict" ["U"];
+        MoreLike "more-like" "More like this take" ["Shift+M"];
+        SendTake "send-take" "Upscale or restyle this take…" ["Shift+U"];
+        SwitchRole "switch-role" "Keyframes or clips" ["V"];
         NextUndecided "next-undecided" "Next undecided shot" ["Shift+Down"];
         AutoAdvance "auto-advance" "Advance after a pick" [];
         TrimIn "trim-in" "Trim the start" ["I"];

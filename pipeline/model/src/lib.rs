@@ -6,6 +6,7 @@ pub mod cut;
 pub mod duration;
 pub mod error;
 pub mod finding;
+pub mod generator;
 pub mod history;
 pub mod id;
 pub mod job;

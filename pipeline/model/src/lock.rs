@@ -52,7 +52,11 @@ impl Draft {
             .flat_map(|sheet| sheet.stills.iter().map(|still| (still, format!("a still of {}", sheet.name))));
         let plates =
             self.shots.iter().filter_map(|shot| Some((shot.plate.as_ref()?, format!("the plate of shot {}", shot.id))));
-        references.chain(cast).chain(plates).collect()
+        let ends = self
+            .shots
+            .iter()
+            .filter_map(|shot| Some((shot.end.as_ref()?, format!("the end frame of shot {}", shot.id))));
+        references.chain(cast).chain(plates).chain(ends).collect()
     }
 
     fn named_sheets(&self) -> Vec<(&str, &Sheet)> {
@@ -106,6 +110,8 @@ fn shot_fields(was: &Shot, now: &Shot) -> Vec<&'static str> {
         ("spoken line", was.line != now.line),
         ("notes", was.notes != now.notes),
         ("plate", was.plate != now.plate),
+        ("end frame", was.end != now.end),
+        ("start", was.continues != now.continues),
     ])
 }
 

@@ -19,6 +19,13 @@ pub struct Settings {
     /// An OpenAI-compatible endpoint that takes the local cold viewer's place, and its model.
     pub viewer_url: Option<String>,
     pub viewer_model: Option<String>,
+    /// An OpenAI-compatible endpoint that drafts shots from a brief, and its model.
+    pub writer_url: Option<String>,
+    pub writer_model: Option<String>,
+    /// A folder that the cluster's nodes share with this machine, where the project's is not one.
+    pub slurm_folder: Option<PathBuf>,
+    /// More for `sbatch`, such as `--partition=gpu`.
+    pub slurm_options: Option<String>,
     /// The keys that replace an action's usual ones, by the action's name.
     pub keys: BTreeMap<String, Vec<String>>,
 }
@@ -40,11 +47,13 @@ pub struct ModelCard {
     pub licence: String,
     pub bytes: u64,
     pub present: bool,
+    /// A generator fetches it when it needs it. QC does not.
+    pub optional: bool,
 }
 
 impl Models {
     pub fn missing_bytes(&self) -> u64 {
-        self.models.iter().filter(|model| !model.present).map(|model| model.bytes).sum()
+        self.models.iter().filter(|model| !model.present && !model.optional).map(|model| model.bytes).sum()
     }
 }
 

@@ -4,7 +4,13 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result, duration, media::Size, shot::check_length, time::Rate, words::non_empty};
+use crate::{
+    Error, Result, duration,
+    media::Size,
+    shot::check_length,
+    time::Rate,
+    words::{non_empty, read_dollars},
+};
 
 pub const SIDES: RangeInclusive<u32> = 16..=8192;
 pub const FRAMES_A_SECOND: RangeInclusive<f64> = 1.0..=240.0;
@@ -19,6 +25,9 @@ pub struct Project {
     pub notes: String,
     /// The length that the film is meant to have.
     pub target_seconds: Option<f64>,
+    /// The most dollars that its jobs may cost, in all.
+    #[serde(default)]
+    pub budget: Option<f64>,
 }
 
 impl Default for Project {
@@ -30,24 +39,26 @@ impl Default for Project {
             logline: String::new(),
             notes: String::new(),
             target_seconds: None,
+            budget: None,
         }
     }
 }
 
 impl Project {
-    /// Sets `title`, `logline`, `notes` or `target_seconds` from text.
+    /// Sets `title`, `logline`, `notes`, `target_seconds` or `budget` from text.
     pub fn set(&mut self, field: &str, text: &str) -> Result<()> {
         check_length(field, text)?;
         match field {
             "title" => self.title = text.trim().into(),
             "logline" => self.logline = text.trim().into(),
             "notes" => self.notes = text.trim().into(),
+            "budget" => self.budget = non_empty(text).as_deref().map(read_dollars).transpose()?,
             "target_seconds" => {
                 self.target_seconds = non_empty(text).map(|text| duration::parse(&text, self.rate)).transpose()?
             }
             _ => {
                 return Err(Error::bad_input(format!(
-                    "A project has no field \"{field}\". Use title, logline, notes or target_seconds."
+                    "A project has no field \"{field}\". Use title, logline, notes, target_seconds or budget."
                 )));
             }
         }
@@ -59,6 +70,10 @@ impl Project {
             let (size, least, most) = (self.size, SIDES.start(), SIDES.end());
             return Err(Error::bad_input(format!("A film cannot be {size}. Use even sides from {least} to {most}.")));
         }
+        self.budget
+            .map(|budget| read_dollars(&budget.to_string()))
+            .transpose()
+            .map_err(|error| error.about("budget"))?;
         if !FRAMES_A_SECOND.contains(&self.rate.fps()) {
             let (fps, least, most) = (self.rate.label(), FRAMES_A_SECOND.start(), FRAMES_A_SECOND.end());
             return Err(Error::bad_input(format!(

@@ -52,7 +52,7 @@ pub struct MendRequest {
     /// Narrows it to these shots, unless it is empty.
     pub shots: Vec<String>,
     pub takes: Option<u32>,
-    pub generator: Option<String>,
+    pub generators: Vec<String>,
     pub rounds: u32,
     /// No round starts that would take the spend past this.
     pub max_dollars: f64,
@@ -60,7 +60,7 @@ pub struct MendRequest {
 
 impl Default for MendRequest {
     fn default() -> Self {
-        Self { shots: Vec::new(), takes: None, generator: None, rounds: DEFAULT_ROUNDS, max_dollars: 0.0 }
+        Self { shots: Vec::new(), takes: None, generators: Vec::new(), rounds: DEFAULT_ROUNDS, max_dollars: 0.0 }
     }
 }
 

@@ -1,16 +1,21 @@
 //! All that made a take, and the rule for when it is stale.
 
+use std::collections::HashMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{
     camera::{Camera, Move},
     finding::Code,
+    generator::{InputSettings, Kind, ModelPreset, Order},
+    id::{MediaId, ShotId, TakeId},
     lock::{Draft, Lock},
     look::{Sheet, featured},
     media::{Size, Still},
     names::named_enum,
     project::Project,
     shot::{Part, Parts, Shot},
+    take::{Role, Take},
     time::Rate,
 };
 
@@ -38,6 +43,23 @@ pub struct Recipe {
     /// Applied in turn to what the generator made.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub grades: Vec<Grade>,
+    #[serde(default, skip_serializing_if = "Role::is_clip")]
+    pub role: Role,
+    /// What people asked for on the way here, in flags' notes. The prompt has them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+    /// Any other inputs of the model or workflow.
+    #[serde(default, skip_serializing_if = "InputSettings::is_empty")]
+    pub settings: InputSettings,
+    /// The pick that it builds on: its own shot's keyframe, or the clip of the shot that it continues.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub basis: Option<Basis>,
+    /// The take that it works on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<SourceTake>,
+    /// `None` for the animatic, which does whatever is asked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub order: Option<Order>,
     #[serde(flatten)]
     pub inputs: Inputs,
 }
@@ -69,12 +91,39 @@ pub struct Inputs {
     pub avoid: String,
     pub cast: Vec<Sheet>,
     pub plate: Option<Still>,
-    /// Empty where a plate or a cast still is used in their place.
+    /// Empty where the animatic uses a plate or a cast still in their place.
     pub references: Vec<Still>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub end: Option<Still>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub continues: bool,
 }
 
 named_enum! {
-    StartKind as "a kind of start" { Plate = "plate", Cast = "cast", Reference = "reference" }
+    StartKind as "a kind of start" {
+        Plate = "plate",
+        Cast = "cast",
+        Reference = "reference",
+        Keyframe = "keyframe",
+        Previous = "previous",
+        Take = "take",
+    }
+}
+
+impl StartKind {
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Cast => "cast still",
+            Self::Previous => "last frame of the shot before",
+            Self::Take => "first frame of the take",
+            _ => self.name(),
+        }
+    }
+
+    /// Somebody chose its framing for this shot.
+    pub fn is_composed(self) -> bool {
+        !matches!(self, Self::Cast | Self::Reference)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -82,19 +131,66 @@ pub struct Start {
     pub from: StartKind,
     #[serde(flatten)]
     pub still: Still,
+    /// The take that it comes from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub take: Option<TakeId>,
+    /// Where `still.image` is a clip, the frame of it, at the project's rate.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub frame: Option<u32>,
 }
 
-/// A back end, as people choose between them.
+impl Start {
+    pub fn of(from: StartKind, still: Still) -> Self {
+        Self { from, still, take: None, frame: None }
+    }
+
+    pub fn in_take(from: StartKind, take: &Take, frame: u32) -> Self {
+        let still = Still { image: take.media.clone(), depth: None, near: None, focus: None };
+        Self { from, still, take: Some(take.id), frame: (!take.info.still).then_some(frame) }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct GeneratorCard {
-    pub name: String,
-    pub kind: String,
-    pub model: String,
-    pub about: String,
-    pub licence: String,
-    /// It cannot work from words alone.
-    pub needs_start: bool,
-    pub dollars_a_second: f64,
+pub struct Basis {
+    pub shot: ShotId,
+    pub take: TakeId,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct SourceTake {
+    pub take: TakeId,
+    pub media: MediaId,
+    pub seconds: f64,
+    /// It came from elsewhere, so what is made of it never goes stale.
+    pub imported: bool,
+    /// What the first of the takes before it was made from.
+    pub inputs: Option<Box<MadeFrom>>,
+}
+
+/// What a lock is compared with.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct MadeFrom {
+    pub inputs: Inputs,
+    pub for_a_model: bool,
+}
+
+/// The picked take of each shot, in each role.
+#[derive(Debug, Clone, Default)]
+pub struct Picks {
+    pub keyframes: HashMap<ShotId, TakeId>,
+    pub clips: HashMap<ShotId, TakeId>,
+}
+
+impl Picks {
+    /// Whether a clip of `shot` that was made on `basis` would be made on another pick now.
+    pub fn have_left(&self, shot: &ShotId, basis: Option<&Basis>) -> bool {
+        match basis {
+            Some(earlier) if earlier.shot != *shot => {
+                self.clips.get(&earlier.shot).is_some_and(|&pick| pick != earlier.take)
+            }
+            _ => self.keyframes.get(shot).copied() != basis.map(|basis| basis.take),
+        }
+    }
 }
 
 /// Which of a shot's takes a recipe is for.
@@ -107,10 +203,11 @@ pub struct Draw {
 }
 
 impl Inputs {
-    pub fn resolve(shot: &Shot, frozen: &Draft) -> Self {
+    /// A model sees the references even where the shot has a still of its own.
+    pub fn resolve(shot: &Shot, frozen: &Draft, for_a_model: bool) -> Self {
         let cast: Vec<Sheet> = featured(shot, &frozen.cast).into_iter().cloned().collect();
         let has_own_still = shot.plate.is_some() || cast.iter().any(|sheet| !sheet.stills.is_empty());
-        let mut references = if has_own_still { Vec::new() } else { frozen.look.references.clone() };
+        let mut references = if has_own_still && !for_a_model { Vec::new() } else { frozen.look.references.clone() };
         // The references are a set: putting them in another order stales nothing.
         references.sort_by(|a, b| a.image.cmp(&b.image));
         Self {
@@ -121,19 +218,28 @@ impl Inputs {
             cast,
             plate: shot.plate.clone(),
             references,
+            end: shot.end.clone().filter(|_| for_a_model),
+            continues: shot.continues,
         }
     }
 
     fn start(&self, references: &[Still], turn: usize) -> Option<Start> {
         let in_turn = |stills: &[Still]| stills.get(turn.checked_rem(stills.len())?).cloned();
-        let from = |from| move |still| Start { from, still };
+        let from = |from| move |still| Start::of(from, still);
         (self.plate.clone().map(from(StartKind::Plate)))
             .or_else(|| self.cast.iter().find_map(|sheet| in_turn(&sheet.stills)).map(from(StartKind::Cast)))
             .or_else(|| in_turn(references).map(from(StartKind::Reference)))
     }
 
-    /// The shot's words, then each featured sheet's description, then the locked descriptors verbatim.
+    /// The scene, then the locked descriptors verbatim.
     fn prompt(&self) -> String {
+        let mut halves = vec![self.scene(), self.style.clone()];
+        halves.retain(|half| !half.is_empty());
+        halves.join(". ")
+    }
+
+    /// The shot's words, then each featured sheet's description.
+    pub(crate) fn scene(&self) -> String {
         let words = |parts: &[Part], between| {
             parts.iter().filter_map(|&part| self.parts.words(part)).collect::<Vec<_>>().join(between)
         };
@@ -145,19 +251,25 @@ impl Inputs {
         let described = self.cast.iter().filter(|sheet| !sheet.description.is_empty());
         let mut sentences = vec![scene.join(", ")];
         sentences.extend(described.map(|sheet| format!("{}: {}", sheet.name, sheet.description.trim_end_matches('.'))));
-        sentences.push(self.style.clone());
         sentences.retain(|sentence| !sentence.is_empty());
         sentences.join(". ")
     }
 }
 
 impl Recipe {
-    pub fn resolve(project: &Project, lock: &Lock, shot: &Shot, generator: &GeneratorCard, draw: Draw) -> Self {
-        let inputs = Inputs::resolve(shot, &lock.frozen);
+    pub fn resolve(
+        project: &Project,
+        lock: &Lock,
+        shot: &Shot,
+        generator: &str,
+        preset: &ModelPreset,
+        draw: Draw,
+    ) -> Self {
+        let inputs = Inputs::resolve(shot, &lock.frozen, preset.kind != Kind::Animatic);
         Self {
             format: RECIPE_FORMAT,
-            generator: generator.name.clone(),
-            model: generator.model.clone(),
+            generator: generator.into(),
+            model: preset.model.clone(),
             lock: lock.number,
             prompt: inputs.prompt(),
             seed: draw.seed,
@@ -169,6 +281,12 @@ impl Recipe {
             start: inputs.start(&lock.frozen.look.references, draw.turn),
             corrections: Vec::new(),
             grades: Vec::new(),
+            role: preset.makes,
+            notes: Vec::new(),
+            settings: InputSettings::new(),
+            basis: None,
+            source: None,
+            order: None,
             inputs,
         }
     }
@@ -185,8 +303,51 @@ impl Recipe {
         self
     }
 
+    /// Adds people's wishes after the locked descriptors.
+    #[must_use]
+    pub fn noting(mut self, notes: impl IntoIterator<Item = String>) -> Self {
+        for note in notes {
+            if !note.is_empty() && !self.notes.contains(&note) {
+                self.prompt += &format!(". {}", note.trim_end_matches('.'));
+                self.notes.push(note);
+            }
+        }
+        self
+    }
+
+    pub fn kind(&self) -> Kind {
+        self.order.as_ref().map_or(Kind::Animatic, |order| order.kind)
+    }
+
+    /// `None` where the price is not known.
+    pub fn dollars(&self) -> Option<f64> {
+        self.order.as_ref().map_or(Some(0.0), Order::dollars)
+    }
+
+    pub fn made_from(&self) -> MadeFrom {
+        let own = || MadeFrom { inputs: self.inputs.clone(), for_a_model: self.order.is_some() };
+        self.source.as_ref().and_then(|source| source.inputs.as_deref().cloned()).unwrap_or_else(own)
+    }
+
+    fn is_of_footage(&self) -> bool {
+        self.source.as_ref().is_some_and(|source| source.imported)
+    }
+
+    /// Whether [`Picks::have_left`] applies to it.
+    pub fn follows_picks(&self) -> bool {
+        self.role.is_clip() && !self.is_of_footage()
+    }
+
     /// Whether `shot`, as `frozen` has it, now asks for something else, or for more frames.
     pub fn is_stale(&self, shot: &Shot, frozen: &Draft) -> bool {
-        shot.frames(self.rate) > self.frames || self.inputs != Inputs::resolve(shot, frozen)
+        let is_short = self.role.is_clip() && shot.frames(self.rate) > self.frames;
+        let earlier = self.source.as_ref().and_then(|source| source.inputs.as_deref());
+        let (inputs, for_a_model) =
+            earlier.map_or((&self.inputs, self.order.is_some()), |it| (&it.inputs, it.for_a_model));
+        let mut now = Inputs::resolve(shot, frozen, for_a_model);
+        if !self.role.is_clip() {
+            (now.end, now.continues) = (inputs.end.clone(), inputs.continues);
+        }
+        !self.is_of_footage() && (is_short || *inputs != now)
     }
 }

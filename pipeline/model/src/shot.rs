@@ -101,6 +101,12 @@ pub struct Shot {
     /// Footage comes from elsewhere, and needs no lock or full sentence.
     pub footage: bool,
     pub plate: Option<Still>,
+    /// The frame that it ends on.
+    #[serde(default)]
+    pub end: Option<Still>,
+    /// It starts on the last frame of the pick before it.
+    #[serde(default)]
+    pub continues: bool,
 }
 
 impl Shot {
@@ -116,6 +122,8 @@ impl Shot {
             notes: None,
             footage: false,
             plate: None,
+            end: None,
+            continues: false,
         };
         shot.rewrite(sentence, rate);
         shot
@@ -166,6 +174,7 @@ impl Shot {
             "line" => self.line = non_empty(text),
             "notes" => self.notes = non_empty(text),
             "footage" => self.footage = parse_yes_or_no(text)?,
+            "continues" => self.continues = parse_yes_or_no(text)?,
             "near" => self.plate_mut()?.near = non_empty(text).map(|end| end.parse()).transpose()?,
             "focus" => self.plate_mut()?.focus = non_empty(text).map(|region| region.parse()).transpose()?,
             _ => {
@@ -211,7 +220,7 @@ pub fn check_length(field: &str, text: &str) -> Result<()> {
     Ok(())
 }
 
-fn parse_yes_or_no(text: &str) -> Result<bool> {
+pub(crate) fn parse_yes_or_no(text: &str) -> Result<bool> {
     match text.trim().to_lowercase().as_str() {
         "true" | "yes" | "1" => Ok(true),
         "false" | "no" | "0" | "" => Ok(false),
@@ -222,7 +231,7 @@ fn parse_yes_or_no(text: &str) -> Result<bool> {
 fn unknown_field(field: &str) -> Error {
     Error::bad_input(format!(
         "there is no field \"{field}\". Use sentence, subject, action, camera, environment, mood, seconds, move, scene, \
-         line, notes, footage, plate, depth, near or focus."
+         line, notes, footage, plate, depth, near, focus, end or continues."
     ))
 }
 
@@ -251,4 +260,15 @@ pub struct ImportReport {
     /// In the project but not in the file. They are kept.
     pub missing: Vec<ShotId>,
     pub warnings: Vec<Warning>,
+}
+
+/// What a language model is asked to draft shots from.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Brief {
+    pub text: String,
+    /// The model decides where it is `None`.
+    pub shots: Option<u32>,
+    /// The endpoint and its model, where they are not those in the settings.
+    pub url: Option<String>,
+    pub model: Option<String>,
 }

@@ -44,7 +44,11 @@ pub struct ShotStatus {
     pub frames: u32,
     pub missing: Vec<Part>,
     pub standing: Standing,
+    /// Its clips.
     pub takes: u32,
+    pub keyframes: u32,
+    /// The picked one.
+    pub keyframe: Option<TakeId>,
     /// Jobs that are queued or running.
     pub queued: u32,
     pub pick: Option<TakeId>,
@@ -55,16 +59,25 @@ pub struct ShotStatus {
     /// The pick's errors and warnings at the last QC, without the waived ones.
     pub errors: u32,
     pub warnings: u32,
-    /// What shows the shot: its pick, else its newest take, else its plate.
+    /// What shows the shot: its pick, else its newest take, else its keyframe, else its plate.
     pub poster: Option<MediaId>,
 }
 
 impl ShotStatus {
+    pub fn is_undecided(&self) -> bool {
+        self.pick.is_none() && !self.flagged && (self.takes + self.queued > 0 || self.has_keyframes_to_review())
+    }
+
+    pub fn has_keyframes_to_review(&self) -> bool {
+        self.takes == 0 && self.keyframes > 0 && self.keyframe.is_none()
+    }
+
     /// The standing that its other fields add up to: the most pressing comes first.
     pub fn work_out_standing(&self) -> Standing {
         match self {
             Self { flagged: true, .. } => Standing::Flagged,
             Self { queued: 1.., .. } => Standing::Queued,
+            _ if self.has_keyframes_to_review() => Standing::ToReview,
             Self { takes: 0, .. } => Standing::NoTakes,
             Self { errors: 1.., .. } => Standing::FailingQc,
             Self { stale: true, .. } => Standing::Stale,
@@ -118,16 +131,18 @@ impl Status {
         let has_no_still = |status: &ShotStatus| {
             let cast = crate::look::featured(&status.shot, &self.cast);
             status.shot.plate.is_none()
+                && status.keyframe.is_none()
                 && self.look.references.is_empty()
                 && cast.iter().all(|sheet| sheet.stills.is_empty())
         };
-        let steps: [(Step, &dyn Fn() -> bool); 10] = [
+        let steps: [(Step, &dyn Fn() -> bool); 11] = [
             (Step::WriteShots, &|| self.shots.is_empty()),
             (Step::SetLook, &|| any(&|status| to_generate(status) && has_no_still(status))),
             (Step::Lock, &|| if self.lock.is_some() { !self.unlocked.is_empty() } else { any(&to_generate) }),
+            (Step::Review, &|| any(&|status| status.standing == Standing::ToReview && status.takes == 0)),
             (Step::Generate, &|| any(&to_generate)),
             (Step::Wait, &|| any(&|status| status.queued > 0)),
-            (Step::AddFootage, &|| any(&|status| status.takes == 0)),
+            (Step::AddFootage, &|| any(&|status| status.takes + status.keyframes == 0)),
             (Step::Review, &|| any(&|status| status.pick.is_none() && !status.flagged)),
             (Step::Rerun, &|| any(&|status| status.flagged)),
             (Step::Check, &|| !self.checked),

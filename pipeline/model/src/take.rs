@@ -13,7 +13,25 @@ use crate::{
 pub const IMPORTED: &str = "imported";
 
 named_enum! {
-    Role as "a role" { Keyframe = "keyframe", Clip = "clip" }
+    #[derive(Default)]
+    Role as "a role" { Keyframe = "keyframe", #[default] Clip = "clip" }
+}
+
+impl Role {
+    pub fn is_clip(&self) -> bool {
+        *self == Self::Clip
+    }
+}
+
+/// What the program that made an imported file wrote into it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Embedded {
+    /// `ComfyUI` or `A1111`.
+    pub tool: String,
+    pub prompt: Option<String>,
+    pub avoid: Option<String>,
+    pub seed: Option<u64>,
+    pub model: Option<String>,
 }
 
 named_enum! {
@@ -40,6 +58,7 @@ pub struct Take {
     pub stale: bool,
     pub parent: Option<TakeId>,
     pub recipe: Option<Recipe>,
+    pub embedded: Option<Embedded>,
     pub licence: Option<String>,
     pub dollars: f64,
     /// Milliseconds since 1970.
@@ -71,11 +90,16 @@ pub struct Flag {
     pub note: String,
     /// The take that the note is about, which becomes the parent of the new ones.
     pub take: Option<TakeId>,
+    /// QC wrote the note, which is then no wish to put into a prompt.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub by_qc: bool,
 }
 
 /// The take that stands for a shot in a draft: the pick, else the newest that is fresh and not rejected.
+/// A keyframe stands in only where there is no clip.
 pub fn best(takes: &[Take]) -> Option<&Take> {
     takes.iter().max_by_key(|take| {
-        (take.verdict == Some(Verdict::Picked), take.verdict != Some(Verdict::Rejected), !take.stale, take.id)
+        let verdict = (take.verdict == Some(Verdict::Picked), take.verdict != Some(Verdict::Rejected));
+        (take.role.is_clip(), verdict, !take.stale, take.id)
     })
 }

@@ -28,3 +28,27 @@ pub fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
 pub fn non_empty(text: &str) -> Option<String> {
     Some(text.trim()).filter(|text| !text.is_empty()).map(Into::into)
 }
+
+/// `$1.20`. A sum under half a cent that is not nothing reads `$0.004`.
+pub fn dollars(sum: f64) -> String {
+    if sum > 0.0 && sum < 0.005 { unit_price(sum) } else { format!("${:.2}", sum.abs()) }
+}
+
+/// `$0.12`, `$0.084`.
+pub fn unit_price(price: f64) -> String {
+    let exact = decimal(price, 4);
+    if exact.split_once('.').is_some_and(|(_, places)| places.len() > 2) {
+        format!("${exact}")
+    } else {
+        format!("${price:.2}")
+    }
+}
+
+/// Reads `5`, `$2.50` or `2,50`.
+pub fn read_dollars(text: &str) -> crate::Result<f64> {
+    let bare = text.trim().trim_matches('$').trim();
+    // `1,000` may be one or a thousand.
+    let is_unclear = bare.split_once(',').is_some_and(|(whole, after)| whole != "0" && after.len() > 2);
+    let sum = bare.replace(',', ".").parse().ok().filter(|sum| (0.0..=1e9).contains(sum) && !is_unclear);
+    sum.ok_or_else(|| crate::Error::bad_input(format!("\"{text}\" is not a sum of dollars. Write it like 2.50.")))
+}

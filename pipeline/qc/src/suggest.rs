@@ -39,14 +39,19 @@ pub struct Merit {
 /// One for each subject of `takes`, which are alternatives and no sequence. Only a finding that `counts` does.
 pub fn merits(takes: &Sequence, counts: impl Fn(&Finding) -> bool) -> Vec<Merit> {
     let references = takes.appearances();
+    // Keyframes are not meant to move.
+    let are_stills = takes.subjects.iter().all(|subject| subject.read.as_ref().is_ok_and(|(info, _)| info.still));
     let merit = |subject| {
         let alone = Sequence { subjects: std::slice::from_ref(subject), ..*takes };
         let mut findings = inspect(&alone).findings.concat();
-        findings.retain(|finding| finding.needs_attention() && counts(finding));
+        findings.retain(|finding| {
+            finding.needs_attention() && counts(finding) && !(are_stills && finding.code == Code::Camera)
+        });
         let mut weighed: Vec<_> = findings.iter().map(|finding| (cost_of(finding), finding.reason())).collect();
         if let Some(shown) = readable(&alone).first() {
             weighed.extend(qualities(shown, &references, &takes.preset.limits));
         }
+        weighed.retain(|&(cost, _)| !are_stills || cost < STILL_COST);
         if findings.is_empty() {
             weighed.insert(0, (0.0, "No findings".into()));
         }

@@ -9,14 +9,14 @@ use std::{
 use reqwest::{StatusCode, blocking::Client, header::RANGE};
 use shotlock_model::{Error, Result};
 
-use crate::{Failure, cause, client, with_retries};
+use crate::{Failure, build, builder, cause, with_retries};
 
 /// A cache in front of a host may fetch the whole file before it answers.
 const PATIENCE: Duration = Duration::from_secs(300);
 
 /// Appends to `partial` what it lacks of `url`. `on_bytes` hears its length, and stops the download by failing.
 pub fn download(url: &str, partial: &mut File, on_bytes: &dyn Fn(u64) -> Result<()>) -> Result<()> {
-    let client = client(PATIENCE)?;
+    let client = build(builder(PATIENCE))?;
     with_retries(|| rest(&client, url, partial, on_bytes))
 }
 

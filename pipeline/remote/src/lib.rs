@@ -1,22 +1,33 @@
 //! All that goes over the network. The only crate that holds keys. Everything here blocks.
 
+mod api;
+mod chat;
 mod download;
-mod vision;
+mod fault;
+pub mod keys;
+mod socket;
 
 use std::{error::Error as _, time::Duration};
 
+pub use api::{Api, Auth, Body, FilePart, address};
+pub use chat::ChatEndpoint;
 pub use download::download;
-use reqwest::blocking::Client;
+pub use fault::{Fault, Reach};
+use reqwest::blocking::{Client, ClientBuilder};
 use shotlock_model::{Error, Result};
-pub use vision::VisionEndpoint;
+pub use socket::Socket;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 const TRIES: u32 = 3;
 
 /// `patience` is how long one answer, or one read of a long one, may take.
-fn client(patience: Duration) -> Result<Client> {
+fn builder(patience: Duration) -> ClientBuilder {
     let builder = Client::builder().user_agent(concat!("shotlock/", env!("CARGO_PKG_VERSION")));
-    builder.connect_timeout(CONNECT_TIMEOUT).timeout(patience).build().map_err(|error| Error::failed(cause(&error)))
+    builder.connect_timeout(CONNECT_TIMEOUT).timeout(patience)
+}
+
+fn build(builder: ClientBuilder) -> Result<Client> {
+    builder.build().map_err(|error| Error::failed(cause(&error)))
 }
 
 /// The innermost cause, which is the one that a person can act on.

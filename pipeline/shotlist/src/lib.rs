@@ -43,6 +43,11 @@ pub fn read(bytes: &[u8], file_name: &str, rate: Rate) -> Result<ShotList> {
     Ok(ShotList { warnings: warnings.sorted(), rows })
 }
 
+/// A text file in whatever encoding people save it.
+pub fn text_of(bytes: &[u8]) -> Result<String> {
+    text::decode(bytes, &mut Warnings::default())
+}
+
 #[derive(Default)]
 struct Warnings(Vec<Warning>);
 

@@ -29,7 +29,7 @@ pub fn doctor() -> Vec<Diagnosis> {
     diagnoses
 }
 
-fn diagnosis(check: &str, found: Result<String>) -> Diagnosis {
+pub(crate) fn diagnosis(check: &str, found: Result<String>) -> Diagnosis {
     Diagnosis { check: check.into(), ok: found.is_ok(), detail: found.unwrap_or_else(|error| error.message) }
 }
 
@@ -55,6 +55,7 @@ fn count_presets() -> Result<String> {
     let counts = [
         count(presets()?.len(), "platform"),
         count(look_presets()?.len(), "look"),
+        count(crate::generators::model_presets()?.len(), "model"),
         count(templates()?.len(), "template"),
     ];
     Ok(counts.join(", "))

@@ -9,6 +9,7 @@ use shotlock_model::{
     cut::{Cut, ExportReport, ExportRequest, Item, MAIN_CUT, Source},
     error::AtPath,
     finding::{Finding, QcRequest},
+    generator::Credit,
     id::ShotId,
     preset::{Encoder, Preset},
     take::{self, Take, Verdict},
@@ -16,7 +17,7 @@ use shotlock_model::{
 };
 
 use crate::{
-    Studio, blocking, file_name, full_path, presets,
+    Studio, blocking, file_name, full_path, generators, presets,
     qc::Effort,
     settings,
     store::{self, DATABASE_FILE, history::NewEntry},
@@ -39,7 +40,7 @@ impl Studio {
             media: take.media.clone(),
             info: take.info.clone(),
             first_frame: take.first_frame,
-            picked: take.verdict == Some(Verdict::Picked),
+            picked: take.verdict == Some(Verdict::Picked) && take.role.is_clip(),
             stale: take.stale,
         };
         let items = shots.into_iter().map(|shot| Item {
@@ -68,6 +69,7 @@ impl Studio {
             let qc = QcRequest { preset: Some(preset.name.clone()), ..QcRequest::default() };
             check_findings(&self.qc_with(qc, Effort::Kept, &progress.part(0, gate_share, 100)).await?.findings)?;
         }
+        let models = generators::credits(&cut, &store::takes::every(&mut *self.db.read().await?).await?);
         cut.size = preset.size.unwrap_or(cut.size);
 
         let (studio, film, output) = (self.clone(), cut.clone(), request.output.clone());
@@ -102,7 +104,8 @@ impl Studio {
             draft,
             segments_rendered: rendered.segments_rendered,
             segments_reused: rendered.segments_reused,
-            warnings: warnings(&cut),
+            warnings: warnings(&cut).into_iter().chain(models.iter().filter_map(licence_warning)).collect(),
+            models,
         };
         if let Ok(db) = self.db.write().await {
             let summary =
@@ -183,6 +186,12 @@ fn check_findings(findings: &[Finding]) -> Result<()> {
     ))
 }
 
+fn licence_warning(Credit { generator, licence, shots, .. }: &Credit) -> Option<String> {
+    (licence.commercial == Some(false)).then(|| {
+        format!("Not for commercial use, as {generator} is under \"{}\": {}.", licence.name, words::list(shots))
+    })
+}
+
 fn warnings(cut: &Cut) -> Vec<String> {
     let has = |test: &dyn Fn(&Source, u32) -> bool| {
         shots_where(cut, |item| item.source.as_ref().is_some_and(|source| test(source, item.frames)))
@@ -192,7 +201,7 @@ fn warnings(cut: &Cut) -> Vec<String> {
     };
     let warnings = [
         ("No take, so left black", shots_where(cut, |item| item.source.is_none())),
-        ("Stale, made before the latest lock", has(&|source, _| source.stale)),
+        ("Stale, made before the latest lock or from an earlier pick", has(&|source, _| source.stale)),
         ("Shorter than the shot, so the last frame is held", has(&is_short)),
     ];
     warnings.into_iter().filter_map(|(what, shots)| Some(format!("{what}: {}.", shots?))).collect()

@@ -14,7 +14,7 @@ use shotlock_model::{
     error::AtPath,
     id::{MediaId, ShotId, TakeId},
     media::MediaInfo,
-    take::{Added, Grouping, IMPORTED},
+    take::{Added, Embedded, Grouping, IMPORTED},
     time::Rate,
     words::{self, count},
 };
@@ -45,6 +45,7 @@ pub(crate) struct Staged {
     pub media: MediaId,
     original: Option<MediaId>,
     info: MediaInfo,
+    embedded: Option<Embedded>,
 }
 
 impl Studio {
@@ -89,19 +90,10 @@ impl Studio {
         staged: &[Staged],
     ) -> Result<Vec<TakeId>> {
         let mut ids = Vec::new();
-        for Staged { source, media, original, info } in staged {
+        for Staged { source, media, original, info, embedded } in staged {
             let (original, source) = (original.as_ref(), Some(source.as_str()));
-            let take = NewTake {
-                shot,
-                media,
-                original,
-                info,
-                generator: IMPORTED,
-                source,
-                parent: None,
-                recipe: None,
-                licence: None,
-            };
+            let take =
+                NewTake { original, source, embedded: embedded.as_ref(), ..NewTake::of(shot, media, info, IMPORTED) };
             ids.push(store::takes::insert(&mut db, take).await?);
         }
         let summary = format!(
@@ -143,18 +135,21 @@ impl Footage {
     fn stage(&self, staging: &mut Staging, rate: Rate, progress: &Progress) -> Result<Staged> {
         progress.step(0, 1)?;
         let ffmpeg = settings::ffmpeg()?;
-        let (source, clip, original) = match self {
-            Self::Sequence(sequence) => {
-                (sequence.name.clone(), sequence.to_clip(&ffmpeg, rate, staging.scratch().path(), progress)?, None)
-            }
+        let (source, clip, original, embedded) = match self {
+            Self::Sequence(sequence) => (
+                sequence.name.clone(),
+                sequence.to_clip(&ffmpeg, rate, staging.scratch().path(), progress)?,
+                None,
+                None,
+            ),
             Self::File(path) => {
                 let copy = staging.copy(path)?;
                 let clip = Clip::open(&ffmpeg, &copy, staging.scratch().path()).map_err(|error| naming(error, path))?;
                 let original = (clip.path != copy).then(|| staging.keep(&copy)).transpose()?;
-                (file_name(path), clip, original)
+                (file_name(path), clip, original, shotlock_generate::embedded::read(&ffmpeg, &copy))
             }
         };
-        Ok(Staged { source, media: staging.keep(&clip.path)?, original, info: clip.info })
+        Ok(Staged { source, media: staging.keep(&clip.path)?, original, info: clip.info, embedded })
     }
 }
 

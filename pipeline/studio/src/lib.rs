@@ -1,9 +1,12 @@
 //! The one API. The window and the command line both call [`Studio`], so neither can do what the other cannot.
 
+mod brief;
+mod depth;
 mod doctor;
 mod dump;
 mod export;
 mod footage;
+pub mod generators;
 mod history;
 mod inbox;
 mod lock;
@@ -33,11 +36,12 @@ use std::{
     time::{Duration, SystemTime, UNIX_EPOCH},
 };
 
+pub use brief::text_or_file;
 pub use doctor::doctor;
 pub use make::{MakeRequest, Making};
 pub use presets::{look_preset, look_presets, presets};
 pub use qc::{CheckRequest, check};
-pub use shotlock_generate::cards as generators;
+pub use queue::render;
 pub use shotlock_media::Progress;
 pub use shotlock_model::take::{Added, Grouping};
 use shotlock_model::{Error, Result, history::Change, id::MediaId};

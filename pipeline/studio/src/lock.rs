@@ -7,6 +7,7 @@ use shotlock_model::{
     history::Change,
     id::ShotId,
     lock::{Draft, Lock, LockReport},
+    recipe::{Picks, Recipe},
     shot::Shot,
     take::Take,
 };
@@ -16,20 +17,31 @@ use crate::{
     store::{self, Connection},
 };
 
-/// Tells which takes are stale under one version of look, cast and shots.
+/// Tells which takes are stale under one version of look, cast and shots, and one set of picks.
 pub(crate) struct Staleness<'a> {
     frozen: Option<&'a Draft>,
     shots: HashMap<&'a ShotId, &'a Shot>,
+    picks: &'a Picks,
 }
 
 impl<'a> Staleness<'a> {
-    pub fn under(lock: Option<&'a Lock>) -> Self {
+    pub fn under(lock: Option<&'a Lock>, picks: &'a Picks) -> Self {
         let frozen = lock.map(|lock| &lock.frozen);
-        Self { frozen, shots: frozen.iter().flat_map(|frozen| &frozen.shots).map(|shot| (&shot.id, shot)).collect() }
+        Self {
+            frozen,
+            picks,
+            shots: frozen.iter().flat_map(|frozen| &frozen.shots).map(|shot| (&shot.id, shot)).collect(),
+        }
     }
 
     /// An imported take has no recipe, and never is.
     pub fn is_stale(&self, take: &Take) -> bool {
+        let has_moved =
+            |recipe: &Recipe| recipe.follows_picks() && self.picks.have_left(&take.shot, recipe.basis.as_ref());
+        self.is_stale_by_lock(take) || take.recipe.as_ref().is_some_and(has_moved)
+    }
+
+    pub fn is_stale_by_lock(&self, take: &Take) -> bool {
         match (&take.recipe, self.shots.get(&take.shot), self.frozen) {
             (Some(recipe), Some(shot), Some(frozen)) => recipe.is_stale(shot, frozen),
             _ => false,
@@ -80,8 +92,8 @@ async fn plan(db: &mut Connection) -> Result<Planned> {
     }
 
     let new = Lock { number: store::draft::next_lock_number(db).await?, frozen: draft };
-    let takes = store::takes::every(db).await?;
-    let (before, after) = (Staleness::under(old.as_ref()), Staleness::under(Some(&new)));
+    let (takes, picks) = (store::takes::every(db).await?, store::takes::picks(db).await?);
+    let (before, after) = (Staleness::under(old.as_ref(), &picks), Staleness::under(Some(&new), &picks));
     let staled: Vec<_> = takes.iter().filter(|take| after.is_stale(take) && !before.is_stale(take)).collect();
     let shots: std::collections::HashSet<_> = staled.iter().map(|take| &take.shot).collect();
     report.lock = new.number;

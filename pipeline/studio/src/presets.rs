@@ -47,7 +47,16 @@ pub(crate) fn every<T: DeserializeOwned>(kind: &str) -> Result<Vec<(String, T)>>
     read_all(kind).into_iter().map(|(name, preset)| Ok((name, preset?))).collect()
 }
 
-fn read_all<T: DeserializeOwned>(kind: &str) -> BTreeMap<String, Result<T>> {
+/// A file that lies beside the presets.
+pub(crate) fn file(kind: &str, name: &str) -> Result<Vec<u8>> {
+    let own = settings::folder()?.join("presets").join(kind).join(name);
+    match SHIPPED.get_file(Path::new(kind).join(name)).filter(|_| !own.exists()) {
+        Some(shipped) => Ok(shipped.contents().into()),
+        None => toml_file::read_limited(&own, 16 << 20),
+    }
+}
+
+pub(crate) fn read_all<T: DeserializeOwned>(kind: &str) -> BTreeMap<String, Result<T>> {
     let shipped = SHIPPED.get_dir(kind).into_iter().flat_map(Dir::files);
     let shipped = shipped.filter_map(|file| Some((preset_name(file.path())?, toml_file::parse(file.contents()))));
     let own = settings::folder().ok().and_then(|folder| fs::read_dir(folder.join("presets").join(kind)).ok());
@@ -59,6 +68,6 @@ fn read_all<T: DeserializeOwned>(kind: &str) -> BTreeMap<String, Result<T>> {
     shipped.chain(own).collect()
 }
 
-fn preset_name(path: &Path) -> Option<String> {
+pub(crate) fn preset_name(path: &Path) -> Option<String> {
     path.file_name()?.to_str()?.strip_suffix(".toml").filter(|name| !name.starts_with('.')).map(Into::into)
 }

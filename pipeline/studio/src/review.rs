@@ -45,8 +45,8 @@ impl Studio {
 
     /// Fills in what is not stored: where each take's file is, and whether it is stale.
     pub(crate) async fn complete(&self, db: &mut Connection, takes: &mut [Take]) -> Result<()> {
-        let lock = store::draft::lock(db).await?;
-        let staleness = Staleness::under(lock.as_ref());
+        let (lock, picks) = (store::draft::lock(db).await?, store::takes::picks(db).await?);
+        let staleness = Staleness::under(lock.as_ref(), &picks);
         for take in takes {
             take.path = self.media_path(&take.media).to_string_lossy().into();
             take.stale = staleness.is_stale(take);
@@ -81,19 +81,24 @@ impl Studio {
 
     /// Asks for a re-run. The note is about `take`, or else the shot's pick or newest take.
     pub async fn flag(&self, shot: &str, note: &str, take: Option<TakeId>) -> Result<()> {
-        self.set_flags(&[shot.into()], Some(note), take).await
+        self.set_flags(&[shot.into()], Some(note), take, false).await
+    }
+
+    /// As [`Self::flag`], with QC's words, which stay out of the prompt.
+    pub(crate) async fn flag_for_qc(&self, shot: &str, note: &str, take: Option<TakeId>) -> Result<()> {
+        self.set_flags(&[shot.into()], Some(note), take, true).await
     }
 
     pub async fn unflag(&self, shot: &str) -> Result<()> {
-        self.set_flags(&[shot.into()], None, None).await
+        self.flag_shots(&[shot.into()], None).await
     }
 
     /// Flags several shots in one edit or, with no note, clears their flags.
     pub async fn flag_shots(&self, labels: &[String], note: Option<&str>) -> Result<()> {
-        self.set_flags(labels, note, None).await
+        self.set_flags(labels, note, None, false).await
     }
 
-    async fn set_flags(&self, labels: &[String], note: Option<&str>, take: Option<TakeId>) -> Result<()> {
+    async fn set_flags(&self, labels: &[String], note: Option<&str>, take: Option<TakeId>, by_qc: bool) -> Result<()> {
         let note = note.map(str::trim);
         check_length("note", note.unwrap_or_default())?;
         let mut db = self.db.write().await?;
@@ -107,7 +112,7 @@ impl Studio {
                 return Err(Error::bad_input(format!("{id} is not a take of shot {shot}.")));
             }
             let take = take.or(leading.get(&shot).map(|take| take.id));
-            let after = note.map(|note| Flag { note: note.into(), take });
+            let after = note.map(|note| Flag { note: note.into(), take, by_qc });
             changes.push(Change::Flag { shot: shot.clone(), before: flags.remove(&shot), after });
             shots.push(shot);
         }

@@ -1,7 +1,7 @@
 //! This user's settings, which are no part of any project.
 
 use std::{
-    env,
+    env, fs,
     path::PathBuf,
     sync::{Mutex, PoisonError},
 };
@@ -10,6 +10,8 @@ use shotlock_media::Ffmpeg;
 use shotlock_model::{Error, ErrorCode, Result, machine::Settings};
 
 use crate::toml_file;
+
+const INSTALLATION_FILE: &str = "installation";
 
 /// `SHOTLOCK_CONFIG_DIR`, or the place that the system has for settings.
 pub fn folder() -> Result<PathBuf> {
@@ -41,17 +43,41 @@ pub fn save(settings: &Settings) -> Result<()> {
     if settings.ffmpeg.is_some() && load().is_ok_and(|saved| saved.ffmpeg != settings.ffmpeg) {
         Ffmpeg::locate(settings.ffmpeg.as_deref())?;
     }
-    if let Some(url) = &settings.viewer_url {
+    let endpoints = [
+        ("viewer", &settings.viewer_url, &settings.viewer_model),
+        ("writer", &settings.writer_url, &settings.writer_model),
+    ];
+    for (role, url, model) in endpoints {
+        let Some(url) = url else { continue };
         if !url.starts_with("http://") && !url.starts_with("https://") {
             return Err(Error::bad_input(format!(
-                "The viewer's address \"{url}\" must start with http:// or https://."
+                "The {role}'s address \"{url}\" must start with http:// or https://."
             )));
         }
-        if settings.viewer_model.is_none() {
-            return Err(Error::bad_input("A viewer's address needs the name of a model beside it."));
+        if model.is_none() {
+            return Err(Error::bad_input(format!("A {role}'s address needs the name of a model beside it.")));
         }
     }
     toml_file::write(&path()?, settings)
+}
+
+/// Tells this installation's jobs from another's. Empty until [`name_installation`] has been called.
+pub(crate) fn installation() -> String {
+    folder().ok().and_then(|folder| fs::read_to_string(folder.join(INSTALLATION_FILE)).ok()).unwrap_or_default()
+}
+
+/// Where the settings cannot be written, there is no generator of the user's own either.
+pub(crate) fn name_installation() -> Result<()> {
+    let name = crate::random_name(16)?;
+    if let Some(folder) = folder().ok().filter(|_| installation().is_empty()) {
+        // It appears whole or not at all, and never replaces one that another process has just written.
+        let _ = fs::create_dir_all(&folder).and_then(|()| tempfile::NamedTempFile::new_in(&folder)).and_then(|file| {
+            fs::write(&file, name)?;
+            file.as_file().sync_all()?;
+            Ok(file.persist_noclobber(folder.join(INSTALLATION_FILE))?)
+        });
+    }
+    Ok(())
 }
 
 /// Who the history says made a change.

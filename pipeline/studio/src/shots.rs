@@ -40,6 +40,7 @@ fn read_list(path: &Path, rate: Rate) -> Result<ShotList> {
 enum Setting {
     Plate(Option<Still>),
     Depth(Option<MediaId>),
+    End(Option<Still>),
     Text(String, String),
 }
 
@@ -111,7 +112,7 @@ impl Studio {
         PartialFile::write(path, &shotlock_shotlist::to_csv(&shots, rate))
     }
 
-    /// Sets the fields of [`Shot::set`], and `plate` and `depth` from files, on each of the shots.
+    /// Sets the fields of [`Shot::set`], and `plate`, `depth` and `end` from files, on each of the shots.
     pub async fn set_shots(&self, labels: &[String], fields: &[(String, String)]) -> Result<Vec<Shot>> {
         let owned = fields.to_vec();
         let (settings, staging) = self.stage(move |staging| stage_settings(staging, owned)).await?;
@@ -190,6 +191,7 @@ impl Setting {
         match self {
             Self::Plate(plate) => shot.plate.clone_from(plate),
             Self::Depth(depth) => shot.plate_mut()?.depth.clone_from(depth),
+            Self::End(end) => shot.end.clone_from(end),
             Self::Text(field, text) => shot.set(field, text, rate)?,
         }
         Ok(())
@@ -204,6 +206,7 @@ fn stage_settings(staging: &mut Staging, mut fields: Vec<(String, String)>) -> R
         Ok(match field.as_str() {
             "plate" => Setting::Plate(path.map(|path| staging.still(path)).transpose()?),
             "depth" => Setting::Depth(path.map(|path| staging.picture(path)).transpose()?),
+            "end" => Setting::End(path.map(|path| staging.still(path)).transpose()?),
             _ => Setting::Text(field, text),
         })
     };

@@ -123,6 +123,7 @@ impl StarterFile {
             logline: self.logline.clone(),
             notes: self.notes.trim().into(),
             target_seconds: self.target_seconds,
+            budget: None,
         }
     }
 

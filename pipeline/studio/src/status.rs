@@ -7,6 +7,7 @@ use shotlock_model::{
     finding::{Pass, Severity},
     id::{ShotId, TakeId},
     lock::{Draft, Lock},
+    recipe::{Basis, Picks},
     status::{ShotStatus, Standing, Status, Step},
 };
 
@@ -14,7 +15,7 @@ use crate::{
     Studio,
     lock::Staleness,
     qc,
-    store::{self, Connection, qc::Basis, takes::Lead},
+    store::{self, Connection, takes::Lead},
 };
 
 /// What the last status read. The window asks after every edit, and locks and takes never change.
@@ -22,22 +23,31 @@ use crate::{
 pub(crate) struct Known {
     status: Option<Status>,
     lock: Option<Lock>,
-    /// Under `lock`.
-    stale: HashMap<TakeId, bool>,
+    /// Whether each is stale under `lock`, and what it builds on where it follows the picks.
+    stale: HashMap<TakeId, (bool, Option<Option<Basis>>)>,
 }
 
 impl Known {
     /// Brings the lock up to date, and with it the staleness of each of `leads`.
-    async fn learn(&mut self, db: &mut Connection, leads: &HashMap<ShotId, Lead>) -> Result<()> {
+    async fn learn(&mut self, db: &mut Connection, leads: &HashMap<ShotId, Lead>, picks: &Picks) -> Result<()> {
         if store::draft::lock_number(db).await? != self.lock.as_ref().map(|lock| lock.number) {
             self.lock = store::draft::lock(db).await?;
             self.stale.clear();
         }
         let new: Vec<_> = leads.values().map(|lead| lead.id).filter(|id| !self.stale.contains_key(id)).collect();
         let takes = store::takes::with_ids(db, &new).await?;
-        let staleness = Staleness::under(self.lock.as_ref());
-        self.stale.extend(takes.iter().map(|take| (take.id, staleness.is_stale(take))));
+        let staleness = Staleness::under(self.lock.as_ref(), picks);
+        for take in takes {
+            let is_stale = staleness.is_stale_by_lock(&take);
+            let basis = take.recipe.filter(|recipe| recipe.follows_picks()).map(|recipe| recipe.basis);
+            self.stale.insert(take.id, (is_stale, basis));
+        }
         Ok(())
+    }
+
+    fn is_stale(&self, shot: &ShotId, take: TakeId, picks: &Picks) -> bool {
+        let Some((by_lock, basis)) = self.stale.get(&take) else { return false };
+        *by_lock || basis.as_ref().is_some_and(|basis| picks.have_left(shot, basis.as_ref()))
     }
 }
 
@@ -57,10 +67,10 @@ impl Studio {
 
     async fn read_status(&self, db: &mut Connection, revision: i64, known: &mut Known) -> Result<Status> {
         let (project, draft) = (store::draft::project(db).await?, store::draft::draft(db).await?);
-        let leads = store::takes::leads(db).await?;
-        known.learn(db, &leads).await?;
+        let (leads, picks) = (store::takes::leads(db).await?, store::takes::picks(db).await?);
+        known.learn(db, &leads, &picks).await?;
         let (mut flags, tallies) = (store::draft::flags(db).await?, store::jobs::tallies(db).await?);
-        let mut basis = Basis::new();
+        let mut basis = store::qc::Basis::new();
         for shot in &draft.shots {
             let pick = leads.get(&shot.id).filter(|lead| lead.is_picked);
             basis.extend(pick.map(|pick| (pick.id, pick.first_frame, shot.frames(project.rate))));
@@ -81,12 +91,14 @@ impl Studio {
                 frames: shot.frames(project.rate),
                 missing: shot.missing_parts(),
                 standing: Standing::NoTakes,
-                takes: lead.map_or(0, |lead| lead.among),
+                takes: lead.map_or(0, |lead| lead.clips),
+                keyframes: lead.map_or(0, |lead| lead.keyframes),
+                keyframe: picks.keyframes.get(&shot.id).copied(),
                 queued: tallies.get(&shot.id).map_or(0, |tally| tally.active),
                 pick: lead.filter(|lead| lead.is_picked).map(|lead| lead.id),
                 flagged: flag.is_some(),
                 flag,
-                stale: lead.is_some_and(|lead| known.stale.get(&lead.id) == Some(&true)),
+                stale: lead.is_some_and(|lead| known.is_stale(&shot.id, lead.id, &picks)),
                 errors: findings(Severity::Error),
                 warnings: findings(Severity::Warning),
                 poster: lead.map(|lead| &lead.media).or(shot.plate.as_ref().map(|plate| &plate.image)).cloned(),

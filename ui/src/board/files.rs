@@ -12,7 +12,8 @@ use crate::{
     state::{attempt, choose, edit, start_work},
 };
 
-const SHOT_LISTS: [&str; 9] = ["txt", "md", "markdown", "csv", "tsv", "xlsx", "xlsm", "xls", "ods"];
+const SHOT_LISTS: [&str; 11] =
+    ["txt", "md", "markdown", "csv", "tsv", "xlsx", "xlsm", "xls", "ods", "fountain", "spmd"];
 /// A GIF is not among them, since it is nearly always a clip.
 const STILLS: [&str; 9] = ["jpg", "jpeg", "png", "webp", "tif", "tiff", "bmp", "tga", "qoi"];
 
@@ -24,18 +25,25 @@ pub fn answer_keys(board: Board) {
         });
     });
     actions::on(Action::ExportShots, || spawn_local(export()));
+    edits::on_chosen(board, Action::EstimateDepth, |shots| start_work(Task::Depth(shots)));
     edits::on_chosen(board, Action::SetPlate, |shots| choose_still(shots, "plate", "plate"));
 }
 
 /// Asks for a picture, and sets `field` of the shots to it.
 pub fn choose_still(shots: Vec<ShotId>, field: &'static str, noun: &str) {
-    let choice =
-        Choice::File { title: format!("Choose a {noun} for {}", edits::naming(&shots)), kind: FileKind::Still };
+    let choice = Choice::File {
+        title: format!("Choose {} for {}", with_article(noun), edits::naming(&shots)),
+        kind: FileKind::Still,
+    };
     spawn_local(async move {
         if let Some(file) = choose(choice).await.pop() {
             edits::set(shots, vec![(field, text_of(&file))]);
         }
     });
+}
+
+pub fn with_article(noun: &str) -> String {
+    format!("{} {noun}", if noun.starts_with(['a', 'e', 'i', 'o', 'u']) { "an" } else { "a" })
 }
 
 fn import(board: Board, file: PathBuf) {

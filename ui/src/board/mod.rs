@@ -1,5 +1,6 @@
 //! The Board room: the shot list, as storyboard cards or a table.
 
+mod brief;
 mod card;
 mod composer;
 mod details;
@@ -23,6 +24,7 @@ mod toolbar;
 use leptos::prelude::*;
 use shotlock_model::keys::Action;
 
+pub use self::brief::BriefDialog;
 use self::state::Board;
 use crate::{
     kit::{Button, DropZone, EmptyState, icons},
@@ -61,10 +63,11 @@ fn no_shots() -> impl IntoView {
             icon=icons::LuLayoutGrid
             title="Every shot starts as a sentence"
             text="Say who does what, how the camera moves, where, in what mood and for how long. \
-                  Or drop a shot list here: text, Markdown, CSV or a spreadsheet."
+                  Or drop a shot list here: text, Markdown, CSV, a spreadsheet or a Fountain screenplay."
         >
             <Button label="Write a shot" icon=icons::LuPencilLine action=Action::NewShot show_keys=true />
             <Button label="Import a shot list…" icon=icons::LuImport action=Action::ImportShots show_keys=true />
+            <Button label="Draft from a brief…" icon=icons::LuWandSparkles action=Action::DraftShots />
         </EmptyState>
     }
 }

@@ -1,4 +1,4 @@
-//! A shot's plate and its depth map, in the details.
+//! A shot's plate, its depth map and its end frame, in the details.
 
 use leptos::prelude::*;
 use shotlock_model::{
@@ -8,8 +8,9 @@ use shotlock_model::{
 
 use super::{files, live_shot::LiveShot};
 use crate::{
-    kit::{DropZone, Icon, IconButton, Picture, Select, icons},
+    kit::{Button, DropZone, Icon, IconButton, Picture, Select, icons},
     media,
+    state::start_work,
 };
 
 const PICTURE_PX: u32 = 320;
@@ -18,6 +19,8 @@ pub fn plate(shot: LiveShot) -> impl IntoView {
     let still = Memo::new(move |_| shot.read(|status| status.shot.plate.clone()));
     let part = move |of: fn(Still) -> Option<MediaId>| Memo::new(move |_| still.get().and_then(of));
     let (image, depth) = (part(|still| Some(still.image)), part(|still| still.depth));
+    let end = Memo::new(move |_| shot.read(|status| status.shot.end.clone()).map(|still| still.image));
+    let continues = move || shot.read(|status| status.shot.continues);
     let near = Signal::derive(move || still.get().and_then(|still| still.near).map_or("", Near::name).to_owned());
     let ends = [("", "worked out"), (Near::White.name(), "white"), (Near::Black.name(), "black")];
     let options = ends.map(|(name, words)| (name.to_owned(), words.to_owned())).to_vec();
@@ -26,7 +29,19 @@ pub fn plate(shot: LiveShot) -> impl IntoView {
             <div class="board-stills">
                 {slot(shot, "plate", "Plate", image)}
                 <Show when=move || image.read().is_some()>{slot(shot, "depth", "Depth map", depth)}</Show>
+                {slot(shot, "end", "End frame", end)}
             </div>
+            <Show when=move || image.read().is_some() && depth.read().is_none()>
+                <Button label="Work out the plate's depth" icon=icons::LuLayers on:click=move |_| start_work(Task::Depth(vec![shot.id()])) />
+            </Show>
+            <label class="board-property">
+                <span>"Continues"</span>
+                <span class="checkbox" title="It starts on the last frame of the pick before it">
+                    <input type="checkbox" aria-label="Continues" prop:checked=continues on:change=move |event| shot.set("continues", event_target_checked(&event).to_string()) />
+                    <Icon icon=icons::LuCheck />
+                    <span class="muted">"From the pick before"</span>
+                </span>
+            </label>
             <div class="board-property" hidden=move || depth.read().is_none()>
                 <span>"Near is"</span>
                 <Select label="The near end of the depth map" options value=near on_change=move |end| shot.set("near", end) />
@@ -37,7 +52,7 @@ pub fn plate(shot: LiveShot) -> impl IntoView {
 
 fn slot(shot: LiveShot, field: &'static str, title: &'static str, picture: Memo<Option<MediaId>>) -> impl IntoView {
     let noun = title.to_lowercase();
-    let (choose_label, remove_label) = (format!("Choose a {noun}"), format!("Remove the {noun}"));
+    let (choose_label, remove_label) = (format!("Choose {}", files::with_article(&noun)), format!("Remove the {noun}"));
     let choose = move |_| files::choose_still(vec![shot.id()], field, &noun);
     let on_drop =
         move |dropped: Vec<PathBuf>| dropped.iter().take(1).for_each(|file| shot.set(field, files::text_of(file)));

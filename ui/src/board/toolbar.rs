@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     actions, format,
-    kit::{ActionKeys, Icon, IconButton, Segmented, Select, Tone, icons},
+    kit::{ActionKeys, Icon, IconButton, Segmented, Select, Tone, WorkProgress, icons},
     state::app,
 };
 
@@ -32,6 +32,7 @@ pub fn toolbar(board: Board) -> impl IntoView {
             {search(board)}
             {filter(board)}
             <span class="grow"></span>
+            <WorkProgress kind=TaskKind::AddTakes />
             {length(board)}
             <div class="board-tools">
                 <IconButton icon=icons::LuImport label="Import a shot list" action=Action::ImportShots />

@@ -76,7 +76,14 @@ pub fn ModelsDialog(close: Callback<()>) -> impl IntoView {
             attempt(engine::remove_models()).await.into_iter().for_each(|()| CHANGED.with(Notify::notify))
         })
     };
-    let cards = move || listed.get().map(|listed| listed.models).unwrap_or_default();
+    let cards = move || {
+        listed
+            .get()
+            .into_iter()
+            .flat_map(|listed| listed.models)
+            .filter(|it| it.present || !it.optional)
+            .collect::<Vec<_>>()
+    };
     let row = |ModelCard { purpose, source, licence, bytes, present, .. }| {
         let (icon, label, tone) = if present {
             (icons::LuCircleCheck, "Here", Tone::Good)

@@ -28,6 +28,8 @@ pub fn Film(work: u32, report: ExportReport, #[prop(into)] close: Callback<()>) 
         ("Preset", report.preset),
         ("Folder", path.parent().map(|folder| folder.display().to_string()).unwrap_or_default()),
     ];
+    let model = |Credit { generator, model, licence, .. }: &Credit| view! { <li title=model.clone()>{generator.clone()}<span class="muted">": "{licence.name.clone()}</span></li> };
+    let models = (!report.models.is_empty()).then(|| view! { <dt>"Made with"</dt><dd class="selectable"><ul>{report.models.iter().map(model).collect_view()}</ul></dd> });
     let why = "AV1 needs a decoder that this system may not have. The film was written: open it from its folder in another player.";
     view! {
         <div class="cut-film">
@@ -52,7 +54,7 @@ pub fn Film(work: u32, report: ExportReport, #[prop(into)] close: Callback<()>) 
                     {report.draft.then(|| view! { <Badge icon=icons::LuPencilLine tone=Tone::Warning label="Draft" /> })}
                 </div>
                 <h2 class="selectable">{name}</h2>
-                <dl class="figures">{facts.map(|(name, value)| view! { <dt>{name}</dt><dd class="selectable">{value}</dd> })}</dl>
+                <dl class="figures">{facts.map(|(name, value)| view! { <dt>{name}</dt><dd class="selectable">{value}</dd> })}{models}</dl>
                 {report.warnings.into_iter().map(|text| view! { <Banner tone=Tone::Warning text /> }).collect_view()}
                 <Button label="Show in its folder" icon=icons::LuFolderOpen on:click=|_| spawn_local(async { _ = attempt(engine::reveal_film()).await }) />
                 <Button label="Back to the cut" style=Style::Quiet action=Action::Back show_keys=true />

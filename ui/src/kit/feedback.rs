@@ -86,6 +86,8 @@ fn doing(task: &Task) -> String {
         Task::Suggest => "Comparing takes".into(),
         Task::Watch(shot) => format!("Watching {shot}"),
         Task::PullModels => "Fetching models".into(),
+        Task::Depth(_) => "Working out depth".into(),
+        Task::Draft(_) => "Drafting shots".into(),
         Task::Export(_) => "Exporting".into(),
         Task::AddTakes { shot, .. } => format!("Adding footage to {shot}"),
     }

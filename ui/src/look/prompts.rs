@@ -87,9 +87,10 @@ fn start_view(recipe: &Recipe) -> AnyView {
         return view! { <Banner tone=Tone::Warning text><Button label="Add references" action=Action::AddReferences /></Banner> }.into_any();
     };
     let from = match start.from {
-        StartKind::Plate => "its plate",
-        StartKind::Cast => "a still of its cast",
-        StartKind::Reference => "a reference",
+        StartKind::Plate => "its plate".into(),
+        StartKind::Cast => "a still of its cast".into(),
+        StartKind::Reference => "a reference".into(),
+        other => format!("the {}", other.noun()),
     };
     let caption = format!("Starts from {from}{}", if start.still.depth.is_some() { ", with a depth map" } else { "" });
     view! {

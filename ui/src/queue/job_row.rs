@@ -12,21 +12,22 @@ use crate::{
 #[component]
 pub fn JobRow(job: Memo<Option<Job>>) -> impl IntoView {
     // Progress alone must not rebuild the row, or a click on its buttons would be lost.
-    let steady = Memo::new(move |_| job.get().map(|job| Job { progress: 0.0, ..job }));
+    let steady = Memo::new(move |_| job.get().map(|job| Job { progress: 0.0, note: None, ticket: None, ..job }));
+    let note = Memo::new(move |_| job.with(|job| job.as_ref().and_then(|job| job.note.clone())));
     let fraction = Signal::derive(move || job.with(|job| job.as_ref().map_or(0.0, |job| job.progress)));
     move || {
         let job = steady.get()?;
         let (icon, tone, words) = look_of(job.state);
         let running = job.state == JobState::Running;
-        let shot = job.shot.clone();
+        let (shot, generator) = (job.shot.clone(), job.generator.clone());
         let sentence = move || app().shot_status(&shot).map(|status| status.shot.sentence);
         Some(view! {
-            <div class="queue-job" data-job=job.id.to_string() data-state=job.state.name() data-tone=tone.name()>
+            <div class="queue-job" data-job=job.id.to_string() data-state=job.state.name() data-tone=tone.name() title=job.error.clone()>
                 {if running { view! { <Spinner /> }.into_any() } else { view! { <Icon icon /> }.into_any() }}
                 <div class="grow">
                     <p class="clip"><strong class="figures">{job.shot.to_string()}</strong>" "{sentence}</p>
                     <div class="row queue-job-state">
-                        {format!("{words} · {}", job.generator)}
+                        <span class="clip">{move || format!("{} · {generator}", note.get().as_deref().unwrap_or(words))}</span>
                         {running.then(|| view! { <ProgressBar label=format!("Job {}", job.id) fraction /> })}
                     </div>
                 </div>

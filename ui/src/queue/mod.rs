@@ -2,20 +2,16 @@
 
 mod job_row;
 mod outlook;
-
-use std::collections::{BTreeMap, HashMap};
+mod spend;
+mod troubles;
 
 use leptos::prelude::*;
-use shotlock_model::{
-    api::*,
-    keys::Action,
-    words::{self, count},
-};
+use shotlock_model::{api::*, keys::Action};
 
-use self::{job_row::JobRow, outlook::Outlook};
+use self::{job_row::JobRow, outlook::Outlook, spend::SpendView, troubles::Troubles};
 use crate::{
     engine,
-    kit::{Button, EmptyState, Icon, ProgressBar, Rows, Style, Tone, WorkProgress, icons},
+    kit::{Button, EmptyState, ProgressBar, Rows, Style, WorkProgress, icons},
     shell::DrawerFrame,
     state::{app, spawn_edit},
 };
@@ -57,7 +53,8 @@ pub fn QueueDrawer() -> impl IntoView {
                 <WorkProgress kind=TaskKind::Export />
             </div>
             <Summary />
-            <Failures />
+            <SpendView />
+            <Troubles />
             <Show when=move || !idle.get() fallback=nothing_queued>
                 <Rows count height_px=ROW_PX row />
             </Show>
@@ -105,38 +102,4 @@ fn Summary() -> impl IntoView {
             </div>
         </Show>
     }
-}
-
-/// Each cause once, in full, however many jobs it stopped. A shot that has been queued since is left out.
-#[component]
-fn Failures() -> impl IntoView {
-    let causes = Memo::new(|_| {
-        let mut causes: BTreeMap<String, Vec<Job>> = BTreeMap::new();
-        let jobs = app().jobs.read();
-        let mut last_batch = HashMap::new();
-        for job in jobs.iter() {
-            last_batch.entry(&job.shot).and_modify(|batch| *batch = job.batch.max(*batch)).or_insert(job.batch);
-        }
-        for job in jobs.iter().filter(|job| job.state == JobState::Failed && job.batch == last_batch[&job.shot]) {
-            causes.entry(job.error.clone().unwrap_or_default()).or_default().push(job.clone());
-        }
-        causes
-    });
-    let failure = |(cause, jobs): (String, Vec<Job>)| {
-        let mut shots: Vec<_> = jobs.iter().map(|job| &job.shot).collect();
-        shots.dedup();
-        let title = format!("{} of {} failed", count(jobs.len(), "take"), words::list(shots));
-        let ids: Vec<_> = jobs.iter().map(|job| job.id).collect();
-        view! {
-            <div class="queue-failure" data-tone=Tone::Bad.name()>
-                <div class="row">
-                    <Icon icon=Tone::Bad.icon() />
-                    <strong class="clip grow">{title}</strong>
-                    <Button label="Retry" icon=icons::LuRotateCw on:click=move |_| spawn_edit(engine::retry_jobs(ids.clone())) />
-                </div>
-                <p class="selectable">{cause}</p>
-            </div>
-        }
-    };
-    view! { <div class="queue-failures">{move || causes.get().into_iter().map(failure).collect_view()}</div> }
 }

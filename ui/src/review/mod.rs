@@ -65,9 +65,12 @@ fn hold_a_shot() {
 #[component]
 fn NoTakes(review: Review) -> impl IntoView {
     let is_footage = move || review.shot.read().as_ref().is_some_and(|shot| shot.shot.footage);
+    let has_keyframes = move || review.shot.read().as_ref().is_some_and(|shot| shot.keyframes > 0);
     let text = move || {
         if is_footage() {
             "This shot is footage. Drop a clip or a still here."
+        } else if has_keyframes() {
+            "Clips start on the picked keyframe."
         } else {
             "Generate some, or drop clips and stills here."
         }
@@ -75,7 +78,8 @@ fn NoTakes(review: Review) -> impl IntoView {
     view! {
         <Show when=move || review.is_loaded() && review.takes.read().is_empty() && review.arriving.read().is_empty()>
             <EmptyState icon=icons::LuFilm title="No takes yet" text>
-                <Button label="Generate" icon=icons::LuSparkles action=Action::Rerun show_keys=true attr:hidden=is_footage />
+                <Button label="Generate" icon=icons::LuSparkles action=Action::Rerun show_keys=true attr:hidden=move || is_footage() || has_keyframes() />
+                <Button label="Generate…" icon=icons::LuSparkles action=Action::GenerateWith show_keys=true attr:hidden=move || !has_keyframes() />
                 <Button label="Add footage…" icon=icons::LuImport action=Action::AddTakes />
             </EmptyState>
         </Show>

@@ -1,11 +1,12 @@
 //! What made the focused take, how that differs from the take it is compared with, and where it came from.
 
 use leptos::prelude::*;
-use shotlock_model::{api::*, keys::Action, media::Still, words::decimal};
+use shotlock_model::{api::*, keys::Action, media::Still, words::unit_price};
 
 use super::state::Review;
 use crate::{
     format,
+    generators::setting_line,
     kit::{Button, Icon, icons},
 };
 
@@ -25,6 +26,15 @@ fn still_names<'a>(stills: impl IntoIterator<Item = &'a Still>) -> String {
 /// Every take has the same rows, some of them empty, so that two takes compare row by row.
 fn facts(take: &Take) -> Facts {
     let of_recipe = |read: &dyn Fn(&Recipe) -> String| take.recipe.as_ref().map(read).unwrap_or_default();
+    let embedded = take.embedded.clone().unwrap_or_default();
+    let or_embedded = |own: String, embedded: Option<String>| embedded.unwrap_or(own);
+    let settings = |recipe: &Recipe| {
+        recipe.settings.iter().map(|(path, value)| setting_line(path, value)).collect::<Vec<_>>().join(", ")
+    };
+    let references = |recipe: &Recipe| match &recipe.order {
+        Some(order) => still_names(order.references.iter().map(|reference| &reference.still)),
+        None => still_names(&recipe.inputs.references),
+    };
     let camera = |Recipe { camera, .. }: &Recipe| {
         let parts = [
             camera.camera_move.map(|it| it.name()),
@@ -35,7 +45,17 @@ fn facts(take: &Take) -> Facts {
         parts.into_iter().flatten().collect::<Vec<_>>().join(", ").replace('-', " ")
     };
     let start = |recipe: &Recipe| {
-        recipe.start.iter().map(|start| format!("{} {}", start.from, still_names([&start.still]))).collect()
+        recipe
+            .start
+            .iter()
+            .map(|start| {
+                format!(
+                    "{} {}",
+                    start.from,
+                    start.take.map_or_else(|| still_names([&start.still]), |take| take.to_string())
+                )
+            })
+            .collect()
     };
     let cast =
         |recipe: &Recipe| recipe.inputs.cast.iter().map(|sheet| sheet.name.as_str()).collect::<Vec<_>>().join(", ");
@@ -44,13 +64,15 @@ fn facts(take: &Take) -> Facts {
     vec![
         ("Generator", take.generator.clone()),
         ("File", take.source.clone().unwrap_or_default()),
-        ("Model", of_recipe(&|recipe| recipe.model.clone())),
+        ("Made with", embedded.tool),
+        ("Model", or_embedded(of_recipe(&|recipe| recipe.model.clone()), embedded.model)),
+        ("Other inputs", of_recipe(&settings)),
         ("Lock", of_recipe(&|recipe| recipe.lock.to_string())),
-        ("Seed", of_recipe(&|recipe| recipe.seed.to_string())),
+        ("Seed", or_embedded(of_recipe(&|recipe| recipe.seed.to_string()), embedded.seed.map(|seed| seed.to_string()))),
         ("Variation", of_recipe(&|recipe| recipe.variation.to_string())),
         ("Camera", of_recipe(&camera)),
         ("Starts from", of_recipe(&start)),
-        ("References", of_recipe(&|recipe| still_names(&recipe.inputs.references))),
+        ("References", of_recipe(&references)),
         ("Cast", of_recipe(&cast)),
         ("Picture", format!("{}, {}", info.size, info.codec)),
         ("Length", if info.still { "A still".into() } else { length }),
@@ -58,10 +80,10 @@ fn facts(take: &Take) -> Facts {
             "Sound",
             info.sound.as_ref().map(|sound| format!("{}, {} Hz", sound.codec, sound.sample_rate)).unwrap_or_default(),
         ),
-        ("Cost", if take.dollars > 0.0 { format!("${}", decimal(take.dollars, 3)) } else { String::new() }),
+        ("Cost", if take.dollars > 0.0 { unit_price(take.dollars) } else { String::new() }),
         ("Licence", take.licence.clone().unwrap_or_default()),
-        ("Prompt", of_recipe(&|recipe| recipe.prompt.clone())),
-        ("Avoid", of_recipe(&|recipe| recipe.inputs.avoid.clone())),
+        ("Prompt", or_embedded(of_recipe(&|recipe| recipe.prompt.clone()), embedded.prompt)),
+        ("Avoid", or_embedded(of_recipe(&|recipe| recipe.inputs.avoid.clone()), embedded.avoid)),
     ]
 }
 
@@ -140,6 +162,10 @@ pub fn RecipeView(review: Review) -> impl IntoView {
             <div class="row">
                 <Button label="Frame as reference" action=Action::UseAsReference />
                 <Button label="Frame as plate" action=Action::UseAsPlate />
+            </div>
+            <div class="row">
+                <Button label="More like this" action=Action::MoreLike />
+                <Button label="Upscale or restyle…" action=Action::SendTake />
             </div>
             {lineage(review, &take)}
             {review.other().map(|other| difference(review, &take, &other))}

@@ -29,6 +29,10 @@ pub struct Review {
     pub shot: Memo<Option<ShotStatus>>,
     /// `None` until they have come.
     loaded: Memo<Option<ShotTakes>>,
+    /// Keyframes and clips are judged apart.
+    pub role: Memo<Role>,
+    shown_role: RwSignal<Option<(ShotId, Role)>>,
+    /// Those of `role`.
     pub takes: Memo<Vec<Take>>,
     /// The takes of the shots that a key can lead to, the likeliest first.
     pub nearby: Memo<Vec<ShotTakes>>,
@@ -53,15 +57,11 @@ pub struct Review {
     pub drawing: RwSignal<Vec<Mark>>,
 }
 
-pub fn is_undecided(shot: &ShotStatus) -> bool {
-    shot.pick.is_none() && !shot.flagged && shot.takes + shot.queued > 0
-}
-
 /// The undecided shots after this one, and then those before it.
 pub fn undecided_after<'a>(status: &'a Status, shot: Option<&ShotId>) -> impl Iterator<Item = &'a ShotId> + use<'a> {
     let place = status.shots.iter().position(|each| Some(&each.shot.id) == shot);
     let (before, after) = (&status.shots[..place.unwrap_or(0)], &status.shots[place.map_or(0, |place| place + 1)..]);
-    after.iter().chain(before).filter(|each| is_undecided(each)).map(|each| &each.shot.id)
+    after.iter().chain(before).filter(|each| each.is_undecided()).map(|each| &each.shot.id)
 }
 
 /// The shot that stands `by` places from the one in hand.
@@ -98,18 +98,31 @@ fn shot_takes(nearby: Memo<Vec<ShotTakes>>) -> Memo<Option<ShotTakes>> {
     })
 }
 
-fn arriving(shot: &ShotStatus, takes: &[Take], jobs: &[Job]) -> Vec<JobId> {
+fn arriving(shot: &ShotStatus, takes: &[Take], jobs: &[Job], role: Role) -> Vec<JobId> {
     let own: Vec<_> = jobs.iter().filter(|job| job.shot == shot.shot.id).collect();
     let (last_batch, last_take) = (own.iter().map(|job| job.batch).max(), takes.last().map(|take| take.id));
     // Jobs and takes are heard of separately. Counting by the shot's status keeps the tiles from jumping meanwhile.
-    let expected = ((shot.takes + shot.queued) as usize).saturating_sub(takes.len());
+    let expected = ((shot.takes + shot.keyframes + shot.queued) as usize).saturating_sub(takes.len());
     let mut coming: Vec<_> = own.iter().filter(|job| job.state.is_active() || job.take > last_take).collect();
     coming.drain(..coming.len().saturating_sub(expected));
     let stuck = own.iter().filter(|job| match job.state {
         JobState::Paused | JobState::Uncertain => true,
         state => state == JobState::Failed && Some(job.batch) == last_batch,
     });
-    coming.into_iter().chain(stuck).map(|job| job.id).collect()
+    coming.into_iter().chain(stuck).filter(|job| job.role == role).map(|job| job.id).collect()
+}
+
+/// What a person chose for this shot, or else that of its newest work.
+fn role_of((shot, takes): &ShotTakes, chosen: Option<(ShotId, Role)>) -> Role {
+    let is_coming =
+        |job: &&Job| job.shot == *shot && (job.state.is_active() || job.take > takes.last().map(|take| take.id));
+    let coming = app().jobs.read().iter().filter(is_coming).max_by_key(|job| job.id).map(|job| job.role);
+    chosen
+        .filter(|(of, _)| of == shot)
+        .map(|(_, role)| role)
+        .or(coming)
+        .or(takes.last().map(|take| take.role))
+        .unwrap_or_default()
 }
 
 /// Every position at which some take has a frame, or the shot lasts.
@@ -126,9 +139,20 @@ impl Review {
         let shot = Memo::new(move |_| app.shot_status(&app.shot.get()?));
         let nearby = nearby_takes();
         let loaded = shot_takes(nearby);
-        let takes = Memo::new(move |_| loaded.get().map(|(_, takes)| takes).unwrap_or_default());
+        let shown_role = RwSignal::new(None);
+        let role = Memo::new(move |_| {
+            loaded.with(|loaded| loaded.as_ref().map(|it| role_of(it, shown_role.get())).unwrap_or_default())
+        });
+        let takes = Memo::new(move |_| {
+            loaded
+                .get()
+                .into_iter()
+                .flat_map(|(_, takes)| takes)
+                .filter(|take| take.role == role.get())
+                .collect::<Vec<_>>()
+        });
         let arriving = Memo::new(move |_| match (&*shot.read(), &*loaded.read()) {
-            (Some(shot), Some((_, takes))) => arriving(shot, takes, &app.jobs.read()),
+            (Some(shot), Some((_, takes))) => arriving(shot, takes, &app.jobs.read(), role.get()),
             _ => Vec::new(),
         });
         let is_here = move |id: Option<TakeId>| takes.read().iter().any(|take| Some(take.id) == id);
@@ -160,6 +184,8 @@ impl Review {
         Self {
             shot,
             loaded,
+            role,
+            shown_role,
             takes,
             nearby,
             arriving,
@@ -176,6 +202,10 @@ impl Review {
             tool,
             drawing,
         }
+    }
+
+    pub fn show_role(self, role: Role) {
+        put(self.shown_role, app().shot.get_untracked().map(|shot| (shot, role)));
     }
 
     pub fn is_loaded(self) -> bool {
@@ -226,6 +256,14 @@ impl Review {
     /// Keeps the position right as the shot or a trim changes, and answers other rooms' requests to show a frame.
     pub fn keep_position(self) {
         let (app, position) = (app(), self.transport.position);
+        // New work is shown, whichever role a person was looking at.
+        let queued = Memo::new(move |_| self.shot.read().as_ref().map_or(0, |shot| shot.queued));
+        Effect::new(move |before: Option<u32>| {
+            if before.is_some_and(|before| queued.get() > before) {
+                put(self.shown_role, None);
+            }
+            queued.get()
+        });
         Effect::new(move |before: Option<(Option<ShotId>, Option<Reel>)>| {
             let (shot, reel) = (app.shot.get(), self.reel.get());
             match (before, &reel) {
@@ -241,8 +279,10 @@ impl Review {
             }
             if let Some((take, frame)) = app.reveal.get().filter(|_| self.is_loaded()) {
                 app.reveal.set(None);
-                if let Some(take) = self.find(take) {
-                    self.go_to(take.id, frame_at_project_rate(&take, frame));
+                if let Some(take) = self.loaded.get().and_then(|(_, takes)| takes.into_iter().find(|it| it.id == take))
+                {
+                    self.show_role(take.role);
+                    self.go_to(take.id, frame);
                 }
             }
             (shot, self.reel.get())

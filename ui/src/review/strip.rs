@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use shotlock_model::keys::Action;
 
-use super::{state::is_undecided, verdicts::Verdicts};
+use super::verdicts::Verdicts;
 use crate::{
     actions,
     kit::{Icon, IconButton, Picture, Rows, icons, standing_look},
@@ -54,7 +54,7 @@ pub fn Strip(verdicts: Verdicts) -> impl IntoView {
         Signal::derive(move || app.shot.get().and_then(|shot| app.order.read().iter().position(|id| *id == shot)));
     let tally = app.select(|status| {
         let picked = status.shots.iter().filter(|shot| shot.pick.is_some()).count();
-        match status.shots.iter().filter(|shot| is_undecided(shot)).count() {
+        match status.shots.iter().filter(|shot| shot.is_undecided()).count() {
             0 => format!("{picked} of {} picked", status.shots.len()),
             undecided => format!("{undecided} to review"),
         }

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     engine,
     kit::{ActionKeys, Badge, Button, Icon, ProgressBar, Spinner, Tone, icons},
-    state::{app, spawn_edit},
+    state::{Drawer, app, spawn_edit},
 };
 
 pub fn tile_view(review: Review, Tile { area, content }: Tile, lacks: RwSignal<Lacks>) -> impl IntoView {
@@ -91,13 +91,18 @@ fn caption(review: Review, id: TakeId, reel: Reel) -> impl IntoView + use<> {
             on:click=move |_| review.focus_on(id)
         >
             <ActionKeys action=Action::FOCUS_TAKE[number.saturating_sub(1) % MOST_TAKES] />
-            <strong>"Take " {number}</strong>
+            <strong>{move || if review.role.get().is_clip() { "Take " } else { "Keyframe " }} {number}</strong>
             {move || review.find(id).map(|take| badges(review, &take))}
             <super::ranking::Place review take=id />
             {move || held.get().then(|| view! { <Badge icon=icons::LuPause label="Held" /> })}
-            <span class="muted clip">{move || review.find(id).map(|take| take.source.unwrap_or_else(|| id.to_string()))}</span>
+            <span class="muted clip">{move || review.find(id).map(|take| origin(&take))}</span>
         </button>
     }
+}
+
+fn origin(take: &Take) -> String {
+    let of_model = take.recipe.as_ref().filter(|recipe| recipe.order.is_some());
+    take.source.clone().or(of_model.map(|recipe| recipe.generator.clone())).unwrap_or_else(|| take.id.to_string())
 }
 
 fn badges(review: Review, take: &Take) -> impl IntoView + use<> {
@@ -106,13 +111,15 @@ fn badges(review: Review, take: &Take) -> impl IntoView + use<> {
         review.findings.read().iter().filter(|each| each.take == Some(take.id)).map(|each| each.severity).collect();
     let found_tone = if found.contains(&Severity::Error) { Tone::Bad } else { Tone::Warning };
     let notes = review.notes.read().iter().filter(|note| note.take == take.id).count();
+    let is_reworked = take.recipe.as_ref().is_some_and(|recipe| recipe.source.is_some());
     let all = [
         (take.verdict == Some(Verdict::Picked), icons::LuCircleCheck, "Picked".into(), Tone::Good),
         (take.verdict == Some(Verdict::Rejected), icons::LuCircleX, "Rejected".into(), Tone::Bad),
         (flagged, icons::LuFlag, "Flagged".into(), Tone::Warning),
         (take.stale, icons::LuHourglass, "Stale".into(), Tone::Warning),
         (!found.is_empty(), found_tone.icon(), count(found.len(), "finding"), found_tone),
-        (take.parent.is_some(), icons::LuRefreshCw, "Re-run".into(), Tone::Neutral),
+        (take.parent.is_some() && !is_reworked, icons::LuRefreshCw, "Re-run".into(), Tone::Neutral),
+        (is_reworked, icons::LuWandSparkles, "Reworked".into(), Tone::Neutral),
         (take.generator == IMPORTED, icons::LuImport, "Imported".into(), Tone::Neutral),
         (notes > 0, icons::LuMessageSquare, count(notes, "note"), Tone::Neutral),
     ];
@@ -126,19 +133,26 @@ fn arriving(id: JobId) -> impl IntoView {
     let job = Memo::new(move |_| app().jobs.read().iter().find(|job| job.id == id).cloned());
     let state = Memo::new(move |_| job.read().as_ref().map(|job| (job.state, job.error.clone())));
     let fraction = Signal::derive(move || job.read().as_ref().map_or(0.0, |job| job.progress));
+    let note = move || job.read().as_ref().and_then(|job| job.note.clone());
     let words = move || match state.get() {
         Some((JobState::Queued, _)) => view! { <Icon icon=icons::LuClock /><strong>"Queued"</strong> }.into_any(),
-        Some((JobState::Paused, _)) => view! {
-            <Icon icon=icons::LuCirclePause /><strong>"Paused"</strong>
+        Some((JobState::Paused, why)) => view! {
+            <Icon icon=icons::LuCirclePause /><strong>"Paused"</strong>{why.map(|why| view! { <p>{why}</p> })}
             <Button label="Resume" on:click=move |_| spawn_edit(engine::resume_jobs(vec![id])) />
         }
         .into_any(),
-        Some((JobState::Failed | JobState::Uncertain, why)) => view! {
+        Some((JobState::Uncertain, why)) => view! {
+            <Icon icon=icons::LuCircleHelp /><strong>"Uncertain"</strong><p>{why}</p>
+            <Button label="Decide in the queue" on:click=|_| app().drawer.set(Some(Drawer::Queue)) />
+        }
+        .into_any(),
+        Some((JobState::Failed, why)) => view! {
             <Icon icon=icons::LuOctagonAlert /><strong>"Not made"</strong><p>{why}</p>
             <Button label="Retry" on:click=move |_| spawn_edit(engine::retry_jobs(vec![id])) />
         }
         .into_any(),
-        _ => view! { <Spinner /><strong>"Generating"</strong><ProgressBar label="Generating" fraction /> }.into_any(),
+        _ => view! { <Spinner /><strong>"Generating"</strong><ProgressBar label="Generating" fraction /><p>{note}</p> }
+            .into_any(),
     };
     view! { <div class="review-notice review-arriving">{words}</div> }
 }

@@ -1,7 +1,7 @@
 //! The bar above the stage: the shot, and the ways to look at its takes.
 
 use leptos::prelude::*;
-use shotlock_model::{keys::Action, words::decimal};
+use shotlock_model::{keys::Action, take::Role, words::decimal};
 
 use super::{
     layout::{LAYOUTS, Mode},
@@ -33,6 +33,21 @@ fn layouts(review: Review) -> impl IntoView {
             <IconButton icon=icons::LuSquareSplitHorizontal label="Wipe" action=Action::Wipe pressed=is(Mode::Wipe) />
             <IconButton icon=icons::LuArrowLeftRight label="A/B flip" action=Action::Flip pressed=is(Mode::Flip) />
             <IconButton icon=icons::LuDiff label="Difference" action=Action::Difference pressed=is(Mode::Difference) />
+        </div>
+    }
+}
+
+/// Shows only where the shot has keyframes.
+fn roles(review: Review) -> impl IntoView {
+    let has_keyframes =
+        move || !review.role.get().is_clip() || review.shot.read().as_ref().is_some_and(|shot| shot.keyframes > 0);
+    let button = move |(role, label): (Role, &'static str)| {
+        let pressed = Signal::derive(move || review.role.get() == role);
+        view! { <Button label style=Style::Quiet pressed attr:data-role=role.name() on:click=move |_| review.show_role(role) /> }
+    };
+    view! {
+        <div class="segmented" role="group" aria-label="Keyframes or clips" hidden=move || !has_keyframes()>
+            {[(Role::Keyframe, "Keyframes"), (Role::Clip, "Clips")].map(button)}
         </div>
     }
 }
@@ -87,6 +102,7 @@ pub fn Toolbar(review: Review) -> impl IntoView {
         <header class="toolbar review-toolbar">
             <h1 class="figures clip">{id}</h1>
             <div class="grow"><p class="review-sentence" title=sentence>{sentence}</p>{flag_line(review)}</div>
+            {roles(review)}
             {pager(review)}
             {layouts(review)}
             <div class="review-tools">

@@ -5,11 +5,11 @@ use std::ops::Range;
 use leptos::prelude::*;
 use shotlock_model::{keys::Action, time::Rate, words::decimal};
 
-use super::{clock::Motion, state::Review, view::remembered};
+use super::{clock::Motion, state::Review};
 use crate::{
     actions::on,
     kit::{Button, IconButton, Style, icons},
-    state::{app, put},
+    state::{app, put, remembered},
 };
 
 const SLOWEST: f64 = 0.25;

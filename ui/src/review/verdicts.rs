@@ -5,15 +5,12 @@ use std::time::Duration;
 use leptos::{prelude::*, task::spawn_local};
 use shotlock_model::{Result, api::*, keys::Action};
 
-use super::{
-    state::{Review, Writing, neighbour, undecided_after},
-    view::remembered,
-};
+use super::state::{Review, Writing, neighbour, undecided_after};
 use crate::{
     actions::on,
     engine,
     kit::{Button, Icon, IconButton, IconData, Tone, icons, toast},
-    state::{app, edit, put, rerun_shot},
+    state::{app, edit, generate, put, remembered, rerun_shot},
 };
 
 const STAMP_SHOWN_FOR: Duration = Duration::from_millis(1800);
@@ -85,7 +82,7 @@ impl Verdicts {
             let Some([left, reached]) = self.advanced.get() else { return };
             if app().shot.get() != Some(reached) {
                 self.advanced.set(None);
-            } else if app().shot_status(&left).is_some_and(|shot| super::state::is_undecided(&shot)) {
+            } else if app().shot_status(&left).is_some_and(|shot| shot.is_undecided()) {
                 app().shot.set(Some(left));
             }
         });
@@ -100,7 +97,8 @@ impl Verdicts {
             Some(Verdict::Rejected) => (icons::LuCircleX, Tone::Bad, "Rejected"),
             None => (icons::LuCircleDashed, Tone::Neutral, "Cleared the verdict on"),
         };
-        self.stamp(icon, tone, format!("{did} take {} of shot {}", self.review.number(take.id), take.shot));
+        let noun = if take.role.is_clip() { "take" } else { "keyframe" };
+        self.stamp(icon, tone, format!("{did} {noun} {} of shot {}", self.review.number(take.id), take.shot));
         let request = engine::judge(take.id, verdict);
         if verdict == Some(Verdict::Picked) { self.settle(take.shot, request) } else { self.send(request) }
     }
@@ -154,6 +152,15 @@ impl Verdicts {
         on(Action::Flag, move || put(review.writing, app.shot.get().map(|_| Writing::Flag)));
         on(Action::Unflag, move || self.unflag());
         on(Action::Rerun, rerun_shot);
+        for (action, wanted) in [(Action::MoreLike, Wanted::Like as fn(_) -> _), (Action::SendTake, Wanted::From)] {
+            on(action, move || match review.take.get() {
+                Some(take) => generate(GenerateRequest { wanted: wanted(take.id), ..GenerateRequest::default() }),
+                None => toast::say("This shot has no take yet."),
+            });
+        }
+        on(Action::SwitchRole, move || {
+            review.show_role(if review.role.get().is_clip() { Role::Keyframe } else { Role::Clip })
+        });
         on(Action::TrimIn, move || {
             self.with_frame(|take, frame| engine::trim(take, Some(frame), None), "now starts the shot.")
         });
@@ -191,6 +198,7 @@ pub fn VerdictButtons(review: Review) -> impl IntoView {
     view! {
         <div class="review-verdicts" role="group" aria-label="Verdicts">
             <IconButton icon=icons::LuMessageSquarePlus label="Note on this frame" action=Action::Note disabled />
+            <IconButton icon=icons::LuCopyPlus label="More like this take" action=Action::MoreLike disabled />
             <Button label="Re-run" icon=icons::LuRefreshCw action=Action::Rerun show_keys=true />
             <Button label="Flag" icon=icons::LuFlag action=Action::Flag show_keys=true pressed=flagged />
             <Button label="Reject" icon=icons::LuX action=Action::Reject show_keys=true disabled pressed=has(Verdict::Rejected) />

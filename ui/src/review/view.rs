@@ -11,7 +11,7 @@ use super::{
 use crate::{
     actions::on,
     kit::toast,
-    state::{app, put},
+    state::{app, put, remembered},
 };
 
 const ZOOM_STEP: f64 = 2.0;
@@ -40,18 +40,6 @@ pub struct View {
     pub zoom: RwSignal<Zoom>,
     pub wipe: RwSignal<f64>,
     pub panel: RwSignal<Option<Panel>>,
-}
-
-/// A choice that is kept from one sitting to the next.
-pub fn remembered<T>(name: &'static str, default: T) -> RwSignal<T>
-where
-    T: std::str::FromStr + ToString + Send + Sync + 'static,
-{
-    let storage = || window().local_storage().ok().flatten();
-    let signal =
-        RwSignal::new(storage().and_then(|storage| storage.get_item(name).ok()??.parse().ok()).unwrap_or(default));
-    Effect::new(move |_| signal.with(|value| storage().map(|storage| storage.set_item(name, &value.to_string()).ok())));
-    signal
 }
 
 impl View {

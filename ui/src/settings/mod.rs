@@ -33,6 +33,7 @@ pub fn MachineTrouble() -> impl IntoView {
 #[derive(Clone, Copy, PartialEq)]
 enum Tab {
     General,
+    Slurm,
     Keys,
 }
 
@@ -42,16 +43,27 @@ pub fn SettingsDialog(close: Callback<()>) -> impl IntoView {
     let tab = RwSignal::new(Tab::General);
     let name = RwSignal::new(saved.name.unwrap_or_default());
     let ffmpeg = RwSignal::new(saved.ffmpeg.map(|path| path.display().to_string()).unwrap_or_default());
+    let slurm_folder = RwSignal::new(saved.slurm_folder.map(|path| path.display().to_string()).unwrap_or_default());
+    let slurm_options = RwSignal::new(saved.slurm_options.unwrap_or_default());
     let keymap = RwSignal::new(app().keymap.get_untracked());
     let refusal = RwSignal::new(None);
     spawn_local(ask_doctor());
 
     let save = move || {
         let (name, keys) = (non_empty(&name.get_untracked()), keymap.get_untracked().0);
-        let ffmpeg = non_empty(&ffmpeg.get_untracked()).map(PathBuf::from);
+        let [ffmpeg, slurm_folder] =
+            [ffmpeg, slurm_folder].map(|path| non_empty(&path.get_untracked()).map(PathBuf::from));
+        let slurm_options = non_empty(&slurm_options.get_untracked());
         spawn_local(async move {
             // The rest may have been changed elsewhere since the window opened.
-            let settings = Settings { name, ffmpeg, keys, ..engine::settings().await.unwrap_or_default() };
+            let settings = Settings {
+                name,
+                ffmpeg,
+                keys,
+                slurm_folder,
+                slurm_options,
+                ..engine::settings().await.unwrap_or_default()
+            };
             if let Err(error) = engine::save_settings(settings.clone()).await {
                 // The dialog may have been closed meanwhile.
                 return refusal.try_set(Some(error.clone())).map_or((), |_| toast::error(&error));
@@ -61,16 +73,23 @@ pub fn SettingsDialog(close: Callback<()>) -> impl IntoView {
             ask_doctor().await;
         });
     };
+    let find_shared = Choice::Folder { title: "Choose the shared folder".into() };
     let find_ffmpeg = Choice::File { title: "Find the ffmpeg program".into(), kind: FileKind::Any };
     view! {
         <Dialog title="Settings" class="settings" on_close=close on_submit=save>
-            <Segmented label="Settings" options=vec![(Tab::General, "General"), (Tab::Keys, "Keys")] value=tab />
+            <Segmented label="Settings" options=vec![(Tab::General, "General"), (Tab::Slurm, "Slurm"), (Tab::Keys, "Keys")] value=tab />
             <div class="dialog-scroll stack" hidden=move || tab.get() != Tab::General>
                 <Field label="Your name" help="The history says who made each change.">
                     <input class="input" name="name" autofocus placeholder="Your login name" bind:value=name />
                 </Field>
                 <PathField label="FFmpeg" value=ffmpeg choice=find_ffmpeg placeholder="Looked for in the usual places" />
                 <Doctor />
+            </div>
+            <div class="dialog-scroll stack" hidden=move || tab.get() != Tab::Slurm>
+                <PathField label="A folder that the nodes share" value=slurm_folder choice=find_shared placeholder="The project's own" />
+                <Field label="More for sbatch" help="Commands and local jobs run as job arrays, where their generator or the plan says so.">
+                    <input class="input" placeholder="--partition=gpu --gres=gpu:1" spellcheck="false" bind:value=slurm_options />
+                </Field>
             </div>
             {move || (tab.get() == Tab::Keys).then(|| view! { <KeyEditor keymap /> })}
             {move || refusal.get().map(|error: shotlock_model::Error| view! { <Banner tone=Tone::Bad text=error.message /> })}
@@ -84,6 +103,16 @@ pub fn SettingsDialog(close: Callback<()>) -> impl IntoView {
 
 #[component]
 fn Doctor() -> impl IntoView {
+    view! {
+        <section class="field">
+            <h3 class="field-label">"This machine"</h3>
+            <Diagnoses found=app().diagnoses />
+        </section>
+    }
+}
+
+#[component]
+pub fn Diagnoses(#[prop(into)] found: Signal<Vec<Diagnosis>>) -> impl IntoView {
     let line = |Diagnosis { check, ok, detail }| {
         let (tone, word) = if ok { (Tone::Good, "Fine") } else { (Tone::Bad, "Wrong") };
         view! {
@@ -94,10 +123,5 @@ fn Doctor() -> impl IntoView {
             </li>
         }
     };
-    view! {
-        <section class="field">
-            <h3 class="field-label">"This machine"</h3>
-            <ul class="settings-list settings-doctor">{move || app().diagnoses.get().into_iter().map(line).collect_view()}</ul>
-        </section>
-    }
+    view! { <ul class="settings-list settings-doctor">{move || found.get().into_iter().map(line).collect_view()}</ul> }
 }

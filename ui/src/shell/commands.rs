@@ -37,6 +37,17 @@ pub fn answer_in_a_project() {
     on(Action::Undo, || spawn_local(undo()));
     on(Action::Redo, || spawn_local(redo()));
     on(Action::Generate, || generate(GenerateRequest { wanted: Wanted::Stale, ..GenerateRequest::default() }));
+    on(Action::Keyframes, move || {
+        app.planning.set(Some(GenerateRequest {
+            wanted: Wanted::Stale,
+            keyframes: true,
+            ..GenerateRequest::default()
+        }));
+    });
+    on(Action::GenerateWith, move || {
+        let shots = app.shot.get().iter().map(ShotId::to_string).collect();
+        app.planning.set(Some(GenerateRequest { shots, ..GenerateRequest::default() }));
+    });
     on(Action::RerunFlagged, || generate(GenerateRequest { wanted: Wanted::Flagged, ..GenerateRequest::default() }));
     on(Action::RerunUntilPass, || start_work(Task::Mend(MendRequest::default())));
     on(Action::AddTakes, move || match app.shot.get() {
@@ -92,8 +103,8 @@ fn next_step() {
     let app = app();
     let Some(status) = app.status.get() else { return };
     let waits = |shot: &&ShotStatus| match status.next {
-        Step::AddFootage => shot.takes == 0,
-        Step::Review => shot.pick.is_none() && !shot.flagged,
+        Step::AddFootage => shot.takes + shot.keyframes == 0,
+        Step::Review => shot.is_undecided(),
         _ => false,
     };
     if let Some(first) = status.shots.iter().find(waits) {

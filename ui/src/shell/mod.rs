@@ -17,6 +17,7 @@ use crate::{
     board::BoardRoom,
     check::CheckRoom,
     cut::CutRoom,
+    generators::{GeneratorsDialog, PlanDialog},
     history::{HistoryDrawer, NameVersion},
     kit::{Banner, Tone, toast::Toasts},
     look::LookRoom,
@@ -62,6 +63,7 @@ fn Shell() -> impl IntoView {
         <Opens action=Action::Palette dialog=|close| view! { <palette::Palette close /> } />
         <Opens action=Action::Keys dialog=|close| view! { <palette::KeyList close /> } />
         <Opens action=Action::Settings dialog=|close| view! { <SettingsDialog close /> } />
+        <Opens action=Action::Generators dialog=|close| view! { <GeneratorsDialog close /> } />
         <Opens action=Action::NewProject dialog=|close| view! { <NewProjectDialog close start=None /> } />
         <Toasts />
     }
@@ -92,6 +94,9 @@ fn OpenProject() -> impl IntoView {
         Room::Check => view! { <CheckRoom /> }.into_any(),
         Room::Cut => view! { <CutRoom /> }.into_any(),
     };
+    let close = Callback::new(move |()| app.planning.set(None));
+    on_cleanup(move || app.planning.set(None));
+    let plan_view = move || app.planning.get().map(|asked| untrack(|| view! { <PlanDialog asked close /> }));
     let drawer_view = move || {
         app.drawer.get().map(|drawer| match drawer {
             Drawer::Queue => view! { <QueueDrawer /> }.into_any(),
@@ -105,6 +110,8 @@ fn OpenProject() -> impl IntoView {
             {drawer_view}
         </div>
         <Opens action=Action::EditProject dialog=|close| view! { <project_dialog::ProjectDialog close /> } />
+        {plan_view}
+        <Opens action=Action::DraftShots dialog=|close| view! { <crate::board::BriefDialog close /> } />
         <Opens action=Action::Models dialog=|close| view! { <crate::check::ModelsDialog close /> } />
         <Opens action=Action::SuggestPicks dialog=|close| view! { <crate::check::SuggestDialog close /> } />
         <Opens action=Action::NameVersion dialog=|close| view! { <NameVersion close entry=None /> } />

@@ -1,4 +1,4 @@
-//! The project's title, target length, logline and notes.
+//! The project's title, target length, budget, logline and notes.
 
 use leptos::{prelude::*, task::spawn_local};
 use shotlock_model::words::decimal;
@@ -15,9 +15,12 @@ pub fn ProjectDialog(close: Callback<()>) -> impl IntoView {
     let root = app().status.get_untracked().map(|status| status.root.clone());
     let film = format!("{} at {} frames a second", project.size, project.rate.label());
     let target = project.target_seconds.map(|seconds| format!("{} s", decimal(seconds, 3))).unwrap_or_default();
-    let [title, target, logline, notes] = [project.title, target, project.logline, project.notes].map(RwSignal::new);
+    let budget = project.budget.map(|budget| format!("${}", decimal(budget, 6))).unwrap_or_default();
+    let [title, target, budget, logline, notes] =
+        [project.title, target, budget, project.logline, project.notes].map(RwSignal::new);
     let save = move || {
-        let fields = [("title", title), ("target_seconds", target), ("logline", logline), ("notes", notes)];
+        let fields =
+            [("title", title), ("target_seconds", target), ("budget", budget), ("logline", logline), ("notes", notes)];
         let fields = fields.map(|(name, text)| (name.to_owned(), text.get_untracked())).to_vec();
         spawn_local(async move {
             if edit(engine::set_project(fields)).await.is_some() {
@@ -30,6 +33,7 @@ pub fn ProjectDialog(close: Callback<()>) -> impl IntoView {
             <div class="project-fields">
                 <Field label="Title"><input class="input" name="title" autofocus bind:value=title /></Field>
                 <Field label="Target length"><input class="input" placeholder="None" bind:value=target /></Field>
+                <Field label="Budget"><input class="input" name="budget" placeholder="None" bind:value=budget /></Field>
             </div>
             <Field label="Logline"><input class="input" name="logline" placeholder="The film in one sentence" bind:value=logline /></Field>
             <Field label="Notes"><textarea class="input" rows="7" bind:value=notes /></Field>

@@ -23,7 +23,8 @@ pub fn TopBar() -> impl IntoView {
     let next = app.select(|status| Some(status.next));
     let paused = Memo::new(move |_| {
         let jobs = app.jobs.read();
-        jobs.iter().any(|job| job.state == JobState::Paused) && !jobs.iter().any(|job| job.state.is_active())
+        jobs.iter().any(|job| matches!(job.state, JobState::Paused | JobState::Uncertain))
+            && !jobs.iter().any(|job| job.state.is_active())
     });
     let next_button = move || {
         let (label, icon, _) = match next.get()? {
@@ -45,6 +46,7 @@ pub fn TopBar() -> impl IntoView {
             <nav aria-label="Rooms">{Room::ALL.iter().map(|&room| room_tab(room)).collect_view()}</nav>
             <div class="top-bar-tools">
                 <IconButton icon=icons::LuSearch label="Command palette" action=Action::Palette />
+                <IconButton icon=icons::LuBoxes label="Generators" action=Action::Generators />
                 <IconButton icon=icons::LuHistory label="History" action=Action::History pressed=history_open />
                 <QueueButton />
                 {next_button}

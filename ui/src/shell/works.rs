@@ -46,7 +46,7 @@ fn announce(kind: TaskKind, outcome: Outcome) {
             let passing = mended.shots.iter().filter(|shot| shot.passes).count();
             let text = match (mended.shots.len(), mended.is_over_budget) {
                 (_, true) => {
-                    "Stopped: another round would cost money. `shotlock rerun --max-spend` allows that.".into()
+                    "Stopped: another round would cost money. Re-run the flagged shots to see the price.".into()
                 }
                 (0, _) => "No shot is flagged.".into(),
                 (all, _) => format!("A new take passes for {passing} of {}. Pick in Review.", count(all, "shot")),

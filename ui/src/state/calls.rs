@@ -82,8 +82,26 @@ pub fn start_work(task: Task) {
     });
 }
 
-/// Queues takes, and says how many.
+/// Shows the plan first, unless there is nothing to choose, to pay or to be told.
 pub fn generate(request: GenerateRequest) {
+    spawn_local(async move {
+        let has_choice = attempt(engine::generators()).await.is_some_and(|all| all.len() > 1);
+        let is_as_before = async || {
+            let plan = engine::generate(GenerateRequest { dry_run: true, ..request.clone() }).await.ok()?;
+            let is_plain = plan.is_covered_by(Consent::Free) && plan.warnings.is_empty();
+            (is_plain && plan.jobs.iter().all(|job| job.parent.is_some())).then_some(())
+        };
+        let is_plain = match request.wanted {
+            Wanted::From(_) => false,
+            Wanted::All | Wanted::Stale => !has_choice,
+            Wanted::Flagged | Wanted::Rerun | Wanted::Like(_) => !has_choice || is_as_before().await.is_some(),
+        };
+        if is_plain { queue_takes(request) } else { app().planning.set(Some(request)) }
+    });
+}
+
+/// Queues takes, and says how many.
+pub fn queue_takes(request: GenerateRequest) {
     spawn_local(async move {
         let nothing_to_do = match request.wanted {
             Wanted::Flagged => "No shot is flagged.",

@@ -2,12 +2,16 @@
 
 mod calls;
 mod follow;
+mod memory;
 
 use std::{cell::OnceCell, collections::HashMap, sync::Arc};
 
-pub use calls::{attempt, choose, edit, every, generate, give_way_while, query, rerun_shot, spawn_edit, start_work};
+pub use calls::{
+    attempt, choose, edit, every, generate, give_way_while, query, queue_takes, rerun_shot, spawn_edit, start_work,
+};
 pub use follow::{follow_window, refresh};
 use leptos::prelude::*;
+pub use memory::{recall, remember, remembered};
 use shotlock_model::{
     Error,
     api::*,
@@ -26,8 +30,10 @@ pub struct App {
     pub drawer: RwSignal<Option<Drawer>>,
     /// The shot in hand, which stays the same from room to room.
     pub shot: RwSignal<Option<ShotId>>,
-    /// A take and one of its own frames that Review is asked to show. Review clears it.
+    /// A take and the frame of it, at the project's rate, that Review is asked to show. Review clears it.
     pub reveal: RwSignal<Option<(TakeId, u32)>>,
+    /// What the plan dialog is open for.
+    pub planning: RwSignal<Option<GenerateRequest>>,
 
     /// `None` where no project is open. It differs for each opening.
     pub media_url: RwSignal<Option<String>>,
@@ -76,6 +82,7 @@ impl App {
             drawer: RwSignal::default(),
             shot: RwSignal::default(),
             reveal: RwSignal::default(),
+            planning: RwSignal::default(),
             media_url: RwSignal::default(),
             revision: RwSignal::default(),
             status,

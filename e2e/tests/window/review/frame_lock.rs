@@ -80,6 +80,7 @@ fn takes_stay_on_one_frame() {
     window.resize(1280, 720);
     window.press("Ctrl+3");
     wait_for_frames(&window, &at(&SHORT, 0));
+    window.wait_until("!document.body.textContent.includes('Preparing')");
     stepping_shows_each_frame_once(&window);
     playing_loops_shuttles_and_stops(&window);
     scrubbing_keeps_them_together(&window);

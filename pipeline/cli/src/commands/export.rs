@@ -7,16 +7,18 @@ use serde_json::json;
 use shotlock_model::{
     Result,
     cut::{ExportReport, ExportRequest},
+    generator::Credit,
     media::Size,
     preset::DEFAULT_PRESET,
     time::Rate,
+    words,
 };
 use shotlock_studio::{MakeRequest, Making, Studio};
 
 use super::queue::work;
 use crate::{
     meter::metered,
-    reply::{Reply, seconds, tell},
+    reply::{Reply, cell, seconds, table, tell},
 };
 
 #[derive(Args)]
@@ -102,8 +104,13 @@ fn describe(report: &ExportReport) -> String {
     let ExportReport { path, width, height, frames, .. } = report;
     let (fps, megabytes, draft) =
         (report.fps.label(), report.bytes as f64 / 1e6, if report.draft { ", marked DRAFT" } else { "" });
+    let rows = report.models.iter().map(|Credit { generator, model, licence, shots }| {
+        let commercial = licence.commercial.map(|is_allowed| if is_allowed { "yes" } else { "no" });
+        [generator.clone(), model.clone(), licence.name.clone(), cell(commercial), words::list(shots)]
+    });
     format!(
-        "Wrote {path}: {width}x{height}, {frames} frames at {fps} fps, {}, {megabytes:.1} MB{draft}.",
+        "{}Wrote {path}: {width}x{height}, {frames} frames at {fps} fps, {}, {megabytes:.1} MB{draft}.",
+        table(["generator", "model", "licence", "commercial", "shots"], rows, ""),
         seconds(report.seconds)
     )
 }

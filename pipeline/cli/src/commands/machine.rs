@@ -1,15 +1,18 @@
-//! `doctor`, `settings`, `presets` and `generators`: what needs no project.
+//! `doctor`, `settings` and `presets`: what needs no project.
 
 use clap::Subcommand;
 use serde_json::json;
-use shotlock_model::{Error, ErrorCode, Result, error::AtPath, words::non_empty};
+use shotlock_model::{Error, ErrorCode, Result, error::AtPath, machine::Diagnosis, words::non_empty};
 use shotlock_studio::settings;
 
 use super::field;
 use crate::reply::{Reply, cell, table};
 
 pub fn doctor() -> Reply {
-    let checks = shotlock_studio::doctor();
+    diagnoses(&shotlock_studio::doctor())
+}
+
+pub fn diagnoses(checks: &[Diagnosis]) -> Reply {
     let is_well = checks.iter().all(|check| check.ok);
     let rows = checks
         .iter()
@@ -21,39 +24,28 @@ pub fn doctor() -> Reply {
 pub fn presets() -> Result<Reply> {
     let (platforms, looks) = (shotlock_studio::presets()?, shotlock_studio::look_presets()?);
     let (templates, samples) = (shotlock_studio::templates()?, shotlock_studio::samples()?);
+    let models = shotlock_studio::generators::model_presets()?;
     let row = |kind: &str, name: &String, title: &String| [kind.into(), name.clone(), title.clone()];
     let rows = (platforms
         .iter()
         .map(|preset| row(if preset.encoder.is_some() { "export and QC" } else { "QC" }, &preset.name, &preset.title)))
     .chain(looks.iter().map(|preset| row("look", &preset.name, &preset.title)))
+    .chain(models.iter().map(|preset| row(preset.kind.name(), &preset.name, &preset.title)))
     .chain(templates.iter().map(|starter| row("template", &starter.name, &starter.title)))
     .chain(samples.iter().map(|starter| row("sample", &starter.name, &starter.title)));
     let text = table(["for", "name", "title"], rows, "");
-    Ok(Reply::new(json!({ "platforms": platforms, "looks": looks, "templates": templates, "samples": samples }), text))
-}
-
-#[derive(Subcommand)]
-pub enum Generators {
-    /// Lists them, with price and licence
-    List,
-}
-
-impl Generators {
-    pub fn run(self) -> Reply {
-        let cards = shotlock_studio::generators();
-        let rows = cards.iter().map(|card| {
-            [card.name.clone(), card.model.clone(), format!("${:.2}/s", card.dollars_a_second), card.about.clone()]
-        });
-        Reply::new(json!({ "generators": cards }), table(["name", "model", "price", "about"], rows, ""))
-    }
+    Ok(Reply::new(
+        json!({ "platforms": platforms, "looks": looks, "generators": models, "templates": templates, "samples": samples }),
+        text,
+    ))
 }
 
 #[derive(Subcommand)]
 pub enum Settings {
     /// Shows the settings, and where they are kept
     Show,
-    /// Sets ffmpeg (the program or its folder), name (for the history), models (their folder), viewer_url or
-    /// viewer_model. An empty value clears it
+    /// Sets ffmpeg (the program or its folder), name (for the history), models (their folder), viewer_url,
+    /// viewer_model, writer_url, writer_model, slurm_folder or slurm_options. An empty value clears it
     Set {
         #[arg(required = true, value_name = "FIELD=VALUE", value_parser = field)]
         fields: Vec<(String, String)>,
@@ -71,10 +63,15 @@ impl Settings {
                     "models" => saved.models = path()?,
                     "viewer_url" => saved.viewer_url = non_empty(&text),
                     "viewer_model" => saved.viewer_model = non_empty(&text),
+                    "writer_url" => saved.writer_url = non_empty(&text),
+                    "writer_model" => saved.writer_model = non_empty(&text),
+                    "slurm_folder" => saved.slurm_folder = path()?,
+                    "slurm_options" => saved.slurm_options = non_empty(&text),
                     "name" => saved.name = non_empty(&text),
                     _ => {
                         return Err(Error::bad_input(format!(
-                            "There is no setting \"{field}\". Use ffmpeg, name, models, viewer_url or viewer_model."
+                            "There is no setting \"{field}\". Use ffmpeg, name, models, viewer_url, viewer_model, \
+                             writer_url, writer_model, slurm_folder or slurm_options."
                         )));
                     }
                 }
@@ -82,15 +79,19 @@ impl Settings {
             settings::save(&saved)?;
         }
         let path = settings::path()?;
-        let text = format!(
-            "ffmpeg: {}\nname: {}\nmodels: {}\nviewer_url: {}\nviewer_model: {}\nKept in {}.",
-            cell(saved.ffmpeg.as_ref().map(|path| path.display())),
-            cell(saved.name.as_ref()),
-            cell(saved.models.as_ref().map(|path| path.display())),
-            cell(saved.viewer_url.as_ref()),
-            cell(saved.viewer_model.as_ref()),
-            path.display()
-        );
+        let names = [
+            "ffmpeg",
+            "name",
+            "models",
+            "viewer_url",
+            "viewer_model",
+            "writer_url",
+            "writer_model",
+            "slurm_folder",
+            "slurm_options",
+        ];
+        let lines = names.map(|name| format!("{name}: {}\n", cell(json!(saved)[name].as_str())));
+        let text = format!("{}Kept in {}.", lines.concat(), path.display());
         Ok(Reply::new(json!({ "settings": saved, "path": path.to_string_lossy() }), text))
     }
 }

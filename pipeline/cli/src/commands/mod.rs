@@ -2,6 +2,8 @@
 
 mod advice;
 mod export;
+mod generate;
+mod generators;
 mod history;
 mod look;
 mod machine;
@@ -14,11 +16,12 @@ mod shots;
 
 use std::{
     env,
+    io::{IsTerminal, stderr, stdin},
     path::{Path, PathBuf},
 };
 
 use clap::Subcommand;
-use shotlock_model::{Error, Result, error::AtPath, id::TakeId, take::Verdict};
+use shotlock_model::{Error, Result, error::AtPath, id::TakeId, job::Wanted, take::Verdict};
 use shotlock_studio::Studio;
 use tokio::sync::OnceCell;
 
@@ -30,7 +33,7 @@ pub enum Command {
     New(project::New),
     /// Says where each shot stands, and the next step
     Status,
-    /// Sets the project's title, notes or target length
+    /// Sets the project's title, notes, target length or budget
     #[command(subcommand)]
     Project(project::Project),
     /// Writes, imports and lists shots
@@ -44,13 +47,21 @@ pub enum Command {
     Cast(look::Cast),
     /// Freezes look, cast and shot list, and says which takes went stale
     Lock(look::Lock),
-    /// Lists the back ends that make takes
+    /// Sets up, tests and compares the back ends that make takes
     #[command(subcommand)]
-    Generators(machine::Generators),
+    Generators(generators::Generators),
     /// Queues takes, and works until they are done
-    Generate(queue::Generate),
+    Generate(generate::Generate),
     /// Makes new takes for flagged shots, linked to the flagged ones
-    Rerun(queue::Rerun),
+    Rerun(generate::Rerun),
+    /// Makes more takes like this one
+    More(generate::OfTake),
+    /// Sends a take to an upscaling or video-to-video generator. The result is its child
+    Send(generate::OfTake),
+    /// Shows what has been spent, by shot and by generator
+    Spend,
+    /// Makes the take of one local recipe, as a cluster's node does. Needs no project
+    Render { recipe: PathBuf, output: PathBuf },
     /// Lists, finishes and manages jobs
     #[command(subcommand)]
     Queue(queue::Queue),
@@ -80,7 +91,7 @@ pub enum Command {
     Rank(advice::Rank),
     /// Finds the picks that fit together best
     Suggest(advice::Suggest),
-    /// The models that QC runs
+    /// The models that run on this machine
     #[command(subcommand)]
     Models(models::Models),
     /// Checks any clips or stills, taken as a sequence. Needs no project
@@ -107,7 +118,7 @@ pub enum Command {
     Verify,
     /// Checks this machine's set-up
     Doctor,
-    /// Lists the platform and look presets, the templates and the samples
+    /// Lists the platform, look and model presets, the templates and the samples
     Presets,
     /// Shows or changes this user's settings
     #[command(subcommand)]
@@ -125,9 +136,13 @@ impl Command {
             Self::Look(command) => command.run(studio.await?).await,
             Self::Cast(command) => command.run(studio.await?).await,
             Self::Lock(lock) => lock.run(studio.await?).await,
-            Self::Generators(command) => Ok(command.run()),
+            Self::Generators(command) => command.run(context).await,
             Self::Generate(generate) => generate.run(studio.await?).await,
             Self::Rerun(rerun) => rerun.run(studio.await?).await,
+            Self::More(more) => more.run(studio.await?, Wanted::Like).await,
+            Self::Send(send) => send.run(studio.await?, Wanted::From).await,
+            Self::Spend => generators::spend(studio.await?).await,
+            Self::Render { recipe, output } => generate::render(recipe, output).await,
             Self::Queue(command) => command.run(studio.await?).await,
             Self::Takes(command) => command.run(studio.await?).await,
             Self::Pick { take } => review::judge(studio.await?, take, Some(Verdict::Picked)).await,
@@ -184,6 +199,22 @@ impl Context {
             studio.close().await;
         }
     }
+}
+
+/// Runs work that blocks, so that Ctrl+C and the progress bar go on.
+async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work)
+        .await
+        .map_err(|cause| Error::failed(format!("The work stopped unexpectedly: {cause}.")))?
+}
+
+/// Asks on a terminal. `None` where there is none.
+fn confirm(question: &str) -> Option<bool> {
+    (stdin().is_terminal() && stderr().is_terminal()).then(|| {
+        eprint!("{question} [y/N] ");
+        let mut answer = String::new();
+        stdin().read_line(&mut answer).is_ok() && answer.trim().to_lowercase().starts_with('y')
+    })
 }
 
 /// Reads `FIELD=VALUE`.

@@ -1,9 +1,7 @@
 //! `models`, and the question that comes before their first use.
 
-use std::io::{IsTerminal, stderr, stdin};
-
 use clap::Subcommand;
-use shotlock_model::{Error, Result, machine};
+use shotlock_model::{Result, machine};
 use shotlock_studio::models;
 
 use crate::{
@@ -15,7 +13,7 @@ use crate::{
 pub enum Models {
     /// Lists them, with size and licence
     List,
-    /// Fetches one, or all. Fetching all is consent to fetch what is missing later
+    /// Fetches one, a diffusion model by its hub name, or all that QC runs. Fetching all is consent to fetch what is missing later
     Pull { name: Option<String> },
     /// Deletes one, or all
     Remove { name: Option<String> },
@@ -36,8 +34,7 @@ impl Models {
 async fn pull(name: Option<String>) -> Result<()> {
     metered("Fetching models", async |progress| {
         let progress = progress.clone();
-        let pulled = tokio::task::spawn_blocking(move || models::pull(name.as_deref(), &progress)).await;
-        pulled.map_err(|cause| Error::failed(format!("The download stopped unexpectedly: {cause}.")))?
+        super::off_thread(move || models::pull(name.as_deref(), &progress)).await
     })
     .await
 }
@@ -45,18 +42,27 @@ async fn pull(name: Option<String>) -> Result<()> {
 /// Asks once, and only on a terminal.
 pub async fn offer() -> Result<()> {
     let listed = models::list()?;
-    if listed.consent.is_some() || listed.missing_bytes() == 0 || !stdin().is_terminal() || !stderr().is_terminal() {
+    if listed.consent.is_some() || listed.missing_bytes() == 0 {
         return Ok(());
     }
-    eprint!("{}\nSome checks need these. Fetch {} now? [y/N] ", describe(&listed), megabytes(listed.missing_bytes()));
-    let mut answer = String::new();
-    let agrees = stdin().read_line(&mut answer).is_ok() && answer.trim().to_lowercase().starts_with('y');
-    if agrees { pull(None).await } else { models::consent(Some(false)) }
+    let question =
+        format!("{}\nSome checks need these. Fetch {} now?", describe(&listed), megabytes(listed.missing_bytes()));
+    match super::confirm(&question) {
+        Some(true) => pull(None).await,
+        Some(false) => models::consent(Some(false)),
+        None => Ok(()),
+    }
 }
 
 fn describe(listed: &machine::Models) -> String {
     let rows = listed.models.iter().map(|model| {
-        let state = if model.present { "here" } else { "missing" };
+        let state = if model.present {
+            "here"
+        } else if model.optional {
+            "not fetched"
+        } else {
+            "missing"
+        };
         [
             model.name.clone(),
             state.into(),

@@ -57,7 +57,7 @@ impl New {
 
 #[derive(Subcommand)]
 pub enum Project {
-    /// Sets title, logline, notes or target_seconds
+    /// Sets title, logline, notes, target_seconds or budget (in dollars)
     Set {
         #[arg(required = true, value_name = "FIELD=VALUE", value_parser = field)]
         fields: Vec<(String, String)>,

@@ -1,185 +1,129 @@
-//! `generate`, `rerun` and `queue`.
+//! `queue`, and working it.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use clap::{Args, Subcommand};
 use serde_json::json;
 use shotlock_model::{
-    Error, Result,
+    Error, ErrorCode, Result,
     id::JobId,
-    job::{GenerateRequest, Job, JobState, Plan, Wanted},
-    ranking::{DEFAULT_ROUNDS, MendRequest},
+    job::{Job, JobState},
     words::{self, count},
 };
 use shotlock_studio::{Progress, Studio};
 
 use crate::{
     meter::{Meter, watching},
-    reply::{Reply, cell, seconds, table, tell},
+    reply::{Reply, cell, table, tell},
 };
 
-#[derive(Args)]
-struct Batch {
-    /// How many takes each shot gets [default: 3]
-    #[arg(long, value_name = "N")]
-    takes: Option<u32>,
-    /// The generator [default: the flagged take's, or animatic]
-    #[arg(long, value_name = "NAME")]
-    with: Option<String>,
-    /// Shows the plan, and queues nothing
-    #[arg(long)]
-    dry_run: bool,
-    /// Queues the takes for the window or `queue run` to make
-    #[arg(long, conflicts_with = "dry_run")]
-    no_wait: bool,
-    /// Accepts the price
-    #[arg(long)]
-    yes: bool,
+/// A job's end is stamped a moment before others can read it.
+const OVERLAP_MS: i64 = 2000;
+
+/// Follows some jobs on standard error.
+struct Watch {
+    meter: Meter,
+    /// The frames of each.
+    ours: HashMap<JobId, f32>,
+    told: HashSet<JobId>,
+    all_frames: f32,
+    ended_frames: f32,
 }
 
-#[derive(Args)]
-pub struct Generate {
-    /// Only these shots
-    #[arg(long, value_name = "ID,ID", value_delimiter = ',')]
-    shots: Vec<String>,
-    /// Only the shots that have no fresh take
-    #[arg(long)]
-    stale: bool,
-    #[command(flatten)]
-    batch: Batch,
-}
-
-impl Generate {
-    pub async fn run(self, studio: &Studio) -> Result<Reply> {
-        self.batch.run(studio, if self.stale { Wanted::Stale } else { Wanted::All }, self.shots).await
-    }
-}
-
-#[derive(Args)]
-pub struct Rerun {
-    /// Every flagged shot
-    #[arg(long, required_unless_present = "shots")]
-    flagged: bool,
-    /// These shots, flagged or not
-    #[arg(long, value_name = "ID,ID", value_delimiter = ',')]
-    shots: Vec<String>,
-    /// Checks the new takes, and re-runs again until each shot has one that passes
-    #[arg(long, requires = "flagged", conflicts_with_all = ["dry_run", "no_wait"])]
-    until_pass: bool,
-    /// The most rounds of --until-pass
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_ROUNDS, requires = "until_pass")]
-    max_rounds: u32,
-    /// The most dollars that --until-pass may spend
-    #[arg(long, value_name = "DOLLARS", default_value_t = 0.0, requires = "until_pass")]
-    max_spend: f64,
-    #[command(flatten)]
-    batch: Batch,
-}
-
-impl Rerun {
-    pub async fn run(self, studio: &Studio) -> Result<Reply> {
-        if self.until_pass {
-            let (shots, Batch { takes, with: generator, .. }) = (self.shots, self.batch);
-            let request = MendRequest { shots, takes, generator, rounds: self.max_rounds, max_dollars: self.max_spend };
-            return super::advice::mend(studio, request).await;
-        }
-        self.batch.run(studio, if self.flagged { Wanted::Flagged } else { Wanted::Rerun }, self.shots).await
-    }
-}
-
-impl Batch {
-    async fn run(self, studio: &Studio, wanted: Wanted, shots: Vec<String>) -> Result<Reply> {
-        let nothing = match wanted {
-            Wanted::Flagged => "No flagged shot is waiting for a re-run.",
-            Wanted::Stale => "Every shot has a fresh take, or one on the way.",
-            Wanted::All | Wanted::Rerun => "There are no shots to generate.",
-        };
-        let request = GenerateRequest {
-            wanted,
-            shots,
-            takes: self.takes,
-            generator: self.with,
-            faults: Vec::new(),
-            dry_run: self.dry_run,
-        };
-        let plan = studio.generate(request).await?;
-        plan.warnings.iter().for_each(|warning| tell("warning", warning));
-        if self.dry_run || self.no_wait || plan.jobs.is_empty() {
-            let mut fields = json!(plan);
-            fields["takes"] = json!([]);
-            return Ok(Reply::new(fields, if plan.jobs.is_empty() { nothing.into() } else { describe(&plan) }));
-        }
-        let ids: Vec<_> = plan.jobs.iter().filter_map(|job| job.id).collect();
-        finished(studio, work(studio, Some(&ids)).await?).await
-    }
-}
-
-fn describe(plan: &Plan) -> String {
-    let rows = plan.jobs.iter().map(|job| {
-        let recipe = &job.recipe;
-        [
-            cell(job.id),
-            job.shot.to_string(),
-            recipe.generator.clone(),
-            seconds(recipe.rate.seconds(recipe.frames)),
-            recipe.prompt.clone(),
-        ]
-    });
-    format!(
-        "{}{}, ${:.2}.",
-        table(["job", "shot", "generator", "length", "prompt"], rows, ""),
-        count(plan.jobs.len(), "take"),
-        plan.dollars
-    )
-}
-
-/// Works `only` these jobs, or all, and gives them as they ended. It fails if any of them did.
-pub async fn work(studio: &Studio, only: Option<&[JobId]>) -> Result<Vec<Job>> {
-    let mut ours: HashSet<_> = only.unwrap_or_default().iter().copied().collect();
-    let (stop, meter, mut told) = (Progress::default(), Meter::new("Generating"), HashSet::new());
-    let mut look = async || -> Result<Vec<Job>> {
-        let mut jobs = studio.jobs().await?;
-        ours.extend(jobs.iter().filter(|job| only.is_none() && job.state.is_active()).map(|job| job.id));
-        jobs.retain(|job| ours.contains(&job.id));
-        let done = |job: &Job| job.frames as f32 * if job.state.is_active() { job.progress } else { 1.0 };
-        meter.show(jobs.iter().map(done).sum::<f32>() / jobs.iter().map(|job| job.frames as f32).sum::<f32>().max(1.0));
-        for job in jobs.iter().filter(|job| !job.state.is_active()) {
-            if told.insert(job.id) {
+impl Watch {
+    fn see(&mut self, jobs: &[Job]) {
+        let mut running_frames = 0.0;
+        for (job, frames) in jobs.iter().filter_map(|job| Some((job, self.ours.get(&job.id)?))) {
+            if job.state.is_active() {
+                running_frames += frames * job.progress;
+                job.note.iter().for_each(|note| self.meter.label(&format!("Shot {}: {note}", job.shot)));
+            } else if self.told.insert(job.id) {
+                self.ended_frames += frames;
                 let outcome = job.take.map(|take| take.to_string()).or(job.error.clone()).unwrap_or(job.id.to_string());
-                meter.tell(
-                    job.state.name(),
-                    &format!("shot {}, {outcome} ({} of {})", job.shot, told.len(), jobs.len()),
-                );
+                let line = format!("shot {}, {outcome} ({} of {})", job.shot, self.told.len(), self.ours.len());
+                self.meter.tell(job.state.name(), &line);
             }
         }
-        Ok(jobs)
-    };
-    look().await?;
-    watching(&stop, studio.work(only, &stop), async || drop(look().await)).await?;
-    let jobs = look().await?;
-    let failed: Vec<_> = jobs.iter().filter(|job| job.state == JobState::Failed).collect();
-    match failed.first() {
-        None => Ok(jobs),
-        Some(first) => Err(Error::failed(format!(
-            "{} of {} failed: {}. Shot {}: {} When that is put right, use `shotlock queue retry` and `shotlock queue run`.",
-            failed.len(),
-            count(jobs.len(), "job"),
-            words::list(failed.iter().map(|job| job.id)),
-            first.shot,
-            first.error.as_deref().unwrap_or_default(),
-        ))),
+        self.meter.show((self.ended_frames + running_frames) / self.all_frames.max(1.0));
     }
 }
 
-async fn finished(studio: &Studio, jobs: Vec<Job>) -> Result<Reply> {
+/// Works `only` these jobs, or all, and gives them as they ended. It fails if any of them needs a person.
+pub async fn work(studio: &Studio, only: Option<&[JobId]>) -> Result<Vec<Job>> {
+    let (named, now_ms) = (only.map(HashSet::<&JobId>::from_iter), || jiff::Timestamp::now().as_millisecond());
+    let (mut since_ms, before) = (now_ms(), studio.jobs().await?);
+    let is_ours = |job: &&Job| match &named {
+        Some(named) => named.contains(&job.id),
+        None => job.state.is_active() || job.state == JobState::Uncertain,
+    };
+    let ours: HashMap<_, _> = before.iter().filter(is_ours).map(|job| (job.id, job.frames as f32)).collect();
+    let (stop, all_frames) = (Progress::default(), ours.values().sum());
+    let mut watch =
+        Watch { meter: Meter::new("Generating"), ours, told: HashSet::new(), all_frames, ended_frames: 0.0 };
+    let mut has_explained = false;
+    let look = async || {
+        let asked_ms = now_ms();
+        if let Ok(jobs) = studio.stirring_jobs(since_ms - OVERLAP_MS).await {
+            watch.see(&jobs);
+            let is_being_sent = |job: &Job| {
+                job.state == JobState::Running
+                    && job.ticket.as_ref().is_some_and(|it| it.kind.is_hosted() && it.id.is_none())
+            };
+            if stop.is_cancelled() && jobs.iter().any(is_being_sent) && !std::mem::replace(&mut has_explained, true) {
+                watch.meter.tell("waiting", "for the service's answer, so that nothing is bought twice.");
+            }
+            since_ms = asked_ms;
+        }
+    };
+    watching(&stop, studio.work(only, &stop), look).await?;
+    let (mut jobs, newest) = (studio.jobs().await?, before.iter().map(|job| job.id).max());
+    watch.see(&jobs);
+    if only.is_none() {
+        let paused =
+            jobs.iter().filter(|job| job.state == JobState::Paused && !watch.ours.contains_key(&job.id)).count();
+        (paused > 0).then(|| {
+            watch.meter.tell("paused", &format!("{}. `shotlock queue list` says why.", count(paused, "other job")))
+        });
+    }
+    jobs.retain(|job| {
+        watch.ours.contains_key(&job.id) || only.is_none() && Some(job.id) > newest && job.state == JobState::Done
+    });
+    trouble(&jobs).map_or(Ok(jobs), Err)
+}
+
+fn trouble(jobs: &[Job]) -> Option<Error> {
+    let kinds = [
+        (JobState::Uncertain, ErrorCode::Failed, "need a person", "Use `shotlock queue adopt`, `retry` or `cancel`"),
+        (JobState::Failed, ErrorCode::Failed, "failed", "When that is put right, use `shotlock queue retry`"),
+        (JobState::Paused, ErrorCode::OverBudget, "paused", "To go on, use `shotlock queue resume --all`"),
+    ];
+    let told = kinds.into_iter().filter_map(|(state, code, did, advice)| {
+        let stuck: Vec<_> = jobs.iter().filter(|job| job.state == state && job.error.is_some()).collect();
+        let (first, ids, all) = (stuck.first()?, words::list(stuck.iter().map(|job| job.id)), count(jobs.len(), "job"));
+        let cause = first.error.as_deref()?;
+        Some(Error::new(
+            code,
+            format!(
+                "{} of {all} {did}: {ids}. Shot {}: {cause} {advice} and `shotlock queue run`.",
+                stuck.len(),
+                first.shot
+            ),
+        ))
+    });
+    told.reduce(|all, next| Error::new(all.code, format!("{all}\n{next}")))
+}
+
+pub async fn finished(studio: &Studio, jobs: Vec<Job>) -> Result<Reply> {
     let made: HashSet<_> = jobs.iter().filter_map(|job| job.take).collect();
     let mut takes = studio.takes(None).await?;
     takes.retain(|take| made.contains(&take.id));
+    let dollars = takes.iter().fold(0.0, |sum, take| sum + take.dollars);
+    let price = if dollars > 0.0 { format!(" for {}", words::dollars(dollars)) } else { String::new() };
     let text = match takes.len() {
         0 => "No take was made.".into(),
-        made => format!("Made {}: {}.", count(made, "take"), words::list(takes.iter().map(|take| take.id))),
+        made => format!("Made {}{price}: {}.", count(made, "take"), words::list(takes.iter().map(|take| take.id))),
     };
-    Ok(Reply::new(json!({ "jobs": jobs, "takes": takes }), text))
+    Ok(Reply::new(json!({ "jobs": jobs, "takes": takes, "dollars": dollars }), text))
 }
 
 #[derive(Subcommand)]
@@ -194,8 +138,10 @@ pub enum Queue {
     },
     /// Stops jobs, or takes them out of the queue
     Cancel(Chosen),
-    /// Queues failed or cancelled jobs again
+    /// Queues failed or cancelled jobs again. An uncertain one must be named, and may be bought again
     Retry(Chosen),
+    /// Gives an uncertain job the id that its service's own page shows for it
+    Adopt { job: JobId, id: String },
     /// Holds jobs back
     Pause(Chosen),
     /// Lets paused jobs go on
@@ -242,15 +188,19 @@ impl Queue {
                 let jobs = work(studio, None).await?;
                 return finished(studio, jobs).await;
             }
-            Self::Cancel(chosen) => studio.cancel_jobs(&chosen.ids(studio, &[Queued, Running, Paused]).await?).await?,
+            Self::Cancel(chosen) => {
+                studio.cancel_jobs(&chosen.ids(studio, &[Queued, Running, Paused, Uncertain]).await?).await?
+            }
             Self::Retry(chosen) => studio.retry_jobs(&chosen.ids(studio, &[Failed]).await?).await?,
+            Self::Adopt { job, id } => studio.adopt_ticket(job, &id).await?,
             Self::Pause(chosen) => studio.pause_jobs(&chosen.ids(studio, &[Queued, Running]).await?).await?,
             Self::Resume(chosen) => studio.resume_jobs(&chosen.ids(studio, &[Paused]).await?).await?,
             Self::Move { job, after } => studio.move_job(job, after).await?,
         }
         let jobs = studio.jobs().await?;
         let rows = jobs.iter().map(|job| {
-            let so_far = (job.state == Running).then(|| format!("{:.0}%", job.progress * 100.0));
+            let so_far = (job.state == Running)
+                .then(|| format!("{:.0}% {}", job.progress * 100.0, job.note.as_deref().unwrap_or_default()));
             let result = job.error.clone().or(job.take.map(|take| take.to_string())).or(so_far);
             [job.id.to_string(), job.shot.to_string(), job.generator.clone(), job.state.to_string(), cell(result)]
         });

@@ -94,8 +94,19 @@ fn takes_table(takes: &[Take]) -> String {
     let rows = takes.iter().map(|take| {
         let length = if take.info.still { "still".into() } else { seconds(take.info.seconds) };
         let trimmed = (take.first_frame > 0).then(|| format!("from frame {}", take.first_frame));
-        let remarks =
-            [take.stale.then(|| "stale".into()), take.parent.map(|parent| format!("re-run of {parent}")), trimmed];
+        let relation =
+            if take.recipe.as_ref().is_some_and(|recipe| recipe.source.is_some()) { "from" } else { "re-run of" };
+        let embedded = take
+            .embedded
+            .as_ref()
+            .map(|it| format!("{}, seed {}: {}", it.tool, cell(it.seed), cell(it.prompt.as_ref())));
+        let remarks = [
+            (!take.role.is_clip()).then(|| "keyframe".into()),
+            take.stale.then(|| "stale".into()),
+            take.parent.map(|parent| format!("{relation} {parent}")),
+            trimmed,
+            embedded,
+        ];
         let from = take.source.clone().unwrap_or_else(|| take.generator.clone());
         let remarks = remarks.into_iter().flatten().collect::<Vec<_>>().join(", ");
         [
@@ -115,8 +126,8 @@ pub async fn judge(studio: &Studio, take: TakeId, verdict: Option<Verdict>) -> R
     studio.judge(take, verdict).await?;
     let take = studio.take(take).await?;
     let text = format!("Take {} of shot {} is {}.", take.id, take.shot, verdict.map_or("undecided", Verdict::name));
-    let stale =
-        (take.stale && verdict == Some(Verdict::Picked)).then_some("It is stale: it was made before the latest lock.");
+    let stale = (take.stale && verdict == Some(Verdict::Picked))
+        .then_some("It is stale: it was made before the latest lock, or from an earlier pick.");
     Ok(Reply::new(json!({ "take": take }), text).warning(stale))
 }
 

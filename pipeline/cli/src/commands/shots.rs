@@ -7,14 +7,17 @@ use serde_json::{Value, json};
 use shotlock_model::{
     Result,
     id::ShotId,
-    shot::{Part, Shot, Warning},
+    shot::{Brief, Part, Shot, Warning},
     time::Rate,
     words::{self, count},
 };
 use shotlock_studio::{Studio, parse_shots};
 
 use super::{Context, field};
-use crate::reply::{Reply, cell, seconds, table};
+use crate::{
+    meter::metered,
+    reply::{Reply, cell, seconds, table},
+};
 
 #[derive(Subcommand)]
 pub enum Shots {
@@ -26,15 +29,34 @@ pub enum Shots {
         #[arg(long, value_name = "ID")]
         after: Option<String>,
     },
-    /// Reads text, Markdown, CSV, TSV or xlsx, and updates the shots that are already there
+    /// Reads text, Markdown, CSV, TSV, xlsx or a Fountain screenplay, and updates the shots that are already there
     Import { file: PathBuf },
+    /// Has a language model draft shots from a brief, for you to edit
+    Draft {
+        /// The brief, or a text file that holds it
+        brief: String,
+        /// How many [default: the model decides]
+        #[arg(long, value_name = "N")]
+        shots: Option<u32>,
+        /// An OpenAI-compatible endpoint [default: the setting writer_url]
+        #[arg(long)]
+        url: Option<String>,
+        /// Its model [default: the setting writer_model]
+        #[arg(long, value_name = "ID")]
+        model: Option<String>,
+    },
+    /// Works out the depth map of each shot's plate
+    Depth {
+        #[arg(required = true)]
+        id: Vec<String>,
+    },
     /// Lists the shots with their parts
     List,
     /// Corrects a shot
     Set {
         id: String,
         /// sentence, subject, action, camera, environment, mood, seconds, move, scene, line, notes, footage, plate,
-        /// depth, near or focus. An empty value clears the field
+        /// depth, near, focus, end or continues. An empty value clears the field
         #[arg(required = true, value_name = "FIELD=VALUE", value_parser = field)]
         fields: Vec<(String, String)>,
     },
@@ -89,6 +111,21 @@ impl Shots {
                 let studio = studio.await?;
                 list(studio, Some(studio.set_shots(&[id], &fields).await?.into_iter().map(|shot| shot.id).collect()))
                     .await
+            }
+            Self::Draft { brief, shots, url, model } => {
+                let (studio, brief) =
+                    (studio.await?, Brief { text: shotlock_studio::text_or_file(&brief)?, shots, url, model });
+                list(
+                    studio,
+                    Some(metered("Drafting", async |progress| studio.draft_shots(brief, progress).await).await?),
+                )
+                .await
+            }
+            Self::Depth { id } => {
+                let studio = studio.await?;
+                let shots =
+                    metered("Working out depth", async |progress| studio.estimate_depth(&id, progress).await).await?;
+                list(studio, Some(shots.into_iter().map(|shot| shot.id).collect())).await
             }
             Self::Import { file } => import(studio.await?, file).await,
             Self::Remove { id } => {

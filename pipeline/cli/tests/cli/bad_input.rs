@@ -152,9 +152,10 @@ fn the_project_is_found_from_a_folder_inside_it_and_its_own_files_are_no_output(
 fn a_read_only_project_is_read_and_exported_but_not_changed() {
     use std::os::unix::{fs::MetadataExt, process::CommandExt};
     const NOBODY: u32 = 65_534;
-    let desk = Desk::with_shots(&["A fox runs, 2f"]);
-    desk.pick_file("010", &desk.still("still.png", 1));
-    let (before, program) = (desk.fingerprint(), desk.path("shotlock"));
+    // Of an older format, which it must not be migrated from.
+    let desk = crate::upgrade::desk_of_format_1();
+    desk.still("still.png", 1);
+    let (before, program) = (desk.read("project/project.db"), desk.path("shotlock"));
     let chmod = |mode: &str, name: &str| {
         assert!(std::process::Command::new("chmod").args(["-R", mode]).arg(desk.path(name)).status().unwrap().success())
     };
@@ -183,7 +184,7 @@ fn a_read_only_project_is_read_and_exported_but_not_changed() {
         run(command).refused(2, "read-only", "read-only");
     }
     chmod("u+w", "project");
-    assert_eq!(desk.fingerprint(), before);
+    assert!(desk.read("project/project.db") == before);
 }
 
 /// A small file system of its own, mounted for as long as this lives.

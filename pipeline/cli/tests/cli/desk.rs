@@ -15,6 +15,9 @@ use tempfile::TempDir;
 /// Only a hang runs into this.
 const PATIENCE: Duration = Duration::from_secs(180);
 
+const KEY_VARIABLES: [&str; 5] =
+    ["FAL_KEY", "REPLICATE_API_TOKEN", "RUNWAYML_API_SECRET", "GOOGLE_API_KEY", "OPENAI_API_KEY"];
+
 pub struct Desk {
     folder: TempDir,
     pub project: PathBuf,
@@ -106,6 +109,10 @@ impl Desk {
             .env("HOME", self.folder.path())
             .env("XDG_CACHE_HOME", self.path("cache"))
             .env_remove("SHOTLOCK_MODELS_DIR");
+        // Neither the keys nor the keychain of whoever runs the tests are used.
+        command
+            .envs(KEY_VARIABLES.map(|name| (name, shotlock_stand_ins::KEY)))
+            .env("DBUS_SESSION_BUS_ADDRESS", "disabled:");
         command.arg("-C").arg(&self.project).arg("--json").args(arguments).stdin(Stdio::null());
         command
     }

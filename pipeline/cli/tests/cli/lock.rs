@@ -84,7 +84,7 @@ fn a_stale_pick_stays_picked_and_exports_with_a_warning() {
     desk.ok(&["pick", "t2"]);
     desk.ok(&["shots", "set", "020", "mood=grim"]);
     desk.ok(&["lock"]);
-    assert!(text(&desk.ok(&["export", "-o", "film.mp4"])["warnings"][0]).ends_with("lock: 020."));
+    assert!(text(&desk.ok(&["export", "-o", "film.mp4"])["warnings"][0]).ends_with("pick: 020."));
     assert_eq!(column(&items(&desk.ok(&["generate", "--stale", "--takes", "1"])["takes"]), "shot"), json!(["020"]));
     assert_eq!(column(&desk.takes(), "verdict"), json!(["picked", "picked", null]));
 }

@@ -4,11 +4,13 @@
 
 mod bad_input;
 mod desk;
+mod drafting;
 mod dump;
 mod export;
 mod film;
 mod footage;
 mod gate;
+mod generators;
 mod history;
 mod inbox;
 mod lock;
@@ -21,3 +23,4 @@ mod review;
 mod server;
 mod shots;
 mod stills;
+mod upgrade;

@@ -7,17 +7,19 @@ mod render;
 mod scene;
 mod span;
 
-use std::{panic, sync::mpsc, thread};
+use std::{panic, path::Path, sync::mpsc, thread};
 
-use shotlock_media::{Clip, Frame, Progress, VideoWriter};
+use shotlock_media::{Clip, Ffmpeg, Frame, Progress, VideoWriter};
 use shotlock_model::{
     Result,
+    generator::{Licence, ModelPreset},
     preset::Encoder,
-    recipe::{GeneratorCard, Recipe},
+    recipe::Recipe,
 };
 
+pub(crate) use self::scene::Subject;
 pub use self::{plan::plan, pose::Pose, render::Renderer, scene::Scene};
-use crate::{DEFAULT_GENERATOR, Generator, Workbench};
+use crate::{Generator, Rig, Setback, Workbench};
 
 /// Counted up whenever the same recipe would give other frames.
 const MODEL: &str = "shotlock-animatic-1";
@@ -29,37 +31,51 @@ const FRAMES_IN_FLIGHT: usize = 3;
 pub(crate) struct Animatic;
 
 impl Generator for Animatic {
-    fn card(&self) -> GeneratorCard {
-        GeneratorCard {
-            name: DEFAULT_GENERATOR.into(),
-            kind: "animatic".into(),
+    fn preset(&self, _: &Rig) -> Result<ModelPreset> {
+        Ok(ModelPreset {
+            title: "Animatic".into(),
             model: MODEL.into(),
             about: "Moves a camera over a still, with parallax where there is a depth map. It invents no imagery."
                 .into(),
-            licence: env!("CARGO_PKG_LICENSE").into(),
+            licence: Licence { name: env!("CARGO_PKG_LICENSE").into(), url: None, commercial: Some(true) },
             needs_start: true,
-            dollars_a_second: 0.0,
-        }
+            input: serde_json::json!({ "start": "{start}" }),
+            ..ModelPreset::default()
+        })
     }
 
-    fn generate(&self, recipe: &Recipe, bench: &Workbench) -> Result<Clip> {
-        bench.progress.step(0, recipe.frames)?;
-        let blank = Frame::black(recipe.size);
-        // Started first, so that FFmpeg loads while the still does.
-        let encoder = Encoder::H264 { crf: X264_CRF, speed: X264_SPEED.into() };
-        let path = bench.scratch.join("take.mp4");
-        let mut writer = VideoWriter::create(bench.ffmpeg, &encoder, blank.size(), recipe.rate, &path)?;
-        let scene = Scene::load(recipe, bench.media)?;
-        let track = plan(&scene, recipe);
-        let renderer = Renderer::new(&scene, &track, blank.size())?;
-        drop(scene);
-        film(renderer, &track, blank, &mut writer, bench.progress)?;
-        writer.finish()
+    fn generate(&self, recipe: &Recipe, bench: &Workbench) -> Result<Clip, Setback> {
+        Ok(make(recipe, bench.ffmpeg, bench.media, bench.scratch, bench.progress)?)
     }
 }
 
+/// Writes the take into `scratch`, from the stills in `media`.
+pub fn make(recipe: &Recipe, ffmpeg: &Ffmpeg, media: &Path, scratch: &Path, progress: &Progress) -> Result<Clip> {
+    film(recipe, ffmpeg, scratch, progress, || Scene::load(recipe, ffmpeg, media))
+}
+
+pub(crate) fn film(
+    recipe: &Recipe,
+    ffmpeg: &Ffmpeg,
+    scratch: &Path,
+    progress: &Progress,
+    scene: impl FnOnce() -> Result<Scene>,
+) -> Result<Clip> {
+    progress.step(0, recipe.frames)?;
+    let blank = Frame::black(recipe.size);
+    // Started first, so that FFmpeg loads while the still does.
+    let encoder = Encoder::H264 { crf: X264_CRF, speed: X264_SPEED.into() };
+    let mut writer = VideoWriter::create(ffmpeg, &encoder, blank.size(), recipe.rate, &scratch.join("take.mp4"))?;
+    let scene = scene()?;
+    let track = plan(&scene, recipe);
+    let renderer = Renderer::new(&scene, &track, blank.size())?;
+    drop(scene);
+    draw(renderer, &track, blank, &mut writer, progress)?;
+    writer.finish()
+}
+
 /// Draws each frame while another thread hands the ones before it to the encoder.
-fn film(
+fn draw(
     mut renderer: Renderer,
     track: &[Pose],
     blank: Frame,

@@ -2,7 +2,7 @@
 
 use std::{fs, thread, time::Duration};
 
-use shotlock_generate::{DEFAULT_GENERATOR, Workbench, find};
+use shotlock_generate::animatic::make;
 use shotlock_media::{Clip, Decode, Ffmpeg, FrameReader, Progress};
 use shotlock_model::{
     ErrorCode, Result,
@@ -15,8 +15,7 @@ use crate::{recipe::media_ids, set::*};
 
 fn generate(set: &Set, recipe: &Recipe, progress: &Progress) -> Result<Clip> {
     let folder = set.folder.path();
-    let bench = Workbench { ffmpeg: &Ffmpeg::locate(None)?, media: folder, scratch: folder, progress };
-    find(DEFAULT_GENERATOR)?.generate(recipe, &bench)
+    make(recipe, &Ffmpeg::locate(None)?, folder, folder, progress)
 }
 
 #[test]

@@ -16,11 +16,17 @@ pub fn media_ids() -> [MediaId; 2] {
 pub fn recipe(camera_move: Move, still: Still, size: Size, frames: u32) -> Recipe {
     Recipe {
         format: RECIPE_FORMAT,
-        generator: shotlock_generate::DEFAULT_GENERATOR.into(),
+        generator: shotlock_model::generator::DEFAULT_GENERATOR.into(),
         model: String::new(),
         lock: 1,
         corrections: Vec::new(),
         grades: Vec::new(),
+        role: Default::default(),
+        notes: Vec::new(),
+        settings: Default::default(),
+        basis: None,
+        source: None,
+        order: None,
         prompt: String::new(),
         seed: 1,
         variation: 0,
@@ -28,7 +34,7 @@ pub fn recipe(camera_move: Move, still: Still, size: Size, frames: u32) -> Recip
         rate: Rate::FILM,
         frames,
         camera: Camera { camera_move: Some(camera_move), ..Camera::default() },
-        start: Some(Start { from: StartKind::Plate, still }),
+        start: Some(Start::of(StartKind::Plate, still)),
         inputs: Inputs {
             parts: Default::default(),
             camera_move: Some(camera_move),
@@ -37,6 +43,8 @@ pub fn recipe(camera_move: Move, still: Still, size: Size, frames: u32) -> Recip
             cast: Vec::new(),
             plate: None,
             references: Vec::new(),
+            end: None,
+            continues: false,
         },
     }
 }

@@ -2,6 +2,7 @@
 
 use image::{ImageFormat, RgbImage};
 use shotlock_generate::animatic::{Pose, Renderer, Scene, plan};
+use shotlock_media::Ffmpeg;
 use shotlock_media::{Frame, still::DepthImage};
 use shotlock_model::{
     camera::Move,
@@ -52,7 +53,7 @@ impl Set {
     }
 
     pub fn scene(&self, recipe: &Recipe) -> Scene {
-        Scene::load(recipe, self.folder.path()).expect("a scene")
+        Scene::load(recipe, &FFMPEG, self.folder.path()).expect("a scene")
     }
 
     pub fn track(&self, recipe: &Recipe) -> Vec<Pose> {
@@ -139,3 +140,5 @@ pub fn difference<'a>(a: impl IntoIterator<Item = &'a u8>, b: impl IntoIterator<
 pub fn luma(frame: &Frame) -> &[u8] {
     frame.planes()[0]
 }
+
+static FFMPEG: std::sync::LazyLock<Ffmpeg> = std::sync::LazyLock::new(|| Ffmpeg::locate(None).expect("FFmpeg"));

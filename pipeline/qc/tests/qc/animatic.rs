@@ -2,7 +2,7 @@
 
 use std::{fs, path::Path};
 
-use shotlock_generate::{DEFAULT_GENERATOR, Workbench};
+use shotlock_generate::animatic;
 use shotlock_media::Progress;
 use shotlock_model::{
     camera::{Camera, Move, Speed},
@@ -29,11 +29,17 @@ fn take(plate: &str, depth: Option<&str>, camera_move: Move) -> Measured {
     let still = Still { image: import(plate), depth: depth.map(import), near: None, focus: None };
     let recipe = Recipe {
         format: RECIPE_FORMAT,
-        generator: DEFAULT_GENERATOR.into(),
+        generator: shotlock_model::generator::DEFAULT_GENERATOR.into(),
         model: String::new(),
         lock: 1,
         corrections: Vec::new(),
         grades: Vec::new(),
+        role: Default::default(),
+        notes: Vec::new(),
+        settings: Default::default(),
+        basis: None,
+        source: None,
+        order: None,
         prompt: String::new(),
         seed: 1,
         variation: 2,
@@ -41,7 +47,7 @@ fn take(plate: &str, depth: Option<&str>, camera_move: Move) -> Measured {
         rate: Rate::FILM,
         frames: Rate::FILM.frames(SECONDS),
         camera: Camera { camera_move: Some(camera_move), speed: Some(Speed::Slow), ..Camera::default() },
-        start: Some(Start { from: StartKind::Plate, still }),
+        start: Some(Start::of(StartKind::Plate, still)),
         inputs: Inputs {
             parts: Default::default(),
             camera_move: None,
@@ -50,12 +56,12 @@ fn take(plate: &str, depth: Option<&str>, camera_move: Move) -> Measured {
             cast: Vec::new(),
             plate: None,
             references: Vec::new(),
+            end: None,
+            continues: false,
         },
     };
-    let bench =
-        Workbench { ffmpeg: &FFMPEG, media: folder.path(), scratch: folder.path(), progress: &Progress::default() };
-    let generator = shotlock_generate::find(DEFAULT_GENERATOR).expect("the animatic");
-    Measured::file(&generator.generate(&recipe, &bench).expect("a take").path)
+    let take = animatic::make(&recipe, &FFMPEG, folder.path(), folder.path(), &Progress::default());
+    Measured::file(&take.expect("a take").path)
 }
 
 #[test]

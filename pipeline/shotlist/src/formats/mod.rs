@@ -2,6 +2,7 @@
 
 mod delimited;
 mod document;
+mod fountain;
 mod markdown;
 mod outline;
 mod workbook;
@@ -40,6 +41,9 @@ pub fn tables(bytes: &[u8], file_name: &str, rate: Rate, warnings: &mut Warnings
         return Err(crate::too_many_shots());
     }
     let extension = file_name.rsplit_once('.').map(|(_, extension)| extension.to_lowercase()).unwrap_or_default();
+    if text::among(&extension, "fountain spmd") || extension == "txt" && fountain::is_screenplay(&text) {
+        return Ok(vec![fountain::table(&text, rate, warnings)]);
+    }
     refuse_markup(&text)?;
     let has_pipe_table = text.lines().any(markdown::is_table_rule);
     if !has_pipe_table && let Some(table) = delimited::table(&text, text::among(&extension, "csv tsv tab"), warnings)? {
@@ -56,7 +60,7 @@ fn refuse_markup(text: &str) -> Result<()> {
     let kinds = [("{\"", "JSON"), ("[{\"", "JSON"), ("<?xml", "XML"), ("<!doctype", "HTML"), ("<html", "HTML")];
     match kinds.iter().find(|(opening, _)| start.starts_with(opening)) {
         Some((_, kind)) => {
-            Err(Error::bad_input(format!("it is {kind}. Give a text, Markdown, CSV, TSV or xlsx file.")))
+            Err(Error::bad_input(format!("it is {kind}. Give a text, Markdown, CSV, TSV, xlsx or Fountain file.")))
         }
         None => Ok(()),
     }

@@ -84,7 +84,7 @@ impl Dump {
             .reference
             .iter()
             .chain(sheets)
-            .chain(dump.shots.shot.iter().filter_map(|shot| shot.plate.as_ref()));
+            .chain(dump.shots.shot.iter().flat_map(|shot| shot.plate.iter().chain(&shot.end)));
         let names: BTreeSet<_> =
             stills.flat_map(|still| [Some(&still.image), still.depth.as_ref()]).flatten().collect();
         let root = full_path(folder)?;
@@ -113,7 +113,7 @@ impl Dump {
 
     fn project(&self, state: &State) -> Result<Project> {
         let file = &self.project;
-        let mut project = Project { size: file.size, rate: file.rate, ..Project::default() };
+        let mut project = Project { size: file.size, rate: file.rate, budget: file.budget, ..Project::default() };
         project.validate()?;
         project.set("title", &file.title)?;
         project.set("logline", &file.logline)?;
@@ -175,7 +175,9 @@ impl Dump {
             let shot = match existing.get(&id).filter(|shot| ShotEntry::of(shot, rate) == *entry) {
                 Some(&unchanged) => Ok(unchanged.clone()),
                 None => entry.to_shot(id.clone(), rate).and_then(|shot| {
-                    Ok(Shot { plate: entry.plate.as_ref().map(|plate| self.still(plate)).transpose()?, ..shot })
+                    let [plate, end] =
+                        [&entry.plate, &entry.end].map(|still| still.as_ref().map(|it| self.still(it)).transpose());
+                    Ok(Shot { plate: plate?, end: end?, ..shot })
                 }),
             };
             shots.push(shot.map_err(|error| error.about(format!("shot {id}")))?);
@@ -201,7 +203,7 @@ impl Dump {
         takes.retain(|id, _| !foreign.contains(id));
 
         let mut flags = BTreeMap::new();
-        for FlagEntry { shot, note, take } in
+        for FlagEntry { shot, note, take, by_qc } in
             self.review.flag.iter().filter(|flag| shots.iter().any(|shot| shot.id == flag.shot))
         {
             check_length("note", note)?;
@@ -209,6 +211,7 @@ impl Dump {
                 shot.clone(),
                 Flag {
                     note: note.clone(),
+                    by_qc: *by_qc,
                     take: take.filter(|take| takes.get(take).is_some_and(|take| take.shot == *shot)),
                 },
             );

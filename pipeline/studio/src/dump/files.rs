@@ -43,6 +43,7 @@ pub struct ProjectFile {
     #[serde(default, skip_serializing_if = "is_default")]
     pub notes: String,
     pub target_seconds: Option<f64>,
+    pub budget: Option<f64>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -104,7 +105,10 @@ pub struct ShotEntry {
     pub notes: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub footage: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub continues: bool,
     pub plate: Option<StillEntry>,
+    pub end: Option<StillEntry>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -139,6 +143,8 @@ pub struct FlagEntry {
     #[serde(default, skip_serializing_if = "is_default")]
     pub note: String,
     pub take: Option<TakeId>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub by_qc: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -178,7 +184,9 @@ impl ShotEntry {
             line: shot.line.clone(),
             notes: shot.notes.clone(),
             footage: shot.footage,
+            continues: shot.continues,
             plate: shot.plate.as_ref().map(StillEntry::of),
+            end: shot.end.as_ref().map(StillEntry::of),
         };
         let _ = as_read.set_part(Part::Camera, shot.parts.camera.as_deref().unwrap_or_default(), rate);
         if shot.camera_move != as_read.camera_move {
@@ -188,7 +196,7 @@ impl ShotEntry {
         entry
     }
 
-    /// The shot that it describes, but for the plate.
+    /// The shot that it describes, but for its pictures.
     pub fn to_shot(&self, id: ShotId, rate: Rate) -> Result<Shot> {
         let seconds = self.seconds.as_ref().map(|value| value.as_str().map_or_else(|| value.to_string(), Into::into));
         let fields = [
@@ -204,7 +212,7 @@ impl ShotEntry {
             ("line", &self.line),
             ("notes", &self.notes),
         ];
-        let mut shot = Shot { footage: self.footage, ..Shot::new(id, "", rate) };
+        let mut shot = Shot { footage: self.footage, continues: self.continues, ..Shot::new(id, "", rate) };
         fields
             .into_iter()
             .try_for_each(|(field, text)| text.as_ref().map_or(Ok(()), |text| shot.set(field, text, rate)))?;
@@ -228,6 +236,6 @@ impl TakeEntry {
 
 impl FlagEntry {
     pub fn of(shot: &ShotId, flag: &Flag) -> Self {
-        Self { shot: shot.clone(), note: flag.note.clone(), take: flag.take }
+        Self { shot: shot.clone(), note: flag.note.clone(), take: flag.take, by_qc: flag.by_qc }
     }
 }

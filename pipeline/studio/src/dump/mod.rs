@@ -50,8 +50,8 @@ impl State {
     }
 
     fn project_file(&self) -> ProjectFile {
-        let Project { title, size, rate, logline, notes, target_seconds } = self.project.clone();
-        ProjectFile { format: DUMP_FORMAT, title, size, rate, logline, notes, target_seconds }
+        let Project { title, size, rate, logline, notes, target_seconds, budget } = self.project.clone();
+        ProjectFile { format: DUMP_FORMAT, title, size, rate, logline, notes, target_seconds, budget }
     }
 
     fn look_file(&self) -> LookFile {

@@ -7,7 +7,7 @@ use std::{
 };
 
 use shotlock_media::Progress;
-use shotlock_model::{Error, ErrorCode, Result, id::TakeId, job::JobState};
+use shotlock_model::{Error, ErrorCode, Result, id::TakeId};
 use tokio::{sync::oneshot, time::sleep};
 
 use super::{
@@ -87,10 +87,11 @@ impl Studio {
         }
     }
 
-    /// None while a job runs.
+    /// None while a job runs on this machine.
     async fn next_new(&self, after: Option<TakeId>) -> Result<Option<TakeId>> {
         let db = &mut *self.db.read().await?;
-        let is_generating = store::jobs::first_in(db, JobState::Running, None).await?.is_some();
+        let is_generating =
+            store::leases::leases(db).await?.iter().any(|lease| lease.host.is_empty() && !lease.line.slurm);
         if is_generating { Ok(None) } else { store::takes::next_id(db, after).await }
     }
 

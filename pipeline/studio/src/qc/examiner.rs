@@ -181,8 +181,9 @@ pub fn subjects(examined: &[Examined]) -> Vec<Subject<'_>> {
     examined.iter().map(Examined::subject).collect()
 }
 
+/// A camera that moves over one still.
 fn is_animatic(take: &Take) -> bool {
-    take.generator == shotlock_generate::DEFAULT_GENERATOR
+    take.recipe.as_ref().is_some_and(|recipe| recipe.kind().is_local())
 }
 
 impl Studio {

@@ -51,13 +51,14 @@ impl CheckRequest {
         check_length("description", self.says.as_deref().unwrap_or_default())?;
         let ffmpeg = settings::ffmpeg()?;
         let scratch = tempfile::tempdir().at(&env::temp_dir())?;
-        let read = |path: &PathBuf, progress: &Progress| {
+        let read = |path: &PathBuf, progress: &Progress| -> Result<_> {
             let clip = Clip::open(&ffmpeg, path, scratch.path())?;
             Ok((shotlock_qc::measure(&ffmpeg, &clip, progress)?, clip))
         };
         let reference = |path| read(path, &Progress::default()).map_err(|error| naming(error, path));
         let (references, stills): (Vec<_>, Vec<_>) = self.references.iter().map(reference).collect::<Result<_>>()?;
-        let shot = self.says.as_deref().map(|says| Ok(Shot::new("-".parse()?, says, Rate::FILM))).transpose()?;
+        let shot =
+            self.says.as_deref().map(|says| "-".parse().map(|id| Shot::new(id, says, Rate::FILM))).transpose()?;
         let (passes, cast, total) = (self.passes(), subject_of(stills), self.files.len() as u32);
         let meant = shot.as_ref().map(meant).unwrap_or_default();
         // The viewer's words are small and slow, so they are kept from one check to the next. Nothing else is.

@@ -5,7 +5,7 @@ use shotlock_model::{
     Error, Result,
     finding::{Code, Finding, Skipped},
     id::{ShotId, TakeId},
-    job::{GenerateRequest, Wanted},
+    job::{Consent, GenerateRequest, JobState, Wanted},
     ranking::{MAX_ROUNDS, MendRequest, Mended, MendedShot},
     shot::Shot,
     take::Take,
@@ -20,16 +20,17 @@ use crate::{Studio, blocking, store};
 
 impl Studio {
     pub async fn rerun_until_pass(&self, request: MendRequest, progress: &Progress) -> Result<Mended> {
-        let MendRequest { shots, takes, generator, rounds, max_dollars } = request;
+        let MendRequest { shots, takes, generators, rounds, max_dollars } = request;
         if !(1..=MAX_ROUNDS).contains(&rounds) || max_dollars.is_nan() || max_dollars < 0.0 {
             return Err(Error::bad_input(format!("Ask for 1 to {MAX_ROUNDS} rounds, and a spend of 0 or more.")));
         }
         let mut batch =
-            GenerateRequest { wanted: Wanted::Flagged, shots, takes, generator, ..GenerateRequest::default() };
+            GenerateRequest { wanted: Wanted::Flagged, shots, takes, generators, ..GenerateRequest::default() };
         let mut mended = Mended::default();
         for round in 0..rounds {
             let price = self.generate(GenerateRequest { dry_run: true, ..batch.clone() }).await?;
-            mended.is_over_budget = mended.dollars + price.dollars > max_dollars;
+            batch.consent = Consent::UpTo(max_dollars - mended.dollars);
+            mended.is_over_budget = !price.is_covered_by(batch.consent);
             if price.jobs.is_empty() || mended.is_over_budget {
                 break;
             }
@@ -41,6 +42,12 @@ impl Studio {
             let mut jobs = self.jobs().await?;
             jobs.retain(|job| ids.contains(&job.id));
 
+            mended.is_over_budget = jobs.iter().any(|job| job.state == JobState::Paused);
+            // Another round would buy these again.
+            let needs_a_person = jobs.iter().any(|job| {
+                matches!(job.state, JobState::Paused | JobState::Uncertain)
+                    || job.take.is_none() && job.ticket.is_some()
+            });
             let new: Vec<_> = jobs.iter().filter_map(|job| job.take).collect();
             let mut judged = self.judge_in_place(&new, progress.part(2 * round + 1, 1, 2 * rounds)).await?;
             for job in &jobs {
@@ -57,13 +64,13 @@ impl Studio {
             }
             batch.shots.clear();
             for MendedShot { shot, take, reasons, codes, .. } in judged.iter().filter(|shot| !shot.passes) {
-                self.flag(shot.as_str(), &reasons.join(" "), *take).await?;
+                self.flag_for_qc(shot.as_str(), &reasons.join(" "), *take).await?;
                 batch.shots.push(shot.to_string());
                 batch.faults.extend(codes.iter().map(|&code| (shot.clone(), code)));
             }
             mended.shots.retain(|earlier| judged.iter().all(|now| now.shot != earlier.shot));
             mended.shots.extend(judged);
-            if batch.shots.is_empty() {
+            if batch.shots.is_empty() || needs_a_person {
                 break;
             }
         }

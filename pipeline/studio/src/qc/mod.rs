@@ -16,6 +16,7 @@ pub(crate) use background::Background;
 use examiner::{Examiner, Film, read_picks, subjects};
 pub use files::{CheckRequest, check};
 pub(crate) use observer::Effort;
+pub(crate) use ranking::Score;
 use shotlock_media::Progress;
 use shotlock_model::{
     Error, ErrorCode, Result,
@@ -138,7 +139,7 @@ impl Studio {
             let note = of_shot.iter().map(|finding| finding.message.as_str()).collect::<Vec<_>>().join(" ");
             // A person's own flag says more than QC's would.
             let before = flags.remove(&shot);
-            let after = before.clone().or(Some(Flag { note, take: of_shot[0].take }));
+            let after = before.clone().or(Some(Flag { note, take: of_shot[0].take, by_qc: true }));
             shots.push(shot.clone());
             changes.push(Change::Flag { shot, before, after });
         }
@@ -195,7 +196,7 @@ pub(crate) fn damage_or_stop<T>(read: Result<T>) -> Result<Result<T>> {
 }
 
 fn is_picked(take: &Take) -> bool {
-    take.verdict == Some(Verdict::Picked)
+    take.verdict == Some(Verdict::Picked) && take.role.is_clip()
 }
 
 pub(crate) fn picks(shots: &[Shot], leading: &HashMap<ShotId, Take>) -> Picks {

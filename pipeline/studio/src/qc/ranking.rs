@@ -22,7 +22,43 @@ use super::{
 };
 use crate::{Studio, blocking, store};
 
+/// How a take does by itself.
+pub(crate) struct Score {
+    pub is_clean: bool,
+    pub identity: Option<f64>,
+    pub clarity: Option<f64>,
+}
+
 impl Studio {
+    /// Of the takes that have been measured. With a `progress`, the rest are measured first.
+    pub(crate) async fn scores(
+        &self,
+        mut takes: Vec<Take>,
+        progress: Option<&Progress>,
+    ) -> Result<HashMap<TakeId, Score>> {
+        let (film, shots) = {
+            let db = &mut *self.db.read().await?;
+            (Film::as_last_checked(db).await?, store::draft::shots(db).await?)
+        };
+        takes.retain(|take| progress.is_some() || self.measures_path(&take.media).exists());
+        let mut examiner = Examiner::new(self, film, if progress.is_some() { Effort::Quick } else { Effort::Kept });
+        let progress = progress.cloned().unwrap_or_default();
+        blocking(move || {
+            let (references, total, mut scores) = (examiner.references()?.0, takes.len() as u32, HashMap::new());
+            let shots: HashMap<_, _> = shots.iter().map(|shot| (&shot.id, shot)).collect();
+            for (take, done) in takes.into_iter().zip(0..) {
+                let Some(&shot) = shots.get(&take.shot) else { continue };
+                let examined = examiner.examine(shot.clone(), take, &progress.part(done, 1, total))?;
+                let is_clean =
+                    examiner.merits(&[examined.subject()], &references).iter().all(|it| it.findings.is_empty());
+                let identity = examined.opinions.cast.first().and_then(|member| Some(member.sighting()?.likeness));
+                scores.insert(examined.take.id, Score { is_clean, identity, clarity: examined.opinions.clarity() });
+            }
+            Ok(scores)
+        })
+        .await
+    }
+
     /// Measures what has not been. The cold viewer watches only `with_viewer`.
     pub async fn rank(&self, shot: &str, with_viewer: bool, progress: &Progress) -> Result<Ranking> {
         let (film, shot, takes) = self.contenders(shot).await?;
@@ -55,14 +91,21 @@ impl Studio {
         let db = &mut *self.db.read().await?;
         let shot = store::draft::shot(db, shot).await?;
         let mut takes = store::takes::of_shot(db, &shot.id).await?;
-        takes.retain(|take| take.verdict != Some(Verdict::Rejected));
+        // Keyframes contend only until there are clips.
+        let role = takes.iter().map(|take| take.role).max();
+        takes.retain(|take| take.verdict != Some(Verdict::Rejected) && Some(take.role) == role);
         Ok((Film::as_last_checked(db).await?, shot, takes))
     }
 
     /// One take for each shot that has any. Rejected takes are left out, and stale ones where there are others.
     pub async fn suggest_picks(&self, progress: &Progress) -> Result<Vec<Suggestion>> {
         let mut by_shot = HashMap::<_, Vec<_>>::new();
-        for take in self.takes(None).await?.into_iter().filter(|take| take.verdict != Some(Verdict::Rejected)) {
+        for take in self
+            .takes(None)
+            .await?
+            .into_iter()
+            .filter(|take| take.verdict != Some(Verdict::Rejected) && take.role.is_clip())
+        {
             by_shot.entry(take.shot.clone()).or_default().push(take);
         }
         for takes in by_shot.values_mut().filter(|takes| takes.iter().any(|take| !take.stale)) {

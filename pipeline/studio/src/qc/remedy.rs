@@ -2,7 +2,7 @@
 
 use shotlock_media::{Decode, FrameReader, Progress, graded_clip};
 use shotlock_model::{
-    Error, Result,
+    Error, ErrorCode, Result,
     finding::{Finding, Remedied, Remedy},
     history::Change,
     job::{GenerateRequest, Wanted},
@@ -48,14 +48,22 @@ impl Studio {
             Remedy::Trim => (self.trim_away(&finding, &take).await?, Vec::new()),
             Remedy::MatchColour => (self.match_colour(take, progress).await?, Vec::new()),
             Remedy::Rerun => {
-                self.flag(take.shot.as_str(), &finding.message, Some(take.id)).await?;
+                self.flag_for_qc(take.shot.as_str(), &finding.message, Some(take.id)).await?;
                 let request = GenerateRequest {
                     wanted: Wanted::Flagged,
                     shots: vec![take.shot.to_string()],
                     ..GenerateRequest::default()
                 };
-                let jobs: Vec<_> = self.generate(request).await?.jobs.iter().filter_map(|job| job.id).collect();
-                (format!("Queued {} of shot {}.", count(jobs.len(), "take"), take.shot), jobs)
+                match self.generate(request).await {
+                    Err(error) if error.code == ErrorCode::PriceNotAccepted => (
+                        format!("Flagged shot {}. {error} Re-run the flagged shots to accept it.", take.shot),
+                        Vec::new(),
+                    ),
+                    plan => {
+                        let jobs: Vec<_> = plan?.jobs.iter().filter_map(|job| job.id).collect();
+                        (format!("Queued {} of shot {}.", count(jobs.len(), "take"), take.shot), jobs)
+                    }
+                }
             }
         };
         Ok(Remedied { remedy, message, jobs })
@@ -93,15 +101,11 @@ impl Studio {
             take.recipe.clone().map(|recipe| Recipe { grades: [recipe.grades, vec![grade]].concat(), ..recipe });
         let (shot, source) = (&take.shot, format!("{}, colour matched", take.id));
         let new = NewTake {
-            shot,
-            media: &media,
-            original: None,
-            info: &info,
-            generator: &take.generator,
             source: Some(&source),
             parent: Some(take.id),
             recipe: recipe.as_ref(),
             licence: take.licence.as_deref(),
+            ..NewTake::of(shot, &media, &info, &take.generator)
         };
         let mut db = self.db.write().await?;
         let id = store::takes::insert(&mut db, new).await?;

@@ -5,7 +5,7 @@ use shotlock_infer::{SmolVlm, Store};
 use shotlock_media::{Progress, still};
 use shotlock_model::{Error, Result, media::Size};
 use shotlock_qc::sight::{CAPTION_TOKENS, QUESTION};
-use shotlock_remote::VisionEndpoint;
+use shotlock_remote::ChatEndpoint;
 
 use crate::{settings, unless_cancelled};
 
@@ -19,7 +19,7 @@ const RETOLD_SHOTS: usize = 12;
 pub enum Viewer {
     Local(Box<SmolVlm>),
     /// With the failure that ended its use, so that a dead server is waited for once.
-    Endpoint(VisionEndpoint, Option<Error>),
+    Endpoint(ChatEndpoint, Option<Error>),
 }
 
 impl Viewer {
@@ -32,7 +32,7 @@ impl Viewer {
     pub fn open(store_with: impl FnOnce(&str) -> Result<Store>) -> Result<Self> {
         let settings = settings::load()?;
         Ok(match settings.viewer_url {
-            Some(url) => Self::Endpoint(VisionEndpoint::new(&url, &settings.viewer_model.unwrap_or_default())?, None),
+            Some(url) => Self::Endpoint(ChatEndpoint::viewer(&url, &settings.viewer_model.unwrap_or_default())?, None),
             None => Self::Local(Box::new(SmolVlm::load(&store_with(SmolVlm::NAME)?)?)),
         })
     }
@@ -76,7 +76,7 @@ impl Viewer {
 }
 
 fn ask(
-    endpoint: &VisionEndpoint,
+    endpoint: &ChatEndpoint,
     failure: &mut Option<Error>,
     jpegs: Vec<Vec<u8>>,
     question: String,

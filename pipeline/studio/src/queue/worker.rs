@@ -1,192 +1,253 @@
-//! Working the queue, one job at a time: a generator uses every core by itself.
+//! Working the queue: which jobs may start now, within each generator's limits and the project's budget.
 
-use std::time::Duration;
-
-use shotlock_generate::Workbench;
-use shotlock_media::Progress;
-use shotlock_model::{
-    Error, ErrorCode, Result,
-    id::{JobId, MediaId},
-    job::JobState,
-    media::MediaInfo,
+use std::{
+    collections::HashMap,
+    sync::Arc,
+    time::{Duration, Instant},
 };
-use tokio::time::{sleep, timeout};
 
+use shotlock_generate::slurm;
+use shotlock_media::Progress;
+use shotlock_model::{Error, ErrorCode, Result, id::JobId, words};
+use tokio::{
+    task::JoinSet,
+    time::{sleep, timeout},
+};
+
+use super::shift::Shift;
 use crate::{
-    Studio, blocking, settings,
-    staging::Staging,
+    Studio,
+    generators::{self, Configured},
+    settings,
     store::{
-        self, Database,
-        history::NewEntry,
-        jobs::{Claim, Outcome},
-        takes::NewTake,
+        self, Connection, Database,
+        leases::{Lease, Line, Outcome, Scope, Waiting},
+        spend::millionths,
     },
 };
 
-/// How often a worker renews its lease, which also shows its progress and tells it of a cancel.
-const HEARTBEAT: Duration = Duration::from_millis(400);
 const IDLE_POLL: Duration = Duration::from_millis(250);
 /// How long the window's worker waits before it tries again, when it cannot work at all.
 const TROUBLE_POLL: Duration = Duration::from_secs(2);
+/// How long a generator's set-up is trusted before its file is read again.
+const SETUP_LIFE: Duration = Duration::from_secs(1);
+/// Each has a thread.
+const MOST_SHIFTS: usize = 128;
+/// A local model is kept loaded for so long after the window's last job.
+const MODEL_LINGER: Duration = Duration::from_secs(120);
 
 enum Turn {
-    Worked,
-    /// What is left is in other workers' hands.
+    /// Something was started or set aside, so there may be more.
+    Acted,
+    /// What is left is under way, or must wait for what is.
     Waiting,
     Idle,
 }
 
-struct Made {
-    media: MediaId,
-    info: MediaInfo,
-    licence: String,
+/// The jobs that one call to [`Studio::work`] has under way.
+struct Crew<'a> {
+    studio: &'a Studio,
+    scope: Scope,
+    stop: &'a Progress,
+    /// Each gives whether it was a local one.
+    shifts: JoinSet<(bool, Result<()>)>,
+    /// A local generator uses every core by itself.
+    has_local: bool,
+    setups: HashMap<String, (Instant, Result<Arc<Configured>>)>,
 }
 
 impl Studio {
-    /// Works until no job is queued or running, among `only` where that is given. A job that fails stops no other.
+    /// Works until no job is queued or running, among `only` where that is given, which are one batch. A job that
+    /// fails stops no other.
     ///
-    /// Cancelling `stop` hands the job in progress back to the queue.
+    /// Cancelling `stop` hands the jobs in progress back to the queue. What a service has goes on there.
     pub async fn work(&self, only: Option<&[JobId]>, stop: &Progress) -> Result<()> {
-        while !stop.is_cancelled() {
-            match self.take_turn(only, stop).await? {
-                Turn::Worked => {}
-                Turn::Waiting => sleep(IDLE_POLL).await,
-                Turn::Idle => return Ok(()),
+        self.work_counting(only, stop).await.map(drop)
+    }
+
+    /// Says whether there was anything to do.
+    async fn work_counting(&self, only: Option<&[JobId]>, stop: &Progress) -> Result<bool> {
+        let numbers = || only.into_iter().flatten().map(|job| job.0);
+        let ids = only.map_or(0..=i64::MAX, |_| numbers().min().unwrap_or(1)..=numbers().max().unwrap_or(0));
+        let scope = Scope { ids, owner: self.owner() };
+        let mut crew =
+            Crew { studio: self, scope, stop, shifts: JoinSet::new(), has_local: false, setups: HashMap::new() };
+        let (mut trouble, mut has_worked) = (None, false);
+        loop {
+            let is_ending = trouble.is_some() || stop.is_cancelled();
+            match if is_ending { Ok(Turn::Idle) } else { crew.take_turn().await } {
+                Ok(Turn::Acted) => has_worked = true,
+                Ok(Turn::Idle) if crew.shifts.is_empty() => break,
+                Ok(_) => trouble = crew.wait().await.err().or(trouble),
+                Err(error) => trouble = Some(error),
             }
         }
-        Err(Error::new(ErrorCode::Cancelled, "Stopped. The unfinished jobs stay in the queue."))
+        let stopped = || Error::new(ErrorCode::Cancelled, "Stopped. The unfinished jobs stay in the queue.");
+        trouble.or_else(|| stop.is_cancelled().then(stopped)).map_or(Ok(has_worked), Err)
     }
 
     /// Works the queue, watches the inbox and measures new takes until `stop` is cancelled.
     pub async fn serve(&self, stop: &Progress) -> Result<()> {
         let queue = async {
+            let mut last_worked = Instant::now();
             while !stop.is_cancelled() {
+                let worked = self.work_counting(None, stop).await;
+                if worked == Ok(true) {
+                    last_worked = Instant::now();
+                } else if last_worked.elapsed() > MODEL_LINGER {
+                    shotlock_generate::onnx::unload();
+                }
                 // What stops all work, such as a missing FFmpeg, can be put right while the jobs wait.
-                sleep(if self.work(None, stop).await.is_ok() || stop.is_cancelled() {
-                    IDLE_POLL
-                } else {
-                    TROUBLE_POLL
-                })
-                .await;
+                sleep(if worked.is_ok() || stop.is_cancelled() { IDLE_POLL } else { TROUBLE_POLL }).await;
             }
         };
         tokio::join!(queue, self.watch_inbox(stop), self.measure_new_takes(stop)).1
     }
 
-    async fn take_turn(&self, only: Option<&[JobId]>, stop: &Progress) -> Result<Turn> {
-        self.take_back_lost_jobs().await?;
-        {
-            let mut db = self.db.read().await?;
-            if store::jobs::first_in(&mut db, JobState::Queued, only).await?.is_none() {
-                let running = store::jobs::first_in(&mut db, JobState::Running, only).await?;
-                return Ok(if running.is_some() { Turn::Waiting } else { Turn::Idle });
-            }
-        }
-        settings::ffmpeg()?;
-        let staging = self.staging()?;
+    pub(super) async fn release(&self, job: JobId, token: &str, outcome: &Outcome) -> Result<()> {
         let mut db = self.db.write().await?;
-        let Some(job) = store::jobs::first_in(&mut db, JobState::Queued, only).await? else { return Ok(Turn::Waiting) };
-        // The scratch folder's name is the token, so that its lock shows whether the worker lives.
-        let claim = store::jobs::claim(&mut db, job, staging.scratch().name()).await?;
-        Database::commit(db).await?;
-        self.run(&claim, staging, stop).await?;
-        Ok(Turn::Worked)
+        store::leases::release(&mut db, job, token, outcome).await?;
+        Database::commit(db).await
     }
 
     async fn take_back_lost_jobs(&self) -> Result<()> {
-        let leases = store::jobs::leases(&mut *self.db.read().await?).await?;
-        for lease in leases.iter().filter(|lease| lease.has_run_out || !self.scratch_is_in_use(&lease.token)) {
-            self.release(lease.job, &lease.token, Outcome::HandedBack).await?;
+        let (mut leases, mut lives) = (store::leases::leases(&mut *self.db.read().await?).await?, HashMap::new());
+        leases.retain(|it| {
+            it.has_run_out || !*lives.entry(it.token.clone()).or_insert_with(|| self.scratch_is_in_use(&it.token))
+        });
+        if leases.is_empty() {
+            return Ok(());
         }
-        Ok(())
-    }
-
-    async fn run(&self, claim: &Claim, mut staging: Staging, stop: &Progress) -> Result<()> {
-        let progress = Progress::default();
-        let (studio, recipe, reporter) = (self.clone(), claim.recipe.clone(), progress.clone());
-        // The staging comes back whatever happens, since its lock must be held until the job is released.
-        let mut making =
-            std::pin::pin!(blocking(move || Ok((studio.make_take(&recipe, &mut staging, &reporter), staging))));
-        let finished = loop {
-            match timeout(HEARTBEAT, &mut making).await {
-                Ok(finished) => break finished,
-                // A renewal that fails is tried again. If the lease is lost meanwhile, the token says so at the end.
-                Err(_) if stop.is_cancelled() || self.renew(claim, &progress).await == Ok(false) => progress.cancel(),
-                Err(_) => {}
-            }
-        };
-        let (error, held) = match finished {
-            Ok((Ok(made), staging)) => match self.deliver(claim, made, staging).await {
-                Ok(()) => return Ok(()),
-                Err(error) => (error, None),
-            },
-            Ok((Err(error), staging)) => (error, Some(staging)),
-            Err(error) => (error, None),
-        };
-        match error.code {
-            ErrorCode::Cancelled => self.release(claim.job, &claim.token, Outcome::HandedBack).await,
-            // These are no fault of the job, and would fail every other too. The files go first, to make room.
-            ErrorCode::DiskFull | ErrorCode::NoFfmpeg | ErrorCode::ProjectMoved => {
-                drop(held);
-                self.release(claim.job, &claim.token, Outcome::HeldUp(error.message.clone())).await.and(Err(error))
-            }
-            _ => self.release(claim.job, &claim.token, Outcome::Failed(error.message)).await,
+        let mut db = self.db.write().await?;
+        for lease in leases {
+            store::leases::release(&mut db, lease.job, &lease.token, &Outcome::HANDED_BACK).await?;
         }
-    }
-
-    fn make_take(
-        &self,
-        recipe: &shotlock_model::recipe::Recipe,
-        staging: &mut Staging,
-        progress: &Progress,
-    ) -> Result<Made> {
-        let generator = shotlock_generate::find(&recipe.generator)?;
-        let bench = Workbench {
-            ffmpeg: &settings::ffmpeg()?,
-            media: &self.media_folder(),
-            scratch: staging.scratch().path(),
-            progress,
-        };
-        let clip = generator.generate(recipe, &bench)?;
-        Ok(Made { media: staging.keep(&clip.path)?, info: clip.info, licence: generator.card().licence })
-    }
-
-    async fn renew(&self, claim: &Claim, progress: &Progress) -> Result<bool> {
-        let mut db = self.db.write().await?;
-        let is_held = store::jobs::renew(&mut db, claim, progress.fraction()).await?;
-        Database::commit_quietly(db).await?;
-        Ok(is_held)
-    }
-
-    /// Stores the file, then writes the take and finishes the job in one transaction, if the token still holds.
-    async fn deliver(&self, claim: &Claim, made: Made, staging: Staging) -> Result<()> {
-        let _held = staging.store().await?;
-        let mut db = self.db.write().await?;
-        let take = NewTake {
-            shot: &claim.shot,
-            media: &made.media,
-            original: None,
-            info: &made.info,
-            generator: &claim.recipe.generator,
-            source: None,
-            parent: claim.parent,
-            recipe: Some(&claim.recipe),
-            licence: Some(&made.licence),
-        };
-        let take = store::takes::insert(&mut db, take).await?;
-        if store::jobs::release(&mut db, claim.job, &claim.token, Outcome::Done(take)).await? {
-            self.commit(
-                db,
-                NewEntry::event(format!("Generated {take} for shot {}", claim.shot), vec![claim.shot.clone()]),
-            )
-            .await?;
-        }
-        Ok(())
-    }
-
-    async fn release(&self, job: JobId, token: &str, outcome: Outcome) -> Result<()> {
-        let mut db = self.db.write().await?;
-        store::jobs::release(&mut db, job, token, outcome).await?;
         Database::commit(db).await
     }
+}
+
+/// A job that may start, and where.
+struct Start {
+    line: Line,
+    host: String,
+    is_local: bool,
+}
+
+impl Crew<'_> {
+    async fn wait(&mut self) -> Result<()> {
+        if self.shifts.is_empty() {
+            sleep(IDLE_POLL).await;
+        } else if let Ok(Some(ended)) = timeout(IDLE_POLL, self.shifts.join_next()).await {
+            let (was_local, ended) =
+                ended.map_err(|cause| Error::failed(format!("A job stopped unexpectedly: {cause}.")))?;
+            self.has_local &= !was_local;
+            return ended;
+        }
+        Ok(())
+    }
+
+    fn generator(&mut self, name: &str) -> Result<Arc<Configured>> {
+        if self.setups.get(name).is_none_or(|(read, _)| read.elapsed() > SETUP_LIFE) {
+            self.setups.insert(name.into(), (Instant::now(), generators::find(name).map(Arc::new)));
+            self.scope.owner = self.studio.owner();
+        }
+        self.setups[name].1.clone()
+    }
+
+    async fn take_turn(&mut self) -> Result<Turn> {
+        self.studio.take_back_lost_jobs().await?;
+        if let Err(turn) = self.choose(&mut *self.studio.db.read().await?).await? {
+            return Ok(turn);
+        }
+        settings::ffmpeg()?;
+        let staging = self.studio.staging()?;
+        // Chosen again, now that no other worker can be choosing.
+        let mut db = self.studio.db.write().await?;
+        let Ok(Start { line, host, is_local }) = self.choose(&mut db).await? else { return Ok(Turn::Waiting) };
+        let mut claims = Vec::new();
+        for waiting in
+            store::leases::first_in(&mut db, &line, &self.scope, if line.slurm { slurm::MOST_TASKS } else { 1 }).await?
+        {
+            match why_not_to_buy(&mut db, &waiting).await? {
+                Some(why) => store::leases::hold_back(&mut db, waiting.job, &why).await?,
+                // The scratch folder's name is the token, so that its lock shows whether the worker lives.
+                None => claims.push(store::leases::claim(&mut db, waiting.job, staging.scratch().name(), &host).await?),
+            }
+        }
+        Database::commit(db).await?;
+        let (studio, generator, stop) = (self.studio.clone(), self.generator(&line.generator), self.stop.clone());
+        if line.slurm {
+            self.shifts.spawn(async move { (false, studio.see_to_cluster(claims, generator, staging, &stop).await) });
+        } else if let Some(claim) = claims.pop() {
+            self.has_local |= is_local;
+            self.shifts
+                .spawn(async move { (is_local, Shift { studio, claim, generator, host }.run(staging, &stop).await) });
+        }
+        Ok(Turn::Acted)
+    }
+
+    /// The line whose first job has waited longest, of those that have room.
+    async fn choose(&mut self, db: &mut Connection) -> Result<Result<Start, Turn>> {
+        let (leases, mut firsts) = (store::leases::leases(db).await?, Vec::new());
+        for line in store::leases::lines(db).await? {
+            firsts.extend(store::leases::first_in(db, &line, &self.scope, 1).await?.pop().map(|first| (first, line)));
+        }
+        if firsts.is_empty() && !leases.iter().any(|lease| self.scope.ids.contains(&lease.job.0)) {
+            return Ok(Err(Turn::Idle));
+        }
+        firsts.sort_by_key(|(first, _)| first.rank);
+        for (first, line) in firsts.into_iter().take_while(|_| self.shifts.len() < MOST_SHIFTS).collect::<Vec<_>>() {
+            // One whose generator is gone is started, to fail with the reason.
+            let generator = self.generator(&line.generator).ok().filter(|_| !line.slurm && !first.has_ticket);
+            let is_local = generator.as_ref().is_some_and(|generator| generator.preset.kind.is_local());
+            let host = match generator {
+                Some(_) if is_local => (!self.has_local).then(String::new),
+                Some(generator) => free_host(db, &generator, &line, &leases).await?,
+                None => Some(String::new()),
+            };
+            if let Some(host) = host {
+                return Ok(Ok(Start { line, host, is_local }));
+            }
+        }
+        Ok(Err(Turn::Waiting))
+    }
+}
+
+/// The least busy of those that have room. A server that has failed is passed over for a while, unless all have.
+async fn free_host(
+    db: &mut Connection,
+    generator: &Configured,
+    line: &Line,
+    leases: &[Lease],
+) -> Result<Option<String>> {
+    let mut hosts = if generator.hosts.is_empty() { vec![String::new()] } else { generator.hosts.clone() };
+    if hosts.len() > 1 {
+        let closed = store::tickets::closed_gates(db, &line.generator).await?;
+        let is_open = |host: &String| closed.iter().all(|(gate, _)| gate != host);
+        if hosts.iter().any(is_open) {
+            hosts.retain(is_open);
+        }
+    }
+    let load = |host: &String| leases.iter().filter(|lease| lease.line == *line && lease.host == *host).count();
+    Ok(hosts.into_iter().filter(|host| load(host) < generator.concurrency()).min_by_key(load))
+}
+
+async fn why_not_to_buy(db: &mut Connection, waiting: &Waiting) -> Result<Option<String>> {
+    if waiting.has_ticket || waiting.price == Some(0) {
+        return Ok(None);
+    }
+    if waiting.is_of_removed_shot {
+        return Ok(Some("Its shot has been removed, so it was not bought.".into()));
+    }
+    let Some(budget) = store::draft::project(db).await?.budget else { return Ok(None) };
+    let (committed, most) = (store::spend::committed(db).await?, words::dollars(budget));
+    Ok(match waiting.price {
+        None => Some(format!(
+            "Its price is unknown, so it could pass the budget of {most}. Clear the budget first, or cancel the job, give the generator a price and generate again."
+        )),
+        Some(price) if committed + price > millionths(budget) => {
+            Some(format!("It would pass the budget of {most}. Raise the project's budget first."))
+        }
+        Some(_) => None,
+    })
 }

@@ -1,4 +1,4 @@
-//! Making, opening and migrating `project.db`.
+//! Making and opening `project.db`.
 
 use std::{
     io::ErrorKind,
@@ -10,20 +10,16 @@ use same_file::Handle;
 use shotlock_media::PartialFile;
 use shotlock_model::{Error, ErrorCode, Result, error::AtPath, look::Look, project::Project};
 use sqlx::{
-    ConnectOptions, Connection as _, Sqlite, SqlitePool,
-    migrate::{MigrateError, Migrator},
-    query,
+    ConnectOptions, Connection as _, Sqlite, SqlitePool, query,
     sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteSynchronous},
     types::Json,
 };
 
-use super::{Columns, Connection, InWords, all, first, one, run};
+use super::{Columns, Connection, InWords, all, migration, run};
 
 pub(crate) const DATABASE_FILE: &str = "project.db";
 const BUSY_TIMEOUT: Duration = Duration::from_secs(60);
 const CONNECTIONS: u32 = 4;
-
-static MIGRATOR: Migrator = sqlx::migrate!("../../migrations");
 
 pub(crate) type Transaction = sqlx::Transaction<'static, Sqlite>;
 
@@ -35,6 +31,7 @@ pub(crate) struct Database {
     folder: Handle,
     /// Why nothing can be written, where that is so.
     refusal: Option<Error>,
+    _upgraded_copy: Option<tempfile::TempDir>,
 }
 
 fn options(path: &Path) -> SqliteConnectOptions {
@@ -46,8 +43,7 @@ impl Database {
     pub async fn create(root: &Path, project: &Project) -> Result<()> {
         let file = PartialFile::beside(&root.join(DATABASE_FILE))?;
         let mut db = options(file.path()).connect().await.in_words()?;
-        // `run_direct` is `run` without a bound that keeps the future from being sent between threads.
-        MIGRATOR.run_direct(None, &mut db, false).await.map_err(migration_error)?;
+        migration::migrate(&mut db).await?;
         let insert = query("INSERT INTO project (only_row, settings, look) VALUES (1, ?, ?)");
         run(&mut db, insert.bind(Json(project)).bind(Json(Look::default()))).await?;
         // A drive that cannot do WAL, as on a network, keeps the rollback journal.
@@ -63,36 +59,10 @@ impl Database {
         // SQLite cannot read a WAL database without writing beside it, unless it is told that nobody else will.
         let is_frozen = refusal.is_some() && !root.join(format!("{DATABASE_FILE}-wal")).exists();
         let options = options(&path).read_only(refusal.is_some()).immutable(is_frozen);
+        let (options, upgraded_copy) = migration::brought_up_to_date(options, &path, refusal.is_none()).await?;
         let pool = SqlitePoolOptions::new().max_connections(CONNECTIONS).acquire_timeout(BUSY_TIMEOUT * 2);
         let pool = pool.test_before_acquire(false).connect_with(options).await.in_words()?;
-        let database = Self { pool, path, folder, refusal };
-        if let Err(error) = database.migrate().await {
-            database.close().await;
-            return Err(error);
-        }
-        Ok(database)
-    }
-
-    async fn migrate(&self) -> Result<()> {
-        let mut db = self.pool.acquire().await.in_words()?;
-        let is_ours =
-            first(&mut db, query("SELECT 1 FROM sqlite_master WHERE name = '_sqlx_migrations'"), |_| Ok(())).await?;
-        is_ours.ok_or_else(|| Error::bad_input("it is not a Shotlock project.").about(self.path.display()))?;
-        let stored: i64 =
-            one(&mut db, query("SELECT max(version) AS version FROM _sqlx_migrations"), |row| row.value("version"))
-                .await?;
-        let known = MIGRATOR.iter().map(|migration| migration.version).max().unwrap_or_default();
-        if stored > known {
-            let cause = format!(
-                "it was saved by a newer Shotlock (format {stored}; this one reads up to {known}). Update Shotlock."
-            );
-            return Err(Error::new(ErrorCode::NewerProject, cause).about(self.path.display()));
-        }
-        if stored < known {
-            self.check_writable()?;
-            MIGRATOR.run_direct(None, &mut *db, false).await.map_err(migration_error)?;
-        }
-        Ok(())
+        Ok(Self { pool, path, folder, refusal, _upgraded_copy: upgraded_copy })
     }
 
     /// A view of the project that holds still until it is dropped.
@@ -147,14 +117,6 @@ fn probe_writing(root: &Path) -> Result<()> {
         }
         _ => Ok(()),
     }
-}
-
-fn migration_error(cause: MigrateError) -> Error {
-    let cause = match cause {
-        MigrateError::Execute(cause) | MigrateError::ExecuteMigration(cause, _) => cause,
-        other => other.into(),
-    };
-    super::describe(&cause)
 }
 
 /// What SQLite finds wrong with the file's structure.

@@ -1,4 +1,4 @@
-//! The jobs table. A running job is leased to the one worker whose token it carries.
+//! The jobs table, as people see and change it. `leases` has the workers' side.
 
 use std::collections::HashMap;
 
@@ -6,30 +6,17 @@ use shotlock_model::{
     Result,
     id::{JobId, ShotId, TakeId},
     job::{Job, JobState, PlannedJob},
-    recipe::Recipe,
 };
 use sqlx::{query, sqlite::SqliteRow, types::Json};
 
-use super::{Columns, Connection, all, first, one, run};
+use super::{
+    Columns, Connection, all, one, run,
+    spend::{dollars, millionths},
+};
 use crate::now_ms;
 
-/// A worker that has not been heard from for this long loses its job.
-const LEASE_MS: i64 = 30_000;
 const OLD_JOBS_LISTED: u32 = 100;
-
-pub(crate) struct Claim {
-    pub job: JobId,
-    pub token: String,
-    pub shot: ShotId,
-    pub parent: Option<TakeId>,
-    pub recipe: Recipe,
-}
-
-pub(crate) struct Lease {
-    pub job: JobId,
-    pub token: String,
-    pub has_run_out: bool,
-}
+const FOREIGN: &str = "It was queued by another installation or another copy of the project. Resume runs it here.";
 
 /// What the table knows of a shot.
 #[derive(Clone, Copy, Default)]
@@ -39,26 +26,34 @@ pub(crate) struct Tally {
     pub active: u32,
 }
 
-/// How a worker leaves a job.
-pub(crate) enum Outcome {
-    Done(TakeId),
-    Failed(String),
-    /// For any worker to take up.
-    HandedBack,
-    /// Handed back, and waiting for a person to put this right.
-    HeldUp(String),
+macro_rules! select_jobs {
+    ($rest:literal) => {
+        query(concat!(
+            "SELECT jobs.id, batch, shots.id AS shot_id, generator, role, state, progress, frames, error, note, take,
+             started_ms, finished_ms, price, owner, tickets.body AS ticket
+             FROM jobs JOIN shots ON shots.key = jobs.shot LEFT JOIN tickets ON tickets.nonce = jobs.ticket ",
+            $rest
+        ))
+    };
 }
 
-fn read(row: &SqliteRow) -> Result<Job> {
+/// Another owner's job is paused here, and left as it is for them.
+fn read(row: &SqliteRow, owner: &str) -> Result<Job> {
+    let state = row.parsed("state")?;
+    let is_foreign = state == JobState::Queued && row.value::<Option<String>>("owner")?.is_some_and(|it| it != owner);
     Ok(Job {
         id: JobId(row.value("id")?),
         batch: row.value("batch")?,
         shot: row.parsed("shot_id")?,
         generator: row.value("generator")?,
-        state: row.parsed("state")?,
+        role: row.parsed("role")?,
+        state: if is_foreign { JobState::Paused } else { state },
+        note: row.value("note")?,
+        ticket: row.optional_json("ticket")?,
+        dollars: row.value::<Option<i64>>("price")?.map(dollars),
         progress: row.value("progress")?,
         frames: row.value("frames")?,
-        error: row.value("error")?,
+        error: if is_foreign { Some(FOREIGN.into()) } else { row.value("error")? },
         take: row.value::<Option<i64>>("take")?.map(TakeId),
         started_ms: row.value("started_ms")?,
         finished_ms: row.value("finished_ms")?,
@@ -66,44 +61,48 @@ fn read(row: &SqliteRow) -> Result<Job> {
 }
 
 /// In the order in which they run.
-pub(crate) async fn jobs(db: &mut Connection) -> Result<Vec<Job>> {
-    let select = query(
-        "SELECT jobs.id, batch, shots.id AS shot_id, generator, state, progress, frames, error, take, started_ms, finished_ms
-         FROM jobs JOIN shots ON shots.key = jobs.shot ORDER BY rank, jobs.id",
-    );
-    all(db, select, read).await
+pub(crate) async fn jobs(db: &mut Connection, owner: &str) -> Result<Vec<Job>> {
+    all(db, select_jobs!("ORDER BY rank, jobs.id"), |row| read(row, owner)).await
 }
 
 /// Leaves out the jobs that were done before `since_ms`, but for the last [`OLD_JOBS_LISTED`].
-pub(crate) async fn recent(db: &mut Connection, since_ms: i64) -> Result<Vec<Job>> {
-    let select = query(
-        "SELECT jobs.id, batch, shots.id AS shot_id, generator, state, progress, frames, error, take, started_ms, finished_ms
-         FROM jobs JOIN shots ON shots.key = jobs.shot WHERE state != 'done' OR finished_ms > coalesce((
+pub(crate) async fn recent(db: &mut Connection, owner: &str, since_ms: i64) -> Result<Vec<Job>> {
+    let select = select_jobs!(
+        "WHERE state != 'done' OR finished_ms > coalesce((
              SELECT finished_ms FROM jobs WHERE state = 'done' AND finished_ms < ? ORDER BY finished_ms DESC LIMIT 1 OFFSET ?
-         ), 0) ORDER BY rank, jobs.id",
+         ), 0) ORDER BY rank, jobs.id"
     );
-    all(db, select.bind(since_ms).bind(OLD_JOBS_LISTED), read).await
+    all(db, select.bind(since_ms).bind(OLD_JOBS_LISTED), |row| read(row, owner)).await
+}
+
+/// Those that are running, and those that have ended since then.
+pub(crate) async fn stirring(db: &mut Connection, owner: &str, since_ms: i64) -> Result<Vec<Job>> {
+    let select = select_jobs!(
+        "WHERE jobs.id IN (SELECT id FROM jobs WHERE state = 'running' UNION SELECT id FROM jobs WHERE finished_ms >= ?)"
+    );
+    all(db, select.bind(since_ms), |row| read(row, owner)).await
 }
 
 pub(crate) async fn tallies(db: &mut Connection) -> Result<HashMap<ShotId, Tally>> {
     let select = query(
-        "SELECT shots.id, key, count(state) AS ever, count(*) FILTER (WHERE state IN ('queued', 'running', 'paused')) AS active
+        "SELECT shots.id, key, count(state) AS ever,
+         count(*) FILTER (WHERE state IN ('queued', 'running', 'paused', 'uncertain')) AS active
          FROM shots LEFT JOIN jobs ON jobs.shot = shots.key GROUP BY key",
     );
-    let tally = |row: &SqliteRow| {
+    let tally = |row: &SqliteRow| -> Result<Tally> {
         Ok(Tally { shot_key: row.value("key")?, ever: row.value("ever")?, active: row.value("active")? })
     };
     Ok(all(db, select, |row| Ok((row.parsed("id")?, tally(row)?))).await?.into_iter().collect())
 }
 
-/// Queues the jobs as one batch, behind all others, and gives each its id.
-pub(crate) async fn insert_batch(db: &mut Connection, jobs: &mut [PlannedJob]) -> Result<()> {
+/// Queues the jobs as one batch, behind all others, and gives each its id. The animatic's may be run by anyone.
+pub(crate) async fn insert_batch(db: &mut Connection, jobs: &mut [PlannedJob], owner: &str) -> Result<()> {
     let select = query("SELECT coalesce(max(batch), 0) + 1 AS batch, coalesce(max(rank), 0) + 1 AS rank FROM jobs");
     let (batch, first_rank): (i64, i64) = one(db, select, |row| Ok((row.value("batch")?, row.value("rank")?))).await?;
     for (job, rank) in jobs.iter_mut().zip(first_rank..) {
         let insert = query(
-            "INSERT INTO jobs (batch, rank, shot, parent, generator, frames, recipe)
-             VALUES (?, ?, (SELECT key FROM shots WHERE id = ?), ?, ?, ?, ?) RETURNING id",
+            "INSERT INTO jobs (batch, rank, shot, parent, generator, frames, recipe, role, slurm, price, owner)
+             VALUES (?, ?, (SELECT key FROM shots WHERE id = ?), ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
         )
         .bind(batch)
         .bind(rank)
@@ -111,70 +110,28 @@ pub(crate) async fn insert_batch(db: &mut Connection, jobs: &mut [PlannedJob]) -
         .bind(job.parent.map(|parent| parent.0))
         .bind(&job.recipe.generator)
         .bind(job.recipe.frames)
-        .bind(Json(&job.recipe));
+        .bind(Json(&job.recipe))
+        .bind(job.recipe.role.name())
+        .bind(job.slurm)
+        .bind(job.dollars.map(millionths))
+        .bind(job.needs_owner().then_some(owner));
         job.id = Some(one(db, insert, |row| row.value("id").map(JobId)).await?);
     }
     Ok(())
 }
 
-/// The first job in `state`, among `only` where that is given.
-pub(crate) async fn first_in(db: &mut Connection, state: JobState, only: Option<&[JobId]>) -> Result<Option<JobId>> {
-    let select = query(
-        "SELECT id FROM jobs WHERE state = ?1 AND (?2 IS NULL OR id IN (SELECT value FROM json_each(?2))) ORDER BY rank, id LIMIT 1",
-    );
-    let numbers = only.map(|jobs| Json(jobs.iter().map(|job| job.0).collect::<Vec<_>>()));
-    first(db, select.bind(state.name()).bind(numbers), |row| row.value("id").map(JobId)).await
-}
-
-pub(crate) async fn claim(db: &mut Connection, job: JobId, token: &str) -> Result<Claim> {
+/// Sets a job's state on a person's word. A worker that has it finds out when it next looks at its lease.
+pub(crate) async fn set_state(db: &mut Connection, job: JobId, state: JobState, owner: &str) -> Result<()> {
     let update = query(
-        "UPDATE jobs SET state = 'running', error = NULL, token = ?1, started_ms = ?2, lease_ends_ms = ?2 + ?3 WHERE id = ?4
-         RETURNING (SELECT id FROM shots WHERE key = jobs.shot) AS shot_id, parent, recipe",
+        "UPDATE jobs SET state = ?1, progress = 0, error = NULL, note = NULL, token = NULL, lease_ends_ms = NULL,
+         started_ms = NULL, finished_ms = iif(?1 = 'cancelled', ?2, NULL), losses = 0, held = iif(ticket IS NULL, 0, held),
+         owner = iif(owner IS NOT NULL AND ?1 = 'queued', ?4, owner) WHERE id = ?3",
     );
-    let read = |row: &SqliteRow| {
-        let parent = row.value::<Option<i64>>("parent")?.map(TakeId);
-        Ok(Claim { job, token: token.into(), shot: row.parsed("shot_id")?, parent, recipe: row.json("recipe")? })
-    };
-    one(db, update.bind(token).bind(now_ms()).bind(LEASE_MS).bind(job.0), read).await
+    run(db, update.bind(state.name()).bind(now_ms()).bind(job.0).bind(owner)).await.map(drop)
 }
 
-pub(crate) async fn leases(db: &mut Connection) -> Result<Vec<Lease>> {
-    let select =
-        query("SELECT id, token, lease_ends_ms < ? AS has_run_out FROM jobs WHERE state = 'running'").bind(now_ms());
-    all(db, select, |row| {
-        Ok(Lease { job: JobId(row.value("id")?), token: row.value("token")?, has_run_out: row.value("has_run_out")? })
-    })
-    .await
-}
-
-/// Extends the lease. `false` where the job was cancelled, paused or given to another worker.
-pub(crate) async fn renew(db: &mut Connection, claim: &Claim, progress: f32) -> Result<bool> {
-    let update = query("UPDATE jobs SET lease_ends_ms = ?, progress = ? WHERE id = ? AND token = ?");
-    Ok(run(db, update.bind(now_ms() + LEASE_MS).bind(progress).bind(claim.job.0).bind(&claim.token)).await? > 0)
-}
-
-/// Ends a lease. `false`, with nothing changed, where the token no longer holds it.
-pub(crate) async fn release(db: &mut Connection, job: JobId, token: &str, outcome: Outcome) -> Result<bool> {
-    let (state, take, error) = match outcome {
-        Outcome::Done(take) => (JobState::Done, Some(take.0), None),
-        Outcome::Failed(error) => (JobState::Failed, None, Some(error)),
-        Outcome::HeldUp(error) => (JobState::Queued, None, Some(error)),
-        Outcome::HandedBack => (JobState::Queued, None, None),
-    };
-    let update = query(
-        "UPDATE jobs SET state = ?1, take = ?2, error = ?3, progress = (?1 = 'done'), finished_ms = iif(?1 = 'queued', NULL, ?4),
-         token = NULL, lease_ends_ms = NULL WHERE id = ?5 AND token = ?6",
-    );
-    Ok(run(db, update.bind(state.name()).bind(take).bind(error).bind(now_ms()).bind(job.0).bind(token)).await? > 0)
-}
-
-/// Sets a job's state on a person's word. A worker that has it finds out when it next renews its lease.
-pub(crate) async fn set_state(db: &mut Connection, job: JobId, state: JobState) -> Result<()> {
-    let update = query(
-        "UPDATE jobs SET state = ?1, progress = 0, error = NULL, token = NULL, lease_ends_ms = NULL, started_ms = NULL,
-         finished_ms = iif(?1 = 'cancelled', ?2, NULL) WHERE id = ?3",
-    );
-    run(db, update.bind(state.name()).bind(now_ms()).bind(job.0)).await.map(drop)
+pub(crate) async fn set_error(db: &mut Connection, job: JobId, error: &str) -> Result<()> {
+    run(db, query("UPDATE jobs SET error = ? WHERE id = ?").bind(error).bind(job.0)).await.map(drop)
 }
 
 /// Gives `jobs` the places that they now hold between them, in this order.

@@ -6,8 +6,12 @@ pub(crate) mod draft;
 pub(crate) mod history;
 pub(crate) mod inbox;
 pub(crate) mod jobs;
+pub(crate) mod leases;
+mod migration;
 pub(crate) mod qc;
+pub(crate) mod spend;
 pub(crate) mod takes;
+pub(crate) mod tickets;
 
 use std::str::FromStr;
 

@@ -7,8 +7,8 @@ use shotlock_model::{
     id::{MediaId, ShotId, TakeId},
     media::MediaInfo,
     note::Note,
-    recipe::Recipe,
-    take::Take,
+    recipe::{Picks, Recipe},
+    take::{Embedded, Role, Take},
 };
 use sqlx::{query, sqlite::SqliteRow, types::Json};
 
@@ -25,6 +25,32 @@ pub(crate) struct NewTake<'a> {
     pub parent: Option<TakeId>,
     pub recipe: Option<&'a Recipe>,
     pub licence: Option<&'a str>,
+    pub embedded: Option<&'a Embedded>,
+    pub role: Role,
+    pub dollars: f64,
+    pub first_frame: u32,
+}
+
+impl<'a> NewTake<'a> {
+    pub fn of(shot: &'a ShotId, media: &'a MediaId, info: &'a MediaInfo, generator: &'a str) -> Self {
+        let (original, source, parent, recipe, licence, embedded) = Default::default();
+        let (role, dollars, first_frame) = Default::default();
+        Self {
+            shot,
+            media,
+            original,
+            info,
+            generator,
+            source,
+            parent,
+            recipe,
+            licence,
+            embedded,
+            role,
+            dollars,
+            first_frame,
+        }
+    }
 }
 
 macro_rules! select_takes {
@@ -49,6 +75,7 @@ fn read(row: &SqliteRow) -> Result<Take> {
         stale: false,
         parent: row.value::<Option<i64>>("parent")?.map(TakeId),
         recipe: row.optional_json("recipe")?,
+        embedded: row.optional_json("embedded")?,
         licence: row.value("licence")?,
         dollars: row.value("dollars")?,
         created_ms: row.value("created_ms")?,
@@ -57,8 +84,8 @@ fn read(row: &SqliteRow) -> Result<Take> {
 
 pub(crate) async fn insert(db: &mut Connection, take: NewTake<'_>) -> Result<TakeId> {
     let insert = query(
-        "INSERT INTO takes (shot, media, original, info, generator, source, parent, recipe, licence, created_ms)
-         VALUES ((SELECT key FROM shots WHERE id = ?), ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+        "INSERT INTO takes (shot, media, original, info, generator, source, parent, recipe, licence, embedded, role, dollars,
+         first_frame, created_ms) VALUES ((SELECT key FROM shots WHERE id = ?), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
     )
     .bind(take.shot.as_str())
     .bind(take.media.file_name())
@@ -69,6 +96,10 @@ pub(crate) async fn insert(db: &mut Connection, take: NewTake<'_>) -> Result<Tak
     .bind(take.parent.map(|parent| parent.0))
     .bind(take.recipe.map(Json))
     .bind(take.licence)
+    .bind(take.embedded.map(Json))
+    .bind(take.role.name())
+    .bind(take.dollars)
+    .bind(take.first_frame)
     .bind(now_ms());
     one(db, insert, |row| row.value("id").map(TakeId)).await
 }
@@ -97,13 +128,15 @@ pub(crate) async fn next_id(db: &mut Connection, after: Option<TakeId>) -> Resul
 }
 
 /// Joins each shot to the take that stands for it: its pick, else its newest that is not rejected, else its newest.
+/// A keyframe does so only where there is no clip.
 macro_rules! select_leading {
     ($columns:literal) => {
         query(concat!(
             "SELECT shots.id AS shot_id, ",
             $columns,
             " FROM shots JOIN takes ON takes.id = (
-                 SELECT id FROM takes WHERE shot = shots.key ORDER BY verdict IS 'picked' DESC, verdict IS 'rejected', id DESC LIMIT 1
+                 SELECT id FROM takes WHERE shot = shots.key
+                 ORDER BY role != 'clip', verdict IS 'picked' DESC, verdict IS 'rejected', id DESC LIMIT 1
              ) WHERE NOT shots.removed"
         ))
     };
@@ -119,14 +152,16 @@ pub(crate) struct Lead {
     pub media: MediaId,
     pub is_picked: bool,
     pub first_frame: u32,
-    /// How many takes the shot has.
-    pub among: u32,
+    /// How many of each the shot has.
+    pub clips: u32,
+    pub keyframes: u32,
 }
 
 pub(crate) async fn leads(db: &mut Connection) -> Result<HashMap<ShotId, Lead>> {
     let select = select_leading!(
-        "takes.id AS id, media, verdict IS 'picked' AS is_picked, first_frame,
-         (SELECT count(*) FROM takes WHERE shot = shots.key) AS among"
+        "takes.id AS id, media, verdict IS 'picked' AND role = 'clip' AS is_picked, first_frame,
+         (SELECT count(*) FROM takes WHERE shot = shots.key) AS among,
+         (SELECT count(*) FROM takes WHERE shot = shots.key AND role = 'keyframe') AS keyframes"
     );
     let lead = |row: &SqliteRow| -> Result<(ShotId, Lead)> {
         let lead = Lead {
@@ -134,11 +169,26 @@ pub(crate) async fn leads(db: &mut Connection) -> Result<HashMap<ShotId, Lead>> 
             media: row.parsed("media")?,
             is_picked: row.value("is_picked")?,
             first_frame: row.value("first_frame")?,
-            among: row.value("among")?,
+            clips: row.value::<u32>("among")? - row.value::<u32>("keyframes")?,
+            keyframes: row.value("keyframes")?,
         };
         Ok((row.parsed("shot_id")?, lead))
     };
     Ok(all(db, select, lead).await?.into_iter().collect())
+}
+
+pub(crate) async fn picks(db: &mut Connection) -> Result<Picks> {
+    let select = query(
+        "SELECT shots.id AS shot_id, takes.id, role FROM takes INDEXED BY one_pick_a_slot JOIN shots ON shots.key = takes.shot
+         WHERE verdict = 'picked'",
+    );
+    let mut picks = Picks::default();
+    for (shot, take, role) in
+        all(db, select, |row| Ok((row.parsed("shot_id")?, TakeId(row.value("id")?), row.parsed("role")?))).await?
+    {
+        if Role::is_clip(&role) { &mut picks.clips } else { &mut picks.keyframes }.insert(shot, take);
+    }
+    Ok(picks)
 }
 
 pub(crate) async fn with_ids(db: &mut Connection, ids: &[TakeId]) -> Result<Vec<Take>> {

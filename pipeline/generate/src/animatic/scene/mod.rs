@@ -7,12 +7,12 @@ mod saliency;
 use std::path::Path;
 
 use image::RgbImage;
-use shotlock_media::still;
+use shotlock_media::{Ffmpeg, picture_in, still};
 use shotlock_model::{
     Error, Result,
     camera::{Camera, Move},
     media::{Near, Region},
-    recipe::{Recipe, StartKind},
+    recipe::Recipe,
 };
 
 pub(super) use self::depth::{Depth, Edges};
@@ -30,13 +30,22 @@ pub struct Scene {
     /// In fractions of the still.
     focus: Area,
     pub(super) focus_is_given: bool,
-    /// The still is the shot's own plate, so somebody chose its framing.
+    /// The still is the shot's own, so somebody chose its framing.
     pub(super) composed: bool,
+}
+
+/// A picture to make a scene of, and what is known of it.
+pub(crate) struct Subject {
+    pub picture: RgbImage,
+    pub depth: Option<still::DepthImage>,
+    pub near: Option<Near>,
+    pub focus: Option<Region>,
+    pub composed: bool,
 }
 
 impl Scene {
     /// Reads the recipe's still from the folder `media`, with its depth map where the shot has a use for it.
-    pub fn load(recipe: &Recipe, media: &Path) -> Result<Self> {
+    pub fn load(recipe: &Recipe, ffmpeg: &Ffmpeg, media: &Path) -> Result<Self> {
         let (camera, Some(start)) = (&recipe.camera, &recipe.start) else {
             return Err(Error::bad_input(
                 "The animatic needs a still. Give the shot a plate, or add a reference to the look.",
@@ -44,20 +53,31 @@ impl Scene {
         };
         let depth_id = start.still.depth.as_ref().filter(|_| start.still.focus.is_none() || may_travel(camera));
         let (picture, map) = rayon::join(
-            || still::load(&media.join(start.still.image.file_name())),
+            || {
+                picture_in(
+                    ffmpeg,
+                    &media.join(start.still.image.file_name()),
+                    start.frame.map(|frame| (frame, recipe.rate)),
+                )
+            },
             || depth_id.map(|id| still::load_depth(&media.join(id.file_name()))).transpose(),
         );
         let picture = picture.map_err(|error| error.about(format_args!("The {} still", start.from)))?;
-        let map = map.map_err(|error| error.about("The depth map"))?;
-        let given = start.still.focus.map(area_of);
-        let depth = map.and_then(|map| Depth::read(&map, start.still.near, &picture, given));
+        let depth = map.map_err(|error| error.about("The depth map"))?;
+        let (near, focus) = (start.still.near, start.still.focus);
+        Ok(Self::new(Subject { picture, depth, near, focus, composed: start.from.is_composed() }, recipe))
+    }
+
+    pub(crate) fn new(Subject { picture, depth, near, focus, composed }: Subject, recipe: &Recipe) -> Self {
+        let (camera, given) = (&recipe.camera, focus.map(area_of));
+        let depth = depth.and_then(|map| Depth::read(&map, near, &picture, given));
         let focus = given.unwrap_or_else(|| saliency::find_subject(&picture, depth.as_ref()));
         // Every other move reads well on a flat picture. An orbit is nothing but parallax.
         let orbits = matches!(camera.camera_move, Some(Move::OrbitLeft | Move::OrbitRight));
         let narrowing = recipe.size.aspect() / still::size_of(&picture).aspect();
         let seen = [narrowing.min(1.0), (1.0 / narrowing).min(1.0)];
         let depth = depth.or_else(|| orbits.then(|| Depth::assumed(focus, seen)));
-        Ok(Self { picture, depth, focus, focus_is_given: given.is_some(), composed: start.from == StartKind::Plate })
+        Self { picture, depth, focus, focus_is_given: given.is_some(), composed }
     }
 
     /// The subject, as given or as found.

@@ -1,5 +1,7 @@
 //! Fills, lists and empties the model store. Everything here blocks.
 
+mod painters;
+
 use std::{
     env,
     fs::{self, File},
@@ -7,6 +9,7 @@ use std::{
     process::{Command, Stdio},
 };
 
+use shotlock_generate::onnx::is_hub_name;
 use shotlock_infer::{
     Runtime, Store,
     manifest::{self, MANIFEST, Model, Pinned},
@@ -20,6 +23,7 @@ use shotlock_model::{
     words,
 };
 
+pub(crate) use self::painters::{Shelf, has_depth_model, is_fetched, test_painter};
 use crate::{settings, unless_cancelled};
 
 const HUB: &str = "https://huggingface.co";
@@ -34,6 +38,10 @@ pub(crate) fn store() -> Result<Store> {
         .ok_or_else(|| Error::not_found("There is no home folder for models. Set SHOTLOCK_MODELS_DIR."))
 }
 
+fn hub() -> String {
+    env::var("HF_ENDPOINT").ok().filter(|hub| !hub.is_empty()).unwrap_or(HUB.into()).trim_end_matches('/').into()
+}
+
 pub fn list() -> Result<Models> {
     let store = store()?;
     let card = |model: &Model| ModelCard {
@@ -43,6 +51,7 @@ pub fn list() -> Result<Models> {
         licence: model.licence.clone(),
         bytes: model.bytes(),
         present: store.has(model),
+        optional: model.optional,
     };
     let library = ModelCard {
         name: runtime::NAME.into(),
@@ -51,14 +60,34 @@ pub fn list() -> Result<Models> {
         licence: MANIFEST.runtime.licence.clone(),
         bytes: MANIFEST.runtime.archive().map_or(0, |archive| archive.bytes),
         present: !runtime::find(&store).is_empty(),
+        optional: false,
     };
-    let models = MANIFEST.models.iter().map(card).chain([library]).collect();
+    let painter = |(name, bytes): (String, u64)| ModelCard {
+        purpose: "Paints keyframes".into(),
+        source: name.clone(),
+        licence: "its own".into(),
+        name,
+        bytes,
+        present: true,
+        optional: true,
+    };
+    let (optional, usual): (Vec<_>, Vec<_>) = MANIFEST.models.iter().map(card).partition(|model| model.optional);
+    let models = usual
+        .into_iter()
+        .chain([library])
+        .chain(optional)
+        .chain(painters::fetched(&store).into_iter().map(painter))
+        .collect();
     Ok(Models { folder: store.folder, consent: settings::load()?.fetch_models, models })
 }
 
-/// Fetches what is missing or damaged of one model, or of all. Asking for all is consent to fetch on first use.
+/// Fetches what is missing or damaged of one model, or of all that QC runs. Asking for all is consent to fetch on first use.
 pub fn pull(name: Option<&str>, progress: &Progress) -> Result<()> {
-    let (store, models, of_work) = (store()?, named(name)?, progress.clone());
+    if let Some(name) = name.filter(|name| is_hub_name(name)) {
+        return shotlock_generate::Models::painter(&Shelf, name, progress).map(drop);
+    }
+    let (store, mut models, of_work) = (store()?, named(name)?, progress.clone());
+    models.retain(|model| name.is_some() || !model.optional);
     unless_cancelled(progress, move || fill(&store, &models, &of_work))?;
     if name.is_none() { consent(Some(true)) } else { Ok(()) }
 }
@@ -67,10 +96,8 @@ fn fill(store: &Store, models: &[&Model], progress: &Progress) -> Result<()> {
     let files: Vec<_> = models.iter().flat_map(|&model| model.files.iter().map(move |file| (model, file))).collect();
     let kilobytes = |file: &Pinned| (file.bytes >> 10) as u32;
     let (mut done, total) = (0, files.iter().map(|(_, file)| kilobytes(file)).sum());
-    let hub = env::var("HF_ENDPOINT").ok().filter(|hub| !hub.is_empty()).unwrap_or(HUB.into());
     for (model, file) in files {
-        let url =
-            format!("{}/{}/resolve/{}/{}", hub.trim_end_matches('/'), model.repository, model.revision, file.path);
+        let url = format!("{}/{}/resolve/{}/{}", hub(), model.repository, model.revision, file.path);
         if !store.is_sound(model, file) {
             let _turn = wait_for_turn(store)?;
             if !store.is_sound(model, file) {
@@ -106,6 +133,12 @@ fn wait_for_turn(store: &Store) -> Result<File> {
 /// Deletes one model, or all, and nothing else that the folder holds. The next fetch asks again.
 pub fn remove(name: Option<&str>) -> Result<()> {
     let store = store()?;
+    if name.is_none_or(is_hub_name) {
+        painters::remove(&store, name)?;
+    }
+    if name.is_some_and(is_hub_name) {
+        return Ok(());
+    }
     named(name)?.into_iter().try_for_each(|model| store.remove(model))?;
     let library = runtime::fetched_folder(&store);
     if name.is_none_or(|name| name == runtime::NAME) && library.exists() {
@@ -141,10 +174,14 @@ fn fetch(url: &str, file: &Pinned, partial_path: &Path, path: &Path, progress: &
         false => progress.step((bytes >> 10) as u32, (file.bytes >> 10) as u32),
     })?;
     drop(partial);
-    if shotlock_infer::sha256(partial_path)? != file.sha256 {
+    let is_sound = match file.sha256.as_str() {
+        "" => fs::metadata(partial_path).at(partial_path)?.len() == file.bytes,
+        published => shotlock_infer::sha256(partial_path)? == published,
+    };
+    if !is_sound {
         fs::remove_file(partial_path).at(partial_path)?;
         return Err(Error::failed(format!(
-            "{url} does not have the published SHA-256, so it was discarded. Try again."
+            "{url} does not have the published SHA-256 or size, so it was discarded. Try again."
         )));
     }
     fs::rename(partial_path, path).at(path)

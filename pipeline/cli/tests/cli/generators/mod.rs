@@ -1,0 +1,72 @@
+//! Every kind of generator behind the one queue.
+
+mod clients;
+mod comfyui;
+#[cfg(unix)]
+mod command;
+mod faults;
+mod hosted;
+mod keyframes;
+mod keys;
+mod local;
+mod paying;
+mod real_comfyui;
+#[cfg(unix)]
+mod slurm;
+
+use std::fs;
+
+use serde_json::Value;
+use shotlock_stand_ins::{Maker, Service};
+
+use crate::desk::{Desk, column, items, text};
+
+const FOX: &str = "A fox runs, pan left, 2s";
+/// One take from the generator `g`, at any price.
+const ONE_TAKE: [&str; 6] = ["generate", "--with", "g", "--takes", "1", "--yes"];
+
+impl Desk {
+    fn add_service(&self, name: &str, maker: Maker, more: &[&str]) -> Service {
+        let service = Service::start(maker);
+        self.ok(&[&["generators", "add", name, "--kind", maker.kind(), "--url", &service.url], more].concat());
+        service
+    }
+
+    fn states(&self) -> Value {
+        column(&self.jobs(), "state")
+    }
+
+    fn spent(&self) -> f64 {
+        self.ok(&["spend"])["dollars"].as_f64().unwrap()
+    }
+
+    /// The plan's warnings, as one text.
+    fn warnings(&self, arguments: &[&str]) -> String {
+        let plan = self.ok(&[arguments, &["--dry-run"]].concat());
+        items(&plan["warnings"]).iter().map(text).collect::<Vec<_>>().join("\n")
+    }
+}
+
+/// A locked shot, and a generator `g` with the maker's default model.
+fn desk_with(maker: Maker) -> (Desk, Service) {
+    let desk = Desk::locked(&[FOX]);
+    let service = desk.add_service("g", maker, &[]);
+    (desk, service)
+}
+
+/// A stand-in signs each file with its job's id.
+fn is_result_of(take: &Value, id: &str) -> bool {
+    fs::read(text(&take["path"])).unwrap().ends_with(id.as_bytes())
+}
+
+#[track_caller]
+fn assert_mentions(whole: &str, part: &str) {
+    assert!(whole.contains(part), "{whole:?} does not mention {part:?}");
+}
+
+/// How far two pictures differ, in levels of 255, when both are small.
+fn difference(first: &[u8], second: &[u8]) -> f64 {
+    let [first, second] =
+        [first, second].map(|bytes| image::load_from_memory(bytes).unwrap().thumbnail_exact(32, 18).to_rgb8());
+    first.iter().zip(second.iter()).map(|(a, b)| f64::from(a.abs_diff(*b))).sum::<f64>() / first.len() as f64
+}

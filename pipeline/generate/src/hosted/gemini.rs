@@ -1,0 +1,107 @@
+//! Gemini's interactions. A clip is made in the background; an image model refuses that, and answers at once.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use shotlock_model::{Result, generator::ModelPreset, job::Ticket, recipe::Recipe, take::Role};
+use shotlock_remote::{Api, Auth, Body, Fault};
+
+use super::{Accepted, Facts, Output, Service, State, failure, ticket_in, unknown};
+
+static FACTS: Facts = Facts {
+    home: "https://generativelanguage.googleapis.com/v1beta",
+    home_variable: "GOOGLE_GEMINI_BASE_URL",
+    version: "/v1beta",
+    auth: Auth::Header("x-goog-api-key"),
+    headers: &[],
+    siblings: &[],
+    poll_gap: Duration::from_secs(3),
+};
+
+pub(crate) struct Gemini;
+
+fn state_of(interaction: &Value) -> State {
+    let steps = || {
+        interaction["steps"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter(|step| step["type"] != "user_input" && step["type"] != "thought")
+    };
+    let parts = || steps().flat_map(|step| step["content"].as_array().into_iter().flatten());
+    let output = |part: &Value| match (part["data"].as_str(), part["uri"].as_str()) {
+        (Some(data), _) => Some(Output::Base64(data.into())),
+        (_, Some(uri)) if uri.contains("/files/") && !uri.contains('?') && !uri.contains(":download") => {
+            Some(Output::Url(format!("{uri}:download?alt=media")))
+        }
+        (_, uri) => uri.map(|uri| Output::Url(uri.into())),
+    };
+    let of_kind = |kind: &str| parts().filter(|part| part["type"] == kind).filter_map(output).next_back();
+    // A refusal may be an error, or only the model's own words.
+    let reasons = [&interaction["errors"], &interaction["error"]].into_iter().chain(steps().map(|step| &step["error"]));
+    let reasons: Value = reasons.chain(parts().map(|part| &part["text"])).cloned().collect();
+    match interaction["status"].as_str() {
+        Some("queued") => State::Waiting("In Gemini's queue".into()),
+        Some("in_progress") => State::Running(None),
+        Some("completed") => {
+            of_kind("video").or_else(|| of_kind("image")).map_or_else(|| failure(&reasons, true), State::Done)
+        }
+        Some("failed" | "incomplete" | "budget_exceeded") => failure(&reasons, false),
+        Some("cancelled") => State::Cancelled,
+        _ => unknown(&interaction["status"]),
+    }
+}
+
+impl Service for Gemini {
+    fn facts(&self) -> &'static Facts {
+        &FACTS
+    }
+
+    fn usual(&self, model: &str) -> ModelPreset {
+        let parts =
+            |picture: &str| json!([{ "type": "image", "data": picture }, { "type": "text", "text": "{prompt}" }]);
+        if model.contains("image") || model.contains("banana") {
+            let input = json!({ "input": parts("{reference}"), "response_format": { "type": "image" } });
+            return ModelPreset { input, makes: Role::Keyframe, references: 3, ..ModelPreset::default() };
+        }
+        let input =
+            json!({ "input": parts("{start}"), "response_format": { "type": "video", "duration": "{seconds}s" } });
+        ModelPreset { input, seconds: (3..=10).map(f64::from).collect(), ..ModelPreset::default() }
+    }
+
+    fn request(&self, recipe: &Recipe, input: &Value) -> Result<(String, Body)> {
+        let mut body = input.clone();
+        for part in body["input"].as_array_mut().into_iter().flatten() {
+            let inline = part["data"].as_str().and_then(|uri| uri.strip_prefix("data:")?.split_once(";base64,"));
+            if let Some((mime, data)) = inline.map(|(mime, data)| (mime.to_owned(), data.to_owned())) {
+                (part["mime_type"], part["data"]) = (mime.into(), data.into());
+            }
+        }
+        (body["model"], body["store"]) = (recipe.model.clone().into(), true.into());
+        if recipe.role == Role::Clip {
+            body["background"] = true.into();
+        }
+        Ok(("interactions".into(), Body::Json(body)))
+    }
+
+    fn inline(&self, answer: &Value) -> Option<String> {
+        if let State::Done(Output::Base64(text)) = state_of(answer) { Some(text) } else { None }
+    }
+
+    /// With an id it can be fetched again after a crash, even where the answer holds the picture.
+    fn accepted(&self, answer: &Value) -> Option<Accepted> {
+        ticket_in(answer, "id").or_else(|| answer["status"].is_string().then(|| Accepted::Finished(state_of(answer))))
+    }
+
+    fn poll(&self, api: &Api, _: &Ticket, id: &str) -> Result<State, Fault> {
+        Ok(state_of(&api.get(&format!("interactions/{id}"))?))
+    }
+
+    fn cancel(&self, api: &Api, _: &Ticket, id: &str) -> Result<(), Fault> {
+        api.post(&format!("interactions/{id}/cancel"), &Body::Empty).map(drop)
+    }
+
+    fn knock(&self, api: &Api, model: &str) -> Result<Value, Fault> {
+        api.get(&format!("models/{model}"))
+    }
+}

@@ -1,0 +1,41 @@
+//! Cropping to another shape.
+
+use std::path::Path;
+
+use image::{RgbImage, imageops};
+use shotlock_model::{
+    Result,
+    media::{Region, Size},
+};
+
+use crate::{
+    Clip, Decode, Ffmpeg, Frame, FrameReader, Progress,
+    grade::repainted,
+    still::{self, size_of},
+};
+
+/// The largest part of `shape` that the picture has, as near to centred on `focus` as it can be.
+pub fn cropped(picture: &RgbImage, shape: Size, focus: Option<Region>) -> RgbImage {
+    let (whole, kept) = (size_of(picture), shape.fitted_in(size_of(picture)));
+    let centre = focus.map_or([0.5; 2], |focus| [focus.x + focus.width / 2.0, focus.y + focus.height / 2.0]);
+    let start = |centre: f32, whole: u32, kept: u32| {
+        ((centre * whole as f32 - kept as f32 / 2.0).max(0.0) as u32).min(whole.saturating_sub(kept))
+    };
+    let (left, top) = (start(centre[0], whole.width, kept.width), start(centre[1], whole.height, kept.height));
+    imageops::crop_imm(picture, left, top, kept.width, kept.height).to_image()
+}
+
+/// Writes a copy of the middle into `scratch`, with the sound as it was.
+pub fn cropped_clip(ffmpeg: &Ffmpeg, clip: &Clip, shape: Size, scratch: &Path, progress: &Progress) -> Result<Clip> {
+    let size = shape.fitted_in(Decode::within(&clip.info, clip.info.size).size);
+    let of_frame = |frame: &Frame| frame.middle(size);
+    repainted(ffmpeg, clip, (&|picture| cropped(picture, shape, None), &of_frame), scratch, progress)
+}
+
+/// A still, or one frame of a clip, counted at `rate`.
+pub fn picture_in(ffmpeg: &Ffmpeg, path: &Path, frame: Option<(u32, shotlock_model::time::Rate)>) -> Result<RgbImage> {
+    let Some((frame, rate)) = frame else { return still::load(path) };
+    let clip = Clip::open_video(ffmpeg, path)?;
+    let decode = Decode { rate: Some(rate), ..Decode::within(&clip.info, clip.info.size) };
+    Ok(FrameReader::frame_at(ffmpeg, &clip, decode, frame)?.to_rgb())
+}

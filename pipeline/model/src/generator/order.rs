@@ -1,0 +1,261 @@
+//! Fits a recipe to what its model can do, and says what had to give.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::{Kind, Licence, ModelPreset, Offer, Price, template::Values};
+use crate::{
+    Error, Result,
+    media::Size,
+    recipe::{Recipe, Start, StartKind},
+    take::Role,
+    words::{count, decimal},
+};
+
+/// A length within this of an offered one needs no longer one.
+const SLACK_S: f64 = 0.02;
+/// Shapes that differ by less than this count as one, so that size decides between them.
+const SAME_SHAPE: f64 = 0.06;
+/// Less of the scene than this is no prompt.
+const FEWEST_SCENE_CHARS: usize = 40;
+
+/// What is asked of the model. Everything but the pictures themselves is here, so a later preset changes no job.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Order {
+    pub kind: Kind,
+    pub size: Size,
+    /// `None` for a still.
+    pub seconds: Option<f64>,
+    pub references: Vec<Start>,
+    pub end: Option<Start>,
+    pub route: Option<String>,
+    pub template: Value,
+    /// For the placeholders, but for those of the prompt, the seed and the pictures.
+    pub values: Values,
+    pub price: Option<Price>,
+    pub licence: Licence,
+}
+
+impl Order {
+    pub fn dollars(&self) -> Option<f64> {
+        Some(self.price.as_ref()?.of(self.seconds.unwrap_or(0.0)))
+    }
+
+    /// From the file's own length. Services bill whole seconds, and deliver a frame or two more.
+    pub fn dollars_for(&self, delivered_seconds: f64) -> Option<f64> {
+        let is_as_ordered = self.seconds.is_none_or(|ordered| (ordered - delivered_seconds).abs() < 0.5);
+        if is_as_ordered { self.dollars() } else { Some(self.price.as_ref()?.of(delivered_seconds.round().max(1.0))) }
+    }
+}
+
+/// Whole numbers stay whole, since services check types.
+fn number(value: f64) -> Value {
+    if value.fract() == 0.0 { json!(value as i64) } else { json!((value * 1000.0).round() / 1000.0) }
+}
+
+/// As services count them.
+fn chars(text: &str) -> usize {
+    text.encode_utf16().count()
+}
+
+impl Recipe {
+    /// Gives it its [`Order`], and returns what the model cannot do of it. `wish` is a size to ask for.
+    pub fn order_from(&mut self, preset: &ModelPreset, wish: Option<Size>) -> Result<Vec<String>> {
+        let mut said = Vec::new();
+        let (size, offer) = fit_size(preset, self.size, wish);
+        if self.source.is_none() && (size.aspect() / self.size.aspect()).ln().abs() > SAME_SHAPE {
+            said.push(format!("makes nothing of the film's shape, so its {size} is cropped"));
+        }
+        let mut values =
+            Values::from_iter([("width".into(), size.width.into()), ("height".into(), size.height.into())]);
+        let named = [("resolution", offer.map(|it| &it.resolution)), ("aspect", offer.map(|it| &it.aspect))];
+        values.extend(named.into_iter().filter_map(|(name, text)| Some((name.into(), text?.clone()?.into()))));
+        let camera = self.camera.camera_move.and_then(|camera_move| preset.camera.get(&camera_move));
+        values.extend(camera.map(|value| ("camera".into(), value.clone())));
+        let seconds = (self.role == Role::Clip).then(|| self.fit_length(preset, &mut values, &mut said));
+        let (references, end) = self.fit_pictures(preset, &mut said)?;
+        self.fit_prompt(preset, &references, &mut said)?;
+        self.order = Some(Order {
+            kind: preset.kind,
+            size,
+            seconds,
+            references,
+            end,
+            route: preset.route.clone(),
+            template: preset.input.clone(),
+            values,
+            price: preset.price_at(offer),
+            licence: preset.licence.clone(),
+        });
+        Ok(said)
+    }
+
+    /// The values of every placeholder but the pictures'.
+    pub fn values(&self) -> Values {
+        let mut values = self.order.as_ref().map(|order| order.values.clone()).unwrap_or_default();
+        // Pictures are named only by whoever sends them.
+        values.retain(|name, _| !["start", "end", "source", "references"].contains(&name.as_str()));
+        values.insert("prompt".into(), self.prompt.clone().into());
+        values.insert("seed".into(), (self.seed % (1 << 31)).into());
+        values.extend((!self.inputs.avoid.is_empty()).then(|| ("avoid".into(), self.inputs.avoid.clone().into())));
+        values
+    }
+
+    fn fit_length(&self, preset: &ModelPreset, values: &mut Values, said: &mut Vec<String>) -> f64 {
+        let wanted = self.source.as_ref().map_or(self.rate.seconds(self.frames), |source| source.seconds);
+        let fps = preset.frames.and_then(|frames| frames.fps).unwrap_or(self.rate.fps());
+        let offered = preset.seconds.iter().copied();
+        let next_up = offered.clone().filter(|&length| length > wanted - SLACK_S).reduce(f64::min);
+        let mut seconds = next_up.or(offered.reduce(f64::max)).unwrap_or(wanted);
+        let mut frames = ((seconds - SLACK_S / 10.0) * fps).ceil().max(1.0) as u32;
+        if let Some(steps) = preset.frames {
+            frames = ((frames - 1).next_multiple_of(steps.step) + 1).min(steps.most.unwrap_or(u32::MAX));
+            seconds = f64::from(frames) / fps;
+        }
+        if seconds < wanted - SLACK_S {
+            let (most, wanted) = (decimal(seconds, 2), decimal(wanted, 2));
+            said.push(format!(
+                "makes at most {most} s, and {wanted} s are needed, so the last frame would be held. Shorten or split the shot"
+            ));
+        }
+        values.extend(
+            [("seconds", number(seconds)), ("frames", frames.into()), ("fps", number(fps))]
+                .map(|(name, value)| (name.into(), value)),
+        );
+        seconds
+    }
+
+    /// The featured sheets' stills in turn, so that each sheet has one before any has two, then the look's.
+    fn wanted_references(&self) -> Vec<Start> {
+        let cast = &self.inputs.cast;
+        let nth_of_each = |nth: usize| cast.iter().filter_map(move |sheet| sheet.stills.get(nth));
+        let of_cast = |nth| nth_of_each(nth).map(|still| Start::of(StartKind::Cast, still.clone()));
+        let mut of_look = self.inputs.references.iter().map(|still| Start::of(StartKind::Reference, still.clone()));
+        let rounds = cast.iter().map(|sheet| sheet.stills.len()).max().unwrap_or(0);
+        let first: Vec<_> = of_cast(0).chain(of_look.next()).collect();
+        first.into_iter().chain((1..rounds).flat_map(of_cast)).chain(of_look).collect()
+    }
+
+    fn fit_pictures(&mut self, preset: &ModelPreset, said: &mut Vec<String>) -> Result<(Vec<Start>, Option<Start>)> {
+        let mut references = self.wanted_references();
+        let has_own_start = self.start.as_ref().is_some_and(|start| start.from.is_composed());
+        let (takes_start, paints_itself) = (preset.takes("start"), preset.kind == Kind::Onnx);
+        if self.source.is_some() {
+            self.start = None;
+        } else if !takes_start {
+            match self.start.take().filter(|_| has_own_start) {
+                Some(own) if preset.references > 0 => references.insert(0, own),
+                Some(own) => said.push(format!("takes no start frame, so the {} is not used", own.from.noun())),
+                None => {}
+            }
+        } else if !has_own_start && preset.references > 0 && !preset.needs_start && !paints_itself {
+            self.start = None;
+        } else if !has_own_start && self.start.is_some() && self.role == Role::Clip && !paints_itself {
+            said.push("would start on a still of the look or cast. Pick a keyframe first, or set a plate".into());
+        }
+        if preset.needs_start && self.start.is_none() && self.source.is_none() {
+            return Err(Error::bad_input("needs a start frame. Pick a keyframe, set a plate or add references"));
+        }
+        let mut end = self.inputs.end.clone().filter(|_| self.role == Role::Clip && self.source.is_none());
+        let is_either = preset.start_or_references && self.start.is_none() && !references.is_empty();
+        if end.take_if(|_| !preset.takes("end") || is_either).is_some() {
+            said.push("takes no end frame here, so that is not used".into());
+        }
+        // A start frame carries the look where references cannot.
+        let is_carried = self.start.is_some() || self.source.is_some();
+        let most = if preset.start_or_references && self.start.is_some() { 0 } else { preset.references };
+        match (most, references.len()) {
+            (0, 1..) if !is_carried => said.push("takes no pictures, so only words hold the look and cast".into()),
+            (1.., has) if has > most && !paints_itself => {
+                said.push(format!("takes {}, so {} of {has} are left out", count(most, "reference"), has - most));
+            }
+            (_, 0) if preset.needs_references => {
+                return Err(Error::bad_input("needs references. Add some to the look"));
+            }
+            _ => {}
+        }
+        references.truncate(most);
+        Ok((references, end.map(|still| Start::of(StartKind::Plate, still))))
+    }
+
+    /// Tells a model that reads instructions what each reference is for.
+    fn legend(&self, references: &[Start]) -> String {
+        let shows = |reference: &Start| match reference.from {
+            StartKind::Reference => "the look alone".into(),
+            StartKind::Cast => {
+                let sheet = self.inputs.cast.iter().find(|sheet| sheet.stills.contains(&reference.still));
+                sheet.map(|sheet| sheet.name.clone()).unwrap_or_default()
+            }
+            _ => "the composition to follow".to_owned(),
+        };
+        let named: Vec<_> = references.iter().zip(1..).map(|(one, nth)| format!("{nth} {}", shows(one))).collect();
+        format!("The reference images show: {}", named.join(", "))
+    }
+
+    /// The locked descriptors are never what is cut.
+    fn fit_prompt(&mut self, preset: &ModelPreset, references: &[Start], said: &mut Vec<String>) -> Result<()> {
+        if !preset.takes("prompt") {
+            if self.source.is_none() {
+                said.push("takes no prompt, so the shot's words and the descriptors are not used".into());
+            }
+            return Ok(());
+        }
+        let (avoid, reads_instructions) = (&self.inputs.avoid, preset.kind.is_hosted());
+        let lacks_avoid = !avoid.is_empty() && !preset.takes("avoid");
+        if lacks_avoid && !reads_instructions {
+            said.push("takes no negative prompt, so what to avoid is not used".into());
+        }
+        let endings = [
+            (lacks_avoid && reads_instructions).then(|| format!("Avoid: {avoid}")),
+            (reads_instructions && !references.is_empty()).then(|| self.legend(references)),
+            preset.prompt_ending.clone(),
+        ];
+        for ending in endings.into_iter().flatten() {
+            self.prompt = format!("{}. {ending}", self.prompt.trim_end_matches('.'));
+        }
+        let Some(cap) = preset.prompt_chars.filter(|&cap| chars(&self.prompt) > cap) else { return Ok(()) };
+        let scene_end = self.inputs.scene().len();
+        let (scene, kept) = self.prompt.split_at_checked(scene_end).unwrap_or((&self.prompt, ""));
+        let Some(room) = cap.checked_sub(chars(kept)).filter(|&room| room >= FEWEST_SCENE_CHARS) else {
+            return Err(Error::bad_input(format!(
+                "takes a prompt of {cap} characters, and the descriptors, notes and what to avoid need {} by themselves. Shorten them",
+                chars(kept)
+            )));
+        };
+        let mut used = 0;
+        let fits = |c: &char| {
+            used += c.len_utf16();
+            used <= room
+        };
+        let cut: String = scene.chars().take_while(fits).collect();
+        let words = cut.rsplit_once(' ').map_or(&*cut, |(words, _)| words).trim_end_matches([',', '.', ':']);
+        self.prompt = format!("{words}{kept}");
+        said.push(format!(
+            "takes a prompt of {cap} characters, so the end of the scene's words is cut. The descriptors are whole"
+        ));
+        Ok(())
+    }
+}
+
+/// Of the sizes nearest in shape, the smallest that covers what is wanted, or else the largest.
+fn fit_size(preset: &ModelPreset, project: Size, wish: Option<Size>) -> (Size, Option<&Offer>) {
+    let wanted = wish.unwrap_or(project);
+    let misfit = |offer: &Offer| (offer.size.aspect() / project.aspect()).ln().abs();
+    let best = preset.sizes.iter().map(misfit).fold(f64::INFINITY, f64::min);
+    let alike = preset.sizes.iter().filter(|offer| misfit(offer) < best + SAME_SHAPE);
+    // A few rows short, as 704 is of 720, is not worth the next size's price.
+    let covers = |offer: &&Offer| offer.size.pixels() as f64 >= wanted.pixels() as f64 * (1.0 - SAME_SHAPE);
+    let pixels = |offer: &&Offer| offer.size.pixels();
+    match (alike.clone().filter(covers).min_by_key(pixels).or(alike.max_by_key(pixels)), preset.free_size) {
+        (Some(offer), _) if wish.is_none() || preset.kind != Kind::Onnx => (offer.size, Some(offer)),
+        (_, Some(free)) => {
+            let scale = (free.most.pixels() as f64 / wanted.pixels() as f64).sqrt();
+            let side = |side: u32| match wish.is_none() && scale < 1.0 {
+                true => ((f64::from(side) * scale / f64::from(free.step)).round() as u32).max(1) * free.step,
+                false => side.next_multiple_of(free.step),
+            };
+            (Size::new(side(wanted.width), side(wanted.height)), None)
+        }
+        _ => (wanted, None),
+    }
+}

@@ -1,0 +1,68 @@
+//! Keys, from the environment or the system's keychain. The keychain holds one for each host.
+
+use std::{
+    env,
+    sync::{Mutex, PoisonError},
+};
+
+use reqwest::Url;
+use shotlock_model::{Error, Result, generator::Kind};
+
+const SERVICE: &str = "shotlock";
+/// Something shorter would be found in any text.
+const SHORTEST_HIDDEN: usize = 6;
+
+/// Every key that this process has held.
+static HELD: Mutex<Vec<String>> = Mutex::new(Vec::new());
+
+/// It cannot be shown or stored: only this crate reads it.
+#[derive(Clone)]
+pub struct Key(pub(crate) String);
+
+impl Key {
+    /// `None` where there is nothing but space. Quotes that were copied with it are dropped.
+    pub fn new(text: &str) -> Option<Self> {
+        let key = Some(text.trim().trim_matches(['"', '\''])).filter(|key| !key.is_empty())?.to_owned();
+        let mut held = HELD.lock().unwrap_or_else(PoisonError::into_inner);
+        if !held.contains(&key) {
+            held.push(key.clone());
+        }
+        Some(Self(key))
+    }
+}
+
+fn entry(url: &str) -> keyring::Result<keyring::Entry> {
+    keyring::Entry::new(SERVICE, &Url::parse(url).map_or(url.into(), |url| url.origin().ascii_serialization()))
+}
+
+/// A key that was stored for a host that is not the maker's own comes before the maker's variable.
+pub fn find(url: &str, variables: &[&str], variables_first: bool) -> Option<Key> {
+    let from_environment = || variables.iter().find_map(|name| Key::new(&env::var(name).ok()?));
+    let from_keychain = || Key::new(&entry(url).and_then(|entry| entry.get_password()).ok()?);
+    if variables_first { from_environment().or_else(from_keychain) } else { from_keychain().or_else(from_environment) }
+}
+
+/// With `None`, it takes the host's key out of the keychain.
+pub fn store(url: &str, key: Option<&Key>) -> Result<()> {
+    let stored = entry(url).and_then(|entry| match key {
+        Some(key) => entry.set_password(&key.0),
+        None => entry.delete_credential(),
+    });
+    match stored {
+        Ok(()) | Err(keyring::Error::NoEntry) => Ok(()),
+        Err(keyring::Error::NoDefaultStore) => {
+            Err(Error::failed("This machine has no keychain running. Put the key in the environment instead."))
+        }
+        Err(cause) => {
+            Err(Error::failed(format!("The keychain refused: {cause}. Put the key in the environment instead.")))
+        }
+    }
+}
+
+/// Services and programs repeat keys in their errors, and errors are stored.
+pub fn hidden_in(text: &str) -> String {
+    let usual = Kind::ALL.iter().flat_map(|kind| kind.key_variables()).filter_map(|name| env::var(name).ok());
+    let held = HELD.lock().unwrap_or_else(PoisonError::into_inner).clone();
+    let keys = held.into_iter().chain(usual).filter(|key| key.trim().len() >= SHORTEST_HIDDEN);
+    keys.fold(text.into(), |text: String, key| text.replace(key.trim(), "[the key]"))
+}

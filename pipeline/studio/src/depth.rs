@@ -1,0 +1,48 @@
+//! Depth maps for plates that came without one.
+
+use shotlock_generate::onnx::depth_of;
+use shotlock_media::{Progress, still};
+use shotlock_model::{Error, Result, media::Near, shot::Shot};
+
+use crate::{Studio, models::Shelf, shots::naming, staging::Staging, store};
+
+impl Studio {
+    /// Works out the depth of each shot's plate, in one edit.
+    pub async fn estimate_depth(&self, labels: &[String], progress: &Progress) -> Result<Vec<Shot>> {
+        let mut plates = Vec::new();
+        for label in labels {
+            let mut shot = store::draft::shot(&mut *self.db.read().await?, label).await?;
+            let image = shot.plate_mut().map(|plate| plate.image.clone());
+            plates.push((shot.id.clone(), image.map_err(|error| error.about(format_args!("Shot {}", shot.id)))?));
+        }
+        plates.sort();
+        plates.dedup();
+        let (studio, progress, total) = (self.clone(), progress.clone(), plates.len() as u32);
+        let estimate = move |staging: &mut Staging| {
+            let mut maps = Vec::new();
+            for ((shot, image), done) in plates.into_iter().zip(0..) {
+                let map = depth_of(&still::load(&studio.media_path(&image))?, &Shelf, &progress.part(done, 1, total))?;
+                let path = staging.scratch().path().join(format!("{done}.png"));
+                still::save_depth(&map, &path)?;
+                maps.push((shot, image, staging.keep(&path)?));
+                progress.step(done + 1, total)?;
+            }
+            Ok(maps)
+        };
+        let (maps, staging) = self.stage(estimate).await?;
+        staging.store().await?;
+
+        let (mut db, mut before, mut after) = (self.db.write().await?, Vec::new(), Vec::new());
+        for (id, image, map) in maps {
+            let mut shot = store::draft::shot(&mut db, id.as_str()).await?;
+            before.push(shot.clone());
+            let changed = || Error::failed(format!("The plate of shot {id} was changed meanwhile. Try again."));
+            let plate = shot.plate.as_mut().filter(|plate| plate.image == image).ok_or_else(changed)?;
+            (plate.depth, plate.near) = (Some(map), Some(Near::White));
+            after.push(shot);
+        }
+        let ids: Vec<_> = after.iter().map(|shot| shot.id.clone()).collect();
+        self.commit_shots(db, format!("Worked out the depth of {}", naming(&ids)), &before, &after).await?;
+        Ok(after)
+    }
+}

@@ -1,0 +1,162 @@
+//! Diffusion models, which are the user's choice and so are not pinned: each file is checked against the hub's own list.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    sync::{Mutex, PoisonError},
+    time::{Duration, Instant},
+};
+
+use shotlock_generate::onnx;
+use shotlock_infer::{DepthAnything, Store, diffusion, manifest, manifest::Pinned};
+use shotlock_media::Progress;
+use shotlock_model::{Error, ErrorCode, Result, error::AtPath, machine::Diagnosis};
+use shotlock_remote::Api;
+
+use super::{fetch, fill, hub, store, wait_for_turn};
+use crate::{doctor::diagnosis, settings, unless_cancelled};
+
+const WHOLE_MARK: &str = ".whole";
+const GRAPH_FOLDERS: [&str; 5] = ["text_encoder", "text_encoder_2", "unet", "vae_decoder", "vae_encoder"];
+const GRAPH_FILES: [&str; 5] = ["model.onnx", "model.onnx_data", "model.onnx.data", "weights.pb", "config.json"];
+const TOKENIZER_FILES: [&str; 4] = ["vocab.json", "merges.txt", "special_tokens_map.json", "tokenizer_config.json"];
+const OTHER_FILES: [&str; 3] = ["model_index.json", "scheduler/scheduler_config.json", "vae/config.json"];
+/// After the depth model could not be fetched, a batch goes on without asking again.
+const DEPTH_RETRY: Duration = Duration::from_secs(600);
+
+/// The model store, as generators see it.
+pub(crate) struct Shelf;
+
+fn folder_of(store: &Store, name: &str) -> PathBuf {
+    store.folder.join("painters").join(name.replace('/', "--"))
+}
+
+fn is_needed(path: &str) -> bool {
+    let (folder, name) = path.split_once('/').unwrap_or_default();
+    GRAPH_FOLDERS.contains(&folder) && GRAPH_FILES.contains(&name)
+        || ["tokenizer", "tokenizer_2"].contains(&folder) && TOKENIZER_FILES.contains(&name)
+        || OTHER_FILES.contains(&path)
+}
+
+/// `name` is `owner/name`, or that and `@revision`. Only large files have a SHA-256 on the hub.
+fn listing(name: &str) -> Result<Vec<(String, Pinned)>> {
+    let (repository, revision) = name.split_once('@').unwrap_or((name, "main"));
+    let listed = Api::new(&hub())?.get(&format!("api/models/{repository}/tree/{revision}?recursive=true")).map_err(|fault| {
+        let host = fault.message.split(" answered").next().unwrap_or_default();
+        match fault.status() {
+            Some(401 | 403 | 404) => Error::failed(format!(
+                "{host} has no model {name}, or gives it only after a login. Download it yourself, and name its folder."
+            )),
+            _ => fault.into(),
+        }
+    })?;
+    let file = |entry: &serde_json::Value| {
+        let path = entry["path"].as_str().filter(|path| is_needed(path))?.to_owned();
+        let (url, sha256) = (format!("{}/{repository}/resolve/{revision}/{path}", hub()), entry["lfs"]["oid"].as_str());
+        Some((url, Pinned { path, bytes: entry["size"].as_u64()?, sha256: sha256.unwrap_or_default().into() }))
+    };
+    let files: Vec<_> = listed.as_array().into_iter().flatten().filter_map(file).collect();
+    if !diffusion::NEEDED.iter().all(|part| files.iter().any(|(_, file)| file.path == format!("{part}/model.onnx"))) {
+        return Err(Error::bad_input(format!(
+            "{name} holds no ONNX export. Make one with `optimum-cli export onnx`, and name its folder."
+        )));
+    }
+    Ok(files)
+}
+
+pub(super) fn pull(store: &Store, name: &str, progress: &Progress) -> Result<PathBuf> {
+    let folder = folder_of(store, name);
+    let mark = folder.join(WHOLE_MARK);
+    if !mark.exists() {
+        let (_turn, files) = (wait_for_turn(store)?, listing(name)?);
+        let kilobytes = |file: &Pinned| (file.bytes >> 10) as u32;
+        let (mut done, total) = (0, files.iter().map(|(_, file)| kilobytes(file)).sum());
+        for (url, file) in &files {
+            let (path, partial) = (folder.join(&file.path), folder.join(format!("{}.partial", file.path)));
+            if !path.exists() {
+                fetch(url, file, &partial, &path, &progress.part(done, kilobytes(file), total))?;
+            }
+            done += kilobytes(file);
+        }
+        fs::write(&mark, name).at(&mark)?;
+    }
+    Ok(folder)
+}
+
+/// One by its name on the hub, or all.
+pub(super) fn remove(store: &Store, name: Option<&str>) -> Result<()> {
+    let folder = name.map_or(store.folder.join("painters"), |name| folder_of(store, name));
+    if name.is_some() || folder.exists() { fs::remove_dir_all(&folder).at(&folder) } else { Ok(()) }
+}
+
+/// The names of those that have been fetched, each with its bytes.
+pub(super) fn fetched(store: &Store) -> Vec<(String, u64)> {
+    let entries = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let bytes =
+        |folder: &Path| entries(folder).flat_map(|part| entries(&part)).flat_map(fs::metadata).map(|it| it.len()).sum();
+    let named = |folder: PathBuf| Some((fs::read_to_string(folder.join(WHOLE_MARK)).ok()?, bytes(&folder)));
+    entries(&store.folder.join("painters")).filter_map(named).collect()
+}
+
+pub(crate) fn is_fetched(model: &str) -> bool {
+    !onnx::is_hub_name(model) || store().is_ok_and(|store| folder_of(&store, model).join(WHOLE_MARK).exists())
+}
+
+pub(crate) fn has_depth_model() -> bool {
+    let is_stored = |store: Store| manifest::model(DepthAnything::NAME).is_some_and(|model| store.has(model));
+    DepthAnything::chosen().is_some() || store().is_ok_and(is_stored)
+}
+
+pub(crate) fn test_painter(model: &str) -> Vec<Diagnosis> {
+    let on_first_use = |what: &str| format!("{what} is fetched on first use.");
+    let size = |files: Vec<(String, Pinned)>| files.iter().map(|(_, file)| file.bytes as f64 / 1e9).sum::<f64>();
+    let painter = match is_fetched(model) {
+        true => Ok("It is on this machine.".into()),
+        false => listing(model).map(|files| on_first_use(&format!("It has {:.1} GB, and", size(files)))),
+    };
+    let depth = if has_depth_model() { "It is on this machine.".into() } else { on_first_use("It") };
+    let device =
+        onnx::device(&Shelf).map_or_else(|_| on_first_use("ONNX Runtime"), |device| format!("Models run on {device}."));
+    vec![diagnosis("Model", painter), diagnosis("Depth model", Ok(depth)), diagnosis("Device", Ok(device))]
+}
+
+impl shotlock_generate::Models for Shelf {
+    fn store(&self) -> Result<Store> {
+        store()
+    }
+
+    fn painter(&self, model: &str, progress: &Progress) -> Result<PathBuf> {
+        let (store, model, of_work) = (store()?, model.to_owned(), progress.clone());
+        unless_cancelled(progress, move || {
+            let folder = if onnx::is_hub_name(&model) { pull(&store, &model, &of_work)? } else { model.into() };
+            fill(&store, &[], &of_work).map(|()| folder)
+        })
+    }
+
+    fn fetch_depth(&self, progress: &Progress) -> Result<()> {
+        static FAILED: Mutex<Option<(Instant, Error)>> = Mutex::new(None);
+        let mut failed = FAILED.lock().unwrap_or_else(PoisonError::into_inner);
+        if !has_depth_model() {
+            if settings::load()?.fetch_models == Some(false) {
+                return Err(Error::not_found(format!(
+                    "The depth model is missing. Run `shotlock models pull {}`.",
+                    DepthAnything::NAME
+                )));
+            }
+            if let Some((_, error)) = failed.as_ref().filter(|(at, _)| at.elapsed() < DEPTH_RETRY) {
+                return Err(error.clone());
+            }
+        }
+        let (store, of_work) = (store()?, progress.clone());
+        let models: Vec<_> =
+            manifest::model(DepthAnything::NAME).filter(|_| DepthAnything::chosen().is_none()).into_iter().collect();
+        let fetched = unless_cancelled(progress, move || fill(&store, &models, &of_work))
+            .map_err(|error| error.about("The depth model"));
+        *failed = fetched
+            .clone()
+            .err()
+            .filter(|error| error.code != ErrorCode::Cancelled)
+            .map(|error| (Instant::now(), error));
+        fetched
+    }
+}

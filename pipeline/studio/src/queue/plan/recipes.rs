@@ -1,0 +1,307 @@
+//! One shot's recipes: on which generators, from which picture, with which words and settings.
+
+use std::collections::{BTreeMap, HashMap};
+
+use shotlock_model::{
+    Error, ErrorCode, Result,
+    generator::{DEFAULT_GENERATOR, Kind, read_setting},
+    id::ShotId,
+    job::{GenerateRequest, Plan, PlannedJob, Wanted},
+    recipe::{Basis, Recipe, SourceTake, Start, StartKind},
+    shot::Shot,
+    take::{Flag, IMPORTED, Role, Take},
+    words,
+};
+
+use super::{Situation, draw};
+use crate::{
+    generators::{self, Configured},
+    lock::Staleness,
+    store::{self, Connection},
+};
+
+pub(super) struct Planner<'a> {
+    situation: &'a Situation,
+    request: &'a GenerateRequest,
+    takes: u32,
+    generators: HashMap<String, Configured>,
+    pub plan: Plan,
+    /// What a generator cannot do, and the shots that this concerns.
+    compromises: BTreeMap<String, Vec<ShotId>>,
+    /// Why shots cannot be made yet.
+    waiting: BTreeMap<&'static str, Vec<ShotId>>,
+}
+
+/// What a clip builds on.
+struct Footing {
+    start: Start,
+    basis: Basis,
+    is_stale: bool,
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(situation: &'a Situation, request: &'a GenerateRequest, takes: u32) -> Result<Self> {
+        request.settings.keys().try_for_each(|path| read_setting(path, "").map(drop))?;
+        let named = request.generators.iter().map(|name| Ok((name.clone(), generators::find(name)?)));
+        let (plan, compromises, waiting) = Default::default();
+        Ok(Self { situation, request, takes, generators: named.collect::<Result<_>>()?, plan, compromises, waiting })
+    }
+
+    /// What the request makes of a shot that has no parent take.
+    pub fn role(&self) -> Role {
+        let first = self.request.generators.first().map(|name| self.generators[name].preset.makes);
+        if self.request.keyframes { Role::Keyframe } else { first.unwrap_or_default() }
+    }
+
+    /// Says whether the shot got any job.
+    pub async fn add(
+        &mut self,
+        db: &mut Connection,
+        shot: &Shot,
+        parent: Option<Take>,
+        flag: Option<&Flag>,
+    ) -> Result<bool> {
+        // A take that was only upscaled is made again by what made it first.
+        let mut origin = parent.clone();
+        while let Some(source) =
+            origin.as_ref().and_then(|take| take.recipe.as_ref()?.source.as_ref().filter(|it| it.take < take.id))
+        {
+            origin = Some(store::takes::take(db, source.take).await?);
+        }
+        let inherited = origin.as_ref().map(|take| take.generator.as_str()).filter(|&name| name != IMPORTED);
+        let mut names = Vec::new();
+        for name in self
+            .request
+            .generators
+            .iter()
+            .map(String::as_str)
+            .chain(inherited.or(Some(DEFAULT_GENERATOR)).filter(|_| self.request.generators.is_empty()))
+        {
+            names.extend((!names.contains(&name)).then_some(name));
+            if !self.generators.contains_key(name) {
+                self.generators.insert(name.into(), generators::find(name)?);
+            }
+        }
+        let (footing, jobs_before) = (self.footing(db, shot).await?, self.plan.jobs.len());
+        for (name, first) in names.into_iter().zip((0..).step_by(self.takes as usize)) {
+            let generator = &self.generators[name];
+            let role = self.role_on(generator, parent.as_ref()).map_err(|error| error.about(name))?;
+            let is_of_a_take = matches!(self.request.wanted, Wanted::From(_));
+            let footing = footing.as_ref().filter(|_| role.is_clip() && !is_of_a_take);
+            let is_stale = footing.is_some_and(|footing| footing.is_stale);
+            let is_named = !self.request.shots.is_empty() || parent.is_some();
+            let obstacle = match (shot.continues && !is_of_a_take, role, footing) {
+                (true, Role::Keyframe, _) if !is_named => {
+                    Some("These continue the shot before, and so need no keyframe")
+                }
+                (true, Role::Clip, None) if self.situation.pick_before(&shot.id).is_none() => {
+                    Some("These are set to continue, and no shot comes before them")
+                }
+                (true, Role::Clip, None) => Some("These start on the pick before them, and there is none yet"),
+                _ if is_stale && !is_named => {
+                    Some("These would start on a stale pick. Pick a fresh one, or name the shot")
+                }
+                _ => None,
+            };
+            if let Some(shots) = obstacle.map(|why| self.waiting.entry(why).or_default()) {
+                shots.extend((shots.last() != Some(&shot.id)).then(|| shot.id.clone()));
+                continue;
+            }
+            for nth in first..first + self.takes {
+                let Situation { project, lock, .. } = self.situation;
+                let drawn = draw(self.situation.tally(&shot.id), nth);
+                let mut recipe =
+                    Recipe { role, ..Recipe::resolve(project, lock, shot, name, &generator.preset, drawn) };
+                recipe.settings.clone_from(&generator.rig.setup.settings);
+                if let Some(Footing { start, basis, .. }) = footing {
+                    (recipe.start, recipe.basis) = (Some(start.clone()), Some(basis.clone()));
+                }
+                let mut recipe = match (&self.request.wanted, &parent) {
+                    (Wanted::From(_), Some(take)) => self.working_on(recipe, take, origin.as_ref()),
+                    (Wanted::Like(_), Some(take)) => {
+                        like(self.after(recipe, shot, parent.as_ref(), origin.as_ref(), None), take, generator)
+                    }
+                    _ => self.after(recipe, shot, parent.as_ref(), origin.as_ref(), flag),
+                };
+                let is_inherited = |(path, own): &(&String, &serde_json::Value)| {
+                    recipe.settings[*path] != **own && !self.request.settings.contains_key(*path)
+                };
+                let inherited = generator.rig.setup.settings.iter().filter(is_inherited);
+                let inherited: Vec<_> = inherited
+                    .map(|(path, own)| {
+                        format!("keeps the take's {path} of {}, not its own {own}", recipe.settings[path])
+                    })
+                    .collect();
+                // Or every take of the batch would be the same.
+                if let Some(seed) = recipe
+                    .settings
+                    .get("seed")
+                    .and_then(|seed| seed.as_u64())
+                    .filter(|_| generator.preset.takes("seed"))
+                {
+                    recipe.settings.remove("seed");
+                    recipe.seed = seed.saturating_add((nth - first).into());
+                }
+                let (recipe, mut said) = self
+                    .fitted(recipe, shot, generator)
+                    .map_err(|error| Error::new(error.code, format!("Shot {}: {name} {error}.", shot.id)))?;
+                said.extend(
+                    inherited
+                        .into_iter()
+                        .chain(is_stale.then(|| "starts on a stale pick, so it lacks the latest changes".into())),
+                );
+                for words in said.into_iter().filter(|_| nth == first) {
+                    self.compromises.entry(format!("{name} {words}.")).or_default().push(shot.id.clone());
+                }
+                let (dollars, slurm) = (recipe.dollars(), self.request.slurm || generator.rig.setup.slurm);
+                self.plan.dollars += dollars.unwrap_or(0.0);
+                self.plan.jobs.push(PlannedJob {
+                    id: None,
+                    shot: shot.id.clone(),
+                    parent: parent.as_ref().map(|take| take.id),
+                    dollars,
+                    slurm,
+                    recipe,
+                });
+            }
+        }
+        Ok(self.plan.jobs.len() > jobs_before)
+    }
+
+    /// The last frame that the cut shows of the pick before it, or else its own picked keyframe.
+    async fn footing(&self, db: &mut Connection, shot: &Shot) -> Result<Option<Footing>> {
+        let Situation { picks, project, lock, .. } = self.situation;
+        let (from, pick, frames) = match shot.continues.then(|| self.situation.pick_before(&shot.id)) {
+            Some(Some((before, pick))) => (StartKind::Previous, pick, before.frames(project.rate)),
+            Some(None) => return Ok(None),
+            None => (StartKind::Keyframe, picks.keyframes.get(&shot.id).copied(), 1),
+        };
+        let Some(pick) = pick else { return Ok(None) };
+        let take = store::takes::take(db, pick).await?;
+        let last = take.first_frame.saturating_add(frames).min(take.info.frames_at(project.rate).unwrap_or(1)) - 1;
+        let (start, is_stale) =
+            (Start::in_take(from, &take, last), Staleness::under(Some(lock), picks).is_stale(&take));
+        Ok(Some(Footing { start, basis: Basis { shot: take.shot, take: pick }, is_stale }))
+    }
+
+    fn role_on(&self, generator: &Configured, parent: Option<&Take>) -> Result<Role> {
+        let (preset, request) = (&generator.preset, self.request);
+        let is_of_a_take = matches!(request.wanted, Wanted::From(_));
+        let is_for_a_still = is_of_a_take && parent.is_some_and(|take| take.info.still);
+        let rules = [
+            (
+                request.slurm && !preset.kind.is_local() && preset.kind != Kind::Command,
+                "only commands and local jobs run on Slurm.",
+            ),
+            (
+                is_of_a_take && !preset.takes("source"),
+                "it cannot work on a take. Choose an upscaling or video-to-video generator.",
+            ),
+            (!is_of_a_take && preset.needs_source(), "it works on a take. Send one to it."),
+            (
+                is_of_a_take && !preset.makes_both() && is_for_a_still == preset.makes.is_clip(),
+                "it does not take that kind of take.",
+            ),
+            (
+                request.keyframes && preset.makes.is_clip() && !preset.makes_both(),
+                "it makes no keyframes. Choose an image model.",
+            ),
+            (preset.kind == Kind::Animatic && !request.settings.is_empty(), "it has no inputs to set."),
+        ];
+        rules.into_iter().find(|(is_broken, _)| *is_broken).map_or(Ok(()), |(_, rule)| Err(Error::bad_input(rule)))?;
+        Ok(match parent {
+            Some(take) if is_of_a_take => take.role,
+            _ if request.keyframes => Role::Keyframe,
+            Some(take) if preset.makes_both() => take.role,
+            _ => preset.makes,
+        })
+    }
+
+    /// With all that was asked of its forebears, and what is asked now.
+    fn after(
+        &self,
+        mut recipe: Recipe,
+        shot: &Shot,
+        parent: Option<&Take>,
+        origin: Option<&Take>,
+        flag: Option<&Flag>,
+    ) -> Recipe {
+        let earlier = origin.and_then(|take| take.recipe.as_ref());
+        let of_parent = self.situation.findings.iter().filter(|finding| finding.take == parent.map(|take| take.id));
+        let told = self.request.faults.iter().filter(|(id, _)| *id == shot.id).map(|&(_, code)| code);
+        let faults = earlier
+            .iter()
+            .flat_map(|it| it.corrections.clone())
+            .chain(of_parent.map(|finding| finding.code))
+            .chain(told);
+        let wish = flag.filter(|flag| !flag.by_qc).map(|flag| flag.note.clone());
+        recipe.settings.extend(
+            earlier.filter(|it| it.generator == recipe.generator).into_iter().flat_map(|it| it.settings.clone()),
+        );
+        recipe.settings.extend(self.request.settings.clone());
+        recipe.correcting(faults).noting(earlier.iter().flat_map(|it| it.notes.clone()).chain(wish))
+    }
+
+    /// It is as fresh as the take that it works on, and no fresher.
+    fn working_on(&self, mut recipe: Recipe, take: &Take, origin: Option<&Take>) -> Recipe {
+        let imported = origin.is_none_or(|origin| origin.recipe.is_none());
+        recipe.source = Some(SourceTake {
+            take: take.id,
+            media: take.media.clone(),
+            seconds: take.info.seconds,
+            imported,
+            inputs: None,
+        });
+        recipe.settings.extend(self.request.settings.clone());
+        if let Some((source, earlier)) = recipe.source.as_mut().zip(take.recipe.as_ref()) {
+            (recipe.basis, recipe.frames) = (earlier.basis.clone(), earlier.frames);
+            source.inputs = Some(Box::new(earlier.made_from()));
+        }
+        recipe
+    }
+
+    /// Errors are what follows the generator's name in a sentence.
+    fn fitted(&self, mut recipe: Recipe, shot: &Shot, generator: &Configured) -> Result<(Recipe, Vec<String>)> {
+        if generator.preset.kind != Kind::Animatic {
+            let said = recipe.order_from(&generator.preset, generator.rig.setup.size)?;
+            return Ok((recipe, said));
+        }
+        if recipe.start.is_none() {
+            return Err(Error::bad_input(
+                "has no still to start from. Give the shot a plate or add references to the look, then lock again",
+            ));
+        }
+        Ok((recipe, shot.end.is_some().then(|| "takes no end frame, so that is not used".into()).into_iter().collect()))
+    }
+
+    pub fn finish(mut self) -> Result<Plan> {
+        let left_out: Vec<_> =
+            self.waiting.iter().map(|(why, shots)| format!("{why}: {}.", words::list(shots))).collect();
+        if self.plan.jobs.is_empty() && !left_out.is_empty() {
+            return Err(Error::new(ErrorCode::NoPick, left_out.join(" ")));
+        }
+        self.plan.warnings.extend(left_out);
+        let sentence = |(words, shots): (String, Vec<ShotId>)| {
+            format!("Shot{} {}: {words}", if shots.len() == 1 { "" } else { "s" }, words::list(shots))
+        };
+        self.plan.warnings.extend(self.compromises.into_iter().map(sentence));
+        self.plan.dollars = (self.plan.dollars * 1e6).round() / 1e6;
+        Ok(self.plan)
+    }
+}
+
+/// It starts where the take did if that was chosen for the shot, and else on the take's own first frame.
+fn like(mut recipe: Recipe, take: &Take, generator: &Configured) -> Recipe {
+    let earlier = take.recipe.as_ref();
+    let keeps_start = |start: &Start| match generator.preset.kind {
+        Kind::Animatic => earlier.is_some_and(|it| it.kind() == Kind::Animatic),
+        Kind::Onnx => start.take.is_some() && take.role.is_clip(),
+        _ => start.from.is_composed() && take.role.is_clip(),
+    };
+    let kept = earlier.and_then(|it| it.start.clone()).filter(keeps_start);
+    recipe.start = kept.or_else(|| Some(Start::in_take(StartKind::Take, take, take.first_frame)));
+    if let Some(earlier) = earlier.filter(|it| it.role == recipe.role) {
+        recipe.basis.clone_from(&earlier.basis);
+    }
+    recipe
+}

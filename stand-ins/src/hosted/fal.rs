@@ -1,0 +1,63 @@
+//! fal's queue, storage and platform routes, on one host.
+
+use serde_json::{Value, json};
+
+use super::{Answer, Purchase, Request, Shop, Stage};
+
+fn status(shop: &Shop, request: &Request, purchase: &Purchase) -> Value {
+    let app: Vec<_> = purchase.model.split('/').take(2).collect();
+    let place = format!("{}/{}/requests/{}", request.origin(), app.join("/"), purchase.id);
+    let completed = |error: Option<&str>, kind: Option<&str>| json!({ "status": "COMPLETED", "metrics": { "inference_time": 184 }, "error": error, "error_type": kind });
+    let mut status = match shop.stage_of(purchase) {
+        Stage::Queued => json!({ "status": "IN_QUEUE", "queue_position": 0 }),
+        Stage::Running => json!({ "status": "IN_PROGRESS" }),
+        Stage::Done => completed(None, None),
+        Stage::Refused => completed(Some("The content was flagged"), Some("content_policy_violation")),
+        Stage::Cancelled => completed(Some("The request was cancelled"), Some("client_cancelled")),
+        Stage::Melted => json!({ "status": "MELTING" }),
+    };
+    (status["request_id"], status["logs"]) = (json!(purchase.id), Value::Null);
+    for (name, ending) in [("response_url", ""), ("status_url", "/status"), ("cancel_url", "/cancel")] {
+        status[name] = format!("{place}{ending}").into();
+    }
+    status
+}
+
+pub(super) fn route(shop: &mut Shop, request: &Request) -> Option<Answer> {
+    let body = match request.route()[..] {
+        ["POST", "storage", "upload", "initiate"] => {
+            request.json()["content_type"].as_str().and(request.json()["file_name"].as_str())?;
+            let url = format!("{}/storage/{}", shop.files_url.clone(), shop.new_upload(Vec::new()));
+            json!({ "upload_url": url, "file_url": url })
+        }
+        ["GET", "v1", "models", "pricing"] => json!({ "prices": [], "next_cursor": null, "has_more": false }),
+        ["GET", "v1", "models", "requests", "by-endpoint"] => {
+            let (model, (page, next)) =
+                (request.query("endpoint_id")?, shop.page(request.query("start"), request.query("cursor")));
+            let has_payloads = request.query("expand").is_some_and(|expand| expand == "payloads");
+            let item = |it: &&Purchase| json!({ "request_id": it.id, "endpoint_id": it.model, "json_input": has_payloads.then_some(&it.body) });
+            let items: Value = page.iter().filter(|purchase| purchase.model == model).map(item).collect();
+            json!({ "items": items, "next_cursor": next, "has_more": next.is_some() })
+        }
+        ["GET", _, _, "requests", id, "status"] => shop.poll(id).map(|purchase| status(shop, request, &purchase))?,
+        ["GET", _, _, "requests", id] => {
+            let purchase = shop.find(id)?.clone();
+            let file = json!({ "url": shop.result_url(&purchase), "file_name": purchase.file_name() });
+            match shop.stage_of(&purchase) {
+                Stage::Done if purchase.is_clip => json!({ "video": file }),
+                Stage::Done => json!({ "images": [file] }),
+                _ => return Some(Answer::json(400, json!({ "detail": "Request is still in progress" }))),
+            }
+        }
+        ["PUT", _, _, "requests", id, "cancel"] => {
+            return shop.cancel(id).map(|_| Answer::json(202, json!({ "status": "CANCELLATION_REQUESTED" })));
+        }
+        ["POST", _, _, ..] => {
+            let model = &request.url.path()[1..];
+            let purchase = shop.sell(request, model, request.json(), model.contains("video"));
+            status(shop, request, &purchase)
+        }
+        _ => return None,
+    };
+    Some(Answer::json(200, body))
+}

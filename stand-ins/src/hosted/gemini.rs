@@ -1,0 +1,58 @@
+//! Gemini's interactions. A clip's file needs the key, and redirects to a host that must not get it.
+
+use base64::prelude::*;
+use serde_json::{Value, json};
+
+use super::{Answer, Maker, Purchase, Request, Shop, Stage};
+
+fn interaction(shop: &Shop, request: &Request, purchase: &Purchase) -> Value {
+    let result = || match purchase.is_clip {
+        true => {
+            json!({ "type": "video", "mime_type": "video/mp4", "uri": format!("{}/v1beta/files/{}", request.origin(), purchase.id) })
+        }
+        false => {
+            json!({ "type": "image", "mime_type": "image/png", "data": BASE64_STANDARD.encode(shop.result(purchase)) })
+        }
+    };
+    let (status, part) = match shop.stage_of(purchase) {
+        Stage::Queued | Stage::Running => ("in_progress", None),
+        Stage::Done => ("completed", Some(result())),
+        Stage::Refused => ("failed", Some(json!({ "type": "text", "text": "The content was flagged" }))),
+        Stage::Cancelled => ("cancelled", None),
+        Stage::Melted => ("melting", None),
+    };
+    let steps: Value = part.iter().map(|part| json!({ "type": "model_output", "content": [part] })).collect();
+    let at = purchase.at.to_string();
+    json!({ "id": purchase.id, "model": purchase.model, "status": status, "steps": steps, "created": at, "updated": at })
+}
+
+pub(super) fn route(shop: &mut Shop, request: &Request) -> Option<Answer> {
+    let purchase = match request.route()[..] {
+        ["POST", "v1beta", "interactions"] => {
+            let mut body = request.json();
+            // The contract has both a list of parts and a list of steps that hold them.
+            if body["input"][0]["type"] == "user_input" {
+                body["input"] = body["input"][0]["content"].take();
+            }
+            let (is_clip, is_background) = (body["response_format"]["type"] == "video", body["background"] == true);
+            if is_background && !is_clip {
+                return Some(Maker::Gemini.error(400, "invalid_request", "This model does not run in the background"));
+            }
+            let id = shop.sell(request, body["model"].as_str()?, body.clone(), is_clip).id;
+            let purchase = shop.find(&id)?;
+            purchase.polls = if is_background { 0 } else { 3 };
+            purchase.clone()
+        }
+        ["GET", "v1beta", "interactions", id] => shop.poll(id)?,
+        ["POST", "v1beta", "interactions", id, "cancel"] => shop.cancel(id)?,
+        ["GET", "v1beta", "files", name] => {
+            let purchase = shop.find(name.strip_suffix(":download")?)?.clone();
+            return Some(Answer::bytes(302, Vec::new()).with("Location", shop.result_url(&purchase)));
+        }
+        ["GET", "v1beta", "models", model] => {
+            return Some(Answer::json(200, json!({ "name": format!("models/{model}") })));
+        }
+        _ => return None,
+    };
+    Some(Answer::json(200, interaction(shop, request, &purchase)))
+}

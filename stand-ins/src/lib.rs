@@ -1,0 +1,18 @@
+//! Servers on loopback that speak the generators' protocols, count what is bought, and fail on request.
+
+mod comfy;
+mod hosted;
+mod http;
+mod media;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use crate::{
+    comfy::{Comfy, ComfyState},
+    hosted::{Fate, KEY, Maker, Mishap, Purchase, Service, Shop, Step},
+    http::Request,
+};
+
+fn locked<T>(state: &Mutex<T>) -> MutexGuard<'_, T> {
+    state.lock().unwrap_or_else(PoisonError::into_inner)
+}
