@@ -27,6 +27,8 @@ pub trait Ledger: Sync {
     fn withdraw(&self, ticket: &Ticket) -> Result<()>;
     /// No job is sent to this generator for so long.
     fn hold_off(&self, rest: Duration) -> Result<()>;
+    /// Its server has finished, and can start another job while this one's result is fetched.
+    fn leave_host(&self) -> Result<()>;
     /// Shown beside the job.
     fn note(&self, words: &str);
 }
@@ -48,6 +50,10 @@ impl Ledger for NoLedger {
     }
 
     fn hold_off(&self, _: Duration) -> Result<()> {
+        Ok(())
+    }
+
+    fn leave_host(&self) -> Result<()> {
         Ok(())
     }
 

@@ -57,6 +57,8 @@ pub struct Studio {
     opened_ms: i64,
     known: Arc<tokio::sync::Mutex<status::Known>>,
     background: Arc<qc::Background>,
+    /// Wakes the worker before its next look.
+    host_freed: Arc<tokio::sync::Notify>,
 }
 
 impl Studio {

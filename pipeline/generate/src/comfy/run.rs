@@ -40,6 +40,7 @@ impl Run<'_> {
             None => self.send()?,
         };
         let entry = self.watch(&ticket, socket)?;
+        self.bench.ledger.leave_host()?;
         match failure(&entry) {
             Some(_) if ticket.replaceable => Err(Setback::Again),
             Some(why) => Err(Setback::Ended { why, is_billed: false }),

@@ -127,6 +127,14 @@ impl Ledger for JobLedger {
         })
     }
 
+    fn leave_host(&self) -> Result<()> {
+        self.runtime.block_on(async {
+            let mut db = self.studio.db.write().await?;
+            store::leases::leave_host(&mut db, &self.claim).await?;
+            Database::commit_quietly(db).await.map(|()| self.studio.host_freed.notify_one())
+        })
+    }
+
     fn note(&self, words: &str) {
         self.known().note = Some(shotlock_remote::keys::hidden_in(words));
     }

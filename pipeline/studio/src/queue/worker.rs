@@ -135,15 +135,14 @@ struct Start {
 
 impl Crew<'_> {
     async fn wait(&mut self) -> Result<()> {
-        if self.shifts.is_empty() {
-            sleep(IDLE_POLL).await;
-        } else if let Ok(Some(ended)) = timeout(IDLE_POLL, self.shifts.join_next()).await {
-            let (was_local, ended) =
-                ended.map_err(|cause| Error::failed(format!("A job stopped unexpectedly: {cause}.")))?;
-            self.has_local &= !was_local;
-            return ended;
+        tokio::select! {
+            Some(ended) = self.shifts.join_next() => {
+                let (was_local, ended) = ended.map_err(|cause| Error::failed(format!("A job stopped unexpectedly: {cause}.")))?;
+                self.has_local &= !was_local;
+                ended
+            }
+            _ = timeout(IDLE_POLL, self.studio.host_freed.notified()) => Ok(()),
         }
-        Ok(())
     }
 
     fn generator(&mut self, name: &str) -> Result<Arc<Configured>> {

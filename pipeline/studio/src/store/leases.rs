@@ -180,6 +180,11 @@ pub(crate) async fn renew(db: &mut Connection, claim: &Claim, progress: f32, not
     Ok(run(db, update.bind(claim.job.0).bind(&claim.token)).await? > 0)
 }
 
+pub(crate) async fn leave_host(db: &mut Connection, claim: &Claim) -> Result<()> {
+    let update = query("UPDATE jobs SET host = NULL WHERE id = ? AND token = ?");
+    run(db, update.bind(claim.job.0).bind(&claim.token)).await.map(drop)
+}
+
 pub(crate) async fn renew_all(db: &mut Connection, token: &str) -> Result<()> {
     let update = query("UPDATE jobs SET lease_ends_ms = ? WHERE state = 'running' AND token = ?");
     run(db, update.bind(now_ms() + LEASE_MS).bind(token)).await.map(drop)
