@@ -11,6 +11,7 @@ oldest_rust=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
 conda_rust=1.96.0
 python_tools=(ruff==0.17.8 mypy==2.5.0 numpy)
 makers_clients=(fal-client==1.0.3 replicate==1.0.7 runwayml==5.24.0 google-genai==3.12.0 openai==3.76.1)
+editors_readers=(OpenTimelineIO==0.18.1 otio-cmx3600-adapter==1.0.0 otio-fcp-adapter==1.0.0 otio-fcpx-xml-adapter==1.0.0)
 # ONNX Runtime is the version that Shotlock loads.
 optimum=(optimum-onnx==0.1.0 diffusers==0.39.0 transformers==4.57.6 onnxruntime==1.22.0 accelerate)
 
@@ -59,7 +60,7 @@ need_rust() {
 need_engine() {
   need_rust
   if is_debian; then
-    apt_install build-essential pkg-config ffmpeg nasm
+    apt_install build-essential pkg-config ffmpeg nasm espeak-ng
   elif ! has ffmpeg || ! has ffprobe || ! has nasm || ! { has cc || [[ $(uname) != Linux ]]; }; then
     ask_for "FFmpeg, NASM or a C compiler" "gcc ffmpeg nasm" "base-devel ffmpeg nasm" \
       "xcode-select --install; brew install ffmpeg nasm" "winget install Gyan.FFmpeg NASM.NASM, and put NASM on PATH"
@@ -123,7 +124,7 @@ need_python() {
   echo "$*" >"$home/installed"
 }
 
-need_makers_clients() { need_python clients "${makers_clients[@]}"; }
+need_makers_clients() { need_python clients "${makers_clients[@]}" "${editors_readers[@]}"; }
 
 # pip's PyTorch brings gigabytes of CUDA, so conda-forge's is used where that can be had.
 need_optimum() {

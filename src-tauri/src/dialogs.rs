@@ -46,6 +46,10 @@ fn filtered(dialog: FileDialogBuilder<Wry>, kind: FileKind) -> FileDialogBuilder
     let (name, extensions) = match kind {
         FileKind::Any => return dialog,
         FileKind::ShotList => ("Shot lists", "txt md markdown csv tsv xlsx xlsm xls ods fountain spmd"),
+        FileKind::Sound => ("Sounds", "wav mp3 flac ogg opus m4a aac aif aiff"),
+        FileKind::Captions => ("Captions", "srt vtt"),
+        FileKind::Font => ("Fonts", "ttf otf ttc"),
+        FileKind::Lut => ("LUTs", "cube"),
         FileKind::Workflow => ("Workflows", "json"),
         FileKind::Still => ("Pictures", "jpg jpeg png webp gif tif tiff bmp tga qoi avif exr"),
     };

@@ -73,7 +73,7 @@ async fn answer(
         Ok(file) => send_file(file, request).await,
         Err(error) => (status_of(&error), error.message).into_response(),
     };
-    // What an address names never changes: takes are immutable, and each export has its own id.
+    // What an address names never changes: takes are immutable, a cut's parts go by their hash, and each export has its own id.
     let keep = if response.status().is_success() { "private, max-age=86400, immutable" } else { "no-store" };
     let headers = response.headers_mut();
     headers.insert(header::CACHE_CONTROL, HeaderValue::from_static(keep));
@@ -96,6 +96,8 @@ async fn find(project: &OpenProject, kind: &str, id: &str, options: Options) -> 
         "picture" => studio.picture(&id.parse()?, options.frame, width).await,
         "frames" => studio.frames(id.parse()?, options.frame, width).await,
         "sound" => studio.sound(id.parse()?).await,
+        "scene" => studio.cut_frames(id.parse().map_err(|_| nothing())?, options.frame, width).await,
+        "mix" => studio.cut_sound(id.parse().map_err(|_| nothing())?).await,
         "original" => Ok(studio.media_path(&id.parse()?)),
         "film" => {
             project.works.film().filter(|(work, _)| id.parse() == Ok(*work)).map(|(_, film)| film).ok_or_else(nothing)

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use shotlock_model::{Error, Result, api::*, error::AtPath};
+use shotlock_model::{Error, ErrorCode, Result, api::*, error::AtPath};
 use shotlock_studio::{Studio, generators, recent, settings};
 use tauri::{Manager, async_runtime::spawn_blocking};
 
@@ -308,8 +308,25 @@ impl Host {
         self.studio().map(|studio| studio.give_way())
     }
 
-    pub async fn cut(&self) -> Result<Cut> {
-        self.studio()?.cut().await
+    pub async fn cut(&self, name: String, preset: String) -> Result<CutView> {
+        let studio = self.studio()?;
+        // An undo or another program may have taken the cut away, and then the main one shows.
+        match studio.cut(Some(&name), Some(&preset)).await {
+            Err(error) if error.code == ErrorCode::NotFound => studio.cut(None, None).await,
+            view => view,
+        }
+    }
+
+    pub async fn change_cut(&self, name: String, change: CutChange) -> Result<Option<String>> {
+        self.studio()?.change_cut(&name, change).await
+    }
+
+    pub async fn wave(&self, media: MediaId) -> Result<Wave> {
+        self.studio()?.wave(media).await
+    }
+
+    pub async fn voices(&self) -> Result<Vec<String>> {
+        shotlock_studio::voices()
     }
 
     pub async fn history(&self, query: HistoryQuery) -> Result<Vec<Entry>> {

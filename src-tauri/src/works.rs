@@ -79,7 +79,9 @@ impl Works {
     /// The file that the last export wrote, and that export's id.
     pub fn film(&self) -> Option<(u32, PathBuf)> {
         locked(&self.0).iter().rev().find_map(|each| match &each.work.outcome {
-            Some(Outcome::Exported(report)) => Some((each.work.id, report.path.clone().into())),
+            Some(Outcome::Exported(reports)) => {
+                Some((each.work.id, ExportReport::foremost(reports)?.path.clone().into()))
+            }
             _ => None,
         })
     }
@@ -102,7 +104,7 @@ async fn perform(studio: Studio, task: Task, progress: Progress) -> Result<Outco
             let done = studio.remedy(&finding, Some(remedy), &progress.part(0, 1, 2)).await?;
             // A re-run leaves the pick as it was.
             if remedy != Remedy::Rerun {
-                studio.qc(QcRequest { preset, passes, flag: false }, &progress.part(1, 1, 2)).await?;
+                studio.qc(QcRequest { preset, passes, ..QcRequest::default() }, &progress.part(1, 1, 2)).await?;
             }
             Outcome::Done(done.message)
         }
@@ -119,6 +121,10 @@ async fn perform(studio: Studio, task: Task, progress: Progress) -> Result<Outco
         Task::PullModels => {
             spawn_blocking(move || shotlock_studio::models::pull(None, &progress)).await.map_err(crashed)??;
             Outcome::Done("The models are ready. The next QC run uses them.".into())
+        }
+        Task::PullVoices(cut) => {
+            studio.fetch_voices(&cut, &progress).await?;
+            Outcome::Done("The voices are ready.".into())
         }
         Task::Depth(shots) => {
             studio.estimate_depth(&labels(&shots), &progress).await?;

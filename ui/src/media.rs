@@ -19,6 +19,16 @@ pub fn frames(take: TakeId, first_frame: u32, width: u32) -> String {
     url(format_args!("frames/{take}?frame={first_frame}&width={width}"))
 }
 
+/// A pack of the frames of a cut's item.
+pub fn scene(key: u64, first_frame: u32, width: u32) -> String {
+    url(format_args!("scene/{key}?frame={first_frame}&width={width}"))
+}
+
+/// A cut's sound, as WAV.
+pub fn mix(key: u64) -> String {
+    url(format_args!("mix/{key}"))
+}
+
 /// A take's sound, as WAV.
 pub fn sound(take: TakeId) -> String {
     url(format_args!("sound/{take}"))

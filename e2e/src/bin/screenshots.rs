@@ -55,7 +55,9 @@ mod linux {
         window.wait_for_text(".toast", "QC found");
         window.click(".toast [aria-label=Dismiss]");
         window.press("Ctrl+5");
-        window.wait_for(".cut canvas");
+        window.wait_for(".cut-item");
+        window.press("Home Down Down PageDown");
+        window.wait_for(".cut-stage[aria-busy=false] .cut-caption");
         save(&window, "cut");
         window.press("Ctrl+W");
         window.wait_for(".start-recent img:not([hidden])");

@@ -2,8 +2,11 @@
 
 use std::fs;
 
+use image::RgbImage;
+use serde_json::json;
 use shotlock_e2e::{Desk, Window, eventually};
 
+const READY_TO_TYPE: &str = "document.activeElement.selectionEnd > document.activeElement.selectionStart";
 const SCREEN: &str = ".cut-stage canvas";
 
 /// A red second that is picked, then a blue one that is not.
@@ -62,4 +65,106 @@ fn the_gate_refuses_a_final_export_and_lets_a_draft_through() {
     window.press("Enter");
     window.wait_for_text(".cut-result", "film-draft.mp4");
     assert_eq!(desk.probe(&desk.path("film/exports/film-draft.mp4"))["nb_read_frames"], "48");
+}
+
+/// The frames of a part, as the command line gives them.
+fn wait_for_span(desk: &Desk, cut: &str, id: &str, frames: [u32; 2]) {
+    eventually(&format!("{id} to be on {frames:?}"), || {
+        let shown = desk.cli(&["cut", "show", "--cut", cut]);
+        shown["parts"].as_array()?.iter().any(|part| part["id"] == id && part["frames"] == json!(frames)).then_some(())
+    });
+}
+
+fn white_pixels(picture: &RgbImage) -> usize {
+    picture.pixels().filter(|pixel| pixel.0.iter().all(|&level| level > 180)).count()
+}
+
+#[test]
+fn a_trailer_is_trimmed_titled_and_captioned_and_exported_with_its_vertical_cut() {
+    let desk = Desk::with_shots(&["A red card, static, 3s", "A blue card, static, 3s"]);
+    for (shot, colour, take) in [("010", "red", "t1"), ("020", "blue", "t2")] {
+        desk.cli(&[
+            "takes",
+            "add",
+            shot,
+            &desk.clip(&format!("{colour}.mp4"), &format!("color={colour}:s=320x180:r=24:d=3")),
+        ]);
+        desk.cli(&["pick", take]);
+    }
+    let window = desk.open();
+    window.press("Ctrl+5");
+    wait_for_channel(&window, 0);
+    window.press("PageDown I");
+    window.wait_for_text(".cut-item[data-shot='010']", "2 s");
+    let second = ".cut-item[data-shot='020']";
+    window.drag(window.point(&format!("{second} [data-grip=end]"), [0.5; 2]), window.point(second, [0.66, 0.5]));
+    wait_for_span(&desk, "main", "020", [48, 96]);
+    window.wait_for_text(second, "2 s");
+
+    window.press("Home T");
+    window.wait_until(READY_TO_TYPE);
+    window.type_text("100%: <Red>");
+    window.press("Enter");
+    window.wait_for_text("[data-lane=titles]", "100%: <Red>");
+    eventually("the title to show", || (white_pixels(&window.pixels(SCREEN)) > 500).then_some(()));
+    // It is let go a little past the cut, and snaps to it.
+    window.drag(window.point("[data-part=title1] [data-grip=end]", [0.5; 2]), window.point(second, [0.005, 0.5]));
+    wait_for_span(&desk, "main", "title1", [0, 48]);
+    window.press("Down C");
+    window.wait_until(READY_TO_TYPE);
+    window.type_text("Then blue");
+    window.press("Enter");
+    window.wait_for_text(".cut-caption", "Then blue");
+    window.press("Delete");
+    window.wait_for_none("[data-part=caption1]");
+    window.press("Ctrl+Z");
+    window.wait_for("[data-part=caption1]");
+
+    let export = |name: &str| {
+        window.press("Ctrl+E");
+        window.wait_for_text("dialog [type=submit]:focus", "Export");
+        window.press("Enter");
+        window.wait_for_text(".cut-result", name);
+        window.click_text(".cut-result button", "Back to the cut");
+        let facts = desk.probe(&desk.path(&format!("film/exports/{name}")));
+        json!([facts["width"], facts["height"], facts["nb_read_frames"]])
+    };
+    assert_eq!(export("film.mp4"), json!([320, 180, "96"]));
+    let captions = fs::read_to_string(desk.path("film/exports/film.captions.srt")).unwrap();
+    assert_eq!(captions, "1\n00:00:02,000 --> 00:00:03,500\nThen blue\n\n");
+
+    window.command("Make another cut");
+    window.fill("dialog [name=name]", "vertical");
+    window.choose("dialog select", "9:16");
+    window.press("Enter");
+    window.wait_for_text(".cut-summary", "180x320");
+    window.drag(window.point(second, [0.5; 2]), window.point(".cut-item[data-shot='010']", [0.2, 0.5]));
+    wait_for_span(&desk, "vertical", "020", [0, 48]);
+    window.click_text(".cut-inspector button", "Whole cut");
+    window.choose("[data-field=captions] select", "burned");
+    window.wait_for_none(".cut-caption");
+    eventually("an upright blue picture with its caption", || {
+        let picture = window.pixels(SCREEN);
+        (picture.height() > picture.width() && picture.get_pixel(9, 9)[2] > 200 && white_pixels(&picture) > 10)
+            .then_some(())
+    });
+    assert_eq!(export("film-vertical.mp4"), json!([180, 320, "96"]));
+    wait_for_span(&desk, "main", "020", [48, 96]);
+}
+
+#[test]
+fn dropped_music_has_a_waveform_and_is_heard_and_a_broken_file_is_named() {
+    let desk = red_then_blue();
+    let window = desk.open();
+    window.press("Ctrl+5");
+    window.wait_for(".cut-item");
+    window.drop_files(".cut-stage", &[&desk.write("song.mp3", "no song")]);
+    window.wait_for_text(".toast", "song.mp3");
+    window.drop_files(".cut-stage", &[&desk.clip("song.mp4", "color=s=16x16:d=5[out0];sine=d=5[out1]")]);
+    window.wait_for("[data-part=music1] .cut-wave path[d]");
+    let mix = window.wait_until("document.querySelector('.cut-view audio')?.src");
+    let bytes = window.fetch(mix.as_str().unwrap(), &[]).into_body().read_to_vec().unwrap();
+    assert!(
+        bytes.starts_with(b"RIFF") && bytes.len() / 4000 == 96 && bytes[50_000..60_000].iter().any(|&byte| byte > 0)
+    );
 }

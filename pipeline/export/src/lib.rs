@@ -1,71 +1,157 @@
-//! Renders a cut: the picture in cached segments, the sound in one pass. Everything here blocks.
+//! Renders a cut: the picture in cached segments, the sound in one pass, and documents of it. Everything here blocks.
 
+pub mod boards;
 mod draft_mark;
-mod mix;
+pub mod editors;
+mod picture;
 mod segment;
+mod sound;
+mod text;
 
-use std::{fs, path::Path};
-
-use shotlock_media::{Clip, Ffmpeg, Joiner, PartialFile, Progress};
-use shotlock_model::{
-    ErrorCode, Result,
-    cut::{Cut, Source},
-    preset::Encoder,
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    thread,
 };
 
-/// The share of the progress, in hundredths, that the picture takes. Sound and joining take the rest.
-const PICTURE_SHARE: u32 = 95;
+use image::RgbImage;
+use shotlock_media::{Clip, Ffmpeg, Join, PartialFile, Progress, SoundFormat};
+use shotlock_model::{
+    ErrorCode, Result,
+    cut::Cut,
+    id::MediaId,
+    media::{Region, Size},
+    preset::{Encoder, Preset},
+};
 
+pub use self::{
+    picture::Cube,
+    sound::{Loudness, sound_key, wave_of},
+    text::{check_family, check_font},
+};
+
+/// The share of the progress, in hundredths, that the picture takes. Joining takes the rest.
+const PICTURE_SHARE: u32 = 97;
+const SOUND_KBPS: u32 = 256;
+/// Under a cap on the file's size, the sound gets at most this share of it.
+const SOUND_SHARE: f64 = 0.12;
+const FITTING_TRIES: u32 = 5;
+/// With fewer bits than this for each pixel, a smaller picture looks better. Conferences ask for 480 rows.
+const LEAST_BITS_A_PIXEL: f64 = 0.035;
+const LEAST_SIDE: f64 = 480.0;
+
+#[derive(Clone, Copy)]
 pub struct Render<'a> {
     pub ffmpeg: &'a Ffmpeg,
     pub cut: &'a Cut,
-    pub encoder: &'a Encoder,
     pub draft: bool,
-    /// The folder in which the cut's media ids are file names.
-    pub media: &'a Path,
-    /// Where segments are kept between exports.
-    pub segments: &'a Path,
+    /// The folders in which media ids are file names: the project's, and that of spoken lines.
+    pub media: [&'a Path; 2],
+    /// Where what was rendered or measured is kept between exports.
+    pub cache: &'a Path,
+    pub find_subject: fn(&RgbImage) -> Region,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone)]
 pub struct Rendered {
+    pub film: Clip,
+    /// One for each item.
+    pub segments: Vec<PathBuf>,
     pub segments_rendered: usize,
-    pub segments_reused: usize,
+    /// The cached sound that it holds.
+    pub mix: Option<PathBuf>,
+}
+
+/// The hash of all that a value holds.
+pub fn key_of(value: &impl serde::Serialize) -> blake3::Hash {
+    blake3::hash(&serde_json::to_vec(value).unwrap_or_default())
+}
+
+/// The kbit/s that the preset's cap on the file's size leaves for this cut.
+fn allowance(cut: &Cut, preset: &Preset) -> Option<f64> {
+    Some(preset.limits.max_megabytes? * 8000.0 / cut.rate.seconds(cut.frames()) * 0.96)
+}
+
+/// The cut's own, or a smaller one where a cap would starve that.
+pub fn size_within_cap(cut: &Cut, preset: &Preset) -> Size {
+    let Some(kbps) = allowance(cut, preset).filter(|_| preset.size.is_none()) else { return cut.size };
+    let affordable = (kbps * 1000.0 / cut.rate.fps() / LEAST_BITS_A_PIXEL / cut.size.pixels() as f64).sqrt();
+    let scale = affordable.max(LEAST_SIDE / f64::from(cut.size.width.min(cut.size.height))).min(1.0);
+    let side = |side: u32| (f64::from(side) * scale / 2.0).round() as u32 * 2;
+    Size::new(side(cut.size.width), side(cut.size.height))
 }
 
 impl Render<'_> {
-    /// Writes the film as an MP4. A file that is already at `output` stays until the new one is whole.
-    pub fn write(&self, output: &Path, progress: &Progress) -> Result<Rendered> {
-        let film = PartialFile::beside(output)?;
-        PartialFile::sweep(self.segments);
-        let had_segments = self.cut.items.iter().any(|item| self.segment_path(item).exists());
-        let rendered = match self.write_into(film.path(), progress) {
+    /// A file that is already at `output` stays until the new one is whole.
+    pub fn write(&self, preset: &Preset, encoder: &Encoder, output: &Path, progress: &Progress) -> Result<Rendered> {
+        let (file, mut encoder) = (PartialFile::beside(output)?, encoder.clone());
+        PartialFile::sweep(&self.cache.join("segments"));
+        let allowance = allowance(self.cut, preset);
+        let sound_kbps =
+            allowance.map_or(SOUND_KBPS, |all| ((all * SOUND_SHARE) as u32 / 16 * 16).clamp(48, SOUND_KBPS));
+        let format = if encoder == Encoder::Prores { SoundFormat::Wav(24) } else { SoundFormat::Aac(sound_kbps) };
+        let format = Some(format).filter(|_| self.cut.has_sound() && encoder != Encoder::Gif);
+        let mut kbps = allowance.map(|all| all - format.map_or(0.0, |_| sound_kbps.into()));
+        let mut tries = 0;
+        loop {
+            // More than any film of this size uses needs no cap. A cap in steps survives a small trim.
+            let cap = kbps.filter(|kbps| kbps * 1000.0 < self.cut.size.pixels() as f64 * self.cut.rate.fps() * 4.0);
+            if let (Encoder::H264 { max_rate, .. }, Some(cap)) = (&mut encoder, cap) {
+                let stepped = 1.04_f64.powf(cap.max(8.0).log(1.04).floor()) as u32;
+                *max_rate = Some(max_rate.map_or(stepped, |own| own.min(stepped)));
+            }
+            let rendered = self.write_into(&encoder, format.zip(Some(Loudness::of(preset))), file.path(), progress)?;
+            let bytes = rendered.film.info.file.as_ref().map_or(0.0, |file| file.bytes as f64);
+            let excess = preset.limits.max_megabytes.map_or(0.0, |most| bytes / 1e6 / most);
+            tries += 1;
+            if excess <= 1.0 || tries == FITTING_TRIES || !matches!(encoder, Encoder::H264 { .. }) {
+                file.finish()?;
+                return Ok(Rendered { film: Clip { path: output.into(), ..rendered.film }, ..rendered });
+            }
+            kbps = kbps.map(|kbps| kbps / excess * 0.9);
+        }
+    }
+
+    fn write_into(
+        &self,
+        encoder: &Encoder,
+        sound: Option<(SoundFormat, Loudness)>,
+        path: &Path,
+        progress: &Progress,
+    ) -> Result<Rendered> {
+        let (folder, scenes) =
+            (self.cache.join("segments"), Vec::from_iter((0..self.cut.items.len()).map(|index| self.cut.scene(index))));
+        let segments: Vec<_> = scenes.iter().map(|scene| self.segment(scene, encoder)).collect();
+        let paths: Vec<_> = segments.iter().map(|segment| folder.join(&segment.file_name)).collect();
+        let kept: Vec<_> =
+            paths.iter().cloned().chain(sound.map(|(format, loudness)| self.mix_path(format, loudness))).collect();
+        let had_some = kept.iter().any(|path| path.exists());
+        let attempt = || {
+            // The mix keeps one core busy at most, so it is made while the picture is.
+            let (segments_rendered, sound) = thread::scope(|scope| {
+                let of_sound = progress.unseen();
+                let mixing = scope
+                    .spawn(move || sound.map(|(format, loudness)| self.mixed(format, loudness, &of_sound)).transpose());
+                let rendered = self.render_segments(&scenes, &paths, encoder, &progress.part(0, PICTURE_SHARE, 100));
+                Result::<_>::Ok((rendered?, mixing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?))
+            })?;
+            let join =
+                Join { folder: &folder, segments: &segments, rate: self.cut.rate, encoder, sound: sound.as_deref() };
+            let film = join.write(self.ffmpeg, path)?;
+            progress.step(1, 1).map(|()| Rendered { film, segments: paths.clone(), segments_rendered, mix: sound })
+        };
+        match attempt() {
             // The cache is open to anyone, so a film that does not add up gets one more try from fresh segments.
-            Err(error) if had_segments && error.code == ErrorCode::Failed => {
-                self.cut.items.iter().for_each(|item| drop(fs::remove_file(self.segment_path(item))));
-                self.write_into(film.path(), progress)
+            Err(error) if had_some && error.code == ErrorCode::Failed => {
+                kept.iter().for_each(|path| drop(fs::remove_file(path)));
+                attempt()
             }
             outcome => outcome,
-        }?;
-        film.finish()?;
-        Ok(rendered)
-    }
-
-    fn write_into(&self, path: &Path, progress: &Progress) -> Result<Rendered> {
-        let segments_rendered = self.render_segments(&progress.part(0, PICTURE_SHARE, 100))?;
-        let segments: Vec<_> = self.cut.items.iter().map(|item| self.segment(item)).collect();
-        let with_sound =
-            self.cut.items.iter().filter_map(|item| item.source.as_ref()).any(|source| source.info.sound.is_some());
-        let mut joiner = Joiner::start(self.ffmpeg, self.segments, &segments, self.cut.rate, with_sound, path)?;
-        if with_sound {
-            self.mix(&mut joiner, &progress.part(PICTURE_SHARE, 100 - PICTURE_SHARE, 100))?;
         }
-        joiner.finish()?;
-        progress.step(1, 1)?;
-        Ok(Rendered { segments_rendered, segments_reused: segments.len() - segments_rendered })
     }
 
-    fn clip(&self, source: &Source) -> Clip {
-        Clip { path: self.media.join(source.media.file_name()), info: source.info.clone() }
+    fn path_of(&self, media: &MediaId) -> PathBuf {
+        let [stored, spoken] = self.media.map(|folder| folder.join(media.file_name()));
+        if stored.exists() || !spoken.exists() { stored } else { spoken }
     }
 }

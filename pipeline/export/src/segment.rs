@@ -1,91 +1,103 @@
-//! One item's picture, conformed to the cut and encoded under a name that comes from its content.
+//! Each item's picture, encoded under a name that comes from its content.
 
-use std::path::PathBuf;
-
-use shotlock_media::{Decode, Frame, FrameReader, PartialFile, Progress, Segment, VideoWriter};
-use shotlock_model::{
-    Result,
-    cut::{Item, Source},
-    media::Size,
-    preset::Encoder,
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+    sync::{
+        Mutex, PoisonError,
+        atomic::{AtomicU32, Ordering::Relaxed},
+    },
+    thread,
 };
 
-use crate::{Render, draft_mark::DraftMark};
+use shotlock_media::{Clip, Excerpt, PartialFile, Progress, Segment, VideoWriter};
+use shotlock_model::{Result, cut::Scene, preset::Encoder};
 
-/// Grows when the same item would render differently, so that older segments are not used.
-const RENDER_VERSION: u32 = 1;
-/// A take this near the film's shape is stretched to fill it. Bars so thin would look like a fault.
-const UNSEEN_STRETCH: f64 = 0.01;
+use crate::{Render, key_of, picture::Painter};
+
+/// Grows when the same scene would render differently, so that older segments are not used.
+const RENDER_VERSION: u32 = 2;
+/// rav1e's tiles keep about this many cores busy, and FFmpeg's encoders about this many.
+const CORES_A_LANE: [usize; 2] = [2, 8];
 
 impl Render<'_> {
-    pub(crate) fn segment(&self, item: &Item) -> Segment {
-        let source = item.source.as_ref().map(|source| (&source.media, &source.info, source.first_frame));
-        let encoding = (self.encoder, self.ffmpeg.version(), self.draft);
-        let content = serde_json::json!([RENDER_VERSION, source, item.frames, self.cut.size, self.cut.rate, encoding]);
-        let extension = match self.encoder {
-            Encoder::H264 { .. } => "mp4",
+    pub(crate) fn segment(&self, scene: &Scene, encoder: &Encoder) -> Segment {
+        let key = key_of(&(RENDER_VERSION, scene, encoder, self.ffmpeg.version(), self.draft));
+        let extension = match encoder {
+            Encoder::H264 { .. } | Encoder::Gif => "mp4",
+            Encoder::Prores => "mov",
             Encoder::Av1 { .. } => "ivf",
         };
-        Segment {
-            file_name: format!("{}.{extension}", blake3::hash(content.to_string().as_bytes()).to_hex()),
-            frames: item.frames,
-        }
+        Segment { file_name: format!("{}.{extension}", key.to_hex()), frames: scene.length }
     }
 
-    pub(crate) fn segment_path(&self, item: &Item) -> PathBuf {
-        self.segments.join(self.segment(item).file_name)
-    }
-
-    /// Renders the segments that are not there yet, and says how many those were.
-    pub(crate) fn render_segments(&self, progress: &Progress) -> Result<usize> {
-        let is_missing = |item: &&Item| !self.segment_path(item).exists();
-        let total = self.cut.items.iter().filter(is_missing).map(|item| item.frames).sum();
-        let (mut rendered, mut done) = (0, 0);
-        for item in self.cut.items.iter().filter(is_missing) {
-            let outcome = self.render_segment(item, &progress.part(done, item.frames, total));
-            outcome.map_err(|error| error.about(format!("Shot {}", item.shot)))?;
-            (rendered, done) = (rendered + 1, done + item.frames);
-        }
-        Ok(rendered)
-    }
-
-    fn render_segment(&self, item: &Item, progress: &Progress) -> Result<()> {
-        let file = PartialFile::beside(&self.segment_path(item))?;
-        let mut writer = VideoWriter::create(self.ffmpeg, self.encoder, self.cut.size, self.cut.rate, file.path())?;
-        let mut reader = item.source.as_ref().map(|source| self.open(source, item.frames)).transpose()?;
-        let mark = self.draft.then(|| DraftMark::new(self.cut.size));
-        let black = Frame::black(self.cut.size);
-        let mut canvas = black.clone();
-        for done in 0..item.frames {
-            progress.step(done, item.frames)?;
-            let picture = reader.as_mut().map_or(Ok(&black), FrameReader::next_or_last)?;
-            if picture.size() == self.cut.size && mark.is_none() {
-                writer.write(picture)?;
-                continue;
+    /// Renders those that are not there yet, and says how many those were. Two at least are under way at once, so that
+    /// one's start and end leave no core idle.
+    pub(crate) fn render_segments(
+        &self,
+        scenes: &[Scene],
+        paths: &[PathBuf],
+        encoder: &Encoder,
+        progress: &Progress,
+    ) -> Result<usize> {
+        let mut seen = HashSet::new();
+        let mut missing: Vec<_> =
+            (0..scenes.len()).filter(|&index| !paths[index].exists() && seen.insert(&paths[index])).collect();
+        missing.sort_by_key(|&index| scenes[index].length);
+        let (count, total) = (missing.len(), missing.iter().map(|&index| scenes[index].length).sum());
+        let (missing, done) = (Mutex::new(missing), AtomicU32::new(0));
+        let waiting = || missing.lock().unwrap_or_else(PoisonError::into_inner);
+        let lane = || {
+            while let Some(index) = { waiting().pop() } {
+                let on_frames = |frames| progress.step(done.fetch_add(frames, Relaxed), total);
+                let rendered = self.render_scene(&scenes[index], encoder, &paths[index], &on_frames);
+                rendered
+                    .inspect_err(|_| waiting().clear())
+                    .map_err(|error| error.about(self.cut.items[index].naming()))?;
             }
-            canvas.paste_centred(&black);
-            canvas.paste_centred(picture);
-            if let Some(mark) = &mark {
-                mark.draw(&mut canvas);
+            Ok(())
+        };
+        let cores_a_lane = CORES_A_LANE[usize::from(!matches!(encoder, Encoder::Av1 { .. }))];
+        thread::scope(|scope| {
+            let lanes: Vec<_> =
+                (0..(rayon::current_num_threads() / cores_a_lane).max(2)).map(|_| scope.spawn(lane)).collect();
+            lanes.into_iter().try_for_each(|lane| lane.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        })
+        .map(|()| count)
+    }
+
+    /// `on_frames` hears how many more are done, and stops it by failing.
+    pub(crate) fn render_scene(
+        &self,
+        scene: &Scene,
+        encoder: &Encoder,
+        path: &Path,
+        on_frames: &dyn Fn(u32) -> Result<()>,
+    ) -> Result<()> {
+        let file = PartialFile::beside(path)?;
+        if let Some(take) = scene.plain_take().filter(|_| !self.draft) {
+            let (clip, first) = (
+                Clip { path: self.path_of(&take.media), info: take.info.clone() },
+                take.frame_at(scene.frames.start, scene.rate),
+            );
+            let excerpt = Excerpt {
+                clip: &clip,
+                size: scene.size,
+                rate: scene.rate,
+                frames: first..take.frame_at(scene.frames.end - 1, scene.rate) + 1,
+            };
+            if excerpt.encode(self.ffmpeg, encoder, file.path(), on_frames)? {
+                return file.finish();
             }
-            writer.write(&canvas)?;
         }
-        writer.finish()?;
-        file.finish()
-    }
-
-    /// A reader that stands at the item's first frame.
-    fn open(&self, source: &Source, frames: u32) -> Result<FrameReader> {
-        let limit = Some(source.first_frame.saturating_add(frames));
-        let decode = Decode { size: fit(source.info.size, self.cut.size), rate: Some(self.cut.rate), limit };
-        let mut reader = FrameReader::open(self.ffmpeg, &self.clip(source), decode)?;
-        for _ in 0..source.first_frame {
-            reader.next_frame()?;
+        let (mut painter, mut writer) = (
+            Painter::new(self, scene)?,
+            VideoWriter::create(self.ffmpeg, encoder, scene.size, scene.rate, file.path())?,
+        );
+        for at in scene.frames.clone() {
+            on_frames(1)?;
+            writer.write(painter.paint(at)?)?;
         }
-        Ok(reader)
+        writer.finish().and_then(|_| file.finish())
     }
-}
-
-fn fit(take: Size, film: Size) -> Size {
-    if (take.aspect() / film.aspect() - 1.0).abs() < UNSEEN_STRETCH { film } else { take.fitted_in(film) }
 }

@@ -7,6 +7,7 @@ mod feature;
 mod graph;
 pub mod manifest;
 mod minilm;
+pub mod piper;
 pub mod runtime;
 mod smolvlm;
 mod store;

@@ -8,7 +8,7 @@ use shotlock_model::{
     time::Rate,
 };
 
-use crate::{Clip, Ffmpeg, Frame, child::Child, still};
+use crate::{Clip, Ffmpeg, Frame, child::Child, seek::skipping, still};
 
 /// HDR to SDR, with 203 cd/m² as white, after ITU-R BT.2408.
 const TONE_MAP: &str = "zscale=t=linear:npl=203,format=gbrpf32le,zscale=p=bt709,tonemap=mobius:desat=0,zscale=t=bt709:m=bt709:r=tv,format=yuv420p10le";
@@ -54,15 +54,26 @@ enum Source {
 
 impl FrameReader {
     pub fn open(ffmpeg: &Ffmpeg, clip: &Clip, decode: Decode) -> Result<Self> {
-        Self::start(ffmpeg, clip, decode, false)
+        Self::start(ffmpeg, clip, decode, false, 0)
+    }
+
+    /// As if `first` frames had been read. It needs a `decode` with a rate.
+    pub fn open_at(ffmpeg: &Ffmpeg, clip: &Clip, decode: Decode, first: u32) -> Result<Self> {
+        let mut reader = Self::start(ffmpeg, clip, decode, false, first.saturating_sub(1))?;
+        // A file can hold fewer frames than it claims, and then its last one is wanted.
+        if first > 0 && reader.next_frame()?.is_none() {
+            reader = Self::open(ffmpeg, clip, decode)?;
+            (0..first).try_for_each(|_| reader.next_frame().map(drop))?;
+        }
+        Ok(reader)
     }
 
     /// Also keeps some rows of each frame unscaled, since a small frame cannot tell how sharp the clip is.
     pub fn with_rows(ffmpeg: &Ffmpeg, clip: &Clip, decode: Decode) -> Result<Self> {
-        Self::start(ffmpeg, clip, decode, true)
+        Self::start(ffmpeg, clip, decode, true, 0)
     }
 
-    fn start(ffmpeg: &Ffmpeg, clip: &Clip, decode: Decode, with_rows: bool) -> Result<Self> {
+    fn start(ffmpeg: &Ffmpeg, clip: &Clip, decode: Decode, with_rows: bool, first: u32) -> Result<Self> {
         let frame = Frame::black(decode.size);
         if clip.info.still {
             let frame = Frame::from_rgb(&still::resize(&still::load(&clip.path)?, frame.size())?);
@@ -71,8 +82,12 @@ impl FrameReader {
         let decode = Decode { size: frame.size(), ..decode };
         let strips = with_rows.then(|| (row_width(&clip.info) / decode.size.width).clamp(1, MOST_STRIPS));
         let rows = strips.map(|strips| Frame::black(Size::new(decode.size.width, strips * SAMPLED_ROWS)));
-        let (filters, matrix) = graph(ffmpeg, &clip.info, decode, strips);
-        let mut command = decode_command(ffmpeg, clip, &filters, decode.limit);
+        let mut command = ffmpeg.command();
+        let skipped = decode.rate.filter(|_| first > 0).map(|rate| skipping(&mut command, clip, rate, first) + ",");
+        let (filters, matrix) =
+            graph(ffmpeg, &clip.info, Decode { rate: decode.rate.filter(|_| first == 0), ..decode }, strips);
+        let limit = decode.limit.map(|limit| limit.saturating_sub(first).max(1));
+        let mut command = decode_command(command, ffmpeg, clip, &(skipped.unwrap_or_default() + &filters), limit);
         let child = Child::spawn(command.args(["-f", "rawvideo", "pipe:1"]))?;
         Ok(Self { source: Source::Stream(child, matrix), frame, rows, complaint: None })
     }
@@ -186,8 +201,13 @@ fn graph(ffmpeg: &Ffmpeg, info: &MediaInfo, decode: Decode, strips: Option<u32>)
 }
 
 /// All but the output.
-pub(crate) fn decode_command(ffmpeg: &Ffmpeg, clip: &Clip, filters: &str, limit: Option<u32>) -> Command {
-    let mut command = ffmpeg.command();
+pub(crate) fn decode_command(
+    mut command: Command,
+    ffmpeg: &Ffmpeg,
+    clip: &Clip,
+    filters: &str,
+    limit: Option<u32>,
+) -> Command {
     // A change of size in mid-stream would otherwise restart the filters, and with them the clock.
     command.args(["-reinit_filter", "0"]).args(ffmpeg.picture_input(clip));
     command.args(["-map", "0:V:0", "-vf", filters, "-fps_mode", "passthrough"]);

@@ -1,15 +1,26 @@
 //! Writing frames to a file.
 
-use std::path::{Path, PathBuf};
+use std::{
+    ops::Range,
+    path::{Path, PathBuf},
+    process::Command,
+};
 
-use shotlock_model::{Error, ErrorCode, Result, media::Size, preset::Encoder, time::Rate};
+use shotlock_model::{
+    Error, ErrorCode, Result,
+    media::{Matrix, Size},
+    preset::Encoder,
+    time::Rate,
+};
 
-use crate::{Clip, Ffmpeg, Frame, av1::Av1Writer, child::Child, ffmpeg::file_argument};
+use crate::{
+    Clip, Decode, Ffmpeg, Frame, av1::Av1Writer, child::Child, decode::filters, ffmpeg::file_argument, seek::skipping,
+};
 
 pub(crate) const BT709_TAGS: [&str; 8] =
     ["-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "bt709", "-color_range", "tv"];
 
-/// Writes H.264 as MP4 or AV1 as IVF, tagged BT.709, whatever the path's extension.
+/// Writes H.264 as MP4, ProRes as MOV or AV1 as IVF, tagged BT.709, whatever the path's extension.
 pub struct VideoWriter {
     ffmpeg: Ffmpeg,
     path: PathBuf,
@@ -19,25 +30,25 @@ pub struct VideoWriter {
 }
 
 enum Codec {
-    H264(Child),
+    Piped(Child),
     Av1(Box<Av1Writer>),
 }
 
 impl VideoWriter {
     pub fn create(ffmpeg: &Ffmpeg, encoder: &Encoder, size: Size, rate: Rate, path: &Path) -> Result<Self> {
         let codec = match encoder {
-            Encoder::H264 { crf, speed } => {
+            &Encoder::Av1 { quantizer, speed } => {
+                Codec::Av1(Box::new(Av1Writer::create(path, size, rate, quantizer, speed)?))
+            }
+            encoder => {
                 let mut command = ffmpeg.command();
                 command.args(["-f", "rawvideo", "-pixel_format", "yuv420p", "-video_size", &size.to_string()]);
                 // Tagged on the way in too, or FFmpeg 7 converts the frames to the tags given for the output.
-                command.args(["-framerate", &rate.to_string()]).args(BT709_TAGS).args(["-i", "pipe:0"]);
-                command.args(["-c:v", "libx264", "-preset", speed, "-crf", &crf.to_string()]);
-                // `stitchable` gives every file the same headers, so that segments join without a new encode.
-                command.args(["-x264-params", "stitchable=1", "-vf", "setsar=1"]).args(BT709_TAGS);
-                Codec::H264(Child::spawn(command.args(["-f", "mp4"]).arg(file_argument(path)))?)
-            }
-            &Encoder::Av1 { quantizer, speed } => {
-                Codec::Av1(Box::new(Av1Writer::create(path, size, rate, quantizer, speed)?))
+                command
+                    .args(["-framerate", &rate.to_string()])
+                    .args(BT709_TAGS)
+                    .args(["-i", "pipe:0", "-vf", "setsar=1"]);
+                Codec::Piped(Child::spawn(encoding(&mut command, encoder, rate, path))?)
             }
         };
         Ok(Self { ffmpeg: ffmpeg.clone(), path: path.into(), size, frames: 0, codec })
@@ -45,7 +56,7 @@ impl VideoWriter {
 
     /// For footage that has to be converted: no loss that an eye can see.
     pub(crate) fn intermediate(ffmpeg: &Ffmpeg, size: Size, rate: Rate, path: &Path) -> Result<Self> {
-        Self::create(ffmpeg, &Encoder::H264 { crf: 8, speed: "veryfast".into() }, size, rate, path)
+        Self::create(ffmpeg, &intermediate(), size, rate, path)
     }
 
     /// How many have been written.
@@ -59,7 +70,7 @@ impl VideoWriter {
         }
         self.frames += 1;
         match &mut self.codec {
-            Codec::H264(child) => child.write(frame.bytes()),
+            Codec::Piped(child) => child.write(frame.bytes()),
             Codec::Av1(writer) => writer.write(frame),
         }
     }
@@ -67,10 +78,104 @@ impl VideoWriter {
     /// Closes the file and counts its frames: an FFmpeg that is cut off still closes a valid, short file.
     pub fn finish(self) -> Result<Clip> {
         match self.codec {
-            Codec::H264(mut child) => child.wait()?.into_result()?,
+            Codec::Piped(mut child) => child.wait()?.into_result()?,
             Codec::Av1(writer) => writer.finish()?,
         }
         counted(&self.ffmpeg, &self.path, self.frames)
+    }
+}
+
+fn intermediate() -> Encoder {
+    Encoder::h264(8, "veryfast")
+}
+
+/// Adds the output of one of FFmpeg's own encoders.
+fn encoding<'a>(command: &'a mut Command, encoder: &Encoder, rate: Rate, path: &Path) -> &'a mut Command {
+    match encoder {
+        Encoder::H264 { crf, speed, max_rate, keyframe_ms } => {
+            // `stitchable` gives every file the same headers, so that segments join without a new encode.
+            let mut own = String::from("stitchable=1");
+            own.extend(max_rate.map(|rate| format!(":vbv-maxrate={rate}:vbv-bufsize={rate}:vbv-init=0.5")));
+            own.extend(keyframe_ms.map(|ms| format!(":keyint={}", rate.frames(f64::from(ms) / 1000.0).max(1))));
+            command.args([
+                "-c:v",
+                "libx264",
+                "-preset",
+                speed,
+                "-crf",
+                &crf.to_string(),
+                "-x264-params",
+                &own,
+                "-a53cc",
+                "0",
+                "-f",
+                "mp4",
+            ])
+        }
+        Encoder::Prores => command.args([
+            "-c:v",
+            "prores_aw",
+            "-profile:v",
+            "3",
+            "-vendor",
+            "apl0",
+            "-pix_fmt",
+            "yuv422p10le",
+            "-f",
+            "mov",
+        ]),
+        // A GIF's colours are chosen when the segments are joined.
+        Encoder::Gif | Encoder::Av1 { .. } => return encoding(command, &intermediate(), rate, path),
+    };
+    command.args(BT709_TAGS).arg(file_argument(path))
+}
+
+/// Some of a clip's frames, which need nothing but to be conformed and encoded.
+pub struct Excerpt<'a> {
+    pub clip: &'a Clip,
+    pub size: Size,
+    pub rate: Rate,
+    /// Counted at `rate`.
+    pub frames: Range<u32>,
+}
+
+impl Excerpt<'_> {
+    /// Has one FFmpeg do it, which spares piping every frame out and in again. `false` where that gives other frames than
+    /// a [`VideoWriter`] would get. `on_frames` hears how many more are done, and stops it by failing.
+    pub fn encode(
+        &self,
+        ffmpeg: &Ffmpeg,
+        encoder: &Encoder,
+        path: &Path,
+        on_frames: &dyn Fn(u32) -> Result<()>,
+    ) -> Result<bool> {
+        let Self { clip, size, rate, frames } = self;
+        let (conforming, matrix) = filters(ffmpeg, &clip.info, Decode { size: *size, rate: None, limit: None });
+        if clip.info.still || matrix != Matrix::Bt709 || matches!(encoder, Encoder::Av1 { .. }) {
+            return Ok(false);
+        }
+        let (mut command, count, tick) =
+            (ffmpeg.command(), frames.len() as u32, format!("{}/{}", rate.den(), rate.num()));
+        let tags = "setparams=colorspace=bt709:range=tv:color_primaries=bt709:color_trc=bt709,setsar=1";
+        let graph =
+            format!("{},{conforming},{tags},settb={tick},setpts=N", skipping(&mut command, clip, *rate, frames.start));
+        command
+            .args(["-progress", "pipe:1", "-stats_period", "0.2", "-reinit_filter", "0"])
+            .args(ffmpeg.picture_input(clip));
+        command.args(["-map", "0:V:0", "-map_metadata", "-1", "-map_chapters", "-1", "-vf", &graph]);
+        command.args(["-fps_mode", "cfr", "-r", &rate.to_string(), "-frames:v", &count.to_string()]);
+        let (mut child, mut line, mut byte, mut told) =
+            (Child::spawn(encoding(&mut command, encoder, *rate, path))?, String::new(), [0], 0);
+        while child.read_up_to(&mut byte)? == 1 {
+            line.push(byte[0].into());
+            if byte == *b"\n"
+                && let Some(Ok(done)) =
+                    std::mem::take(&mut line).strip_prefix("frame=").map(|done| done.trim().parse::<u32>())
+            {
+                on_frames(done.saturating_sub(std::mem::replace(&mut told, done)))?;
+            }
+        }
+        Ok(child.wait()?.into_result().is_ok() && told == count)
     }
 }
 

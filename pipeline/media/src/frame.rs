@@ -4,9 +4,9 @@ use image::RgbImage;
 use rayon::prelude::*;
 use shotlock_model::media::{Matrix, Size};
 
-const BLACK: u8 = 16;
-const GREY: u8 = 128;
-const LUMA_SPAN: f32 = 219.0;
+pub(crate) const BLACK: u8 = 16;
+pub(crate) const GREY: u8 = 128;
+pub(crate) const LUMA_SPAN: f32 = 219.0;
 const CHROMA_SPAN: f32 = 224.0;
 
 /// 8-bit YUV 4:2:0, BT.709, limited range, with even sides.
@@ -18,13 +18,13 @@ pub struct Frame {
 
 /// The shares of red and blue in a matrix's luma.
 #[derive(Clone, Copy)]
-struct Weights {
+pub(crate) struct Weights {
     red: f32,
     blue: f32,
 }
 
 impl Weights {
-    const BT709: Self = Self { red: 0.2126, blue: 0.0722 };
+    pub const BT709: Self = Self { red: 0.2126, blue: 0.0722 };
 
     fn of(matrix: Matrix) -> Self {
         match matrix {
@@ -34,26 +34,26 @@ impl Weights {
         }
     }
 
-    fn to_yuv(self, [r, g, b]: [f32; 3]) -> [f32; 3] {
+    pub fn to_yuv(self, [r, g, b]: [f32; 3]) -> [f32; 3] {
         let y = self.red * r + (1.0 - self.red - self.blue) * g + self.blue * b;
         [y, (b - y) * (0.5 / (1.0 - self.blue)), (r - y) * (0.5 / (1.0 - self.red))]
     }
 
-    fn to_rgb(self, [y, u, v]: [f32; 3]) -> [f32; 3] {
+    pub fn to_rgb(self, [y, u, v]: [f32; 3]) -> [f32; 3] {
         let (r, b) = (y + v * (2.0 - 2.0 * self.red), y + u * (2.0 - 2.0 * self.blue));
         [r, (y - self.red * r - self.blue * b) * (1.0 / (1.0 - self.red - self.blue)), b]
     }
 }
 
-fn level(value: f32) -> u8 {
+pub(crate) fn level(value: f32) -> u8 {
     (value + 0.5) as u8
 }
 
-fn chroma_level(chroma: f32) -> u8 {
+pub(crate) fn chroma_level(chroma: f32) -> u8 {
     level(f32::from(GREY) + chroma * CHROMA_SPAN)
 }
 
-fn chroma(level: u8) -> f32 {
+pub(crate) fn chroma(level: u8) -> f32 {
     (f32::from(level) - f32::from(GREY)) / CHROMA_SPAN
 }
 

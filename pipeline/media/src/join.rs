@@ -1,24 +1,19 @@
-//! Joins encoded segments into one MP4 without touching their pictures, and encodes its sound.
+//! Joins encoded segments and their sound into one file. Only a GIF is encoded again.
 
-use std::{
-    fmt::Write,
-    fs,
-    path::{Path, PathBuf},
-};
+use std::{fmt::Write, fs, path::Path};
 
-use shotlock_model::{Result, error::AtPath, time::Rate};
-use tempfile::TempPath;
+use shotlock_model::{Result, error::AtPath, preset::Encoder, time::Rate};
 
 use crate::{
-    Clip, Ffmpeg, SAMPLE_RATE,
+    Clip, Ffmpeg,
     child::Child,
     encode::{BT709_TAGS, counted},
     ffmpeg::file_argument,
-    sound::RAW_FORMAT,
 };
 
 const MICROSECONDS: u32 = 1_000_000;
-const AAC_BIT_RATE: &str = "256k";
+/// Each frame has its own colours, so that nothing waits for the whole film.
+const GIF_FILTERS: &str = "scale=in_color_matrix=bt709,format=rgb24,split[a][b];[a]palettegen=stats_mode=single[p];[b][p]paletteuse=new=1:dither=bayer:bayer_scale=4";
 
 #[derive(Debug, Clone)]
 pub struct Segment {
@@ -27,56 +22,45 @@ pub struct Segment {
     pub frames: u32,
 }
 
-pub struct Joiner {
-    ffmpeg: Ffmpeg,
-    child: Child,
-    output: PathBuf,
-    frames: u32,
-    _list: TempPath,
+pub struct Join<'a> {
+    /// Where the segments lie.
+    pub folder: &'a Path,
+    pub segments: &'a [Segment],
+    pub rate: Rate,
+    pub encoder: &'a Encoder,
+    pub sound: Option<&'a Path>,
 }
 
-impl Joiner {
-    /// Starts on `segments`, which lie in `folder`. `with_sound`, it then waits for [`Self::write_sound`].
-    pub fn start(
-        ffmpeg: &Ffmpeg,
-        folder: &Path,
-        segments: &[Segment],
-        rate: Rate,
-        with_sound: bool,
-        output: &Path,
-    ) -> Result<Self> {
+impl Join<'_> {
+    /// Writes the file, and counts its frames.
+    pub fn write(&self, ffmpeg: &Ffmpeg, output: &Path) -> Result<Clip> {
         let (mut script, mut frames) = (String::from("ffconcat version 1.0\n"), 0);
-        for segment in segments {
+        for segment in self.segments {
             // Lengths are differences of rounded times, so that rounding does not add up along the film.
-            let length = rate.ticks(frames + segment.frames, MICROSECONDS) - rate.ticks(frames, MICROSECONDS);
+            let length = self.rate.ticks(frames + segment.frames, MICROSECONDS) - self.rate.ticks(frames, MICROSECONDS);
             let _ = writeln!(script, "file {}\nduration {length}us", segment.file_name);
             frames += segment.frames;
         }
-        let list = tempfile::Builder::new().suffix(".ffconcat").tempfile_in(folder).at(folder)?.into_temp_path();
-        fs::write(&list, script).at(folder)?;
+        let list =
+            tempfile::Builder::new().suffix(".ffconcat").tempfile_in(self.folder).at(self.folder)?.into_temp_path();
+        fs::write(&list, script).at(self.folder)?;
 
         let mut command = ffmpeg.command();
         // Run from the folder, since FFmpeg reads `?` and `#` in the list's own path as parts of a URL.
-        command.current_dir(folder).args(["-f", "concat", "-auto_convert", "0", "-i"]);
+        command.current_dir(self.folder).args(["-f", "concat", "-auto_convert", "0", "-i"]);
         command.arg(file_argument(Path::new(list.file_name().unwrap_or_default())));
-        if with_sound {
-            command.args(["-f", RAW_FORMAT, "-ar", &SAMPLE_RATE.to_string(), "-ac", "2", "-i", "pipe:0"]);
-            command.args(["-c:a", "aac", "-b:a", AAC_BIT_RATE]);
+        if let Some(sound) = self.sound {
+            command.args(ffmpeg.input(sound));
         }
+        match self.encoder {
+            Encoder::Gif => command.args(["-vf", GIF_FILTERS, "-f", "gif"]),
+            encoder => {
+                let container = if *encoder == Encoder::Prores { "mov" } else { "mp4" };
+                command.args(["-c", "copy"]).args(BT709_TAGS).args(["-movflags", "+faststart", "-f", container])
+            }
+        };
         let output = std::path::absolute(output).at(output)?;
-        command.args(["-c:v", "copy"]).args(BT709_TAGS).args(["-movflags", "+faststart", "-f", "mp4"]);
-        let child = Child::spawn(command.arg(file_argument(&output)))?;
-        Ok(Self { ffmpeg: ffmpeg.clone(), child, output, frames, _list: list })
-    }
-
-    /// Takes interleaved stereo at [`SAMPLE_RATE`].
-    pub fn write_sound(&mut self, samples: &[f32]) -> Result<()> {
-        self.child.write(bytemuck::cast_slice(samples))
-    }
-
-    /// Closes the file and counts its frames.
-    pub fn finish(mut self) -> Result<Clip> {
-        self.child.wait()?.into_result()?;
-        counted(&self.ffmpeg, &self.output, self.frames)
+        Child::output(command.arg(file_argument(&output)))?.1.into_result()?;
+        counted(ffmpeg, &output, frames)
     }
 }

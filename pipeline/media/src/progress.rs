@@ -31,7 +31,9 @@ impl Progress {
     /// Says that `done` of `total` steps are done, and fails if the work has been cancelled.
     pub fn step(&self, done: u32, total: u32) -> Result<()> {
         let fraction = self.start + self.length * (done as f32 / total.max(1) as f32).min(1.0);
-        self.shared.fraction_bits.store(fraction.to_bits(), Relaxed);
+        if !fraction.is_nan() {
+            self.shared.fraction_bits.store(fraction.to_bits(), Relaxed);
+        }
         if self.is_cancelled() { Err(Error::cancelled()) } else { Ok(()) }
     }
 
@@ -40,6 +42,12 @@ impl Progress {
     pub fn part(&self, first: u32, steps: u32, total: u32) -> Self {
         let step = self.length / total.max(1) as f32;
         Self { shared: self.shared.clone(), start: self.start + step * first as f32, length: step * steps as f32 }
+    }
+
+    /// For work beside the work that is shown. It is cancelled with that, and moves no bar.
+    #[must_use]
+    pub fn unseen(&self) -> Self {
+        Self { start: f32::NAN, ..self.clone() }
     }
 
     /// How much of the whole is done, from 0 to 1.

@@ -1,24 +1,25 @@
 //! Small copies for the window, in formats that every web view shows.
 
-use std::{fs::File, io::Read, path::Path};
+use std::{fs, path::Path};
 
 use image::RgbImage;
 use shotlock_model::{
     Error, Result,
-    media::{PACK_FRAMES, Size},
+    error::AtPath,
+    media::{Matrix, PACK_FRAMES, Size},
     time::Rate,
 };
 
 use crate::{
-    Clip, Decode, Ffmpeg, FrameReader, PartialFile, SAMPLE_RATE, child::Child, decode::filters, ffmpeg::file_argument,
-    sound::sound_command, still,
+    Clip, Decode, Ffmpeg, Frame, FrameReader, PartialFile, SAMPLE_RATE, child::Child, decode::filters,
+    ffmpeg::file_argument, seek::skipping, sound::sound_command, still,
 };
 
 const JPEG_QUALITY: u8 = 90;
 /// FFmpeg's JPEGs carry no metadata here, so these bytes stand only at the end of each.
 const END_OF_JPEG: [u8; 2] = [0xFF, 0xD9];
-/// A seek aims this far before the first frame wanted, which may lean on frames before its keyframe.
-const SEEK_MARGIN_S: f64 = 2.0;
+/// Fitted Huffman tables take a third longer, to save a twentieth of the bytes.
+const AS_JPEGS: [&str; 9] = ["-c:v", "mjpeg", "-q:v", "3", "-huffman", "default", "-bitexact", "-f", "mjpeg"];
 
 /// Writes one frame, counted at `rate`, as a JPEG no larger than `bounds`. Past the end it is the last frame.
 pub fn picture(ffmpeg: &Ffmpeg, clip: &Clip, rate: Rate, frame: u32, bounds: Size, output: &Path) -> Result<()> {
@@ -32,12 +33,23 @@ pub fn thumbnail(path: &Path, bounds: Size, output: &Path) -> Result<()> {
 
 /// Writes a pack, as [`PACK_FRAMES`] describes it, that starts at frame `first`, counted at `rate`.
 pub fn frames(ffmpeg: &Ffmpeg, clip: &Clip, rate: Rate, first: u32, bounds: Size, output: &Path) -> Result<()> {
-    let mut pack = jpegs(ffmpeg, clip, rate, first, PACK_FRAMES, bounds)?;
-    let ends: Vec<u32> =
-        pack.windows(2).zip(2..).filter(|(pair, _)| *pair == END_OF_JPEG).map(|(_, end)| end).collect();
-    let index = ends.into_iter().chain(std::iter::repeat(0)).take(PACK_FRAMES as usize);
-    pack.extend(index.flat_map(u32::to_le_bytes));
-    PartialFile::write(output, &pack)
+    write_pack(jpegs(ffmpeg, clip, rate, first, PACK_FRAMES, bounds)?, output)
+}
+
+/// Writes a pack of the frames that `paint` hands over.
+pub fn painted(
+    ffmpeg: &Ffmpeg,
+    size: Size,
+    output: &Path,
+    paint: impl FnOnce(&mut dyn FnMut(&Frame) -> Result<()>) -> Result<()>,
+) -> Result<()> {
+    let (file, mut command) = (PartialFile::beside(output)?, ffmpeg.command());
+    command.args(["-f", "rawvideo", "-pixel_format", "yuv420p", "-video_size", &size.to_string(), "-i", "pipe:0"]);
+    command.args(["-vf", &to_jpeg_colours(Matrix::Bt709)]).args(AS_JPEGS).arg(file_argument(file.path()));
+    let mut child = Child::spawn(&mut command)?;
+    paint(&mut |frame| child.write(frame.bytes()))?;
+    child.wait()?.into_result()?;
+    write_pack(fs::read(file.path()).at(output)?, output)
 }
 
 /// Writes the sound as a stereo WAV that starts with the first picture and ends with the last.
@@ -56,34 +68,12 @@ fn jpegs(ffmpeg: &Ffmpeg, clip: &Clip, rate: Rate, first: u32, count: u32, bound
     if clip.info.still {
         return jpeg_of_still(&clip.path, bounds);
     }
-    let mut command = ffmpeg.command();
-    let seek_s = rate.seconds(first) - SEEK_MARGIN_S;
-    let from_zero = if seek_s > 0.0 && is_indexed(&clip.path) {
-        // The file's own times are kept, so that the frames are those that decoding from the start gives.
-        let start_s = clip.info.start_seconds;
-        command.args([
-            "-copyts",
-            "-noaccurate_seek",
-            "-seek_timestamp",
-            "1",
-            "-ss",
-            &format!("{:.6}", start_s + seek_s),
-        ]);
-        format!("setpts=PTS-round({start_s:.6}/TB)")
-    } else {
-        "setpts=PTS-STARTPTS".into()
-    };
-    let decode = Decode::within(&clip.info, bounds);
+    let (mut command, decode) = (ffmpeg.command(), Decode::within(&clip.info, bounds));
     let (to_yuv, matrix) = filters(ffmpeg, &clip.info, decode);
-    // JPEG is full-range BT.601.
-    let graph = format!(
-        "{from_zero},fps={rate}:eof_action=pass,trim=start_pts={first},{to_yuv},\
-         scale=in_color_matrix={matrix}:out_color_matrix=bt601:in_range=tv:out_range=pc:flags=accurate_rnd,format=yuvj420p"
-    );
+    let graph = format!("{},{to_yuv},{}", skipping(&mut command, clip, rate, first), to_jpeg_colours(matrix));
     command.args(["-reinit_filter", "0"]).args(ffmpeg.picture_input(clip));
     command.args(["-map", "0:V:0", "-vf", &graph, "-fps_mode", "passthrough", "-frames:v", &count.to_string()]);
-    // Fitted Huffman tables take a third longer, to save a twentieth of the bytes.
-    command.args(["-c:v", "mjpeg", "-q:v", "3", "-huffman", "default", "-bitexact", "-f", "mjpeg", "pipe:1"]);
+    command.args(AS_JPEGS).arg("pipe:1");
     let (jpegs, exit) = Child::output(&mut command)?;
     exit.into_result()
         .map_err(|_| Error::bad_media("The file is damaged, or is no longer the clip that was added."))?;
@@ -94,14 +84,22 @@ fn jpegs(ffmpeg: &Ffmpeg, clip: &Clip, rate: Rate, first: u32, count: u32, bound
     jpeg_of(&FrameReader::frame_at(ffmpeg, clip, Decode { rate: Some(rate), ..decode }, first)?.to_rgb())
 }
 
-/// MP4, QuickTime and Matroska list their keyframes. In the rest, a seek can land after its aim.
-fn is_indexed(path: &Path) -> bool {
-    let mut head = [0; 8];
-    File::open(path).and_then(|mut file| file.read_exact(&mut head)).is_ok()
-        && (head.ends_with(b"ftyp") || head.starts_with(&[0x1A, 0x45, 0xDF, 0xA3]))
+fn write_pack(mut jpegs: Vec<u8>, output: &Path) -> Result<()> {
+    let ends: Vec<u32> =
+        jpegs.windows(2).zip(2..).filter(|(pair, _)| *pair == END_OF_JPEG).map(|(_, end)| end).collect();
+    let index = ends.into_iter().chain(std::iter::repeat(0)).take(PACK_FRAMES as usize);
+    jpegs.extend(index.flat_map(u32::to_le_bytes));
+    PartialFile::write(output, &jpegs)
 }
 
-fn jpeg_of_still(path: &Path, bounds: Size) -> Result<Vec<u8>> {
+/// JPEG is full-range BT.601.
+fn to_jpeg_colours(matrix: Matrix) -> String {
+    format!(
+        "scale=in_color_matrix={matrix}:out_color_matrix=bt601:in_range=tv:out_range=pc:flags=accurate_rnd,format=yuvj420p"
+    )
+}
+
+pub fn jpeg_of_still(path: &Path, bounds: Size) -> Result<Vec<u8>> {
     let picture = still::load(path)?;
     jpeg_of(&still::resize(&picture, still::size_of(&picture).shrunk_to(bounds))?)
 }
@@ -112,7 +110,7 @@ fn jpeg_of(picture: &RgbImage) -> Result<Vec<u8>> {
 
 #[cfg(test)]
 mod tests {
-    use std::{fs, process::Command};
+    use std::process::Command;
 
     use super::*;
 

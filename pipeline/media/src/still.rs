@@ -33,6 +33,21 @@ pub fn load(path: &Path) -> Result<RgbImage> {
     })
 }
 
+/// Reads a picture with its transparency, scaled to fit `bounds`.
+pub fn load_fitted(path: &Path, bounds: Size) -> Result<RgbaImage> {
+    let (picture, profile) = decode(path)?;
+    let picture = profile.and_then(|profile| to_srgb(&picture, &profile)).unwrap_or_else(|| picture.into_rgba8());
+    let size = Size::new(picture.width(), picture.height()).fitted_in(bounds);
+    let failed = |cause: &dyn std::fmt::Display| Error::failed(format!("The picture could not be scaled: {cause}."));
+    let source =
+        ImageRef::new(picture.width(), picture.height(), &picture, PixelType::U8x4).map_err(|cause| failed(&cause))?;
+    let mut scaled = RgbaImage::new(size.width, size.height);
+    let mut target =
+        Image::from_slice_u8(size.width, size.height, &mut scaled, PixelType::U8x4).map_err(|cause| failed(&cause))?;
+    Resizer::new().resize(&source, &mut target, None).map_err(|cause| failed(&cause))?;
+    Ok(scaled)
+}
+
 /// Reads a depth map with all its bits. Its values are distances, so a colour profile is ignored.
 pub fn load_depth(path: &Path) -> Result<DepthImage> {
     Ok(decode(path)?.0.into_luma16())

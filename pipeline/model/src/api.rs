@@ -84,7 +84,10 @@ macro_rules! requests {
             fn ranking(shot: ShotId) -> Ranking;
             fn pick_all(takes: Vec<TakeId>) -> ();
             fn give_way() -> ();
-            fn cut() -> Cut;
+            fn cut(name: String, preset: String) -> CutView;
+            fn change_cut(name: String, change: CutChange) -> Option<String>;
+            fn wave(media: MediaId) -> Wave;
+            fn voices() -> Vec<String>;
             fn history(query: HistoryQuery) -> Vec<Entry>;
             fn undo() -> Entry;
             fn redo() -> Entry;
@@ -149,6 +152,8 @@ pub enum Task {
     /// The cold viewer watches each of a shot's takes.
     Watch(ShotId),
     PullModels,
+    /// Fetches the voices that the cut of this name needs.
+    PullVoices(String),
     /// Works out the depth map of each shot's plate.
     Depth(Vec<ShotId>),
     Draft(Brief),
@@ -177,7 +182,7 @@ impl Task {
             | Self::Suggest
             | Self::Watch(_)
             | Self::PullModels => TaskKind::Qc,
-            Self::Export(_) => TaskKind::Export,
+            Self::Export(_) | Self::PullVoices(_) => TaskKind::Export,
             Self::AddTakes { .. } | Self::Depth(_) | Self::Draft(_) => TaskKind::AddTakes,
         }
     }
@@ -194,7 +199,7 @@ pub enum Outcome {
     Mended(Mended),
     /// With what to tell the person.
     Done(String),
-    Exported(ExportReport),
+    Exported(Vec<ExportReport>),
     Added {
         takes: Vec<TakeId>,
         warnings: Vec<String>,
@@ -241,4 +246,8 @@ pub enum FileKind {
     ShotList,
     Still,
     Workflow,
+    Sound,
+    Captions,
+    Font,
+    Lut,
 }

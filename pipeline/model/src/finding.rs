@@ -52,6 +52,9 @@ named_enum! {
         Unclear = "unclear",
         Camera = "camera",
         Pacing = "pacing",
+        CaptionSpeed = "caption-speed",
+        TextContrast = "text-contrast",
+        SafeArea = "safe-area",
     }
 }
 
@@ -61,7 +64,9 @@ impl Code {
             Self::Identity | Self::Prop | Self::Drift | Self::Look | Self::Lighting | Self::Direction => {
                 Pass::Continuity
             }
-            Self::Unclear | Self::Camera | Self::Pacing => Pass::Clarity,
+            Self::Unclear | Self::Camera | Self::Pacing | Self::CaptionSpeed | Self::TextContrast | Self::SafeArea => {
+                Pass::Clarity
+            }
             _ => Pass::Technical,
         }
     }
@@ -190,6 +195,8 @@ pub struct QcRequest {
     pub passes: Vec<Pass>,
     /// Flags the shots that have an error or a warning that is not waived.
     pub flag: bool,
+    /// Whose titles and captions are checked. `main` where it is `None`.
+    pub cut: Option<String>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    cut::Edit,
     id::{ShotId, TakeId},
     look::{Look, Sheet},
     names::named_enum,
@@ -71,6 +72,11 @@ pub enum Change {
         before: Option<Note>,
         after: Option<Note>,
     },
+    Cut {
+        name: String,
+        before: Option<Box<Edit>>,
+        after: Option<Box<Edit>>,
+    },
     Waiver {
         finding: String,
         shot: Option<ShotId>,
@@ -94,6 +100,7 @@ impl Change {
             Self::Flag { before, after, .. } => swap(before, after),
             Self::Trim { before, after, .. } => swap(before, after),
             Self::Note { before, after, .. } => swap(before, after),
+            Self::Cut { before, after, .. } => swap(before, after),
             Self::Waiver { before, after, .. } => swap(before, after),
         }
         self
@@ -109,9 +116,10 @@ impl Change {
             Self::Project { .. } | Self::Order { .. } | Self::Look { .. } | Self::Lock { .. } => String::new(),
             Self::Shot { shot, .. } | Self::Flag { shot, .. } => shot.to_string(),
             Self::Verdict { take, .. } | Self::Trim { take, .. } => take.to_string(),
-            Self::Sheet { name, .. } | Self::Note { note: name, .. } | Self::Waiver { finding: name, .. } => {
-                name.clone()
-            }
+            Self::Sheet { name, .. }
+            | Self::Cut { name, .. }
+            | Self::Note { note: name, .. }
+            | Self::Waiver { finding: name, .. } => name.clone(),
         };
         (std::mem::discriminant(self), name)
     }
@@ -129,6 +137,7 @@ impl Change {
             (Self::Flag { after, .. }, Self::Flag { after: end, .. }) => *after = end,
             (Self::Trim { after, .. }, Self::Trim { after: end, .. }) => *after = end,
             (Self::Note { after, .. }, Self::Note { after: end, .. }) => *after = end,
+            (Self::Cut { after, .. }, Self::Cut { after: end, .. }) => *after = end,
             (Self::Waiver { after, .. }, Self::Waiver { after: end, .. }) => *after = end,
             _ => {}
         }

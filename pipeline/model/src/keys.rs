@@ -45,6 +45,7 @@ named_enum! {
         Playing = "Playing",
         Review = "Review",
         Check = "Check",
+        Cut = "Cut",
     }
 }
 
@@ -57,7 +58,7 @@ impl Group {
 
     /// Whether one room can answer actions of both, so that they cannot share a key.
     fn meets(self, other: Self) -> bool {
-        let own_room = |group| matches!(group, Self::Board | Self::Look | Self::Review | Self::Check);
+        let own_room = |group| matches!(group, Self::Board | Self::Look | Self::Review | Self::Check | Self::Cut);
         self == other || !(own_room(self) && own_room(other))
     }
 }
@@ -236,6 +237,28 @@ actions! {
         Unwaive "unwaive" "Withdraw the waiver" ["Shift+W"];
         FlagFailing "flag-failing" "Flag every failing shot" [];
         Report "report" "Save the QC report…" [];
+    }
+    Cut {
+        NewCut "new-cut" "Make another cut…" [] in Cut;
+        CutIn "cut-in" "Start the item here" ["I"];
+        CutOut "cut-out" "End the item here" ["O"];
+        ItemEarlier "item-earlier" "Move the item earlier" ["Alt+Left"];
+        ItemLater "item-later" "Move the item later" ["Alt+Right"];
+        NextTransition "next-transition" "Cut, dissolve or fade into the item" ["D"];
+        RemovePart "remove-part" "Take it out of the cut" ["Delete", "Backspace"];
+        NextPart "next-part" "Select the next title, caption or sound" ["."];
+        AddTitle "add-title" "Add a title" ["T"];
+        AddLowerThird "add-lower-third" "Add a lower third" ["Shift+T"];
+        AddCard "add-card" "Add a title card" [];
+        AddEndCard "add-end-card" "Add an end card" [];
+        AddLogo "add-logo" "Add a logo…" [];
+        AddCaption "add-caption" "Add a caption" ["C"];
+        ImportCaptions "import-captions" "Import captions…" [];
+        AddMusic "add-music" "Add music…" [];
+        AddEffect "add-effect" "Add a sound effect…" [];
+        SnapToBeats "snap-to-beats" "Move the cuts on to the beats" ["B"];
+        Snapping "snapping" "Snap while dragging" ["S"];
+        SafeAreas "safe-areas" "Show the safe area" ["G"];
     }
 }
 

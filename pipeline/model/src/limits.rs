@@ -86,6 +86,13 @@ pub struct Limits {
     pub drag_ratio: f64,
     /// So many shots of one length in a row get a note.
     pub same_length_shots: usize,
+    /// Characters a second, where a CJK character counts as two.
+    pub caption_speed: f64,
+    pub caption_seconds: f64,
+    /// As WCAG reckons it.
+    pub text_contrast: f64,
+    /// What the platform covers at the top, bottom, left and right, in fractions of the picture.
+    pub safe_margins: Option<[f32; 4]>,
 }
 
 impl Default for Limits {
@@ -138,6 +145,10 @@ impl Default for Limits {
             drag_seconds: 8.0,
             drag_ratio: 3.0,
             same_length_shots: 6,
+            caption_speed: 20.0,
+            caption_seconds: 0.8,
+            text_contrast: 3.0,
+            safe_margins: None,
         }
     }
 }

@@ -106,6 +106,9 @@ pub struct Sheet {
     pub kind: CastKind,
     pub description: String,
     pub stills: Vec<Still>,
+    /// That of its spoken lines.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub voice: Option<String>,
 }
 
 /// Makes the sheet of that name, or changes it. What is `None` or empty stays as it is.
@@ -114,6 +117,8 @@ pub struct SheetEdit {
     pub name: String,
     pub kind: Option<CastKind>,
     pub description: Option<String>,
+    /// Empty clears it.
+    pub voice: Option<String>,
     pub stills: StillsEdit,
 }
 

@@ -31,6 +31,11 @@ impl Size {
         f64::from(self.width) / f64::from(self.height)
     }
 
+    /// Within 1%. Bars so thin would look like a fault, and so slight a stretch is not seen.
+    pub fn has_shape_of(self, other: Self) -> bool {
+        (self.aspect() / other.aspect() - 1.0).abs() < 0.01
+    }
+
     pub fn pixels(self) -> usize {
         self.width as usize * self.height as usize
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{media::Size, time::Rate};
+use crate::{media::Size, names::named_enum, time::Rate};
 
 pub const DEFAULT_PRESET: &str = "master";
 
@@ -18,11 +18,15 @@ pub struct Preset {
     pub source: String,
     /// The project's own where it is `None`.
     pub size: Option<Size>,
+    /// A larger film is shrunk to fit this.
+    pub max_size: Option<Size>,
     /// The rates that the platform takes. Any, where it is empty.
     #[serde(default)]
     pub rates: Vec<Rate>,
     /// `None` where films can be checked against the preset, but not exported with it.
     pub encoder: Option<Encoder>,
+    /// What it writes in place of a film.
+    pub document: Option<Document>,
     #[serde(default)]
     pub limits: crate::limits::Limits,
 }
@@ -31,7 +35,74 @@ pub struct Preset {
 #[serde(tag = "codec", rename_all = "lowercase", deny_unknown_fields)]
 pub enum Encoder {
     /// x264, with its `crf` and the name of its speed preset.
-    H264 { crf: u8, speed: String },
+    H264 {
+        crf: u8,
+        speed: String,
+        /// In kbit/s. A preset's cap on the file's size lowers it.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        max_rate: Option<u32>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        keyframe_ms: Option<u32>,
+    },
+    /// ProRes 422 HQ, with PCM sound.
+    Prores,
+    Gif,
     /// rav1e, with its quantizer (0 to 255) and speed (0 to 10).
-    Av1 { quantizer: u8, speed: u8 },
+    Av1 {
+        quantizer: u8,
+        speed: u8,
+    },
+}
+
+impl Encoder {
+    pub fn h264(crf: u8, speed: &str) -> Self {
+        Self::H264 { crf, speed: speed.into(), max_rate: None, keyframe_ms: None }
+    }
+}
+
+named_enum! {
+    Document as "a kind of document" {
+        Otio = "otio",
+        Edl = "edl",
+        Premiere = "premiere",
+        Fcpxml = "fcpxml",
+        Srt = "srt",
+        Vtt = "vtt",
+        Storyboard = "storyboard",
+        Moodboard = "moodboard",
+    }
+}
+
+impl Preset {
+    /// What its file's name may end in, the usual first. None, where it only holds limits.
+    pub fn extensions(&self) -> &'static [&'static str] {
+        match (&self.encoder, self.document) {
+            (Some(Encoder::Prores), _) => &["mov"],
+            (Some(Encoder::Gif), _) => &["gif"],
+            (Some(_), _) => &["mp4", "m4v"],
+            (_, Some(Document::Otio)) => &["otio"],
+            (_, Some(Document::Edl)) => &["edl"],
+            (_, Some(Document::Premiere)) => &["xml"],
+            (_, Some(Document::Fcpxml)) => &["fcpxml", "xml"],
+            (_, Some(Document::Srt)) => &["srt"],
+            (_, Some(Document::Vtt)) => &["vtt"],
+            (_, Some(Document::Storyboard)) => &["pdf"],
+            (_, Some(Document::Moodboard)) => &["png", "jpg", "jpeg"],
+            (None, None) => &[],
+        }
+    }
+
+    /// The film's own where the platform takes it, and else the nearest that it does.
+    pub fn rate_for(&self, own: Rate) -> Rate {
+        let gap = |rate: &Rate| (rate.fps() - own.fps()).abs() + if rate.den() == own.den() { 0.0 } else { 0.1 };
+        let rate = self.rates.iter().copied().min_by(|a, b| gap(a).total_cmp(&gap(b))).unwrap_or(own);
+        // A whole multiple keeps the motion even.
+        let factor = match (self.limits.min_fps, self.limits.max_fps) {
+            (Some(least), _) if rate.fps() < least => [(least / rate.fps()).ceil() as u32, 1],
+            (_, Some(most)) if rate.fps() > most => [1, (rate.fps() / most).ceil() as u32],
+            _ => [1, 1],
+        };
+        Rate::new(u64::from(rate.num()) * u64::from(factor[0]), u64::from(rate.den()) * u64::from(factor[1]))
+            .unwrap_or(rate)
+    }
 }

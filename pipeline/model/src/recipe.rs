@@ -205,7 +205,8 @@ pub struct Draw {
 impl Inputs {
     /// A model sees the references even where the shot has a still of its own.
     pub fn resolve(shot: &Shot, frozen: &Draft, for_a_model: bool) -> Self {
-        let cast: Vec<Sheet> = featured(shot, &frozen.cast).into_iter().cloned().collect();
+        let cast: Vec<Sheet> =
+            featured(shot, &frozen.cast).into_iter().map(|sheet| Sheet { voice: None, ..sheet.clone() }).collect();
         let has_own_still = shot.plate.is_some() || cast.iter().any(|sheet| !sheet.stills.is_empty());
         let mut references = if has_own_still && !for_a_model { Vec::new() } else { frozen.look.references.clone() };
         // The references are a set: putting them in another order stales nothing.

@@ -84,9 +84,13 @@ pub struct Inspection {
 }
 
 pub fn inspect(sequence: &Sequence) -> Inspection {
+    inspect_for(sequence, |code| sequence.passes.contains(&code.pass()))
+}
+
+pub(crate) fn inspect_for(sequence: &Sequence, is_wanted: impl Fn(Code) -> bool) -> Inspection {
     let limits = &sequence.preset.limits;
     let checks = [technical::CHECKS, continuity::CHECKS, clarity::CHECKS].concat();
-    let checks: Vec<_> = checks.into_iter().filter(|(code, _)| sequence.passes.contains(&code.pass())).collect();
+    let checks: Vec<_> = checks.into_iter().filter(|(code, _)| is_wanted(*code)).collect();
     let references = sequence.appearances();
     let all = readable(sequence);
 

@@ -4,6 +4,7 @@ mod asked;
 mod check;
 mod clarity;
 mod continuity;
+pub mod delivered;
 mod grade;
 mod inspect;
 mod measure;
@@ -13,6 +14,7 @@ mod suggest;
 mod summary;
 mod technical;
 
+pub use clarity::lettering::lettering;
 pub use grade::matching;
 pub use inspect::{Inspection, Sequence, Subject, inspect};
 pub use measure::{MEASURES_VERSION, Measures, measure};

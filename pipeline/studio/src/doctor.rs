@@ -25,6 +25,10 @@ pub fn doctor() -> Vec<Diagnosis> {
     diagnoses
         .push(diagnosis("Settings", settings::load().and(settings::path()).map(|path| path.display().to_string())));
     diagnoses.push(diagnosis("Models", count_models()));
+    // Without it only the voices are missed, which a cut then says.
+    let speech = shotlock_infer::piper::phonemes("en", "a")
+        .map_or_else(|error| error.message, |_| "spoken with eSpeak NG and Piper".into());
+    diagnoses.push(diagnosis("Voices", Ok(speech)));
     diagnoses.push(diagnosis("Presets", count_presets()));
     diagnoses
 }

@@ -1,6 +1,8 @@
 //! The one API. The window and the command line both call [`Studio`], so neither can do what the other cannot.
 
 mod brief;
+mod cache;
+mod cut;
 mod depth;
 mod doctor;
 mod dump;
@@ -37,6 +39,7 @@ use std::{
 };
 
 pub use brief::text_or_file;
+pub use cut::{say, voices};
 pub use doctor::doctor;
 pub use make::{MakeRequest, Making};
 pub use presets::{look_preset, look_presets, presets};
@@ -57,6 +60,7 @@ pub struct Studio {
     opened_ms: i64,
     known: Arc<tokio::sync::Mutex<status::Known>>,
     background: Arc<qc::Background>,
+    shown_cuts: Arc<cut::Shown>,
     /// Wakes the worker before its next look.
     host_freed: Arc<tokio::sync::Notify>,
 }

@@ -1,24 +1,29 @@
 //! Editing the look and the cast.
 
-use shotlock_media::{Decode, FrameReader, still};
+use std::path::PathBuf;
+
+use shotlock_media::{Decode, FrameReader, proxy, still};
 use shotlock_model::{
     Error, Result,
     history::Change,
     id::TakeId,
     look::{FrameUse, Look, LookEdit, Sheet, SheetEdit, StillsEdit, Swatch},
-    media::Still,
+    media::{Size, Still},
     shot::check_length,
     words::{self, non_empty},
 };
 
 use crate::{
-    Studio, blocking, settings,
+    Studio, blocking,
+    cache::kept,
+    settings,
     store::{self, Connection},
 };
 
 /// The most stills in the look or on a sheet.
 const MAX_STILLS: usize = 64;
 const PALETTE_COLOURS: usize = 8;
+const PALETTE_BOUNDS: Size = Size::new(160, 160);
 
 impl Studio {
     pub async fn edit_look(&self, edit: LookEdit) -> Result<Look> {
@@ -49,6 +54,7 @@ impl Studio {
     pub async fn edit_sheet(&self, edit: SheetEdit) -> Result<Sheet> {
         let name = sheet_name(&edit.name)?;
         check_length("description", edit.description.as_deref().unwrap_or_default())?;
+        edit.voice.as_deref().map_or(Ok(()), crate::cut::check_voice)?;
         let added = self.store_stills(&edit.stills).await?;
         let mut db = self.db.write().await?;
         let before = find_sheet(&mut db, &name).await?;
@@ -57,6 +63,7 @@ impl Studio {
             kind: edit.kind.unwrap_or(base.kind),
             description: edit.description.map_or(base.description, |description| description.trim().into()),
             stills: edited(&base.stills, &edit.stills, added)?,
+            voice: edit.voice.as_deref().map_or(base.voice, non_empty),
             name: base.name,
         };
         let summary = format!("{} the cast sheet {}", if before.is_some() { "Changed" } else { "Added" }, after.name);
@@ -106,15 +113,26 @@ impl Studio {
     /// The references' main colours, from dark to light.
     pub async fn palette(&self) -> Result<Vec<Swatch>> {
         let look = store::draft::look(&mut *self.db.read().await?).await?;
-        let mut paths = Vec::new();
-        for reference in &look.references {
-            paths.extend(self.picture(&reference.image, 0, 0).await.ok());
-        }
-        blocking(move || {
-            let pictures = paths.iter().map(|path| still::load(path)).collect::<Result<Vec<_>>>()?;
-            Ok(shotlock_media::main_colours(&pictures, PALETTE_COLOURS))
-        })
-        .await
+        let studio = self.clone();
+        blocking(move || Ok(studio.palette_of(&look.references))).await
+    }
+
+    /// It blocks. A reference that cannot be read is left out.
+    pub(crate) fn palette_of(&self, references: &[Still]) -> Vec<Swatch> {
+        let mut paths: Vec<_> =
+            references.iter().map(|reference| (&reference.image, self.media_path(&reference.image))).collect();
+        paths.retain(|(_, path)| path.is_file());
+        let key = shotlock_export::key_of(&Vec::from_iter(paths.iter().map(|(media, _)| media)));
+        let small = |path: &PathBuf| {
+            Some(image::load_from_memory(&proxy::jpeg_of_still(path, PALETTE_BOUNDS).ok()?).ok()?.to_rgb8())
+        };
+        let measure = || {
+            Ok(shotlock_media::main_colours(
+                &Vec::from_iter(paths.iter().flat_map(|(_, path)| small(path))),
+                PALETTE_COLOURS,
+            ))
+        };
+        kept(&self.cache_folder("measures").join(format!("{}-palette.json", key.to_hex())), measure).unwrap_or_default()
     }
 
     /// Makes a still of a take's frame, counted at the project's rate.

@@ -40,10 +40,9 @@ pub struct Making {
 impl Making {
     /// The project is `NAME.shotlock` beside the film. One that is there from before keeps the takes that still fit.
     pub async fn start(request: MakeRequest) -> Result<Self> {
-        crate::export::encoder_of(&crate::presets::platform(Some(&request.preset))?)?;
+        crate::export::deliveries(&request.preset, &request.output)?;
         parse_shots(&request.shot_list, request.rate.unwrap_or(Rate::FILM))?;
         settings::ffmpeg()?;
-        crate::export::check_film_name(&request.output)?;
         if same_file::is_same_file(&request.shot_list, &request.output).unwrap_or(false) {
             return Err(
                 Error::bad_input("this is the shot list. Give the film another name.").about(request.output.display())

@@ -67,6 +67,7 @@ impl Studio {
             opened_ms: crate::now_ms(),
             known: Arc::default(),
             background: Arc::default(),
+            shown_cuts: Arc::default(),
             host_freed: Arc::default(),
         })
     }

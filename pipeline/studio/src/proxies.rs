@@ -74,27 +74,38 @@ impl Studio {
         name: &str,
         make: impl FnOnce(&Path) -> Result<()> + Send + 'static,
     ) -> Result<PathBuf> {
-        // A link in someone else's project must not show a file from outside it.
-        if !fs::symlink_metadata(self.media_path(media)).is_ok_and(|file| file.is_file()) {
+        if !is_plain_file(&self.media_path(media)) {
             return Err(Error::not_found("The file is missing from the project's media folder."));
         }
-        let path = self.cache_folder("proxies").join(format!("{}-{name}", media.hash()));
-        let is_made = |path: &Path| fs::symlink_metadata(path).is_ok_and(|file| file.is_file());
-        if is_made(&path) {
-            return Ok(path);
-        }
-        let turn = makers.acquire().await;
-        blocking(move || {
-            // The work goes on where its request is dropped, so the turn goes with it.
-            let _turn = turn;
-            if is_made(&path) { Ok(path) } else { make(&path).map(|()| path) }
-        })
-        .await
+        made(makers, self.cache_folder("proxies").join(format!("{}-{name}", media.hash())), make).await
     }
 }
 
+/// A link in someone else's project must not show a file from outside it.
+pub(crate) fn is_plain_file(path: &Path) -> bool {
+    fs::symlink_metadata(path).is_ok_and(|file| file.is_file())
+}
+
+/// `path`, once it is there.
+pub(crate) async fn made(
+    makers: &'static Semaphore,
+    path: PathBuf,
+    make: impl FnOnce(&Path) -> Result<()> + Send + 'static,
+) -> Result<PathBuf> {
+    if is_plain_file(&path) {
+        return Ok(path);
+    }
+    let turn = makers.acquire().await;
+    blocking(move || {
+        // The work goes on where its request is dropped, so the turn goes with it.
+        let _turn = turn;
+        if is_plain_file(&path) { Ok(path) } else { make(&path).map(|()| path) }
+    })
+    .await
+}
+
 /// A square, so that an upright picture is no taller than a wide one is wide.
-fn bounds(width: u32) -> Size {
+pub(crate) fn bounds(width: u32) -> Size {
     let side = WIDTHS.into_iter().find(|&side| side >= width).unwrap_or(WIDTHS[WIDTHS.len() - 1]);
     Size::new(side, side)
 }

@@ -6,6 +6,7 @@ use include_dir::{Dir, include_dir};
 use serde::Deserialize;
 use shotlock_model::{
     Error, Result,
+    cut::Edit,
     error::AtPath,
     history::{Change, shot_changes},
     id::ShotId,
@@ -19,7 +20,7 @@ use shotlock_model::{
     words,
 };
 
-use crate::{Studio, presets, staging::Staging, toml_file};
+use crate::{Studio, dump, presets, staging::Staging, toml_file};
 
 static SAMPLES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../assets/samples");
 const SAMPLE_FILE: &str = "sample.toml";
@@ -70,6 +71,7 @@ struct ShotEntry {
     id: Option<ShotId>,
     scene: Option<String>,
     sentence: String,
+    line: Option<String>,
     notes: Option<String>,
     #[serde(default)]
     footage: bool,
@@ -137,8 +139,8 @@ impl StarterFile {
         }
     }
 
-    /// The draft to start with, and the shot list once the first plates are corrected.
-    fn stage(&self, staging: &mut Staging, rate: Rate) -> Result<(Draft, Vec<Shot>)> {
+    /// The draft to start with, the shot list once the first plates are corrected, and the cuts.
+    fn stage(&self, staging: &mut Staging, rate: Rate) -> Result<(Draft, Vec<Shot>, Vec<Edit>)> {
         let unpacked = staging.scratch().path().to_owned();
         let folder = unpacked.join(self.sample.map_or(Path::new(""), Dir::path));
         if let Some(sample) = self.sample {
@@ -157,7 +159,13 @@ impl StarterFile {
         };
         for SheetEntry { name, kind, description, stills } in &self.cast {
             let stills = stills.iter().map(&mut still).collect::<Result<_>>()?;
-            draft.cast.push(Sheet { name: name.clone(), kind: *kind, description: description.clone(), stills });
+            draft.cast.push(Sheet {
+                name: name.clone(),
+                kind: *kind,
+                description: description.clone(),
+                stills,
+                voice: None,
+            });
         }
         let mut corrected = Vec::new();
         for (entry, unused) in
@@ -172,12 +180,18 @@ impl StarterFile {
             let first_image = entry.first_plate.as_ref().map(&mut still).transpose()?.map(|first| first.image);
             let first_plate = plate.clone().map(|plate| Still { image: first_image.unwrap_or(plate.image), ..plate });
             let shot = Shot::new(entry.id.clone().unwrap_or(unused), &entry.sentence, rate);
-            let shot =
-                Shot { scene: entry.scene.clone(), notes: entry.notes.clone(), footage: entry.footage, plate, ..shot };
+            let shot = Shot {
+                scene: entry.scene.clone(),
+                line: entry.line.clone(),
+                notes: entry.notes.clone(),
+                footage: entry.footage,
+                plate,
+                ..shot
+            };
             draft.shots.push(Shot { plate: first_plate, ..shot.clone() });
             corrected.push(shot);
         }
-        Ok((draft, corrected))
+        Ok((draft, corrected, dump::cuts::read(&folder, rate, staging)?.unwrap_or_default()))
     }
 }
 
@@ -186,7 +200,7 @@ impl Studio {
     pub(crate) async fn fill_from(&self, file: StarterFile) -> Result<()> {
         let (rate, is_sample, summary) =
             (self.project().await?.rate, file.sample.is_some(), format!("Started from {}", file.title));
-        let ((draft, corrected), staging) = self.stage(move |staging| file.stage(staging, rate)).await?;
+        let ((draft, corrected, cuts), staging) = self.stage(move |staging| file.stage(staging, rate)).await?;
         staging.store().await?;
         let mut changes = shot_changes(&[], &draft.shots);
         changes.push(Change::Look { before: Look::default(), after: draft.look });
@@ -194,6 +208,11 @@ impl Studio {
             name: sheet.name.clone(),
             before: None,
             after: Some(sheet),
+        }));
+        changes.extend(cuts.into_iter().map(|edit| Change::Cut {
+            name: edit.name.clone(),
+            before: None,
+            after: Some(edit.into()),
         }));
         self.commit_edit(self.db.write().await?, summary, changes).await?;
         if is_sample {

@@ -26,6 +26,14 @@ impl Studio {
             for take in store::takes::every(db).await? {
                 users.entry(take.media).or_default().push(format!("take {} of shot {}", take.id, take.shot));
             }
+            for edit in store::draft::cuts(db).await? {
+                for (_, asset) in edit.assets() {
+                    users
+                        .entry(asset.media.clone())
+                        .or_default()
+                        .push(format!("{} in the cut {}", asset.name, edit.name));
+                }
+            }
             (damage, users)
         };
         let (studio, progress) = (self.clone(), progress.clone());

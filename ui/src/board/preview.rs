@@ -9,7 +9,7 @@ use web_sys::PointerEvent;
 use super::{live_shot::LiveShot, state::Board};
 use crate::{
     engine,
-    frames::Monitor,
+    frames::{Monitor, Moving},
     kit::Picture,
     media,
     state::{app, every, put},
@@ -80,7 +80,8 @@ fn moving_picture(board: Board, shot: LiveShot, media: MediaId, width_px: u32) -
         Some(across) => ((across * f64::from(frames)) as u32).min(frames - 1),
         None => played.get() as u32 % frames,
     });
-    let frame = Signal::derive(move || take.get().map(|(take, first_frame)| (take, first_frame + offset.get())));
+    let frame =
+        Signal::derive(move || take.get().map(|(take, first_frame)| (Moving::Take(take), first_frame + offset.get())));
     view! {
         <Monitor frame width=width_px />
         <div class="board-playhead" style:width=move || format!("{}%", (offset.get() + 1) * 100 / frames)></div>

@@ -117,7 +117,9 @@ fn frame_of(finding: &Finding, take: &Take) -> u32 {
 fn follow(finding: &Finding) {
     let finding = finding.clone();
     spawn_local(async move {
-        let (Some(shot), Some(take)) = (finding.shot.clone(), finding.take) else { return };
+        let (Some(shot), Some(take)) = (finding.shot.clone(), finding.take) else {
+            return app().room.set(shotlock_model::keys::Room::Cut);
+        };
         let take = attempt(engine::take(take)).await;
         app().review(shot, take.map(|take| (take.id, frame_of(&finding, &take))));
     });
@@ -191,7 +193,7 @@ fn Card(finding: Finding, take: Memo<Option<Take>>) -> impl IntoView {
                 {is_waived.then(|| view! { <Badge icon=icons::LuStamp tone=Tone::Info label="Waived" /> })}
             </div>
             <p class="selectable">{finding.message}</p>
-            <div class="check-evidence">
+            <div class="check-evidence" hidden=finding.take.is_none()>
                 <figure>
                     <div class="check-frame"><Picture src=frame whole=true />{outline}</div>
                     <figcaption>{caption}</figcaption>
@@ -203,7 +205,7 @@ fn Card(finding: Finding, take: Memo<Option<Take>>) -> impl IntoView {
             {finding.waived.map(|reason| view! { <p class="check-remedy check-waiver"><Icon icon=icons::LuStamp /><span class="selectable">{reason}</span></p> })}
             <div class="row check-verbs">
                 {remedies}
-                <Button label="Show in Review" icon=icons::LuClapperboard action=Action::Open show_keys=true />
+                <Button label=if finding.take.is_some() { "Show in Review" } else { "Show in the cut" } icon=icons::LuClapperboard action=Action::Open show_keys=true />
                 <Button label=verb action show_keys=true />
             </div>
         </article>

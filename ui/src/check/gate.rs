@@ -21,9 +21,17 @@ pub struct Obstacles {
 }
 
 impl Obstacles {
-    pub fn of(status: &Status) -> Self {
+    /// Of the shots in `cut`, or of all.
+    pub fn of(status: &Status, cut: Option<&Cut>) -> Self {
+        let used =
+            cut.map(|cut| cut.items.iter().flat_map(|item| &item.shot).collect::<std::collections::HashSet<_>>());
         let shots = |test: fn(&ShotStatus) -> bool| {
-            status.shots.iter().filter(|each| test(each)).map(|each| each.shot.id.clone()).collect()
+            status
+                .shots
+                .iter()
+                .filter(|each| test(each) && used.as_ref().is_none_or(|used| used.contains(&each.shot.id)))
+                .map(|each| each.shot.id.clone())
+                .collect()
         };
         Self {
             unpicked: shots(|each| each.pick.is_none()),
@@ -40,8 +48,11 @@ impl Obstacles {
 
 /// Its children are buttons.
 #[component]
-pub fn Gate(#[prop(optional)] children: Option<ChildrenFn>) -> impl IntoView {
-    let obstacles = app().select(Obstacles::of);
+pub fn Gate(
+    #[prop(optional)] obstacles: Option<Memo<Obstacles>>,
+    #[prop(optional)] children: Option<ChildrenFn>,
+) -> impl IntoView {
+    let obstacles = obstacles.unwrap_or_else(|| app().select(|status| Obstacles::of(status, None)));
     move || {
         let obstacles = obstacles.get();
         let closed = obstacles.close_the_gate();

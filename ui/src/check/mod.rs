@@ -130,13 +130,20 @@ fn Toolbar(has_picks: Memo<bool>) -> impl IntoView {
     let presets = RwSignal::new(Vec::new());
     spawn_local(async move {
         let all = attempt(engine::presets()).await.unwrap_or_default();
-        presets.try_set(all.into_iter().map(|preset| (preset.name, preset.title)).collect());
+        presets.try_set(
+            all.into_iter()
+                .filter(|preset| preset.document.is_none())
+                .map(|preset| (preset.name, preset.title))
+                .collect(),
+        );
     });
     let one_pass = Pass::ALL.iter().map(|&pass| (pass.to_string(), format!("{} only", results::title(pass))));
     let passes: Vec<_> = [(String::new(), "All passes".to_owned())].into_iter().chain(one_pass).collect();
 
     let run = move |passes, flag| match has_picks.get() {
-        true => start_work(Task::Qc(QcRequest { preset: Some(preset.get()), passes, flag })),
+        true => {
+            start_work(Task::Qc(QcRequest { preset: Some(preset.get()), passes, flag, cut: Some(app().cut.get()) }))
+        }
         false => toast::say("Pick a take first: QC looks at the picks."),
     };
     let none_fail = Memo::new(move |_| !app().order.read().iter().any(|shot| check.results.read().is_failing(shot)));

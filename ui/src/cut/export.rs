@@ -2,45 +2,71 @@
 
 use std::path::Path;
 
-use leptos::{prelude::*, task::spawn_local};
+use leptos::prelude::*;
 use shotlock_model::{api::*, words::non_empty};
 
 use crate::{
     check::gate::{Gate, Obstacles},
-    engine,
-    kit::{Button, Dialog, Field, PathField, Segmented, Select, Style},
-    state::{app, attempt, start_work},
+    kit::{Button, Dialog, Icon, PathField, Segmented, Style, icons},
+    state::{app, start_work},
 };
 
 const MOST_NAME_CHARS: usize = 60;
 
+/// `shown_as` is the preset of the preview.
 #[component]
-pub fn ExportDialog(close: Callback<()>) -> impl IntoView {
-    let gate_closed = app().select(|status| Obstacles::of(status).close_the_gate());
-    let last = match untrack(|| app().work(TaskKind::Export)).map(|work| work.task) {
-        Some(Task::Export(request)) => request,
+pub fn ExportDialog(
+    cut: String,
+    shown_as: String,
+    mut presets: Vec<Preset>,
+    obstacles: Memo<Obstacles>,
+    close: Callback<()>,
+) -> impl IntoView {
+    let mut last = match untrack(|| app().work(TaskKind::Export)).map(|work| work.task) {
+        Some(Task::Export(request)) if request.cut.as_ref() == Some(&cut) => request,
         _ => ExportRequest { preset: DEFAULT_PRESET.into(), ..ExportRequest::default() },
+    };
+    presets.sort_by_key(|preset| (preset.name != DEFAULT_PRESET, preset.title.clone()));
+    let title = if cut == MAIN_CUT { "Export the film".into() } else { format!("Export the cut {cut}") };
+    let (cut, presets) = (StoredValue::new(cut), StoredValue::new(presets));
+    let usual = move |names: &str, draft| {
+        usual_name(&cut.read_value(), presets.read_value().iter().find(|it| it.name == names), draft)
     };
     let exports = app().status.read_untracked().as_ref().map(|status| Path::new(&status.root).join("exports"));
     let last_path = last.output.strip_prefix(exports.unwrap_or_default()).unwrap_or(&last.output);
-    let last_name = usual_name(&last.preset, last.draft);
-    let (preset, path) = (RwSignal::new(last.preset), RwSignal::new(last_path.display().to_string()));
-    let draft = RwSignal::new(gate_closed.get_untracked());
-    let presets = RwSignal::new(Vec::<Preset>::new());
-    spawn_local(async move {
-        let all = attempt(engine::presets()).await.unwrap_or_default();
-        presets.try_set(all.into_iter().filter(|preset| preset.encoder.is_some()).collect());
-    });
-    let options = Signal::derive(move || {
-        presets.read().iter().map(|each| (each.name.clone(), each.title.clone())).collect::<Vec<_>>()
-    });
-    let about_preset =
-        move || presets.read().iter().find(|each| each.name == *preset.read()).map(|each| each.source.clone());
+    let (last_name, path) = (usual(&last.preset, last.draft), RwSignal::new(last_path.display().to_string()));
+    if shown_as != DEFAULT_PRESET {
+        last.preset = shown_as;
+    }
+    let chosen = RwSignal::new(Vec::from_iter(last.preset.split(',').map(str::to_owned)));
+    let draft = RwSignal::new(obstacles.read_untracked().close_the_gate());
+    let tick = move |Preset { name, title, source, .. }| {
+        let name = StoredValue::new(name);
+        let is_chosen = move || chosen.read().contains(&name.read_value());
+        let toggle = move |event| {
+            let mut chosen = chosen.write();
+            chosen.retain(|other| *other != *name.read_value());
+            chosen.extend(event_target_checked(&event).then(|| name.get_value()));
+        };
+        view! {
+            <label class="checkbox" title=source data-preset=name.get_value()>
+                <input type="checkbox" prop:checked=is_chosen on:change=toggle /><Icon icon=icons::LuCheck /><span class="clip">{title}</span>
+            </label>
+        }
+    };
+    let group = move |label: &'static str, belongs: fn(&Preset) -> bool| {
+        let ticks = presets.get_value().into_iter().filter(belongs).map(tick).collect_view();
+        view! { <div class="field" role="group" aria-label=label><span class="field-label">{label}</span><div class="cut-presets">{ticks}</div></div> }
+    };
     let about_draft = move || match draft.get() {
         true => "Takes stand in for missing picks, QC is skipped, and the picture is marked DRAFT.",
         false => "Runs QC first. It needs a pick for every shot and no open error.",
     };
-    let name = Memo::new(move |_| usual_name(&preset.read(), draft.get()));
+    let about_file = move || match chosen.read().len() {
+        0 | 1 => "A name alone goes in the project's exports folder. A file of that name is replaced.",
+        _ => "Each preset adds its own name and ending to this.",
+    };
+    let name = Memo::new(move |_| usual(&chosen.read().join(","), draft.get()));
     // The name follows the other choices, until a person gives one of their own.
     Effect::new(move |before: Option<String>| {
         let typed = path.get_untracked();
@@ -55,46 +81,46 @@ pub fn ExportDialog(close: Callback<()>) -> impl IntoView {
     let choice = Signal::derive(move || Choice::Save { title: "Export the film".into(), name: name.get() });
     let export = move || {
         let mut output = PathBuf::from(non_empty(&path.read_untracked()).unwrap_or_else(|| name.get_untracked()));
-        if output.extension().is_none() {
-            output.set_extension("mp4");
+        if let Some(usual) = Path::new(&name.get_untracked()).extension().filter(|_| output.extension().is_none()) {
+            output.set_extension(usual);
         }
+        let preset = chosen.read_untracked().join(",");
         start_work(Task::Export(ExportRequest {
-            preset: preset.get_untracked(),
+            preset,
             output,
-            cut: None,
+            cut: Some(cut.get_value()),
             draft: draft.get_untracked(),
         }));
         close.run(());
     };
     view! {
-        <Dialog title="Export the film" class="cut-export" on_close=close on_submit=export>
-            <Gate />
+        <Dialog title class="cut-export" on_close=close on_submit=export>
+            <Gate obstacles />
             <div class="field">
                 <div class="row"><Segmented label="Final or draft" options=vec![(false, "Final"), (true, "Draft")] value=draft /></div>
                 <span class="field-help">{about_draft}</span>
             </div>
-            <Field label="Preset">
-                <Select label="Preset" options value=preset on_change=move |name| preset.set(name) />
-                <span class="field-help">{about_preset}</span>
-            </Field>
+            {group("Films", |preset| preset.encoder.is_some())}
+            {group("For editors and pitches", |preset| preset.document.is_some())}
             <div class="field">
                 <PathField label="File" value=path choice />
-                <span class="field-help">"A name alone goes in the project's exports folder. A file of that name is replaced."</span>
+                <span class="field-help">{about_file}</span>
             </div>
             <footer>
                 <Button label="Cancel" on:click=move |_| close.run(()) />
-                <Button label=move || if draft.get() { "Export a draft" } else { "Export" } style=Style::Primary submit=true attr:autofocus=true />
+                <Button label=move || if draft.get() { "Export a draft" } else { "Export" } style=Style::Primary submit=true disabled=Signal::derive(move || chosen.read().is_empty()) attr:autofocus=true />
             </footer>
         </Dialog>
     }
 }
 
-/// From the title, and such that a draft or another preset does not replace the master.
-fn usual_name(preset: &str, draft: bool) -> String {
+/// From the title, and such that a draft or another cut or preset does not replace the master. Several presets are `None`.
+fn usual_name(cut: &str, preset: Option<&Preset>, draft: bool) -> String {
     let title: String = app().project.read_untracked().title.to_lowercase().chars().take(MOST_NAME_CHARS).collect();
     let mut words: Vec<_> = title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     words.extend(words.is_empty().then_some("film"));
-    words.extend((preset != DEFAULT_PRESET).then_some(preset));
+    words.extend((cut != MAIN_CUT).then_some(cut));
+    words.extend(preset.map(|preset| preset.name.as_str()).filter(|&name| name != DEFAULT_PRESET));
     words.extend(draft.then_some("draft"));
-    format!("{}.mp4", words.join("-"))
+    format!("{}.{}", words.join("-"), preset.and_then(|preset| preset.extensions().first()).unwrap_or(&"mp4"))
 }

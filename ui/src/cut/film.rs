@@ -1,4 +1,4 @@
-//! The film that the last export wrote, playing from its file.
+//! What the last export wrote, playing from its file where it is a film.
 
 use leptos::{html, prelude::*, task::spawn_local};
 use shotlock_model::{api::*, keys::Action, words::count};
@@ -11,8 +11,9 @@ use crate::{
 };
 
 #[component]
-pub fn Film(work: u32, report: ExportReport, #[prop(into)] close: Callback<()>) -> impl IntoView {
-    let (video, unplayable) = (NodeRef::<html::Video>::new(), RwSignal::new(false));
+pub fn Film(work: u32, reports: Vec<ExportReport>, #[prop(into)] close: Callback<()>) -> impl IntoView {
+    let report = ExportReport::foremost(&reports)?.clone();
+    let (video, unplayable) = (NodeRef::<html::Video>::new(), RwSignal::new(!report.is_playable()));
     answer_keys(video, report.fps.seconds(1));
     actions::on(Action::Back, move || close.run(()));
     // Without a decoder for the picture, a browser may play the sound alone and report no error.
@@ -20,7 +21,17 @@ pub fn Film(work: u32, report: ExportReport, #[prop(into)] close: Callback<()>) 
         _ = unplayable.try_set(video.try_get_untracked().flatten().is_some_and(|video| video.video_width() == 0))
     };
     let path = PathBuf::from(&report.path);
-    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let name_of = |path: &String| PathBuf::from(path).file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let (name, src) = (name_of(&report.path), report.is_playable().then(|| media::film(work)));
+    let others = reports.iter().map(|it| &it.path).filter(|&other| *other != report.path).chain(&report.beside);
+    let others: Vec<_> = others.map(|other| view! { <li>{name_of(other)}</li> }).collect();
+    let others = (!others.is_empty()).then(|| view! { <dt>"With"</dt><dd class="selectable"><ul>{others}</ul></dd> });
+    let mut warnings = Vec::new();
+    reports
+        .iter()
+        .flat_map(|it| &it.warnings)
+        .for_each(|text| warnings.extend((!warnings.contains(text)).then(|| text.clone())));
+    let verdict = (report.is_film && !report.findings.iter().any(Finding::needs_attention)).then_some("Passed");
     let facts = [
         ("Length", format!("{}, {}", format::length(report.seconds), count(report.frames as usize, "frame"))),
         ("Picture", format!("{}x{} at {} fps", report.width, report.height, report.fps.label())),
@@ -30,13 +41,20 @@ pub fn Film(work: u32, report: ExportReport, #[prop(into)] close: Callback<()>) 
     ];
     let model = |Credit { generator, model, licence, .. }: &Credit| view! { <li title=model.clone()>{generator.clone()}<span class="muted">": "{licence.name.clone()}</span></li> };
     let models = (!report.models.is_empty()).then(|| view! { <dt>"Made with"</dt><dd class="selectable"><ul>{report.models.iter().map(model).collect_view()}</ul></dd> });
-    let why = "AV1 needs a decoder that this system may not have. The film was written: open it from its folder in another player.";
-    view! {
+    let (icon, title, why) = match src {
+        Some(_) => (
+            icons::LuVideoOff,
+            "The window cannot play this file",
+            "AV1 needs a decoder that this system may not have. The film was written: open it from its folder in another player.",
+        ),
+        None => (icons::LuFileCheck, "The file is written", "It is for another program. Open it from its folder."),
+    };
+    Some(view! {
         <div class="cut-film">
             <div class="cut-stage">
                 <video
                     node_ref=video
-                    src=media::film(work)
+                    src=src
                     aria-label="The exported film"
                     crossorigin="anonymous"
                     controls
@@ -45,7 +63,7 @@ pub fn Film(work: u32, report: ExportReport, #[prop(into)] close: Callback<()>) 
                     on:loadeddata=check_picture
                     on:error=move |_| _ = unplayable.try_set(true)
                 ></video>
-                <Show when=move || unplayable.get()><EmptyState icon=icons::LuVideoOff title="The window cannot play this file" text=why /></Show>
+                <Show when=move || unplayable.get()><EmptyState icon title text=why /></Show>
             </div>
             <section class="cut-result stack" aria-label="The export">
                 <div class="row" data-tone="good">
@@ -54,13 +72,13 @@ pub fn Film(work: u32, report: ExportReport, #[prop(into)] close: Callback<()>) 
                     {report.draft.then(|| view! { <Badge icon=icons::LuPencilLine tone=Tone::Warning label="Draft" /> })}
                 </div>
                 <h2 class="selectable">{name}</h2>
-                <dl class="figures">{facts.map(|(name, value)| view! { <dt>{name}</dt><dd class="selectable">{value}</dd> })}{models}</dl>
-                {report.warnings.into_iter().map(|text| view! { <Banner tone=Tone::Warning text /> }).collect_view()}
+                <dl class="figures">{facts.map(|(name, value)| view! { <dt>{name}</dt><dd class="selectable">{value}</dd> })}{verdict.map(|it| view! { <dt>"Its QC"</dt><dd>{it}</dd> })}{others}{models}</dl>
+                {warnings.into_iter().map(|text| view! { <Banner tone=Tone::Warning text /> }).collect_view()}
                 <Button label="Show in its folder" icon=icons::LuFolderOpen on:click=|_| spawn_local(async { _ = attempt(engine::reveal_film()).await }) />
                 <Button label="Back to the cut" style=Style::Quiet action=Action::Back show_keys=true />
             </section>
         </div>
-    }
+    })
 }
 
 fn answer_keys(video: NodeRef<html::Video>, frame_seconds: f64) {

@@ -1,69 +1,102 @@
-//! The Cut room: the picks in order, and their export.
+//! The Cut room: the timeline, its titles and sound, and the export.
 
+mod bench;
+mod drag;
+mod edits;
 mod export;
 mod film;
-mod reel;
+mod inspector;
+mod item;
+mod lanes;
 mod screen;
 mod timeline;
+mod toolbar;
 mod viewer;
 
-use leptos::prelude::*;
-use shotlock_model::{ErrorCode, api::*, keys::Action, words::count};
+use std::sync::Arc;
 
-use self::reel::{Playhead, Reel};
+use leptos::{prelude::*, task::spawn_local};
+use shotlock_model::{ErrorCode, api::*, keys::Action};
+
+use self::bench::Bench;
+pub use self::inspector::voice_options;
 use crate::{
     check::gate::{Gate, Obstacles},
-    engine, format,
-    kit::{Banner, Button, EmptyState, IconButton, Segmented, Tone, WorkProgress, icons},
+    engine,
+    kit::{Banner, Button, DropZone, EmptyState, IconButton, Segmented, Tone, WorkProgress, icons},
     shell::Opens,
-    state::{app, put, query},
+    state::{app, attempt, put, query},
 };
 
 #[component]
 pub fn CutRoom() -> impl IntoView {
-    let cut = query(engine::cut);
-    let reel = Memo::new(move |_| cut.get().map(Reel::from).unwrap_or_default());
+    let (preset, (presets, set_presets)) = (RwSignal::new(DEFAULT_PRESET.to_owned()), signal(Vec::new()));
+    spawn_local(async move { _ = set_presets.try_set(attempt(engine::presets()).await.unwrap_or_default()) });
     let export = Memo::new(|_| app().work(TaskKind::Export).map(|work| (work.id, work.outcome)));
-    let film = Memo::new(move |_| match export.get()? {
-        (work, Some(Outcome::Exported(report))) => Some((work, report)),
-        _ => None,
+    let reply = query(move || {
+        // Fetching a voice changes the cut, and nothing in the project.
+        export.track();
+        let asking = engine::cut(app().cut.get(), preset.get());
+        async { asking.await.map(Arc::new) }
     });
-    let show_film = RwSignal::new(false);
-    Effect::new(move || put(show_film, film.read().is_some()));
-    let has_takes = Memo::new(move |_| reel.read().items.iter().any(|item| item.source.is_some()));
-    let loaded = Memo::new(move |_| cut.read().is_some());
-    let body = move || match film.get().filter(|_| show_film.get()) {
-        Some((work, report)) => view! { <film::Film work report close=move || show_film.set(false) /> }.into_any(),
-        None if has_takes.get() => view! { <Bench reel /> }.into_any(),
-        None => loaded.get().then(nothing_to_cut).into_any(),
-    };
-    let running = Signal::derive(move || matches!(*export.read(), Some((_, None))));
-    view! {
-        <div class="cut">
-            <div class="toolbar">
-                <Show when=move || film.read().is_some()>
-                    <Segmented label="View" options=vec![(false, "Cut"), (true, "Exported film")] value=show_film />
-                </Show>
-                <span class="cut-summary muted figures clip">{summary}</span>
-                <div class="grow"><WorkProgress kind=TaskKind::Export /></div>
-                <Button label="Export…" icon=icons::LuUpload action=Action::Export disabled=Signal::derive(move || running.get() || !has_takes.get()) />
-            </div>
-            {move || match export.get() {
-                Some((work, Some(Outcome::Failed(error)))) if error.code != ErrorCode::Cancelled => Some(view! { <Refusal work error /> }),
-                _ => None,
-            }}
-            {body}
-            <Opens action=Action::Export dialog=|close| view! { <export::ExportDialog close /> } />
-        </div>
+    let is_loaded = Memo::new(move |_| reply.read().is_some() && !presets.read().is_empty());
+    move || {
+        is_loaded.get().then(|| reply.get_untracked()).flatten().map(|first| {
+            let view = Memo::new(move |_| reply.get().unwrap_or_else(|| first.clone()));
+            view! { <Room view export preset presets /> }
+        })
     }
 }
 
-fn summary() -> Option<String> {
-    let status = app().status.get()?;
-    let Project { size, rate, target_seconds, .. } = status.project;
-    let target = target_seconds.map(|seconds| format!(" of {}", format::length(seconds))).unwrap_or_default();
-    let (shots, length) = (count(status.shots.len(), "shot"), format::length(rate.seconds(status.frames)));
-    Some(format!("{shots}  ·  {length}{target}  ·  {size} at {} fps", rate.label()))
+#[component]
+fn Room(
+    view: Memo<Arc<CutView>>,
+    export: Memo<Option<(u32, Option<Outcome>)>>,
+    preset: RwSignal<String>,
+    presets: ReadSignal<Vec<Preset>>,
+) -> impl IntoView {
+    let bench = Bench::new(view);
+    let name = Memo::new(move |_| view.read().cut.name.clone());
+    Effect::new(move || put(app().cut, name.get()));
+    let written = Memo::new(move |_| match export.get()? {
+        (work, Some(Outcome::Exported(reports))) => Some((work, reports)),
+        _ => None,
+    });
+    let show_film = RwSignal::new(false);
+    Effect::new(move || put(show_film, written.read().is_some()));
+    let has_takes = app().select(|status| status.shots.iter().any(|each| each.takes > 0));
+    let has_any = Memo::new(move |_| {
+        has_takes.get() || view.read().cut.items.iter().any(|item| item.source.is_some() || item.shot.is_none())
+    });
+    let body = move || match written.get().filter(|_| show_film.get()) {
+        Some((work, reports)) => view! { <film::Film work reports close=move || show_film.set(false) /> }.into_any(),
+        None if has_any.get() => view! { <Workplace bench /> }.into_any(),
+        None => nothing_to_cut().into_any(),
+    };
+    let running = Signal::derive(move || matches!(*export.read(), Some((_, None))));
+    let obstacles = app().select(move |status| Obstacles::of(status, Some(&view.read().cut)));
+    view! {
+        <div class="cut">
+            <div class="toolbar">
+                <Show when=move || written.read().is_some()>
+                    <Segmented label="View" options=vec![(false, "Cut"), (true, "Exported")] value=show_film />
+                </Show>
+                <Show when=move || has_any.get() && !show_film.get()><toolbar::Tools bench preset presets /></Show>
+                <div class="grow"><WorkProgress kind=TaskKind::Export /></div>
+                <Button label="Export…" icon=icons::LuUpload action=Action::Export disabled=running />
+            </div>
+            {move || match export.get() {
+                Some((work, Some(Outcome::Failed(error)))) if error.code != ErrorCode::Cancelled => Some(view! { <Refusal work error obstacles /> }),
+                _ => None,
+            }}
+            {body}
+            <Opens action=Action::NewCut dialog=move |close| view! { <toolbar::NewCut bench close /> } />
+            <Opens
+                action=Action::Export
+                dialog=move |close| view! { <export::ExportDialog cut=name.get() shown_as=preset.get() presets=presets.get() obstacles close /> }
+            />
+        </div>
+    }
 }
 
 fn nothing_to_cut() -> impl IntoView {
@@ -75,27 +108,30 @@ fn nothing_to_cut() -> impl IntoView {
 }
 
 #[component]
-fn Bench(reel: Memo<Reel>) -> impl IntoView {
-    let playhead = Playhead::new(reel);
+fn Workplace(bench: Bench) -> impl IntoView {
+    edits::answer_keys(bench);
     view! {
-        <viewer::Viewer playhead />
-        <timeline::Timeline playhead />
+        <DropZone class="cut-workplace" hint="Add as music, an effect, captions, a logo, a font or a LUT" on_drop=move |files| bench.add_files(files)>
+            <viewer::Viewer bench />
+            <timeline::Timeline bench />
+        </DropZone>
     }
 }
 
 /// Why the last export wrote no film. The gate's refusal goes once its cause has.
 #[component]
-fn Refusal(work: u32, error: shotlock_model::Error) -> impl IntoView {
+fn Refusal(work: u32, error: shotlock_model::Error, obstacles: Memo<Obstacles>) -> impl IntoView {
     thread_local! {
         static DISMISSED: ArcRwSignal<Option<u32>> = ArcRwSignal::new(None);
     }
     let dismissed = RwSignal::from(DISMISSED.with(Clone::clone));
-    let by_the_gate = matches!(error.code, ErrorCode::NoPick | ErrorCode::OpenError);
-    let gate_closed = app().select(|status| Obstacles::of(status).close_the_gate());
+    let gate_closed = Memo::new(move |_| obstacles.read().close_the_gate());
+    let by_the_gate =
+        error.code == ErrorCode::NoPick || error.code == ErrorCode::OpenError && error.message.starts_with("QC");
     let dismiss =
         move || view! { <IconButton icon=icons::LuX label="Dismiss" on:click=move |_| dismissed.set(Some(work)) /> };
     let banner = move || match by_the_gate {
-        true => gate_closed.get().then(|| view! { <Gate>{dismiss}</Gate> }).into_any(),
+        true => gate_closed.get().then(|| view! { <Gate obstacles>{dismiss}</Gate> }).into_any(),
         false => view! { <Banner tone=Tone::Bad text=error.message.clone()>{dismiss}</Banner> }.into_any(),
     };
     view! { <div class="cut-refusal" hidden=move || dismissed.get() == Some(work)>{banner}</div> }

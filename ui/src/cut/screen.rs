@@ -1,57 +1,93 @@
-//! The cut's picture, and the clock that moves its playhead.
+//! The cut's picture and sound, and the clock that moves its playhead.
 
 use leptos::prelude::*;
-use shotlock_model::id::TakeId;
+use shotlock_model::cut::{CaptionMode, PREVIEW_FRAMES};
 
-use super::reel::{Playhead, rate};
+use super::bench::{Bench, rate};
 use crate::{
-    frames::{Monitor, before_next_paint},
-    kit::Picture,
+    frames::{Feeding, Monitor, Moving, before_next_paint},
+    kit::{EmptyState, Spinner, icons},
     media,
     review::clock::{Clock, Motion},
+    sound::Sound,
     state::put,
 };
 
 const WIDTH_PX: u32 = 1280;
 
 #[component]
-pub fn Screen(playhead: Playhead) -> impl IntoView {
-    run_clock(playhead);
-    let Playhead { reel, frame, index, speed } = playhead;
-    let shown = Signal::derive(move || reel.read().take_frame(frame.get()));
-    let upcoming = Signal::derive(move || -> Vec<(TakeId, u32)> {
-        let (reel, stride) = (reel.read(), speed.get() as i32);
-        let ahead = [1, 2].map(|steps| frame.get().saturating_add_signed(steps * stride));
-        ahead.into_iter().chain([reel.start_of(index.get() + 1)]).filter_map(|frame| reel.take_frame(frame)).collect()
+pub fn Screen(bench: Bench) -> impl IntoView {
+    let (Bench { view, frame, speed, .. }, feeding) = (bench, RwSignal::new(Feeding::Waiting));
+    let is_waiting = Memo::new(move |_| *feeding.read() == Feeding::Waiting);
+    run_clock(bench, is_waiting);
+    let picture_of = move |frame: u32| {
+        let view = view.read();
+        let index = view.cut.index_at(frame);
+        let item = view.cut.items.get(index)?;
+        Some((Moving::Scene(view.keys[index]), (frame - item.start).min(item.frames - 1)))
+    };
+    let upcoming = Signal::derive(move || {
+        let (now, stride) = (frame.get(), speed.get() as i32);
+        let next_frames =
+            [1, 2].map(|steps| now.saturating_add_signed(steps * stride)).into_iter().filter_map(picture_of);
+        let later = [1, 2, 3].map(|steps| {
+            now.saturating_add_signed(steps * if stride < 0 { -1 } else { 1 } * PREVIEW_FRAMES as i32 * 2 / 3)
+        });
+        // The first frame of each pack stays the same as the playhead moves, so it is decoded only once.
+        let packs = later
+            .into_iter()
+            .filter(|_| stride != 0 || !is_waiting.get())
+            .filter_map(picture_of)
+            .map(|(scene, at)| (scene, at - at % PREVIEW_FRAMES));
+        next_frames.chain(packs).collect::<Vec<_>>()
     });
-    // It shows until the canvas has a picture, and says so where the take cannot be read.
-    let poster = Memo::new(move |_| {
-        playhead.item()?.source.map(|source| media::picture(&source.media, source.first_frame, WIDTH_PX))
+    let src = Memo::new(move |_| view.read().sound_key.map(media::mix));
+    let playing = move || {
+        (speed.get() != 0.0 && !bench.muted.get() && !is_waiting.get())
+            .then(|| (rate().seconds(frame.get()), speed.get()))
+    };
+    let inset = move || {
+        let [top, bottom, left, right] = view.read().cut.safe_margins.map(|share| share * 100.0);
+        format!("{top}% {right}% {bottom}% {left}%")
+    };
+    // Those that go beside the film are shown as a player would show them.
+    let caption = Memo::new(move |_| {
+        let (cut, frame) = (&view.read().cut, frame.get());
+        let shown = cut.captions.iter().find(|it| (it.start..it.end()).contains(&frame));
+        shown.filter(|_| cut.caption_mode == CaptionMode::Beside).map(|it| it.what.clone())
     });
+    let failure = Memo::new(move |_| if let Feeding::Failed(why) = feeding.get() { Some(why) } else { None });
     view! {
-        <div class="cut-stage" role="img" aria-label="The cut">
-            <Picture src=poster whole=true />
-            <Monitor frame=shown width=WIDTH_PX upcoming />
+        <div class="cut-stage" role="img" aria-label="The cut" aria-busy=move || is_waiting.get().to_string()>
+            <div class="cut-frame" style=("--aspect", move || view.read().cut.size.aspect().to_string())>
+                <Monitor frame=Signal::derive(move || picture_of(frame.get())) width=WIDTH_PX upcoming feeding />
+                {move || caption.get().map(|words| view! { <p class="cut-caption">{words}</p> })}
+                <Show when=move || bench.shows_safe_area.get()><div class="cut-safe-area" style:inset=inset></div></Show>
+            </div>
+            <Show when=move || is_waiting.get()><Spinner /></Show>
+            {move || failure.get().map(|why| view! { <EmptyState icon=icons::LuImageOff title="Cannot be shown" text=why /> })}
         </div>
+        <Sound src playing />
     }
 }
 
-fn run_clock(playhead: Playhead) {
+/// It stands still while a picture is being painted, so that playing skips nothing.
+fn run_clock(bench: Bench, is_waiting: Memo<bool>) {
     let now_ms = || window().performance().map_or(0.0, |performance| performance.now());
     let (clock, ticks) = (StoredValue::new(None::<Clock>), Trigger::new());
     let tick_again = before_next_paint(move || ticks.notify());
     Effect::new(move || {
-        let (speed, whole) = (playhead.speed.get(), 0..playhead.reel.read().frames as i32);
-        if speed == 0.0 {
+        let (speed, whole) = (bench.speed.get(), 0..bench.frames() as i32);
+        if speed == 0.0 || is_waiting.get() {
             return clock.set_value(None);
         }
         ticks.track();
         let motion = Motion { speed, fps: rate().fps(), looping: false, trimmed: whole.clone(), whole };
         let running = clock.write_value().take().filter(|clock| clock.motion == motion);
-        let running = running.unwrap_or_else(|| Clock::start(motion, playhead.frame.get_untracked() as i32, now_ms()));
+        let running = running.unwrap_or_else(|| Clock::start(motion, bench.frame.get_untracked() as i32, now_ms()));
         let (frame, has_ended) = running.position_at(running.step_due(now_ms()));
-        put(playhead.frame, frame as u32);
+        put(bench.frame, frame as u32);
         clock.set_value(Some(running));
-        if has_ended { playhead.speed.set(0.0) } else { tick_again() }
+        if has_ended { bench.speed.set(0.0) } else { tick_again() }
     });
 }

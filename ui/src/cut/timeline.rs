@@ -1,19 +1,23 @@
-//! The cut's items with their lengths to scale. Only those in view are on the page.
+//! The cut's parts with their lengths to scale. Only those in view are on the page.
 
 use leptos::{html, prelude::*};
-use shotlock_model::{api::*, keys::Action};
+use shotlock_model::keys::Action;
 use web_sys::{PointerEvent, WheelEvent};
 
-use super::reel::{Playhead, rate, timecode};
+use super::{
+    bench::{Bench, rate, timecode},
+    drag::Drag,
+    edits::Grip,
+    item::item_view,
+    lanes::{Lane, LaneView},
+};
 use crate::{
     actions, format,
-    kit::{Badge, Icon, IconButton, IconData, Picture, Tone, icons, watch_size},
-    media,
+    kit::{IconButton, icons, watch_size},
     state::{app, put},
 };
 
 const MARGIN_PX: f64 = 16.0;
-const THUMBNAIL_PX: u32 = 320;
 /// A long film scrolls, since narrower items could not be told apart.
 const LEAST_MEAN_ITEM_PX: f64 = 96.0;
 const ZOOM_STEP: f64 = 1.5;
@@ -21,73 +25,15 @@ const ZOOM_STEPS: std::ops::RangeInclusive<i32> = -3..=6;
 const LEAST_TICK_PX: f64 = 64.0;
 const TICK_SECONDS: [u32; 10] = [1, 2, 5, 10, 15, 30, 60, 300, 900, 3600];
 
-/// What an editor should know of an item.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Mark {
-    Missing,
-    StandIn,
-    Stale,
-    Short,
-}
-
-impl Mark {
-    const ALL: [Self; 4] = [Self::Missing, Self::StandIn, Self::Stale, Self::Short];
-
-    pub fn of(item: &Item) -> impl Iterator<Item = Self> {
-        Self::ALL.into_iter().filter(|mark| mark.is_on(item))
-    }
-
-    fn is_on(self, item: &Item) -> bool {
-        let Some(source) = &item.source else { return self == Self::Missing };
-        match self {
-            Self::Missing => false,
-            Self::StandIn => !source.picked,
-            Self::Stale => source.stale,
-            Self::Short => held_frames(item) > 0,
-        }
-    }
-
-    fn appearance(self) -> (&'static str, IconData, Tone, &'static str) {
-        match self {
-            Self::Missing => {
-                ("No take", icons::LuCircleDashed, Tone::Bad, "The shot has no take. A draft leaves it black.")
-            }
-            Self::StandIn => {
-                ("Stand-in", icons::LuEye, Tone::Info, "The shot has no pick, so its newest good take stands in.")
-            }
-            Self::Stale => {
-                ("Stale", icons::LuHourglass, Tone::Warning, "The take was made before a change that is now locked.")
-            }
-            Self::Short => (
-                "Short",
-                icons::LuSnowflake,
-                Tone::Warning,
-                "The take is shorter than the shot, so its last frame is held.",
-            ),
-        }
-    }
-
-    pub fn badge(self) -> impl IntoView {
-        let (label, icon, tone, about) = self.appearance();
-        view! { <Badge icon tone label attr:title=about /> }
-    }
-}
-
-/// For how long the take's last frame is held.
-fn held_frames(item: &Item) -> u32 {
-    let left = |source: &Source| Some(source.info.frames_at(rate())?.saturating_sub(source.first_frame));
-    item.source.as_ref().and_then(left).map_or(0, |left| item.frames.saturating_sub(left))
-}
-
 #[component]
-pub fn Timeline(playhead: Playhead) -> impl IntoView {
-    let Playhead { reel, frame, .. } = playhead;
+pub fn Timeline(bench: Bench) -> impl IntoView {
+    let Bench { view, frame, .. } = bench;
     let scroller = NodeRef::<html::Div>::new();
     let (size, scrolled_px, zoom) = (watch_size(scroller), RwSignal::new(0.0), RwSignal::new(0));
     let frame_px = Memo::new(move |_| {
-        let reel = reel.read();
-        let whole_px = (size.get().0 - 2.0 * MARGIN_PX).max(reel.items.len() as f64 * LEAST_MEAN_ITEM_PX).max(1.0);
-        whole_px * ZOOM_STEP.powi(zoom.get()) / f64::from(reel.frames.max(1))
+        let cut = &view.read().cut;
+        let whole_px = (size.get().0 - 2.0 * MARGIN_PX).max(cut.items.len() as f64 * LEAST_MEAN_ITEM_PX).max(1.0);
+        whole_px * ZOOM_STEP.powi(zoom.get()) / f64::from(cut.frames().max(1))
     });
     for (action, by) in [(Action::ZoomIn, 1), (Action::ZoomOut, -1)] {
         actions::on(action, move || {
@@ -99,19 +45,34 @@ pub fn Timeline(playhead: Playhead) -> impl IntoView {
 
     let frame_at = move |px: f64| ((px - MARGIN_PX) / frame_px.get()) as u32;
     let in_view = Memo::new(move |_| [scrolled_px.get(), scrolled_px.get() + size.get().0].map(frame_at));
-    let indices = Memo::new(move |_| in_view.get().map(|frame| reel.read().index_at(frame)));
+    let indices = Memo::new(move |_| {
+        let cut = &view.read().cut;
+        let [first, last] = in_view.get().map(|frame| cut.index_at(frame));
+        first..(last + 1).min(cut.items.len())
+    });
     let px = move |frames: u32| format!("{:.1}px", f64::from(frames) * frame_px.get());
     let placed = move |index: usize| {
-        let item = Memo::new(move |_| reel.read().items.get(index).cloned());
+        let shown = Memo::new(move |_| {
+            let cut = &view.read().cut;
+            let item = cut.items.get(index)?;
+            let words = cut.titles.iter().find(|title| title.id == item.id).map(|title| title.what.text.clone());
+            Some((
+                item.clone(),
+                words,
+                cut.troubles.iter().find(|(id, _)| *id == item.id).map(|(_, trouble)| trouble.clone()),
+            ))
+        });
+        let item = move || shown.get().map(|(item, ..)| item);
         view! {
             <li
                 class="cut-item"
-                aria-current=move || (playhead.index.get() == index).to_string()
-                data-shot=move || item.get().map(|item| item.shot.to_string())
-                style:left=move || px(reel.read().start_of(index))
-                style:width=move || item.get().map(|item| px(item.frames))
+                aria-current=move || (item().map(|item| item.id) == *bench.selected.read()).to_string()
+                data-part=move || item().map(|item| item.id)
+                data-shot=move || Some(item()?.shot?.to_string())
+                style:left=move || item().map(|item| px(item.start))
+                style:width=move || item().map(|item| px(item.frames))
             >
-                {move || item.get().map(item_view)}
+                {move || shown.get().map(|(item, words, trouble)| item_view(item, words, trouble))}
             </li>
         }
     };
@@ -119,23 +80,58 @@ pub fn Timeline(playhead: Playhead) -> impl IntoView {
         let label = format!("{}:{:02}", second / 60, second % 60);
         view! { <span style:left=move || px(rate().frames(second.into()))>{label}</span> }
     };
-    let ticks = Memo::new(move |_| ticks(in_view.get(), reel.read().frames, frame_px.get()));
+    let ticks = Memo::new(move |_| ticks(in_view.get(), bench.frames(), frame_px.get()));
 
-    let scrubbing = StoredValue::new(false);
-    let scrub = move |event: &PointerEvent| {
-        let Some(scroller) = scroller.get_untracked().filter(|_| scrubbing.get_value()) else { return };
-        let px = f64::from(event.client_x() + scroller.scroll_left()) - scroller.get_bounding_client_rect().left();
-        playhead.seek(untrack(|| frame_at(px)));
+    let beats = Memo::new(move |_| {
+        let [first, last] = in_view.get();
+        view.read().beats.iter().copied().filter(|beat| (first..=last).contains(beat)).collect::<Vec<_>>()
+    });
+
+    let (scrubbing, drag) = (StoredValue::new(false), RwSignal::new(None::<Drag>));
+    let px_of = move |event: &PointerEvent| {
+        let from_left = |scroller: web_sys::HtmlDivElement| {
+            f64::from(scroller.scroll_left()) - scroller.get_bounding_client_rect().left()
+        };
+        f64::from(event.client_x()) + scroller.get_untracked().map_or(0.0, from_left)
     };
     let press = move |event: PointerEvent| {
-        scrubbing.set_value(event.button() == 0);
-        event_target::<web_sys::Element>(&event)
-            .closest(".cut-track")
-            .ok()
-            .flatten()
-            .map(|track| track.set_pointer_capture(event.pointer_id()));
-        scrub(&event);
+        let (target, px) = (event_target::<web_sys::Element>(&event), px_of(&event));
+        let around = |selector| target.closest(selector).ok().flatten();
+        let Some(track) = around(".cut-track").filter(|_| event.button() == 0) else { return };
+        track.set_pointer_capture(event.pointer_id()).ok();
+        let id = around("[data-part]").and_then(|part| part.get_attribute("data-part"));
+        let grip = target
+            .get_attribute("data-grip")
+            .map_or(Grip::Body, |side| if side == "start" { Grip::Start } else { Grip::End });
+        match id.clone().filter(|_| around(".cut-block").is_some()) {
+            Some(pinned) => bench.select_pinned(pinned),
+            None if grip == Grip::Body => bench.go_to(untrack(|| frame_at(px))),
+            None => {}
+        }
+        if around(".cut-item").is_some() {
+            put(bench.shows_whole, false);
+        }
+        scrubbing.set_value(id.is_none());
+        drag.set(id.and_then(|id| Drag::start(bench, id, grip, px - MARGIN_PX)));
     };
+    let follow = move |event: PointerEvent| match drag.get_untracked() {
+        Some(mut moved) => {
+            moved.follow(bench, px_of(&event) - MARGIN_PX, frame_px.get_untracked());
+            put(drag, Some(moved));
+        }
+        None if scrubbing.get_value() => bench.seek(untrack(|| frame_at(px_of(&event)))),
+        None => {}
+    };
+    let let_go = move || {
+        scrubbing.set_value(false);
+        drag.try_update(Option::take).flatten()
+    };
+    let ghost = move || {
+        let [start, end] = drag.read().as_ref()?.to?;
+        let label = (end > start).then(|| view! { <span class="figures">{format!("{} for {}", timecode(start), format::length(rate().seconds(end - start)))}</span> });
+        Some(view! { <div class="cut-ghost" style:left=px(start) style:width=px(end - start)>{label}</div> })
+    };
+    let lane = move |lane| view! { <LaneView bench lane frame_px in_view /> };
     let roll = move |event: WheelEvent| {
         scroller.get_untracked().inspect(|scroller| scroller.scroll_by_with_x_and_y(event.delta_y(), 0.0));
     };
@@ -147,17 +143,21 @@ pub fn Timeline(playhead: Playhead) -> impl IntoView {
                 tabindex="0"
                 aria-label="Playhead"
                 aria-valuenow=frame
-                aria-valuemax=move || reel.read().frames.saturating_sub(1)
+                aria-valuemax=move || bench.frames().saturating_sub(1)
                 aria-valuetext=move || app().shot.get().map(|shot| format!("{}, shot {shot}", timecode(frame.get())))
-                style:width=move || px(reel.read().frames)
+                style:width=move || px(bench.frames())
                 on:pointerdown=press
-                on:pointermove=move |event| scrub(&event)
-                on:pointerup=move |_| scrubbing.set_value(false)
-                on:pointercancel=move |_| scrubbing.set_value(false)
-                on:dblclick=|_| actions::run(Action::Open)
+                on:pointermove=follow
+                on:pointerup=move |_| _ = let_go().map(|drag| drag.finish(bench))
+                on:pointercancel=move |_| _ = let_go()
+                on:dblclick=move |_| if bench.pinned.read_untracked().is_none() { actions::run(Action::Open) }
             >
                 <div class="cut-ruler figures"><For each=move || ticks.get() key=|&second| second children=tick /></div>
-                <ol><For each=move || indices.get()[0]..=indices.get()[1] key=|&index| index children=placed /></ol>
+                {[Lane::Titles, Lane::Captions].map(lane)}
+                <ol><For each=move || indices.get() key=|&index| index children=placed /></ol>
+                {[Lane::Voice, Lane::Music].map(lane)}
+                <div class="cut-beats">{move || beats.get().into_iter().map(|beat| view! { <i style:left=px(beat)></i> }).collect_view()}</div>
+                {ghost}
                 <div class="cut-playhead" style:transform=move || format!("translateX({})", px(frame.get()))></div>
             </div>
         </div>
@@ -192,24 +192,4 @@ fn ticks([first, last]: [u32; 2], frames: u32, frame_px: f64) -> Vec<u32> {
     let last = last.min(frames.saturating_sub((LEAST_TICK_PX / 2.0 / frame_px) as u32));
     let [first, last] = [first, last].map(|frame| rate.seconds(frame) as u32 / step);
     (first..=last).map(|tick| tick * step).collect()
-}
-
-fn item_view(item: Item) -> impl IntoView {
-    let src = item.source.as_ref().map(|source| media::picture(&source.media, source.first_frame, THUMBNAIL_PX));
-    let mark = |mark: Mark| {
-        let (label, icon, tone, about) = mark.appearance();
-        view! { <span class="cut-mark" data-mark=label data-tone=tone.name() title=about><Icon icon /></span> }
-    };
-    let held_percent = 100.0 * f64::from(held_frames(&item)) / f64::from(item.frames.max(1));
-    view! {
-        <div class="cut-item-picture">
-            <Picture src />
-            {(held_percent > 0.0).then(|| view! { <div class="cut-held" style:width=format!("{held_percent:.1}%")></div> })}
-            <div class="cut-marks">{Mark::of(&item).map(mark).collect_view()}</div>
-        </div>
-        <div class="cut-item-label figures">
-            <strong class="clip">{item.shot.to_string()}</strong>
-            <span class="muted">{format::length(rate().seconds(item.frames))}</span>
-        </div>
-    }
 }

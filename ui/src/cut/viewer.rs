@@ -4,9 +4,11 @@ use leptos::prelude::*;
 use shotlock_model::keys::Action;
 
 use super::{
-    reel::{Playhead, rate, timecode},
+    bench::{Bench, rate, timecode},
+    inspector::Inspector,
+    item::Mark,
     screen::Screen,
-    timeline::{Mark, ZoomButtons},
+    timeline::ZoomButtons,
 };
 use crate::{
     actions,
@@ -17,18 +19,18 @@ use crate::{
 const FASTEST_SHUTTLE: f64 = 8.0;
 
 #[component]
-pub fn Viewer(playhead: Playhead) -> impl IntoView {
-    answer_keys(playhead);
-    let item = Memo::new(move |_| playhead.item());
-    let playing = Memo::new(move |_| playhead.speed.get() != 0.0);
+pub fn Viewer(bench: Bench) -> impl IntoView {
+    answer_keys(bench);
+    let item = Memo::new(move |_| bench.item());
+    let playing = Memo::new(move |_| bench.speed.get() != 0.0);
     crate::state::give_way_while(move || playing.get());
     let play_icon = Signal::derive(move || if playing.get() { icons::LuPause } else { icons::LuPlay });
-    let sentence = move || Some(app().shot_status(&item.get()?.shot)?.shot.sentence);
+    let sentence = move || Some(app().shot_status(&item.get()?.shot?)?.shot.sentence);
     view! {
-        <Screen playhead />
+        <div class="cut-view"><Screen bench /><Inspector bench /></div>
         <div class="cut-transport">
             <div class="row">
-                <strong class="figures">{move || item.get().map(|item| item.shot.to_string())}</strong>
+                <strong class="figures">{move || item.get().map(|item| item.id)}</strong>
                 <span class="muted clip">{sentence}</span>
                 {move || item.get().map(|item| Mark::of(&item).map(Mark::badge).collect_view())}
             </div>
@@ -38,20 +40,23 @@ pub fn Viewer(playhead: Playhead) -> impl IntoView {
                 <IconButton icon=icons::LuSkipForward label="Next shot" action=Action::Down />
             </div>
             <div class="row">
-                <span class="cut-timecode figures">{move || timecode(playhead.frame.get())}</span>
-                <span class="muted figures">{move || format!("/ {}", timecode(playhead.reel.read().frames))}</span>
+                <span class="cut-timecode figures">{move || timecode(bench.frame.get())}</span>
+                <span class="muted figures">{move || format!("/ {}", timecode(bench.frames()))}</span>
                 <IconButton icon=icons::LuClapperboard label="Show this frame in Review" action=Action::Open />
+                <IconButton icon=Signal::derive(move || if bench.muted.get() { icons::LuVolumeX } else { icons::LuVolume2 }) label="Mute" action=Action::Mute pressed=bench.muted />
+                <IconButton icon=icons::LuScan label="Show the safe area" action=Action::SafeAreas pressed=bench.shows_safe_area />
+                <IconButton icon=icons::LuMagnet label="Snap while dragging" action=Action::Snapping pressed=bench.snapping />
                 <ZoomButtons />
             </div>
         </div>
     }
 }
 
-fn answer_keys(playhead: Playhead) {
-    let Playhead { reel, frame, index, speed } = playhead;
+fn answer_keys(bench: Bench) {
+    let Bench { view, frame, index, speed, .. } = bench;
     let shuttle = move |direction: f64| {
-        if direction > 0.0 && frame.get() == playhead.last() {
-            playhead.seek(0);
+        if direction > 0.0 && frame.get() == bench.last() {
+            bench.seek(0);
         }
         speed.update(|speed| *speed = (*speed * direction * 2.0).clamp(1.0, FASTEST_SHUTTLE) * direction);
     };
@@ -63,22 +68,18 @@ fn answer_keys(playhead: Playhead) {
     for (action, by) in
         [(Action::Left, -1), (Action::Right, 1), (Action::JumpBack, -second), (Action::JumpForward, second)]
     {
-        actions::on(action, move || playhead.seek(frame.get().saturating_add_signed(by)));
+        actions::on(action, move || bench.seek(frame.get().saturating_add_signed(by)));
     }
-    actions::on(Action::First, move || playhead.seek(0));
-    actions::on(Action::Last, move || playhead.seek(u32::MAX));
+    actions::on(Action::First, move || bench.seek(0));
+    actions::on(Action::Last, move || bench.seek(u32::MAX));
     actions::on(Action::Up, move || {
-        let start = reel.with(|reel| reel.start_of(reel.index_at(frame.get().saturating_sub(1))));
-        playhead.seek(start);
+        bench.go_to(bench.start_of(view.get().cut.index_at(frame.get().saturating_sub(1))))
     });
-    actions::on(Action::Down, move || {
-        let start = reel.read().start_of(index.get() + 1);
-        playhead.seek(start);
-    });
+    actions::on(Action::Down, move || bench.go_to(bench.start_of(index.get() + 1)));
     actions::on(Action::Open, move || {
-        if let Some(item) = playhead.item() {
-            let shown = reel.read().take_frame(frame.get());
-            app().review(item.shot, shown);
+        if let Some((item, shot)) = bench.item().and_then(|item| Some((item.clone(), item.shot?))) {
+            let shown = item.take_frame(frame.get() - item.start, rate());
+            app().review(shot, item.source.map(|source| source.take).zip(shown));
         }
     });
 }

@@ -7,8 +7,8 @@ mod store;
 use std::{cell::Cell, rc::Rc};
 
 use leptos::prelude::request_animation_frame;
-pub use monitor::Monitor;
-pub use pack::PackId;
+pub use monitor::{Feeding, Monitor};
+pub use pack::{Moving, PackId};
 pub use store::{Bitmap, Lookup, Store};
 
 /// However often the result is called, `work` runs once, just before the display's next frame.

@@ -3,6 +3,7 @@
 use js_sys::Uint8Array;
 use leptos::prelude::window;
 use shotlock_model::{
+    cut::PREVIEW_FRAMES,
     id::{MediaId, TakeId},
     media::PACK_FRAMES,
 };
@@ -14,9 +15,16 @@ use crate::media;
 
 const INDEX_BYTES: usize = PACK_FRAMES as usize * size_of::<u32>();
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Moving {
+    Take(TakeId),
+    /// An item of a cut, by its key.
+    Scene(u64),
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 enum Source {
-    Take(TakeId),
+    Moving(Moving),
     Picture(MediaId),
 }
 
@@ -29,7 +37,12 @@ pub struct PackId {
 
 impl PackId {
     pub fn holding(take: TakeId, frame: u32, width: u32) -> Self {
-        Self { source: Source::Take(take), first_frame: frame - frame % PACK_FRAMES, width }
+        Self::of(Moving::Take(take), frame, width)
+    }
+
+    pub(super) fn of(moving: Moving, frame: u32, width: u32) -> Self {
+        let length = if matches!(moving, Moving::Take(_)) { PACK_FRAMES } else { PREVIEW_FRAMES };
+        Self { source: Source::Moving(moving), first_frame: frame - frame % length, width }
     }
 
     /// A still, or one frame of a clip.
@@ -47,7 +60,8 @@ impl PackId {
 
     fn url(&self) -> String {
         match &self.source {
-            Source::Take(take) => media::frames(*take, self.first_frame, self.width),
+            Source::Moving(Moving::Take(take)) => media::frames(*take, self.first_frame, self.width),
+            Source::Moving(Moving::Scene(key)) => media::scene(*key, self.first_frame, self.width),
             Source::Picture(media) => media::picture(media, self.first_frame, self.width),
         }
     }

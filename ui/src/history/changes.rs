@@ -1,8 +1,10 @@
 //! A history entry's changes, each as a before and an after.
 
+use std::collections::BTreeMap;
+
 use leptos::prelude::*;
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 use shotlock_model::{api::*, words};
 
 use crate::{kit::Picture, media};
@@ -37,6 +39,38 @@ fn by_field<T: Serialize>(subject: &str, before: T, after: T) -> Vec<Line> {
     differing.map(line).collect()
 }
 
+fn of_cut(name: &str, before: &Edit, after: &Edit) -> Vec<Line> {
+    let own = |edit: &Edit| Edit { items: Vec::new(), pinned: Vec::new(), ..edit.clone() };
+    let order = |edit: &Edit| words::list(edit.items.iter().map(|item| &item.id));
+    let mut lines = by_field(&format!("Cut {name}"), own(before), own(after));
+    if !before.items.is_empty() && order(before) != order(after) {
+        lines.extend(whole("Order".into(), order(before), order(after)));
+    }
+    let [before, after] = [before, after].map(parts);
+    for id in after.keys().chain(before.keys().filter(|id| !after.contains_key(*id))) {
+        let [before, mut after] = [&before, &after].map(|parts| parts.get(id).cloned().unwrap_or_default());
+        before.keys().for_each(|field| _ = after.entry(field).or_insert(Value::Null));
+        lines.extend(by_field(id, before, after));
+    }
+    lines
+}
+
+/// The fields that each part of a cut has set, however deep they lie.
+fn parts(edit: &Edit) -> BTreeMap<String, Map<String, Value>> {
+    fn flat(name: &str, value: Value) -> Vec<(String, Value)> {
+        match value {
+            Value::Object(mut file) if file.contains_key("media") => {
+                vec![(name.into(), file.remove("name").unwrap_or_default())]
+            }
+            Value::Object(fields) => fields.into_iter().flat_map(|(name, value)| flat(&name, value)).collect(),
+            _ if ["id", "shot"].contains(&name) => Vec::new(),
+            value => vec![(name.into(), value)],
+        }
+    }
+    let parts = edit.items.iter().map(|it| (&it.id, json(it))).chain(edit.pinned.iter().map(|it| (&it.id, json(it))));
+    parts.map(|(id, part)| (id.clone(), flat("", part).into_iter().collect())).collect()
+}
+
 fn lines(change: &Change) -> Vec<Line> {
     let flag_note =
         |flag: &Option<Flag>| flag.as_ref().map(|flag| words::non_empty(&flag.note).unwrap_or("flagged".into()));
@@ -53,6 +87,10 @@ fn lines(change: &Change) -> Vec<Line> {
         Change::Order { before, after } => whole("Order".into(), words::list(before), words::list(after)),
         Change::Look { before, after } => by_field("Look", before, after),
         Change::Sheet { name, before, after } => by_field(name, before, after),
+        Change::Cut { name, after: None, .. } => whole("Cut".into(), name, ()),
+        Change::Cut { name, before, after: Some(after) } => {
+            of_cut(name, &before.clone().map_or_else(|| Edit::named(name), |it| *it), after)
+        }
         Change::Lock { before, after } => whole("Lock in force".into(), before, after),
         Change::Verdict { shot, take, before, after } => whole(format!("Shot {shot}, take {take}"), before, after),
         Change::Flag { shot, before, after } => {

@@ -57,6 +57,8 @@ fn SheetCard(name: String) -> impl IntoView {
     let set_kind =
         move |kind: String| spawn_edit(engine::edit_sheet(SheetEdit { kind: kind.parse().ok(), ..unchanged() }));
     let describe = move |text| spawn_edit(engine::edit_sheet(SheetEdit { description: Some(text), ..unchanged() }));
+    let set_voice = move |voice| spawn_edit(engine::edit_sheet(SheetEdit { voice: Some(voice), ..unchanged() }));
+    let voices = crate::cut::voice_options("Speaks with the narrator's voice");
     let rename = move |new_name| spawn_edit(engine::rename_sheet(name.get_value(), new_name));
     let remove = move |_| {
         let name = name.get_value();
@@ -89,6 +91,9 @@ fn SheetCard(name: String) -> impl IntoView {
                     value=Signal::derive(move || sheet.read().description.clone())
                     on_commit=describe
                 />
+                <Show when=move || sheet.read().kind == CastKind::Character>
+                    <Select label="Voice" options=voices value=Signal::derive(move || sheet.read().voice.clone().unwrap_or_default()) on_change=set_voice />
+                </Show>
                 <Featuring name=name.get_value() />
             </div>
             <div class="look-sheet-stills">

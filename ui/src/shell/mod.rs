@@ -86,6 +86,7 @@ fn OpenProject() -> impl IntoView {
     let app = app();
     commands::answer_in_a_project();
     keep_room_over_reloads();
+    app.cut.set(shotlock_model::cut::MAIN_CUT.into());
     let room = Memo::new(move |_| app.room.get());
     let room_view = move || match room.get() {
         Room::Board => view! { <BoardRoom /> }.into_any(),

@@ -54,8 +54,13 @@ fn announce(kind: TaskKind, outcome: Outcome) {
             toast::show(if mended.all_pass() { Tone::Good } else { Tone::Info }, text, show(Room::Review));
         }
         Outcome::Done(text) => toast::show(Tone::Good, text, None),
-        Outcome::Exported(film) => {
-            let text = format!("Exported {} of film, {}.", format::length(film.seconds), format::bytes(film.bytes));
+        Outcome::Exported(reports) => {
+            let text = match &reports[..] {
+                [film] if film.is_film => {
+                    format!("Exported {} of film, {}.", format::length(film.seconds), format::bytes(film.bytes))
+                }
+                all => format!("Exported {}.", count(all.len(), "file")),
+            };
             toast::show(Tone::Good, text, show(Room::Cut));
         }
         Outcome::Added { takes, warnings } => {

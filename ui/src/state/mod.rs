@@ -32,6 +32,8 @@ pub struct App {
     pub shot: RwSignal<Option<ShotId>>,
     /// A take and the frame of it, at the project's rate, that Review is asked to show. Review clears it.
     pub reveal: RwSignal<Option<(TakeId, u32)>>,
+    /// The name of the cut in hand.
+    pub cut: RwSignal<String>,
     /// What the plan dialog is open for.
     pub planning: RwSignal<Option<GenerateRequest>>,
 
@@ -82,6 +84,7 @@ impl App {
             drawer: RwSignal::default(),
             shot: RwSignal::default(),
             reveal: RwSignal::default(),
+            cut: RwSignal::new(MAIN_CUT.into()),
             planning: RwSignal::default(),
             media_url: RwSignal::default(),
             revision: RwSignal::default(),

@@ -1,9 +1,12 @@
 //! `export` and `make`.
 
-use std::path::PathBuf;
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+};
 
 use clap::Args;
-use serde_json::json;
+use serde_json::{Value, json};
 use shotlock_model::{
     Result,
     cut::{ExportReport, ExportRequest},
@@ -23,10 +26,10 @@ use crate::{
 
 #[derive(Args)]
 struct Delivery {
-    /// master (H.264) or av1
-    #[arg(long, value_name = "P", default_value = DEFAULT_PRESET)]
-    preset: String,
-    /// The film's file
+    /// One that `shotlock presets` lists, or several
+    #[arg(long, value_name = "P,P", default_value = DEFAULT_PRESET)]
+    preset: Vec<String>,
+    /// The file. Several presets each add their name to it
     #[arg(short, long, value_name = "PATH", allow_hyphen_values = true)]
     output: PathBuf,
 }
@@ -35,7 +38,7 @@ struct Delivery {
 pub struct Export {
     #[command(flatten)]
     delivery: Delivery,
-    /// The cut [default: main, the picks in order]
+    /// The cut [default: main]
     #[arg(long, value_name = "NAME")]
     cut: Option<String>,
     /// Fills missing picks with the best take, skips the gate and marks the picture DRAFT
@@ -46,8 +49,10 @@ pub struct Export {
 impl Export {
     pub async fn run(self, studio: &Studio) -> Result<Reply> {
         let Delivery { preset, output } = self.delivery;
-        let report = export(studio, ExportRequest { preset, output, cut: self.cut, draft: self.draft }).await?;
-        Ok(Reply::new(&report, describe(&report)).warning(report.warnings))
+        let reports =
+            export(studio, ExportRequest { preset: preset.join(","), output, cut: self.cut, draft: self.draft })
+                .await?;
+        Ok(Reply::new(as_json(&reports), describe(&reports)).warning(warnings_of(&reports)))
     }
 }
 
@@ -79,8 +84,17 @@ pub struct Make {
 impl Make {
     pub async fn run(self) -> Result<Reply> {
         let Self { shotlist, style, avoid, references, delivery: Delivery { preset, output }, size, fps, takes } = self;
-        let request =
-            MakeRequest { shot_list: shotlist, style, avoid, references, output, preset, size, rate: fps, takes };
+        let request = MakeRequest {
+            shot_list: shotlist,
+            style,
+            avoid,
+            references,
+            output,
+            preset: preset.join(","),
+            size,
+            rate: fps,
+            takes,
+        };
         let Making { studio, jobs, export: request, warnings } = Making::start(request).await?;
         warnings.iter().for_each(|warning| tell("warning", warning));
         let exported = match work(&studio, Some(&jobs)).await {
@@ -88,29 +102,44 @@ impl Make {
             Err(error) => Err(error),
         };
         studio.close().await;
-        let (report, project) = (exported?, studio.root().to_string_lossy());
-        let mut described = json!(report);
+        let (reports, project) = (exported?, studio.root().to_string_lossy());
+        let mut described = as_json(&reports);
         described["project"] = project.as_ref().into();
-        described["warnings"] = json!([warnings, report.warnings.clone()].concat());
-        Ok(Reply::new(described, format!("{}\nIts project is {project}.", describe(&report))).warning(report.warnings))
+        described["warnings"] = json!([warnings, warnings_of(&reports)].concat());
+        Ok(Reply::new(described, format!("{}\nIts project is {project}.", describe(&reports)))
+            .warning(warnings_of(&reports)))
     }
 }
 
-async fn export(studio: &Studio, request: ExportRequest) -> Result<ExportReport> {
+async fn export(studio: &Studio, request: ExportRequest) -> Result<Vec<ExportReport>> {
     metered("Exporting", async |progress| studio.export(request, progress).await).await
 }
 
-fn describe(report: &ExportReport) -> String {
-    let ExportReport { path, width, height, frames, .. } = report;
-    let (fps, megabytes, draft) =
-        (report.fps.label(), report.bytes as f64 / 1e6, if report.draft { ", marked DRAFT" } else { "" });
-    let rows = report.models.iter().map(|Credit { generator, model, licence, shots }| {
+fn as_json(reports: &[ExportReport]) -> Value {
+    if let [only] = reports { json!(only) } else { json!({ "exports": reports }) }
+}
+
+/// Each once, though several presets may give it.
+fn warnings_of(reports: &[ExportReport]) -> Vec<String> {
+    let mut seen = HashSet::new();
+    reports.iter().flat_map(|report| &report.warnings).filter(|&warning| seen.insert(warning)).cloned().collect()
+}
+
+fn describe(reports: &[ExportReport]) -> String {
+    let models = reports.iter().map(|report| &report.models).find(|models| !models.is_empty());
+    let rows = models.into_iter().flatten().map(|Credit { generator, model, licence, shots }| {
         let commercial = licence.commercial.map(|is_allowed| if is_allowed { "yes" } else { "no" });
         [generator.clone(), model.clone(), licence.name.clone(), cell(commercial), words::list(shots)]
     });
-    format!(
-        "{}Wrote {path}: {width}x{height}, {frames} frames at {fps} fps, {}, {megabytes:.1} MB{draft}.",
-        table(["generator", "model", "licence", "commercial", "shots"], rows, ""),
-        seconds(report.seconds)
-    )
+    let written = |report @ ExportReport { path, width, height, frames, .. }: &ExportReport| {
+        let (fps, megabytes, draft) =
+            (report.fps.label(), report.bytes as f64 / 1e6, if report.draft { ", marked DRAFT" } else { "" });
+        let facts =
+            format!(": {width}x{height}, {frames} frames at {fps} fps, {}, {megabytes:.1} MB", seconds(report.seconds));
+        let names = words::list(report.beside.iter().filter_map(|path| Path::new(path).file_name()?.to_str()));
+        let beside = if names.is_empty() { names } else { format!("\nBeside it: {names}.") };
+        format!("Wrote {path}{}{draft}.{beside}", if report.is_film { &facts } else { "" })
+    };
+    table(["generator", "model", "licence", "commercial", "shots"], rows, "")
+        + &Vec::from_iter(reports.iter().map(written)).join("\n")
 }

@@ -83,6 +83,9 @@ pub enum Cast {
         describe: Option<String>,
         #[arg(long = "ref", value_name = "IMAGE", num_args = 1..)]
         stills: Vec<PathBuf>,
+        /// That of its spoken lines: ljspeech, john, cori, or one of your own
+        #[arg(long)]
+        voice: Option<String>,
     },
     /// Lists the sheets
     List,
@@ -95,9 +98,9 @@ pub enum Cast {
 impl Cast {
     pub async fn run(self, studio: &Studio) -> Result<Reply> {
         match self {
-            Self::Add { name, kind, describe, stills } => {
+            Self::Add { name, kind, describe, stills, voice } => {
                 let stills = StillsEdit { add: stills, ..StillsEdit::default() };
-                studio.edit_sheet(SheetEdit { name, kind, description: describe, stills }).await.map(drop)?;
+                studio.edit_sheet(SheetEdit { name, kind, description: describe, stills, voice }).await.map(drop)?;
             }
             Self::Rename { name, new_name } => studio.rename_sheet(&name, &new_name).await?,
             Self::Remove { name } => studio.remove_sheet(&name).await?,

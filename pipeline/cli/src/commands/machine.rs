@@ -26,9 +26,19 @@ pub fn presets() -> Result<Reply> {
     let (templates, samples) = (shotlock_studio::templates()?, shotlock_studio::samples()?);
     let models = shotlock_studio::generators::model_presets()?;
     let row = |kind: &str, name: &String, title: &String| [kind.into(), name.clone(), title.clone()];
-    let rows = (platforms
-        .iter()
-        .map(|preset| row(if preset.encoder.is_some() { "export and QC" } else { "QC" }, &preset.name, &preset.title)))
+    let rows = (platforms.iter().map(|preset| {
+        row(
+            if preset.document.is_some() {
+                "export"
+            } else if preset.encoder.is_some() {
+                "export and QC"
+            } else {
+                "QC"
+            },
+            &preset.name,
+            &preset.title,
+        )
+    }))
     .chain(looks.iter().map(|preset| row("look", &preset.name, &preset.title)))
     .chain(models.iter().map(|preset| row(preset.kind.name(), &preset.name, &preset.title)))
     .chain(templates.iter().map(|starter| row("template", &starter.name, &starter.title)))

@@ -1,6 +1,7 @@
 //! The commands, a module for each stage of the work.
 
 mod advice;
+mod cut;
 mod export;
 mod generate;
 mod generators;
@@ -96,7 +97,11 @@ pub enum Command {
     Models(models::Models),
     /// Checks any clips or stills, taken as a sequence. Needs no project
     Check(qc::Check),
-    /// Renders the cut to a file
+    /// Edits the cuts: trims, transitions, titles, captions and sound
+    Cut(cut::Cut),
+    /// Speaks a line into a file, to try a voice. Needs no project
+    Say(cut::Say),
+    /// Delivers a cut as films, for another editor, or as a storyboard
     Export(export::Export),
     /// Goes from a shot list to a draft film, and keeps the project beside it
     Make(export::Make),
@@ -158,6 +163,8 @@ impl Command {
             Self::Suggest(suggest) => suggest.run(studio.await?).await,
             Self::Models(command) => command.run().await,
             Self::Check(check) => check.run().await,
+            Self::Cut(cut) => cut.run(studio.await?).await,
+            Self::Say(say) => say.run().await,
             Self::Export(export) => export.run(studio.await?).await,
             Self::Make(make) => make.run().await,
             Self::History(history) => history.run(studio.await?).await,

@@ -30,6 +30,9 @@ struct Limits {
 pub struct Qc {
     #[command(flatten)]
     limits: Limits,
+    /// The cut whose titles and captions are checked [default: main]
+    #[arg(long, value_name = "NAME")]
+    cut: Option<String>,
     /// Flags the shots that have an error or a warning
     #[arg(long)]
     flag: bool,
@@ -43,7 +46,8 @@ impl Qc {
         if self.limits.passes != [Pass::Technical] {
             super::models::offer().await?;
         }
-        let request = QcRequest { preset: self.limits.preset, passes: self.limits.passes, flag: self.flag };
+        let request =
+            QcRequest { preset: self.limits.preset, passes: self.limits.passes, flag: self.flag, cut: self.cut };
         let report = metered("Checking", async |progress| studio.qc(request, progress).await).await?;
         let mut text = describe_viewing(&report, &studio.project().await?.logline);
         text += &(describe(&report.findings) + &describe_skipped(&report.skipped));

@@ -10,7 +10,7 @@ use crate::{
     film::{Film, Picture, assert_colour},
 };
 
-const BARS: [[u8; 3]; 8] = [
+pub const BARS: [[u8; 3]; 8] = [
     [191, 191, 191],
     [191, 191, 0],
     [0, 191, 191],
@@ -23,7 +23,7 @@ const BARS: [[u8; 3]; 8] = [
 /// Far less than a frame.
 const IN_SYNC_SECONDS: f64 = 0.005;
 
-fn bars(desk: &Desk, width: u32, height: u32) -> &'static str {
+pub fn bars(desk: &Desk, width: u32, height: u32) -> &'static str {
     RgbImage::from_fn(width, height, |x, _| BARS[(x * 8 / width) as usize].into())
         .save(desk.path("bars.png"))
         .expect("bars are written");
@@ -31,19 +31,19 @@ fn bars(desk: &Desk, width: u32, height: u32) -> &'static str {
 }
 
 #[track_caller]
-fn assert_bars(picture: &Picture, within: u8, what: &str) {
+pub fn assert_bars(picture: &Picture, within: u8, what: &str) {
     BARS.iter()
         .enumerate()
         .for_each(|(bar, &colour)| assert_colour(picture.rgb(bar * 20 + 10, 45), colour, within, what));
 }
 
 /// A source of silence with a 20 ms tone at `seconds`.
-fn click_at(seconds: f64, length: f64) -> String {
+pub fn click_at(seconds: f64, length: f64) -> String {
     format!("-f lavfi -i aevalsrc='0.5*cos(6283*(t-{seconds}))*between(t,{seconds},{seconds}+0.02)':s=44100:d={length}")
 }
 
 #[track_caller]
-fn assert_clicks(film: &Film, wanted: &[f64]) {
+pub fn assert_clicks(film: &Film, wanted: &[f64]) {
     let found = film.clicks();
     assert!(
         found.len() == wanted.len()

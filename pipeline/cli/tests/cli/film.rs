@@ -61,9 +61,22 @@ impl Film {
     }
 
     pub fn pictures(&self) -> Vec<Picture> {
-        let video = self.video();
+        self.filtered("null")
+    }
+
+    /// `frames` must rise.
+    pub fn pictures_at(&self, frames: &[usize]) -> Vec<Picture> {
+        self.filtered(&format!(
+            "select='0{}'",
+            frames.iter().map(|frame| format!("+eq(n,{frame})")).collect::<String>()
+        ))
+    }
+
+    fn filtered(&self, filter: &str) -> Vec<Picture> {
+        let video = &self.probe("-select_streams v -show_streams")["streams"][0];
         let [width, height] = ["width", "height"].map(|side| video[side].as_u64().expect("a side") as usize);
-        let raw = self.output_of("ffmpeg", "", "-fps_mode passthrough -pix_fmt yuv444p -f rawvideo -");
+        let raw =
+            self.output_of("ffmpeg", "", &format!("-vf {filter} -fps_mode passthrough -pix_fmt yuv444p -f rawvideo -"));
         raw.chunks(width * height * 3).map(|planes| Picture { width, planes: planes.into() }).collect()
     }
 
@@ -75,6 +88,22 @@ impl Film {
             .filter(|(_, picture)| picture.mean_luma() > 220.0)
             .map(|(frame, _)| frame)
             .collect()
+    }
+
+    /// Mono, at 48 kHz, after the filter.
+    pub fn samples(&self, filter: &str) -> Vec<f32> {
+        let raw = self.output_of("ffmpeg", "", &format!("-af {filter} -ac 1 -ar 48000 -f f32le -"));
+        raw.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect()
+    }
+
+    /// Its LUFS and its true peak in dB.
+    pub fn loudness(&self) -> [f64; 2] {
+        let mut command = Command::new("ffmpeg");
+        let output =
+            command.arg("-i").arg(&self.0).args(["-vn", "-af", "ebur128=peak=true", "-f", "null", "-"]).output();
+        let said = String::from_utf8_lossy(&output.expect("FFmpeg is installed").stderr).into_owned();
+        let figure = |label| said.rsplit(label).next()?.split_whitespace().next()?.parse().ok();
+        [" I:", " Peak:"].map(|label| figure(label).expect("a figure"))
     }
 
     /// When each burst of sound starts, in seconds.

@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod bad_input;
+mod cut;
 mod desk;
 mod drafting;
 mod dump;

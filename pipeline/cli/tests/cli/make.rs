@@ -18,7 +18,7 @@ fn a_list_becomes_a_film_of_its_length_and_a_second_run_redoes_only_what_changed
     let reference = desk.still("ref.png", 1);
     make(&desk, "A fox runs, pan left, 0.5s\nAn owl watches, 7f\nSnow falls\n", &reference).succeeded();
     assert_eq!(Film(desk.path("out/film.mp4")).frames(), 12 + 7 + 96);
-    assert_eq!(names_in(&desk.path("out")), ["film.mp4", "film.shotlock"]);
+    assert_eq!(names_in(&desk.path("out")), ["film.manifest.json", "film.mp4", "film.poster.jpg", "film.shotlock"]);
 
     let again = make(&desk, "A bell rings in a tower, 1s\nA fox runs, pan left, 0.5s\n", &reference).succeeded();
     assert_eq!(json!([again["segments_rendered"], again["segments_reused"]]), json!([1, 1]));

@@ -18,7 +18,12 @@ use shotlock_model::{
 };
 
 pub(crate) use self::scene::Subject;
-pub use self::{plan::plan, pose::Pose, render::Renderer, scene::Scene};
+pub use self::{
+    plan::plan,
+    pose::Pose,
+    render::Renderer,
+    scene::{Scene, subject_of},
+};
 use crate::{Generator, Rig, Setback, Workbench};
 
 /// Counted up whenever the same recipe would give other frames.
@@ -64,7 +69,7 @@ pub(crate) fn film(
     progress.step(0, recipe.frames)?;
     let blank = Frame::black(recipe.size);
     // Started first, so that FFmpeg loads while the still does.
-    let encoder = Encoder::H264 { crf: X264_CRF, speed: X264_SPEED.into() };
+    let encoder = Encoder::h264(X264_CRF, X264_SPEED);
     let mut writer = VideoWriter::create(ffmpeg, &encoder, blank.size(), recipe.rate, &scratch.join("take.mp4"))?;
     let scene = scene()?;
     let track = plan(&scene, recipe);

@@ -1,6 +1,7 @@
 //! Will a viewer see what the shot was meant to show?
 
 mod camera;
+pub mod lettering;
 mod pacing;
 mod travel;
 mod unclear;

@@ -78,6 +78,12 @@ impl Measures {
         }
     }
 
+    /// Its sound alone, for the checks that look at no picture.
+    pub fn of_sound(ffmpeg: &Ffmpeg, clip: &Clip, progress: &Progress) -> Result<Self> {
+        let levels = Levels { peak: vec![0; clip.info.frames as usize], ..Levels::default() };
+        Ok(Self { levels, sound: sound::measure(ffmpeg, clip, progress)?, ..Self::default() })
+    }
+
     /// As if the clip began at `first`, which is one of its frames.
     pub(crate) fn without_first(&self, first: usize, rate: Rate) -> Self {
         let trimmed = first as u32;

@@ -16,6 +16,8 @@ pub fn check(case: &Case, outcome: &mut Outcome) {
     let says = format!("is {}, where {} is {}", ratio(size), case.size_owner(), ratio(wanted));
     let fault = if case.shown.is_delivered() {
         Fault::new(Severity::Error, says, format!("Crop or pad it to {}.", ratio(wanted)))
+    } else if case.sequence.film.is_some_and(|(film, _)| !film.has_shape_of(wanted)) {
+        Fault::new(Severity::Note, says, "Nothing to do: export crops it, and follows its subject.")
     } else {
         let bars = if wider > 1.0 { "above and below" } else { "at the sides" };
         let remedy = format!("Use a take that is {}, or waive this to keep the bars.", ratio(wanted));

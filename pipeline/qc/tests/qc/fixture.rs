@@ -102,7 +102,7 @@ impl Measured {
 }
 
 pub fn write_clip(path: &Path, rate: Rate, crf: u8, frames: u32, frame: impl Fn(u32) -> Frame) {
-    let encoder = Encoder::H264 { crf, speed: "veryfast".into() };
+    let encoder = Encoder::h264(crf, "veryfast");
     let mut writer = VideoWriter::create(&FFMPEG, &encoder, SIZE, rate, path).expect("an encoder");
     (0..frames).for_each(|n| writer.write(&frame(n)).expect("a frame"));
     writer.finish().expect("a clip");

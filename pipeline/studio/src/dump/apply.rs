@@ -7,6 +7,7 @@ use std::{
 
 use shotlock_model::{
     Error, ErrorCode, Result,
+    cut::Edit,
     history::{Applied, Change, shot_changes},
     id::{MediaId, ShotId, TakeId},
     look::{Look, Sheet},
@@ -27,6 +28,7 @@ struct Dump {
     look: LookFile,
     shots: ShotsFile,
     review: ReviewFile,
+    cuts: Option<Vec<Edit>>,
     /// What each picture that it names has become.
     media: HashMap<PathBuf, MediaId>,
 }
@@ -53,6 +55,14 @@ impl Studio {
         );
         let mut warnings = Vec::from_iter((!removed.is_empty()).then_some(told));
         changes.extend(dump.review_changes(&state, &shots, &mut warnings).map_err(in_file(REVIEW_FILE))?);
+        if let Some(cuts) = &dump.cuts {
+            let by_name = |cuts: &[Edit]| cuts.iter().map(|edit| (edit.name.clone(), Box::new(edit.clone()))).collect();
+            changes.extend(paired(by_name(&state.cuts), by_name(cuts)).map(|(name, before, after)| Change::Cut {
+                name,
+                before,
+                after,
+            }));
+        }
         changes.retain(|change| !change.changes_nothing());
 
         staging.store().await?;
@@ -76,8 +86,10 @@ impl Dump {
             look: toml_file::read(&folder.join(LOOK_FILE))?,
             shots: toml_file::read(&folder.join(SHOTS_FILE))?,
             review: toml_file::read(&folder.join(REVIEW_FILE))?,
+            cuts: None,
             media: HashMap::new(),
         };
+        dump.cuts = super::cuts::read(folder, dump.project.rate, staging)?;
         let sheets = dump.look.cast.iter().flat_map(|sheet| &sheet.still);
         let stills = dump
             .look
@@ -147,6 +159,7 @@ impl Dump {
                 kind: entry.kind,
                 description: entry.description.clone(),
                 stills: self.stills(&entry.still)?,
+                voice: entry.voice.clone(),
             };
             cast.insert(name, sheet);
         }

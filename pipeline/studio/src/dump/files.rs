@@ -65,6 +65,7 @@ pub struct SheetEntry {
     pub kind: CastKind,
     #[serde(default, skip_serializing_if = "is_default")]
     pub description: String,
+    pub voice: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub still: Vec<StillEntry>,
 }

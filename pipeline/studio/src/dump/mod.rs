@@ -1,6 +1,7 @@
 //! What people have decided in a project, as TOML that diffs well. Takes and the history stay in the project.
 
 mod apply;
+pub(crate) mod cuts;
 mod files;
 
 use std::{
@@ -13,6 +14,7 @@ use files::*;
 use shotlock_media::PartialFile;
 use shotlock_model::{
     Result,
+    cut::Edit,
     error::AtPath,
     id::{MediaId, ShotId},
     lock::Draft,
@@ -35,6 +37,7 @@ struct State {
     flags: HashMap<ShotId, Flag>,
     notes: Vec<Note>,
     waivers: HashMap<String, String>,
+    cuts: Vec<Edit>,
 }
 
 impl State {
@@ -46,6 +49,7 @@ impl State {
             flags: store::draft::flags(db).await?,
             notes: store::takes::notes(db, None).await?,
             waivers: store::qc::waivers(db).await?,
+            cuts: store::draft::cuts(db).await?,
         })
     }
 
@@ -60,6 +64,7 @@ impl State {
             name: sheet.name.clone(),
             kind: sheet.kind,
             description: sheet.description.clone(),
+            voice: sheet.voice.clone(),
             still: sheet.stills.iter().map(StillEntry::of).collect(),
         });
         let reference = look.references.iter().map(StillEntry::of).collect();
@@ -91,11 +96,13 @@ impl State {
 }
 
 impl Studio {
-    /// Writes four TOML files and the stills that they name. The same project always gives the same bytes.
+    /// Writes TOML files and the media that they name. The same project always gives the same bytes.
     pub async fn dump(&self, folder: &Path) -> Result<()> {
         self.check_output(&folder.join(PROJECT_FILE))?;
         let state = State::read(&mut *self.db.read().await?).await?;
-        self.dump_stills(&state.draft, &folder.join(STILLS_FOLDER))?;
+        let stills = state.draft.stills().into_iter().flat_map(|(still, _)| still.files());
+        self.dump_media(&stills.collect(), &folder.join(STILLS_FOLDER))?;
+        self.dump_cuts(&state, folder)?;
         let shot = state.draft.shots.iter().map(|shot| ShotEntry::of(shot, state.project.rate)).collect();
         toml_file::write(&folder.join(SHOTS_FILE), &ShotsFile { shot })?;
         toml_file::write(&folder.join(LOOK_FILE), &state.look_file())?;
@@ -103,8 +110,7 @@ impl Studio {
         toml_file::write(&folder.join(PROJECT_FILE), &state.project_file())
     }
 
-    fn dump_stills(&self, draft: &Draft, folder: &Path) -> Result<()> {
-        let used: HashSet<_> = draft.stills().into_iter().flat_map(|(still, _)| still.files()).collect();
+    fn dump_media(&self, used: &HashSet<&MediaId>, folder: &Path) -> Result<()> {
         for media in used.iter().filter(|media| !folder.join(media.file_name()).exists()) {
             let source = self.media_path(media);
             PartialFile::write(&folder.join(media.file_name()), &fs::read(&source).at(&source)?)?;

@@ -54,7 +54,7 @@ impl Studio {
 pub(crate) fn credits(cut: &Cut, takes: &[Take]) -> Vec<Credit> {
     let by_id: HashMap<_, _> = takes.iter().map(|take| (take.id, take)).collect();
     let mut credits = BTreeMap::new();
-    for item in &cut.items {
+    for (item, shot) in cut.items.iter().filter_map(|item| Some((item, item.shot.as_ref()?))) {
         let (mut ahead, mut seen): (Vec<_>, _) =
             (item.source.iter().map(|source| source.take).collect(), HashSet::new());
         while let Some(id) = ahead.pop() {
@@ -71,7 +71,7 @@ pub(crate) fn credits(cut: &Cut, takes: &[Take]) -> Vec<Credit> {
             let (generator, model) = (recipe.generator.clone(), recipe.model.clone());
             let key = (generator.clone(), model.clone(), licence.name.clone(), licence.commercial);
             let credit = credits.entry(key).or_insert(Credit { generator, model, licence, shots: Vec::new() });
-            credit.shots.extend((credit.shots.last() != Some(&item.shot)).then(|| item.shot.clone()));
+            credit.shots.extend((!credit.shots.contains(shot)).then(|| shot.clone()));
         }
     }
     credits.into_values().collect()

@@ -20,11 +20,13 @@ use shotlock_qc::{
 
 use super::{
     Picks, damage_or_stop,
-    observer::{Effort, Observer, Wanted, Watch, kept},
+    observer::{Effort, Observer, Wanted, Watch},
     picks,
 };
 use crate::{
-    Studio, presets, settings,
+    Studio,
+    cache::kept,
+    presets, settings,
     store::{self, Connection},
 };
 
@@ -192,7 +194,12 @@ impl Studio {
     }
 
     /// Cached by content, so that a file is decoded once however often it is checked.
-    fn measures(&self, media: &MediaId, open: impl FnOnce() -> Result<Clip>, progress: &Progress) -> Result<Measures> {
+    pub(super) fn measures(
+        &self,
+        media: &MediaId,
+        open: impl FnOnce() -> Result<Clip>,
+        progress: &Progress,
+    ) -> Result<Measures> {
         kept(&self.measures_path(media), || shotlock_qc::measure(&settings::ffmpeg()?, &open()?, progress))
     }
 }

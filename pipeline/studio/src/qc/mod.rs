@@ -1,6 +1,7 @@
 //! QC of a project's picks, and waivers.
 
 mod background;
+mod delivered;
 mod examiner;
 mod files;
 mod mend;
@@ -52,9 +53,19 @@ impl Studio {
             (Film::read(db, request.preset.as_deref()).await?, read_picks(db).await?)
         };
         let basis = basis(&picks, film.project.rate);
-        let examiner = Examiner::new(self, Film { passes: passes_or_all(request.passes), ..film }, effort);
-        let progress = progress.clone();
-        let mut report = blocking(move || examiner.report(picks, &progress)).await?;
+        let (passes, bench) =
+            (passes_or_all(request.passes), self.bench(request.cut.as_deref(), film.preset.clone()).await?);
+        let (examiner, progress) = (Examiner::new(self, Film { passes, ..film }, effort), progress.clone());
+        let mut report = blocking(move || {
+            let mut report = examiner.report(picks, &progress)?;
+            if report.passes.contains(&Pass::Clarity) && !report.checked.is_empty() {
+                let (findings, skipped) = bench.check_lettering(&bench.laid_out()?, &progress.part(1, 0, 1))?;
+                report.findings.extend(findings);
+                report.skipped.extend(skipped);
+            }
+            Ok(report)
+        })
+        .await?;
         if !unpicked.is_empty() {
             report.skipped.push(Skipped {
                 check: "all".into(),
@@ -132,7 +143,9 @@ impl Studio {
     async fn flag_failing(&self, findings: &[Finding]) -> Result<Vec<ShotId>> {
         let mut db = self.db.write().await?;
         let mut flags = store::draft::flags(&mut db).await?;
-        let failing: Vec<_> = findings.iter().filter(|finding| finding.needs_attention()).collect();
+        // A new take would not mend a title.
+        let failing: Vec<_> =
+            findings.iter().filter(|finding| finding.needs_attention() && finding.take.is_some()).collect();
         let (mut shots, mut changes) = (Vec::new(), Vec::new());
         for of_shot in failing.chunk_by(|a, b| a.shot == b.shot) {
             let Some(shot) = of_shot[0].shot.clone() else { continue };

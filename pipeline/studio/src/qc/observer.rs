@@ -2,19 +2,18 @@
 
 use std::{
     collections::HashMap,
-    fs,
     ops::Range,
     path::{Path, PathBuf},
 };
 
 use serde::{Serialize, de::DeserializeOwned};
 use shotlock_infer::{Dinov2, MiniLm, Patches, Store, manifest, runtime};
-use shotlock_media::{Clip, PartialFile, Progress, still};
+use shotlock_media::{Clip, Progress, still};
 use shotlock_model::{Error, ErrorCode, Result, finding::Pass, id::MediaId, look::CastKind, media::Region, shot::Part};
 use shotlock_qc::sight::{self, Member, Opinion, Opinions, Profile, SIGHT_VERSION, Sample, Sighting, Viewing};
 
 use super::viewer::Viewer;
-use crate::{models, settings};
+use crate::{cache::kept, models, settings};
 
 /// A larger sheet costs more and tells little more.
 const MOST_STILLS: usize = 8;
@@ -248,17 +247,4 @@ fn ready(name: &str, effort: Effort, progress: &Progress) -> Result<Store> {
 fn portrait(path: &Path, focus: Option<Region>) -> Result<image::RgbImage> {
     let picture = still::load(path)?;
     Ok(focus.map(|focus| sight::crop(&picture, focus)).unwrap_or(picture))
-}
-
-/// What is in the file at `path`, else what `make` gives, which is then put there.
-pub fn kept<T: Serialize + DeserializeOwned>(path: &Path, make: impl FnOnce() -> Result<T>) -> Result<T> {
-    if let Some(value) = fs::read(path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()) {
-        return Ok(value);
-    }
-    let value = make()?;
-    if let Ok(bytes) = serde_json::to_vec(&value) {
-        // Without a cache it is only slower.
-        let _ = PartialFile::write(path, &bytes);
-    }
-    Ok(value)
 }

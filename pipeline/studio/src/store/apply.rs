@@ -39,6 +39,10 @@ fn statement(change: &Change) -> Query<'_> {
         Change::Sheet { name, after: Some(after), .. } => {
             query("REPLACE INTO sheets (name, body) VALUES (?, ?)").bind(name).bind(Json(after))
         }
+        Change::Cut { name, after: None, .. } => query("DELETE FROM cuts WHERE name = ?").bind(name),
+        Change::Cut { name, after: Some(after), .. } => {
+            query("REPLACE INTO cuts (name, body) VALUES (?, ?)").bind(name).bind(Json(after))
+        }
         Change::Verdict { take, after, .. } => {
             query("UPDATE takes SET verdict = ? WHERE id = ?").bind(after.map(Verdict::name)).bind(take.0)
         }

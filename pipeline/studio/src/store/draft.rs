@@ -1,9 +1,10 @@
-//! The project's settings, its draft and its locks.
+//! The project's settings, its draft, its locks and its cuts.
 
 use std::collections::HashMap;
 
 use shotlock_model::{
     Error, Result,
+    cut::Edit,
     id::ShotId,
     lock::{Draft, Lock},
     look::{Look, Sheet},
@@ -35,6 +36,10 @@ pub(crate) async fn cast(db: &mut Connection) -> Result<Vec<Sheet>> {
 
 pub(crate) async fn shots(db: &mut Connection) -> Result<Vec<Shot>> {
     all(db, query("SELECT body FROM shots WHERE NOT removed ORDER BY position, key"), |row| row.json("body")).await
+}
+
+pub(crate) async fn cuts(db: &mut Connection) -> Result<Vec<Edit>> {
+    all(db, query("SELECT body FROM cuts ORDER BY name"), |row| row.json("body")).await
 }
 
 pub(crate) async fn shot_ids(db: &mut Connection, removed: bool) -> Result<Vec<ShotId>> {

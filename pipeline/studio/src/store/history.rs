@@ -83,6 +83,13 @@ pub(crate) async fn entries(
     Ok(entries)
 }
 
+/// The edits that stand and may have picked a take, oldest first.
+pub(crate) async fn picking(db: &mut Connection) -> Result<Vec<Entry>> {
+    let select =
+        r#"SELECT * FROM history WHERE kind = 'edit' AND NOT undone AND changes LIKE '%"picked"%' ORDER BY number"#;
+    all(db, query(select), read).await
+}
+
 pub(crate) async fn entry(db: &mut Connection, number: i64) -> Result<Entry> {
     one(db, query("SELECT * FROM history WHERE number = ?").bind(number), read).await
 }

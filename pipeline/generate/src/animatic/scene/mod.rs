@@ -43,6 +43,15 @@ pub(crate) struct Subject {
     pub composed: bool,
 }
 
+fn region_of([across, down]: Area) -> Region {
+    Region { x: across.start as f32, y: down.start as f32, width: across.length() as f32, height: down.length() as f32 }
+}
+
+/// What stands out of a picture.
+pub fn subject_of(picture: &RgbImage) -> Region {
+    region_of(saliency::find_subject(picture, None))
+}
+
 impl Scene {
     /// Reads the recipe's still from the folder `media`, with its depth map where the shot has a use for it.
     pub fn load(recipe: &Recipe, ffmpeg: &Ffmpeg, media: &Path) -> Result<Self> {
@@ -82,13 +91,7 @@ impl Scene {
 
     /// The subject, as given or as found.
     pub fn focus(&self) -> Region {
-        let [across, down] = self.focus;
-        Region {
-            x: across.start as f32,
-            y: down.start as f32,
-            width: across.length() as f32,
-            height: down.length() as f32,
-        }
+        region_of(self.focus)
     }
 
     /// The depth map's near end, as given or as found. `None` where no depth map is in use.

@@ -1,0 +1,120 @@
+//! Titles and captions, and their checks.
+
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use super::spans;
+use crate::{
+    desk::{Desk, column, items, skipped},
+    film::Picture,
+};
+
+fn on_a_card() -> Desk {
+    let desk = Desk::bare().creating(&["--size", "640x360"], &[]);
+    desk.cut("add card text=x length=2f");
+    desk
+}
+
+fn showing(desk: &Desk, words: &str) -> Picture {
+    desk.ok(&["cut", "set", "card1", &format!("text={words}")]);
+    desk.export("film.mp4", &[]).pictures().remove(0)
+}
+
+/// How many runs of columns hold ink.
+fn strokes(picture: &Picture) -> usize {
+    let inked: Vec<_> = (0..640).map(|x| (0..360).any(|y| picture.luma()[y * 640 + x] > 110)).collect();
+    inked.windows(2).filter(|pair| *pair == [false, true]).count()
+}
+
+#[test]
+fn quotes_colons_percent_signs_and_markup_are_drawn_as_typed() {
+    let desk = on_a_card();
+    assert_eq!(strokes(&showing(&desk, r"' : % { n } \ < b > &")), 11);
+    assert_eq!(strokes(&showing(&desk, "<b>i</b>")), strokes(&showing(&desk, "< b > i < / b >")));
+}
+
+#[test]
+fn accents_are_composed_arabic_is_joined_and_chinese_falls_back() {
+    let desk = on_a_card();
+    assert!(showing(&desk, "Café").luma() == showing(&desk, "Cafe\u{301}").luma());
+    assert!(
+        desk.ok(&["cut", "set", "card1", "text=\u{10fffd}"])["warnings"]
+            .to_string()
+            .contains("no font on this machine")
+    );
+    desk.run(&["export", "-o", "film.mp4"]).refused(2, "bad-input", "card1: no font");
+    let has = |language| {
+        Command::new("fc-list").arg(format!(":lang={language}")).output().is_ok_and(|found| !found.stdout.is_empty())
+    };
+    if !(has("ar") && has("zh")) {
+        return skipped("Arabic and Chinese titles", "this machine has no fonts for them");
+    }
+    assert_eq!([strokes(&showing(&desk, "محمد")), strokes(&showing(&desk, "م ح م د"))], [1, 4]);
+    assert!(showing(&desk, "灯台").luma() != showing(&desk, "最後").luma());
+}
+
+#[test]
+fn lines_become_captions_beside_the_film_or_in_it() {
+    let desk = Desk::with_greys(&["One, 1s", "Two, 6s"]);
+    desk.ok(&["shots", "set", "020", "line=When the last light went out, a small robot set off across the mountains."]);
+    let plain = desk.export("film.mp4", &[]).pictures();
+    let beside = String::from_utf8(desk.read("film.captions.srt")).unwrap();
+    assert_eq!(
+        beside,
+        "1\n00:00:01,250 --> 00:00:07,000\nWhen the last light went out, a small\nrobot set off across the mountains.\n\n"
+    );
+    desk.cut("set captions=burned");
+    let burned = desk.export("film.mp4", &[]).pictures();
+    let differs = |frame: usize| plain[frame].luma().iter().zip(burned[frame].luma()).any(|(a, b)| a.abs_diff(*b) > 30);
+    assert_eq!([29, 30, 167].map(differs), [false, true, true]);
+    assert!(!desk.path("film.captions.srt").exists());
+}
+
+#[test]
+fn subtitles_read_the_same_however_they_were_saved() {
+    let desk = Desk::with_greys(&["One, 2s", "Two, 2s"]);
+    let clean =
+        "1\n00:00:00,500 --> 00:00:01,500\nCafé, a < b & “so”\n\n2\n00:00:02,000 --> 00:00:03,500\nTwo\nlines\n\n";
+    let windows = format!("\u{feff}{}", clean.replace('\n', "\r\n"));
+    let saved = [
+        windows.clone().into_bytes(),
+        windows.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        clean.trim().replace("\n\n", "\n").into(),
+    ];
+    let written = |preset: &str| {
+        desk.ok(&["export", "--preset", preset, "-o", &format!("out.{preset}")]);
+        String::from_utf8(desk.read(&format!("out.{preset}"))).unwrap()
+    };
+    for bytes in saved {
+        desk.cut(&format!("captions {}", desk.write("in.srt", bytes)));
+        assert_eq!(written("srt"), clean);
+    }
+    assert!(written("vtt").contains("00:00:00.500 --> 00:00:01.500\nCafé, a &lt; b &amp; “so”"));
+    desk.cut("captions out.vtt");
+    assert_eq!(written("srt"), clean);
+    assert_eq!(spans(&desk.cut("move 020 --first"), "caption"), ["caption2 0-36", "caption1 60-84"]);
+}
+
+#[test]
+fn qc_finds_fast_captions_faint_titles_and_text_outside_the_safe_area() {
+    let desk = Desk::with_greys(&["One, static, 4s"]);
+    let found = |findings: &Value| {
+        column(&Vec::from_iter(items(findings).into_iter().filter(|it| it["take"].is_null())), "code")
+    };
+    let checked = |preset| desk.ok(&["qc", "--pass", "clarity", "--preset", preset, "--flag"]);
+    desk.cut("add title text=Hello position=0.5,0.8");
+    desk.ok(&["cut", "add", "caption", "text=A caption of some length", "length=3s"]);
+    assert_eq!(
+        [found(&checked("master")["findings"]), found(&checked("shorts")["findings"])],
+        [json!([]), json!(["safe-area"])]
+    );
+    desk.cut("set title1 colour=#555555");
+    desk.cut("set caption1 length=0.9s");
+    let report = checked("master");
+    assert_eq!(
+        (found(&report["findings"]), &report["flagged"]),
+        (json!(["caption-speed", "text-contrast"]), &json!([]))
+    );
+    assert_eq!(found(&desk.ok(&["export", "-o", "film.mp4"])["findings"]), json!(["caption-speed", "text-contrast"]));
+}

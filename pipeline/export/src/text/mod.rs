@@ -1,0 +1,207 @@
+//! The design of titles and captions. Sizes are in hundredths of the picture's shorter side.
+
+pub(crate) mod sheet;
+pub(crate) mod type_set;
+
+use image::{RgbaImage, imageops};
+use shotlock_media::{Sprite, still};
+use shotlock_model::{
+    Result,
+    cut::{Font, Overlay, TitleKind, TitleStyle},
+    media::Size,
+};
+
+pub use self::type_set::{check_family, check_font};
+use self::{
+    sheet::{Rectangle, fill},
+    type_set::{Face, Paragraph, Setting},
+};
+use crate::Render;
+
+const WHITE: [u8; 3] = [250, 248, 244];
+const CAPTION_SIZE: f32 = 4.4;
+const PLATE_OPACITY: f32 = 0.64;
+/// A lower third stands above two lines of caption.
+const CAPTION_ROOM: f32 = 15.0;
+
+pub(crate) struct Drawn {
+    /// The plate or the shade.
+    pub under: Sprite,
+    pub ink: Sprite,
+    pub colour: [u8; 3],
+    /// From the picture's top, bottom, left and right, in fractions of it.
+    pub margins: [f32; 4],
+}
+
+enum Row {
+    Picture(RgbaImage),
+    Words(Paragraph, [u8; 3]),
+    Rule([f32; 2]),
+}
+
+impl Row {
+    fn sides(&self) -> [f32; 2] {
+        match self {
+            Self::Picture(picture) => [picture.width() as f32, picture.height() as f32],
+            Self::Words(paragraph, _) => paragraph.sides,
+            Self::Rule(sides) => *sides,
+        }
+    }
+}
+
+fn kind_of(overlay: &Overlay) -> Option<TitleKind> {
+    overlay.title.as_ref().map(|title| title.kind)
+}
+
+impl Render<'_> {
+    /// The faces of the heading and of the small print, with the heading's scale and spacing.
+    fn faces(&self, overlay: &Overlay) -> (Face, Face, f32, f32) {
+        let own = overlay.title.as_ref().and_then(|title| title.font.as_ref());
+        let chosen =
+            own.or(overlay.lettering.font.as_ref()).filter(|_| overlay.title.is_some()).map(|font| match font {
+                Font::Family(name) => Face::Family(name.clone()),
+                Font::File(file) => Face::File(self.path_of(&file.media)),
+            });
+        match (chosen, overlay.lettering.style) {
+            (Some(face), _) => (face.clone(), face, 1.0, 0.0),
+            (_, TitleStyle::Clean) => (Face::SansBold, Face::Sans, 1.0, -0.02),
+            (_, TitleStyle::Classic) => (Face::Serif, Face::Sans, 1.25, 0.02),
+            (_, TitleStyle::Bold) => (Face::Display, Face::Sans, 1.3, -0.01),
+        }
+    }
+
+    /// From the top down, no wider than `room` where the words allow it.
+    fn rows(&self, overlay: &Overlay, unit: f32, room: f32) -> Result<Vec<Row>> {
+        let words = |text: &str, face: &Face, size: f32, spacing: f32, colour| -> Result<_> {
+            let is_centred = kind_of(overlay) != Some(TitleKind::LowerThird);
+            let setting = Setting {
+                face,
+                pixels: size * unit,
+                spacing,
+                leading: if size > 6.0 { 1.12 } else { 1.3 },
+                room,
+                is_centred,
+            };
+            Ok((!text.is_empty())
+                .then(|| Paragraph::set(text, &setting))
+                .transpose()?
+                .map(|paragraph| Row::Words(paragraph, colour)))
+        };
+        let Some(title) = &overlay.title else {
+            return Ok(words(&overlay.caption, &Face::Sans, CAPTION_SIZE, 0.0, WHITE)?.into_iter().collect());
+        };
+        let (heading, small, scale, spacing) = self.faces(overlay);
+        let [picture_height, heading_size, small_size] = match title.kind {
+            TitleKind::Title => [24.0, 10.0, 3.8],
+            TitleKind::EndCard => [24.0, 8.0, 3.8],
+            TitleKind::LowerThird => [8.0, 4.8, 3.2],
+            TitleKind::Logo => [9.0, 4.0, 3.0],
+        };
+        let bounds = Size::new(room.min(4.0 * picture_height * unit) as u32, (picture_height * unit) as u32);
+        let picture = title
+            .image
+            .as_ref()
+            .map(|it| still::load_fitted(&self.path_of(&it.media), bounds).map_err(|error| error.about(&it.name)));
+        let (colour, is_large) = (title.colour.unwrap_or(WHITE), heading_size > 6.0);
+        let has_rule = is_large && !title.text.is_empty() && !title.subtitle.is_empty();
+        let rows = [
+            picture.transpose()?.map(Row::Picture),
+            words(&title.text, &heading, heading_size * scale, spacing, colour)?,
+            has_rule.then_some(Row::Rule([8.0 * unit, (0.35 * unit).max(1.0)])),
+            words(&title.subtitle, &small, small_size, if is_large { 0.04 } else { 0.0 }, colour)?,
+        ];
+        Ok(rows.into_iter().flatten().collect())
+    }
+
+    pub(crate) fn check_text(&self, overlay: &Overlay) -> Result<()> {
+        self.rows(overlay, 2.0, 1e4).map(drop)
+    }
+
+    pub(crate) fn drawn(&self, overlay: &Overlay, size: Size) -> Result<Drawn> {
+        let ([under, ink], margins) = self.sheets(overlay, size)?;
+        let colour = overlay.title.as_ref().and_then(|title| title.colour).unwrap_or(WHITE);
+        Ok(Drawn { under: Sprite::of(&under), ink: Sprite::of(&ink), colour, margins })
+    }
+
+    /// With transparency.
+    pub(crate) fn sheet(&self, overlay: &Overlay, size: Size) -> Result<RgbaImage> {
+        let [mut under, ink] = self.sheets(overlay, size)?.0;
+        imageops::overlay(&mut under, &ink, 0, 0);
+        Ok(under)
+    }
+
+    /// What lies under the ink, the ink, and its margins.
+    fn sheets(&self, overlay: &Overlay, size: Size) -> Result<([RgbaImage; 2], [f32; 4])> {
+        let ([width, height], kind) = ([size.width as f32, size.height as f32], kind_of(overlay));
+        let [top, bottom, left, right] = overlay.safe_margins;
+        let safe = Rectangle {
+            left: left * width,
+            top: top * height,
+            width: (1.0 - left - right) * width,
+            height: (1.0 - top - bottom) * height,
+        };
+        let (full_unit, has_plate) = (width.min(height) / 100.0, matches!(kind, None | Some(TitleKind::LowerThird)));
+        // Centred in the picture, unless the platform's margins are so uneven that this would leave too little.
+        let even = (1.0 - 2.0 * left.max(right)) * width;
+        let (middle, room) =
+            if even > 0.6 * width { (width / 2.0, even) } else { (safe.left + safe.width / 2.0, safe.width) };
+        let padding = if has_plate { [2.2 * full_unit, 1.1 * full_unit] } else { [0.0; 2] };
+        let (room, mut unit) = (room - 2.0 * padding[0], full_unit);
+        let (rows, gap, block) = loop {
+            // A caption's lines are already broken.
+            let rows = self
+                .rows(overlay, unit, if kind.is_none() { 1e5 } else { room })
+                .map_err(|error| error.about(&overlay.id))?;
+            let gap = if has_plate { 0.2 * unit } else { 2.4 * unit };
+            let block =
+                rows.iter().map(Row::sides).fold([0.0, -gap], |[widest, down], [w, h]| [w.max(widest), down + gap + h]);
+            if block[0] <= room + 1.0 && block[1] <= 0.8 * safe.height || unit < 0.3 * full_unit {
+                break (rows, gap, [block[0] + 2.0 * padding[0], block[1].max(0.0) + 2.0 * padding[1]]);
+            }
+            unit *= 0.92;
+        };
+        let floor = safe.top + safe.height - block[1];
+        let [x, y] = match (overlay.title.as_ref().and_then(|title| title.position), kind) {
+            (Some([x, y]), _) => [x * width - block[0] / 2.0, y * height - block[1] / 2.0],
+            (_, None) => [middle - block[0] / 2.0, if overlay.lettering.captions_high { safe.top } else { floor }],
+            (_, Some(TitleKind::LowerThird)) => [safe.left, (floor - CAPTION_ROOM * full_unit).max(safe.top)],
+            (_, Some(TitleKind::Logo)) => [safe.left, safe.top],
+            _ => [middle - block[0] / 2.0, safe.top + (safe.height - block[1]) / 2.0],
+        };
+        let area = Rectangle { left: x, top: y, width: block[0], height: block[1] };
+        let [mut under, mut ink] = [(); 2].map(|()| RgbaImage::new(size.width, size.height));
+        let mut down = y + padding[1];
+        for row in rows {
+            let [w, h] = row.sides();
+            let across = if kind == Some(TitleKind::LowerThird) { x + padding[0] } else { x + (block[0] - w) / 2.0 };
+            match row {
+                Row::Picture(picture) => imageops::overlay(&mut ink, &picture, across as i64, down as i64),
+                Row::Words(paragraph, colour) => paragraph.draw(&mut ink, [across, down], colour),
+                Row::Rule(_) => fill(
+                    &mut ink,
+                    Rectangle { left: across, top: down, width: w, height: h },
+                    overlay.lettering.accent,
+                    1.0,
+                    0.0,
+                    1.0,
+                ),
+            }
+            down += h + gap;
+        }
+        match kind {
+            None => fill(&mut under, area, [0; 3], PLATE_OPACITY, 0.9 * full_unit, 1.0),
+            Some(TitleKind::LowerThird) => {
+                fill(&mut under, area, overlay.lettering.backdrop, 0.78, 0.0, 1.0);
+                fill(&mut under, Rectangle { width: 0.6 * full_unit, ..area }, overlay.lettering.accent, 1.0, 0.0, 1.0);
+            }
+            Some(TitleKind::Logo) => {}
+            Some(_) if overlay.is_on_card => {}
+            // So wide and soft a band reads as light, not as a box.
+            Some(_) => {
+                let band = Rectangle { left: -width, width: 3.0 * width, ..area.grown(14.0 * full_unit) };
+                fill(&mut under, band, [0; 3], 0.44, 0.0, 36.0 * full_unit);
+            }
+        }
+        Ok(([under, ink], [y / height, 1.0 - (y + block[1]) / height, x / width, 1.0 - (x + block[0]) / width]))
+    }
+}

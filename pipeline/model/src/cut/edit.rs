@@ -1,0 +1,365 @@
+//! What a person has decided of a cut. It names shots and never takes, so it outlasts every new pick.
+
+use std::collections::{HashMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Error, Result,
+    id::{MediaId, ShotId},
+    media::Size,
+    names::named_enum,
+    shot::{Shot, check_length},
+    time::Rate,
+};
+
+/// More than a day at 60 fps.
+pub const MOST_FRAMES: u32 = 6_000_000;
+pub const SPEEDS: std::ops::RangeInclusive<f64> = 0.1..=16.0;
+const MOST_PARTS: usize = 20_000;
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+named_enum! {
+    #[derive(Default)]
+    CaptionMode as "a place for captions" { #[default] Beside = "beside", Burned = "burned", Off = "off" }
+}
+
+named_enum! {
+    #[derive(Default)]
+    TitleStyle as "a style of titles" { #[default] Clean = "clean", Classic = "classic", Bold = "bold" }
+}
+
+named_enum! {
+    #[derive(Default)]
+    TitleKind as "a kind of title" { #[default] Title = "title", LowerThird = "lower-third", EndCard = "end-card", Logo = "logo" }
+}
+
+named_enum! {
+    #[derive(Default)]
+    Transition as "a transition" { #[default] Cut = "cut", Dissolve = "dissolve", Fade = "fade" }
+}
+
+/// How a take of another shape is shown.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Framing {
+    /// Whole, between bars.
+    Fit,
+    /// Cropped, following its subject.
+    Follow,
+    /// Cropped so far along, from 0 at the left or top to 1.
+    At(f64),
+}
+
+/// A person's file, as it is stored in the project.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Asset {
+    pub media: MediaId,
+    pub name: String,
+    /// Of a sound.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub seconds: f64,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Font {
+    Family(String),
+    File(Asset),
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Wording {
+    pub kind: TitleKind,
+    pub text: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub subtitle: String,
+    pub image: Option<Asset>,
+    /// These follow the cut where they are `None`.
+    pub font: Option<Font>,
+    pub colour: Option<[u8; 3]>,
+    /// Of its middle, in fractions of the picture.
+    pub position: Option<[f32; 2]>,
+}
+
+/// A time that moves with an item. With no item, it counts from the film's start.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Anchor {
+    pub item: Option<String>,
+    pub offset: u32,
+}
+
+/// An item. A shot's first has the shot's id.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ItemEdit {
+    pub id: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub shot: Option<ShotId>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub card: Option<Wording>,
+    /// Frames of the take that are left out, after its own trim.
+    #[serde(skip_serializing_if = "is_default")]
+    pub skip: u32,
+    /// Its length before the hold. With `None`, it shows the rest of the shot.
+    #[serde(skip_serializing_if = "is_default")]
+    pub frames: Option<u32>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub speed: Option<f64>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub hold: u32,
+    /// Into it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub transition: Transition,
+    #[serde(skip_serializing_if = "is_default")]
+    pub transition_frames: Option<u32>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub framing: Option<Framing>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub gain_db: f64,
+    #[serde(skip_serializing_if = "is_default")]
+    pub mute: bool,
+    /// In place of the shot's spoken line.
+    #[serde(skip_serializing_if = "is_default")]
+    pub line: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub recording: Option<Asset>,
+    /// It grows to hold its line.
+    #[serde(skip_serializing_if = "is_default")]
+    pub stretch: bool,
+}
+
+/// A title, a caption or a sound.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Pinned {
+    pub id: String,
+    #[serde(default)]
+    pub at: Anchor,
+    /// With `None`, it lasts as long as its item, its file or the film.
+    pub frames: Option<u32>,
+    pub what: Attachment,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Attachment {
+    Title(Wording),
+    Caption(String),
+    Sound(Sound),
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Sound {
+    pub file: Option<Asset>,
+    pub is_music: bool,
+    pub skip: u32,
+    pub gain_db: f64,
+    pub fade_in: u32,
+    pub fade_out: u32,
+    pub duck_db: f64,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Edit {
+    pub name: String,
+    /// Such as 9x16. The project's, where it is `None`.
+    pub aspect: Option<Size>,
+    /// Shots that are added to the list stay out of it.
+    pub is_closed: bool,
+    /// It no longer follows the list's order.
+    pub has_own_order: bool,
+    pub left_out: Vec<ShotId>,
+    pub style: TitleStyle,
+    pub font: Option<Font>,
+    pub captions: CaptionMode,
+    /// Burned in at the top of the safe area, where they would hide the subject at its foot.
+    pub captions_high: bool,
+    /// The spoken lines get no captions, as when a file's are used.
+    pub lines_uncaptioned: bool,
+    /// The narrator's. Without one, only recordings and the cast who have a voice are heard.
+    pub voice: Option<String>,
+    pub mute_takes: bool,
+    pub fade_out: u32,
+    /// From 0 to 1.
+    pub colour_match: f64,
+    pub lut: Option<Asset>,
+    pub items: Vec<ItemEdit>,
+    pub pinned: Vec<Pinned>,
+}
+
+impl ItemEdit {
+    pub fn of(shot: &ShotId) -> Self {
+        Self { id: shot.to_string(), shot: Some(shot.clone()), ..Self::default() }
+    }
+
+    pub fn speed(&self) -> f64 {
+        self.speed.unwrap_or(1.0)
+    }
+
+    fn own_shot(&self) -> Option<&ShotId> {
+        self.shot.as_ref().filter(|shot| shot.as_str() == self.id)
+    }
+}
+
+impl Edit {
+    pub fn named(name: &str) -> Self {
+        Self { name: name.into(), ..Self::default() }
+    }
+
+    /// With an entry for each shot that has joined the list. Those of removed shots stay, for an undo to find.
+    #[must_use]
+    pub fn following(mut self, shots: &[Shot]) -> Self {
+        let places: HashMap<_, _> = shots.iter().enumerate().map(|(place, shot)| (&shot.id, place)).collect();
+        let known: HashSet<_> =
+            self.items.iter().filter_map(ItemEdit::own_shot).chain(&self.left_out).cloned().collect();
+        if !self.has_own_order {
+            let place = |entry: &ItemEdit| entry.own_shot().and_then(|shot| places.get(shot)).copied();
+            let mut sorted: Vec<_> = self.items.iter().filter(|entry| place(entry).is_some()).cloned().collect();
+            sorted.sort_by_key(place);
+            self.items
+                .iter_mut()
+                .filter(|entry| place(entry).is_some())
+                .zip(sorted)
+                .for_each(|(slot, entry)| *slot = entry);
+        }
+        let is_end_card = |entry: &ItemEdit| entry.card.as_ref().is_some_and(|card| card.kind == TitleKind::EndCard);
+        let mut next =
+            self.items.iter().position(|entry| entry.shot.is_some() || is_end_card(entry)).unwrap_or(self.items.len());
+        for shot in shots.iter().filter(|_| !self.is_closed) {
+            if !known.contains(&shot.id) {
+                self.items.insert(next, ItemEdit::of(&shot.id));
+                next += 1;
+            } else {
+                // It is nearly always the next one, which keeps a long list quick.
+                let mut around = (next..self.items.len()).chain(0..next);
+                next = around.find(|&at| self.items[at].own_shot() == Some(&shot.id)).map_or(next, |at| at + 1);
+            }
+        }
+        self
+    }
+
+    /// Every file of a person's that it uses, with the id of what uses it.
+    pub fn assets(&self) -> Vec<(&str, &Asset)> {
+        fn of_font(font: Option<&Font>) -> Option<&Asset> {
+            if let Some(Font::File(file)) = font { Some(file) } else { None }
+        }
+        fn of_wording(wording: &Wording) -> Vec<&Asset> {
+            wording.image.iter().chain(of_font(wording.font.as_ref())).collect()
+        }
+        let mut assets: Vec<_> =
+            self.lut.iter().chain(of_font(self.font.as_ref())).map(|it| (&*self.name, it)).collect();
+        for entry in &self.items {
+            assets.extend(entry.card.iter().flat_map(of_wording).chain(&entry.recording).map(|it| (&*entry.id, it)));
+        }
+        for pinned in &self.pinned {
+            let own = match &pinned.what {
+                Attachment::Title(wording) => of_wording(wording),
+                Attachment::Sound(sound) => sound.file.iter().collect(),
+                Attachment::Caption(_) => Vec::new(),
+            };
+            assets.extend(own.into_iter().map(|it| (&*pinned.id, it)));
+        }
+        assets
+    }
+
+    /// For a project of another rate.
+    pub fn retime(&mut self, from: Rate, to: Rate) {
+        let (mut times, mut lengths) = (vec![&mut self.fade_out], Vec::new());
+        for item in &mut self.items {
+            times.extend([&mut item.skip, &mut item.hold].into_iter().chain(&mut item.transition_frames));
+            lengths.extend(&mut item.frames);
+        }
+        for pinned in &mut self.pinned {
+            times.push(&mut pinned.at.offset);
+            lengths.extend(&mut pinned.frames);
+            if let Attachment::Sound(sound) = &mut pinned.what {
+                times.extend([&mut sound.skip, &mut sound.fade_in, &mut sound.fade_out]);
+            }
+        }
+        times.into_iter().for_each(|frames| *frames = to.frames(from.seconds(*frames)));
+        lengths.into_iter().for_each(|frames| *frames = to.frames(from.seconds(*frames)).max(1));
+    }
+
+    pub fn validate(&self) -> Result<()> {
+        let (mut ids, mut lengths, mut gains, mut wordings) =
+            (HashSet::new(), vec![self.fade_out], Vec::new(), Vec::new());
+        let mut texts = Vec::new();
+        for entry in &self.items {
+            lengths.extend([entry.skip, entry.hold].into_iter().chain(entry.frames).chain(entry.transition_frames));
+            gains.push(entry.gain_db);
+            wordings.extend(&entry.card);
+            texts.extend(&entry.line);
+        }
+        for pinned in &self.pinned {
+            lengths.extend(pinned.frames.into_iter().chain([pinned.at.offset]));
+            match &pinned.what {
+                Attachment::Title(wording) => wordings.push(wording),
+                Attachment::Caption(text) => texts.push(text),
+                Attachment::Sound(sound) => {
+                    lengths.extend([sound.skip, sound.fade_in, sound.fade_out]);
+                    gains.extend([sound.gain_db, -sound.duck_db]);
+                }
+            }
+        }
+        texts
+            .into_iter()
+            .chain(wordings.iter().flat_map(|it| [&it.text, &it.subtitle]))
+            .try_for_each(|text| check_length("text", text))?;
+        let is_plain = |c: char| c.is_alphanumeric() || " -_.".contains(c);
+        let rules = [
+            (
+                !self.name.starts_with(char::is_alphanumeric)
+                    || !self.name.chars().all(is_plain)
+                    || self.name.chars().count() > 64,
+                "A cut's name has 1 to 64 letters, digits, spaces, dots and dashes.",
+            ),
+            (
+                self.items.len() + self.pinned.len() > MOST_PARTS,
+                "A cut has at most 20,000 items, titles, captions and sounds.",
+            ),
+            (
+                !self.items.iter().map(|it| &it.id).chain(self.pinned.iter().map(|it| &it.id)).all(|id| ids.insert(id)),
+                "An id stands twice.",
+            ),
+            (
+                self.items.iter().any(|entry| entry.shot.is_some() == entry.card.is_some()),
+                "An item is a shot or a card.",
+            ),
+            (lengths.iter().any(|&frames| frames > MOST_FRAMES), "That time is too long."),
+            (
+                self.items
+                    .iter()
+                    .map(|it| it.frames)
+                    .chain(self.pinned.iter().map(|it| it.frames))
+                    .any(|it| it == Some(0)),
+                "A length is at least one frame.",
+            ),
+            (self.items.iter().any(|entry| !SPEEDS.contains(&entry.speed())), "A speed is from 0.1 to 16."),
+            (gains.iter().any(|gain| !(-90.0..=40.0).contains(gain)), "A gain is from -90 to 40 dB."),
+            (!(0.0..=1.0).contains(&self.colour_match), "The colour match is from 0 to 100%."),
+            (self.aspect.is_some_and(|it| !(0.2..=5.0).contains(&it.aspect())), "An aspect is from 1:5 to 5:1."),
+            (
+                self.items.iter().any(|it| matches!(it.framing, Some(Framing::At(at)) if !(0.0..=1.0).contains(&at))),
+                "A framing is from 0 to 100%.",
+            ),
+            (
+                wordings.iter().flat_map(|it| it.position).flatten().any(|at| !(0.0..=1.0).contains(&at)),
+                "A position is two fractions, from 0 to 1.",
+            ),
+            (
+                self.assets().iter().any(|(_, it)| !(0.0..=86_400.0).contains(&it.seconds)),
+                "A sound lasts at most a day.",
+            ),
+        ];
+        rules.into_iter().find(|(is_broken, _)| *is_broken).map_or(Ok(()), |(_, rule)| Err(Error::bad_input(rule)))
+    }
+}

@@ -1,0 +1,52 @@
+//! Asking for an export, and what comes of it.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{finding::Finding, generator::Credit, time::Rate};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct ExportRequest {
+    /// Several have commas between them. Each one's name is then added to the file's.
+    pub preset: String,
+    pub output: PathBuf,
+    pub cut: Option<String>,
+    /// Fills missing picks with the best take, skips the gate and marks the picture.
+    pub draft: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ExportReport {
+    pub path: String,
+    pub preset: String,
+    pub cut: String,
+    pub is_film: bool,
+    pub width: u32,
+    pub height: u32,
+    pub fps: Rate,
+    pub frames: u32,
+    pub seconds: f64,
+    pub bytes: u64,
+    pub draft: bool,
+    pub segments_rendered: usize,
+    pub segments_reused: usize,
+    /// What was written beside it.
+    pub beside: Vec<String>,
+    /// Those that made the picks, or what the picks were made from.
+    pub models: Vec<Credit>,
+    /// Of the delivered file.
+    pub findings: Vec<Finding>,
+    pub warnings: Vec<String>,
+}
+
+impl ExportReport {
+    /// The one that the window shows: the first film that it can play, and else the first of all.
+    pub fn foremost(reports: &[Self]) -> Option<&Self> {
+        reports.iter().find(|report| report.is_playable()).or(reports.first())
+    }
+
+    pub fn is_playable(&self) -> bool {
+        self.is_film && ![".gif", ".mov"].iter().any(|ending| self.path.to_lowercase().ends_with(ending))
+    }
+}

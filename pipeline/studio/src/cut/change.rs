@@ -1,0 +1,185 @@
+//! Editing a cut. Each change is one entry in the history.
+
+use std::{collections::HashMap, path::Path, sync::Arc};
+
+use shotlock_export::{Cube, check_family, check_font};
+use shotlock_model::{
+    Error, ErrorCode, Result,
+    cut::{Asset, CutChange, Edit, FILE_FIELDS, MAIN_CUT, captions},
+    history::Change,
+    id::ShotId,
+    words,
+};
+
+use super::{Bench, check_voice, find};
+use crate::{Studio, blocking, file_name, presets, staging::Staging, store, toml_file::read_limited};
+
+const MOST_CAPTION_BYTES: u64 = 8 << 20;
+
+/// What a change's files have become.
+#[derive(Default)]
+struct Files {
+    by_field: HashMap<String, Asset>,
+    cues: Vec<captions::Cue>,
+}
+
+struct Changed {
+    summary: String,
+    /// `None` where the cut is deleted.
+    edit: Option<Edit>,
+    /// Of the part that was added.
+    id: Option<String>,
+}
+
+fn names_a_font_file(text: &str) -> bool {
+    let ending = Path::new(text).extension().and_then(|ending| ending.to_str()).unwrap_or_default().to_lowercase();
+    text.contains(['/', '\\']) || ["ttf", "otf", "ttc", "woff", "woff2"].contains(&ending.as_str())
+}
+
+impl Studio {
+    /// Gives the id of the part that it added, if it did.
+    pub async fn change_cut(&self, name: &str, change: CutChange) -> Result<Option<String>> {
+        let (studio, change) = (self.clone(), Arc::new(change));
+        let staged = change.clone();
+        let (files, staging) = self.stage(move |staging| studio.stage_files(&staged, staging)).await?;
+        let (files, mut staging) = (Arc::new(files), Some(staging));
+        let source = if let CutChange::Create { from, .. } = &*change { from.as_deref() } else { Some(name) };
+        // Laying a cut out may take seconds, so it is done outside the transaction, and again if another got in first.
+        loop {
+            let (mut bench, change, files) =
+                (self.bench(source, presets::platform(None)?).await?, change.clone(), files.clone());
+            let (name, before) = (name.trim().to_owned(), bench.edit.clone());
+            let (Changed { summary, edit, id }, stored) =
+                blocking(move || Ok((bench.changed(&name, &change, &files)?, bench.stored))).await?;
+            if edit.as_ref() == Some(&before) {
+                return Ok(id);
+            }
+            if let Some(staging) = staging.take() {
+                staging.store().await?;
+            }
+            let mut db = self.db.write().await?;
+            if store::draft::cuts(&mut db).await? == stored {
+                let name = edit.as_ref().unwrap_or(&before).name.clone();
+                let before = stored.into_iter().find(|stored| stored.name == name).map(Box::new);
+                return self
+                    .commit_edit(db, summary, vec![Change::Cut { name, before, after: edit.map(Box::new) }])
+                    .await
+                    .map(|()| id);
+            }
+        }
+    }
+
+    fn stage_files(&self, change: &CutChange, staging: &mut Staging) -> Result<Files> {
+        let mut files = Files::default();
+        if let CutChange::ImportCaptions(path) = change {
+            let text = shotlock_shotlist::text_of(&read_limited(path, MOST_CAPTION_BYTES)?);
+            let text = text.map_err(|_| Error::bad_input("it is not text. Use an SRT or WebVTT file."));
+            files.cues = text.and_then(|text| captions::read(&text)).map_err(|error| error.about(path.display()))?;
+        }
+        for (field, text) in change.fields().iter().filter(|(_, text)| !text.trim().is_empty()) {
+            match field.as_str() {
+                "voice" => check_voice(text)?,
+                "font" if !names_a_font_file(text) => check_family(text.trim()).map_err(|error| error.about(field))?,
+                name if FILE_FIELDS.contains(&name) => {
+                    _ = files.by_field.insert(field.clone(), self.stage_file(name, Path::new(text), staging)?)
+                }
+                _ => {}
+            }
+        }
+        Ok(files)
+    }
+
+    fn stage_file(&self, field: &str, path: &Path, staging: &mut Staging) -> Result<Asset> {
+        let name = file_name(path);
+        if field == "image" {
+            return Ok(Asset { media: staging.picture(path)?, name, seconds: 0.0 });
+        }
+        let copy = staging.copy(path)?;
+        let media = staging.keep(&copy)?;
+        let seconds = match field {
+            "font" => check_font(&copy).map(|()| 0.0),
+            "lut" => Cube::read(&copy).map(|_| 0.0),
+            _ => match self.listen_to(&media, &copy) {
+                Ok((_, seconds)) if seconds > 0.0 => Ok(seconds),
+                Err(error) if error.code != ErrorCode::BadMedia => Err(error),
+                _ => Err(Error::bad_media(
+                    "it has no sound that can be read. Use a file such as a WAV, MP3, FLAC or Ogg.",
+                )),
+            },
+        };
+        Ok(Asset { media, name, seconds: seconds.map_err(|error| error.about(path.display()))? })
+    }
+}
+
+impl Bench {
+    fn shot_id(&self, label: &str) -> Result<ShotId> {
+        store::draft::find_id(label, self.draft.shots.iter().map(|shot| &shot.id)).cloned()
+    }
+
+    fn changed(&mut self, name: &str, change: &CutChange, files: &Files) -> Result<Changed> {
+        if *change == CutChange::Delete {
+            let did = if self.edit.name == MAIN_CUT { "Cleared" } else { "Deleted" };
+            return Ok(Changed { summary: format!("{did} the cut {}", self.edit.name), edit: None, id: None });
+        }
+        let (cut, mut fields, mut added) = (self.laid_out()?, change.fields().to_vec(), None);
+        let (did, target) = match change {
+            CutChange::Create { from, shots, .. } => {
+                self.start_cut(name, from.is_some(), shots)?;
+                ("Made".into(), None)
+            }
+            CutChange::Set { id, .. } => {
+                let id = id.as_deref().map(|id| self.edit.find(id)).transpose()?;
+                let (names, of) = (
+                    words::list(fields.iter().map(|(field, _)| field.replace('_', " "))),
+                    id.iter().map(|id| format!("{id} in ")),
+                );
+                (format!("Set the {names} of {}", of.collect::<String>()), id)
+            }
+            CutChange::Add { kind, .. } => {
+                let mut taken =
+                    |name: &str| fields.extract_if(.., |(field, _)| field == name).last().map(|(_, text)| text);
+                let (shot, after) = (taken("shot").map(|label| self.shot_id(&label)).transpose()?, taken("after"));
+                let id = added.insert(self.edit.add(*kind, shot.as_ref(), after.as_deref(), &cut)?);
+                (format!("Added {id} to"), Some(id.clone()))
+            }
+            CutChange::Move { id, after } => {
+                (self.edit.move_item(id, after.as_deref()).map(|()| format!("Moved {id} in"))?, None)
+            }
+            CutChange::Remove { ids } => {
+                ids.iter().try_for_each(|id| self.edit.remove(id))?;
+                (format!("Took {} out of", words::list(ids)), None)
+            }
+            CutChange::ImportCaptions(path) => {
+                self.edit.replace_captions(files.cues.clone(), &cut);
+                (format!("Imported {} into", file_name(path)), None)
+            }
+            CutChange::SnapToBeats | CutChange::Delete => {
+                let beats = Some(self.beats(&cut)).filter(|beats| !beats.is_empty());
+                self.edit.snap_to(
+                    &beats
+                        .ok_or_else(|| Error::bad_input("The cut has no music with a steady beat. Add some first."))?,
+                    &cut,
+                );
+                ("Snapped to the beats of".into(), None)
+            }
+        };
+        self.edit.set_all(target.as_deref(), &fields, &files.by_field, &cut)?;
+        self.edit.validate()?;
+        self.laid_out()?;
+        Ok(Changed {
+            summary: format!("{} the cut {}", did.trim_end(), self.edit.name),
+            edit: Some(self.edit.clone()),
+            id: added,
+        })
+    }
+
+    fn start_cut(&mut self, name: &str, is_copy: bool, shots: &[String]) -> Result<()> {
+        if find(&self.stored, name).is_ok() {
+            return Err(Error::bad_input(format!("There is a cut \"{name}\" already. Choose another name.")));
+        }
+        let base = if is_copy { self.edit.clone() } else { Edit::default().following(&self.draft.shots) };
+        self.edit = Edit { name: name.into(), ..base };
+        let shots = shots.iter().map(|label| self.shot_id(label)).collect::<Result<Vec<_>>>()?;
+        if shots.is_empty() { Ok(()) } else { self.edit.narrow_to(&shots) }
+    }
+}

@@ -1,0 +1,57 @@
+//! The cuts in a dump or a sample: `cuts.toml`, and the files that it names in `files/`.
+
+use std::{collections::HashSet, path::Path};
+
+use serde::{Deserialize, Serialize};
+use shotlock_model::{Error, Result, cut::Edit, time::Rate};
+
+use super::State;
+use crate::{Studio, full_path, staging::Staging, toml_file};
+
+const CUTS_FILE: &str = "cuts.toml";
+const FILES_FOLDER: &str = "files";
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct CutsFile {
+    /// Whose frames its times count.
+    rate: Rate,
+    #[serde(default)]
+    cut: Vec<Edit>,
+}
+
+impl Studio {
+    pub(super) fn dump_cuts(&self, state: &State, folder: &Path) -> Result<()> {
+        let used = state.cuts.iter().flat_map(Edit::assets).map(|(_, asset)| &asset.media);
+        self.dump_media(&used.collect(), &folder.join(FILES_FOLDER))?;
+        let path = folder.join(CUTS_FILE);
+        if state.cuts.is_empty() && !path.exists() {
+            return Ok(());
+        }
+        toml_file::write(&path, &CutsFile { rate: state.project.rate, cut: state.cuts.clone() })
+    }
+}
+
+/// `None` where the folder says nothing of cuts.
+pub fn read(folder: &Path, rate: Rate, staging: &mut Staging) -> Result<Option<Vec<Edit>>> {
+    let path = folder.join(CUTS_FILE);
+    let Some(mut file) = path.exists().then(|| toml_file::read::<CutsFile>(&path)).transpose()? else {
+        return Ok(None);
+    };
+    let (root, mut names) = (full_path(folder)?, HashSet::new());
+    for edit in &mut file.cut {
+        let is_new = names.insert(edit.name.to_lowercase());
+        let checked = if is_new { edit.validate() } else { Err(Error::bad_input("it stands twice.")) };
+        checked.map_err(|error| error.about(format!("{}: the cut {}", path.display(), edit.name)))?;
+        edit.retime(file.rate, rate);
+        for (_, asset) in edit.assets() {
+            let own = full_path(&folder.join(FILES_FOLDER).join(asset.media.file_name()))?;
+            let copy = own.starts_with(&root).then(|| staging.copy(&own)).transpose()?;
+            if copy.map(|copy| staging.keep(&copy)).transpose()?.as_ref() != Some(&asset.media) {
+                let cause = "it is not the file that was dumped. Give a cut a new file with `shotlock cut set`.";
+                return Err(Error::bad_input(cause).about(own.display()));
+            }
+        }
+    }
+    Ok(Some(file.cut))
+}

@@ -1,0 +1,102 @@
+//! The exports that are not films.
+
+use std::path::PathBuf;
+
+use shotlock_export::{
+    boards::{Mood, Panel},
+    editors::Handover,
+};
+use shotlock_media::{PartialFile, Progress, still};
+use shotlock_model::{
+    Error, Result,
+    cut::{Cut, Item, Lettering, captions},
+    error::AtPath,
+    media::{Size, Still},
+    preset::Document,
+};
+
+use super::Delivery;
+
+const PICTURE_BOUNDS: Size = Size::new(1280, 1280);
+const BOARD_QUALITY: u8 = 92;
+
+impl Delivery {
+    /// Gives what it wrote beside the document.
+    pub(super) fn write_document(&self, document: Document, cut: &Cut, progress: &Progress) -> Result<Vec<PathBuf>> {
+        let (bench, title) = (&self.bench, &self.bench.project.title);
+        let sentence = |item: &Item| {
+            let of_card = || cut.titles.iter().find(|title| title.id == item.id).map(|title| title.what.text.clone());
+            bench.shot_of(item).map(|shot| shot.sentence.clone()).or_else(of_card).unwrap_or_default()
+        };
+        match document {
+            Document::Srt | Document::Vtt => {
+                PartialFile::write(&self.output, captions::write(cut, document == Document::Vtt).as_bytes())?
+            }
+            Document::Moodboard => self.write_mood_board()?,
+            Document::Storyboard => {
+                let panel = |item: &Item| {
+                    let shot = bench.shot_of(item);
+                    let own_line =
+                        bench.edit.items.iter().find(|own| own.id == item.id).and_then(|own| own.line.clone());
+                    let plate = shot.and_then(|shot| shot.plate.as_ref()).filter(|_| item.source.is_none());
+                    let line = own_line.or_else(|| shot?.line.clone()).filter(|line| line != "-");
+                    Ok(Panel {
+                        sentence: sentence(item),
+                        line,
+                        plate: plate.map(|plate| self.picture(plate)).transpose()?,
+                    })
+                };
+                let panels = cut.items.iter().map(panel).collect::<Result<Vec<_>>>()?;
+                PartialFile::write(
+                    &self.output,
+                    &bench.rendering(cut, false, |render| render.storyboard(title, &panels, progress))?,
+                )?;
+            }
+            editor => {
+                let stem = self.output.file_stem().unwrap_or_default().to_string_lossy();
+                let folder =
+                    std::path::absolute(self.output.with_file_name(format!("{stem}-media"))).at(&self.output)?;
+                let handover =
+                    Handover { title, sentences: &Vec::from_iter(cut.items.iter().map(sentence)), notes: &self.notes };
+                bench.rendering(cut, self.draft, |render| {
+                    render.hand_over(editor, &handover, &folder, &self.output, progress)
+                })?;
+                return Ok(vec![folder]);
+            }
+        }
+        Ok(Vec::new())
+    }
+
+    fn picture(&self, of: &Still) -> Result<image::RgbImage> {
+        let picture = still::load(&self.bench.studio.media_path(&of.image))?;
+        still::resize(&picture, still::size_of(&picture).shrunk_to(PICTURE_BOUNDS))
+    }
+
+    fn write_mood_board(&self) -> Result<()> {
+        let (project, look, cast) = (&self.bench.project, &self.bench.draft.look, &self.bench.draft.cast);
+        let tile = |(of, name): (&Still, &str)| Ok((self.picture(of)?, of.focus, name.to_owned()));
+        let references =
+            look.references.iter().map(|reference| (reference, "")).map(tile).collect::<Result<Vec<_>>>()?;
+        let cast = cast
+            .iter()
+            .filter_map(|sheet| Some((sheet.stills.first()?, sheet.name.as_str())))
+            .map(tile)
+            .collect::<Result<Vec<_>>>()?;
+        if references.is_empty() && cast.is_empty() {
+            return Err(Error::bad_input("A mood board needs pictures. Add references to the look first."));
+        }
+        let (palette, across) =
+            (self.bench.studio.palette_of(&look.references), if references.len() == 4 { 2 } else { 3 });
+        let rows = references.chunks(across).chain(cast.chunks(4)).map(<[_]>::to_vec).collect();
+        let backdrop = Lettering::of(&self.bench.edit, &palette).backdrop;
+        let board =
+            Mood { title: &project.title, words: [&project.logline, &look.style], palette: &palette, backdrop, rows }
+                .board()?;
+        if self.output.extension().is_some_and(|ending| !ending.eq_ignore_ascii_case("png")) {
+            return PartialFile::write(&self.output, &still::jpeg(&board, BOARD_QUALITY)?);
+        }
+        let file = PartialFile::beside(&self.output)?;
+        still::save_png(&board, file.path())?;
+        file.finish()
+    }
+}

@@ -1,0 +1,218 @@
+//! The edits that keys, buttons and the pointer ask for.
+
+use leptos::{prelude::*, task::spawn_local};
+use shotlock_model::{api::*, keys::Action};
+
+use super::bench::{Bench, field, frames_field, rate};
+use crate::{
+    actions::on,
+    kit::toast,
+    state::{app, choose, put},
+};
+
+/// By what a part is held.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Grip {
+    Start,
+    Body,
+    End,
+}
+
+pub async fn choose_file(title: &str, kind: FileKind) -> Option<String> {
+    Some(choose(Choice::File { title: title.into(), kind }).await.first()?.to_string_lossy().into())
+}
+
+impl Bench {
+    /// How far a part's start can be drawn back.
+    pub fn room_before(self, id: &str) -> u32 {
+        let (view, start) = (self.view.get_untracked(), self.span_of(id).map_or(0, |[start, _]| start));
+        match (view.edit.items.iter().find(|item| item.id == id), view.edit.pinned.iter().find(|it| it.id == id)) {
+            (Some(item), _) if item.card.is_none() => (f64::from(item.skip) / item.speed()) as u32,
+            (_, Some(Pinned { what: Attachment::Sound(sound), .. })) => sound.skip.min(start),
+            _ => start,
+        }
+    }
+
+    /// Gives a part the frames `to`. The items after an item close up or make room.
+    pub fn reshape(self, id: &str, grip: Grip, to: [u32; 2]) {
+        let Some(from) = self.span_of(id).filter(|from| *from != to) else { return };
+        let (view, later, length) = (self.view.get_untracked(), f64::from(to[0]) - f64::from(from[0]), to[1] - to[0]);
+        let skipping = |skip: u32, speed: f64| {
+            (grip == Grip::Start).then(|| frames_field("in", (f64::from(skip) + later * speed).round() as u32))
+        };
+        let fields = match view.edit.items.iter().find(|item| item.id == id) {
+            Some(item) => {
+                let hold = if length > item.hold { item.hold } else { 0 };
+                let skip = skipping(item.skip, item.speed()).filter(|_| item.card.is_none());
+                [
+                    skip,
+                    Some(frames_field("length", length - hold)),
+                    (hold != item.hold).then(|| frames_field("hold", 0)),
+                ]
+            }
+            None => {
+                let skip = view.edit.pinned.iter().find_map(|it| match &it.what {
+                    Attachment::Sound(sound) if it.id == id => skipping(sound.skip, 1.0),
+                    _ => None,
+                });
+                [
+                    skip,
+                    (grip != Grip::End).then(|| frames_field("at", to[0])),
+                    (grip != Grip::Body).then(|| frames_field("length", length)),
+                ]
+            }
+        };
+        self.set(Some(id.into()), fields.into_iter().flatten().collect());
+    }
+
+    /// `place` counts the other items that come before it.
+    pub fn move_item(self, id: &str, place: usize) {
+        let view = self.view.get_untracked();
+        let others: Vec<_> = view.cut.items.iter().map(|item| &item.id).filter(|other| *other != id).collect();
+        if place <= others.len() && view.cut.items[place].id != id {
+            self.to_follow.set(Some((id.into(), place)));
+            self.change(CutChange::Move {
+                id: id.into(),
+                after: place.checked_sub(1).map(|before| others[before].clone()),
+            });
+        }
+    }
+
+    /// At the playhead, where it is of a kind that has no place of its own.
+    pub fn add(self, kind: Addition, mut fields: Vec<(String, String)>) {
+        let (view, frame, index) = (self.view.get_untracked(), self.frame.get_untracked(), self.index.get_untracked());
+        let place = match kind {
+            Addition::EndCard => Some(view.cut.items.len()),
+            Addition::Card | Addition::Shot => {
+                Some(index + usize::from(view.cut.items.get(index).is_some_and(|item| frame > item.start)))
+            }
+            _ => None,
+        };
+        match (place, kind) {
+            (Some(place), _) => {
+                fields.push(field("after", place.checked_sub(1).map_or("", |before| &view.cut.items[before].id)))
+            }
+            (_, Addition::Logo | Addition::Music) => {}
+            _ => fields.push(frames_field("at", frame)),
+        }
+        let (has_text, adding) =
+            (fields.iter().any(|(name, _)| name == "text"), self.changing(CutChange::Add { kind, fields }));
+        spawn_local(async move {
+            let Some(id) = adding.await.flatten().filter(|_| !self.frame.is_disposed()) else { return };
+            self.to_type.set(has_text.then(|| id.clone()));
+            put(self.shows_whole, false);
+            match place {
+                Some(place) => self.to_follow.set(Some((id, place))),
+                None => {
+                    // A title fades in, so its first frame shows nothing of it.
+                    self.seek(
+                        frame
+                            + if matches!(kind, Addition::Title | Addition::LowerThird) {
+                                untrack(rate).frames(0.5)
+                            } else {
+                                0
+                            },
+                    );
+                    self.pinned.set(Some(id));
+                }
+            }
+        });
+    }
+
+    /// Takes each file for what its name says that it is.
+    pub fn add_files(self, files: Vec<PathBuf>) {
+        for file in files {
+            let (ending, path) =
+                (file.extension().unwrap_or_default().to_string_lossy().to_lowercase(), file.display());
+            match ending.as_str() {
+                "srt" | "vtt" => self.change(CutChange::ImportCaptions(file)),
+                "cube" => self.set(None, vec![field("lut", path)]),
+                "ttf" | "otf" | "ttc" => self.set(None, vec![field("font", path)]),
+                "png" | "jpg" | "jpeg" | "webp" => self.add(Addition::Logo, vec![field("image", path)]),
+                _ if self.view.read_untracked().cut.strands.iter().any(|it| it.what.bus == Bus::Music) => {
+                    self.add(Addition::Effect, vec![field("file", path)])
+                }
+                _ => self.add(Addition::Music, vec![field("file", path)]),
+            }
+        }
+    }
+}
+
+pub fn answer_keys(bench: Bench) {
+    let title = || app().project.read_untracked().title.clone();
+    let worded = [
+        (Action::AddTitle, Addition::Title, None),
+        (Action::AddCard, Addition::Card, None),
+        (Action::AddEndCard, Addition::EndCard, None),
+        (Action::AddLowerThird, Addition::LowerThird, Some("Name")),
+        (Action::AddCaption, Addition::Caption, Some("Caption")),
+    ];
+    for (action, kind, text) in worded {
+        on(action, move || bench.add(kind, vec![field("text", text.map_or_else(title, Into::into))]));
+    }
+    let filed = [
+        (Action::AddLogo, Addition::Logo, "image", FileKind::Still),
+        (Action::AddMusic, Addition::Music, "file", FileKind::Sound),
+        (Action::AddEffect, Addition::Effect, "file", FileKind::Sound),
+    ];
+    for (action, kind, name, file_kind) in filed {
+        on(action, move || with_file(bench, action, file_kind, move |path| bench.add(kind, vec![field(name, path)])));
+    }
+    on(Action::ImportCaptions, move || {
+        with_file(bench, Action::ImportCaptions, FileKind::Captions, move |path| {
+            bench.change(CutChange::ImportCaptions(path.into()))
+        });
+    });
+    for (action, grip) in [(Action::CutIn, Grip::Start), (Action::CutOut, Grip::End)] {
+        on(action, move || _ = trim_to_the_playhead(bench, grip));
+    }
+    for (action, by) in [(Action::ItemEarlier, -1), (Action::ItemLater, 1)] {
+        on(action, move || {
+            _ = bench
+                .item()
+                .zip(bench.index.get().checked_add_signed(by))
+                .map(|(item, place)| bench.move_item(&item.id, place))
+        });
+    }
+    on(Action::NextTransition, move || {
+        let Some(item) = bench.item() else { return };
+        let now = bench.view.read().edit.items.iter().find(|own| own.id == item.id).map(|own| own.transition);
+        let next = Transition::ALL.iter().skip_while(|&&each| Some(each) != now).nth(1).copied().unwrap_or_default();
+        bench.set(Some(item.id), vec![field("transition", next)]);
+    });
+    on(Action::RemovePart, move || {
+        let Some(id) = bench.selected.get() else { return };
+        let removing = bench.changing(CutChange::Remove { ids: vec![id.clone()] });
+        spawn_local(async move { _ = removing.await.map(|_| toast::undoable(format!("Took {id} out of the cut."))) });
+    });
+    on(Action::NextPart, move || {
+        let mut ids: Vec<_> = bench.view.get().edit.pinned.iter().map(|it| it.id.clone()).collect();
+        ids.sort_by_cached_key(|id| bench.span_of(id));
+        let after = ids.iter().skip_while(|&id| Some(id) != bench.selected.read().as_ref()).nth(1);
+        after.or(ids.first()).inspect(|&id| bench.select_pinned(id.clone()));
+    });
+    on(Action::Back, move || put(bench.pinned, None));
+    on(Action::SnapToBeats, move || bench.change(CutChange::SnapToBeats));
+    for (action, switch) in
+        [(Action::Snapping, bench.snapping), (Action::SafeAreas, bench.shows_safe_area), (Action::Mute, bench.muted)]
+    {
+        on(action, move || switch.update(|is_on| *is_on = !*is_on));
+    }
+}
+
+fn with_file(bench: Bench, action: Action, kind: FileKind, then: impl FnOnce(String) + 'static) {
+    spawn_local(async move {
+        _ = choose_file(action.title().trim_end_matches('…'), kind)
+            .await
+            .filter(|_| !bench.frame.is_disposed())
+            .map(then)
+    });
+}
+
+fn trim_to_the_playhead(bench: Bench, grip: Grip) -> Option<()> {
+    let (id, frame) = (bench.selected.get()?, bench.frame.get());
+    let [start, end] = bench.span_of(&id)?;
+    let to = if grip == Grip::Start { [frame, end] } else { [start, frame + 1] };
+    (to[0] < to[1]).then(|| bench.reshape(&id, grip, to))?;
+    (grip == Grip::Start && bench.item()?.id == id).then(|| bench.seek(start))
+}

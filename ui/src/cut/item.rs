@@ -1,0 +1,103 @@
+//! An item on the timeline, and what an editor should know of it.
+
+use leptos::prelude::*;
+use shotlock_model::{api::*, words::decimal};
+
+use super::{
+    bench::rate,
+    lanes::{Grips, Waveform},
+};
+use crate::{
+    format,
+    kit::{Badge, Icon, IconData, Picture, Tone, icons},
+    media,
+};
+
+const THUMBNAIL_PX: u32 = 320;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mark {
+    Missing,
+    StandIn,
+    Stale,
+    Short,
+}
+
+impl Mark {
+    const ALL: [Self; 4] = [Self::Missing, Self::StandIn, Self::Stale, Self::Short];
+
+    pub fn of(item: &Item) -> impl Iterator<Item = Self> {
+        Self::ALL.into_iter().filter(|mark| mark.is_on(item))
+    }
+
+    fn is_on(self, item: &Item) -> bool {
+        let Some(source) = &item.source else { return self == Self::Missing && item.shot.is_some() };
+        match self {
+            Self::Missing => false,
+            Self::StandIn => !source.picked,
+            Self::Stale => source.stale,
+            Self::Short => item.frames_lacking(rate()) > 0,
+        }
+    }
+
+    fn appearance(self) -> (&'static str, IconData, Tone, &'static str) {
+        match self {
+            Self::Missing => {
+                ("No take", icons::LuCircleDashed, Tone::Bad, "The shot has no take. A draft leaves it black.")
+            }
+            Self::StandIn => {
+                ("Stand-in", icons::LuEye, Tone::Info, "The shot has no pick, so its newest good take stands in.")
+            }
+            Self::Stale => {
+                ("Stale", icons::LuHourglass, Tone::Warning, "The take was made before a change that is now locked.")
+            }
+            Self::Short => (
+                "Short",
+                icons::LuSnowflake,
+                Tone::Warning,
+                "The take is shorter than the shot, so its last frame is held.",
+            ),
+        }
+    }
+
+    pub fn badge(self) -> impl IntoView {
+        let (label, icon, tone, about) = self.appearance();
+        view! { <Badge icon tone label attr:title=about /> }
+    }
+}
+
+/// `words` are a card's.
+pub fn item_view(item: Item, words: Option<String>, trouble: Option<String>) -> impl IntoView {
+    let src = item.source.as_ref().map(|source| media::picture(&source.media, source.first_frame, THUMBNAIL_PX));
+    let mark = |(label, icon, tone, about): (&'static str, IconData, Tone, &str)| {
+        view! { <span class="cut-mark" data-mark=label data-tone=tone.name() title=about.to_owned()><Icon icon /></span> }
+    };
+    let part = |class: &'static str, frames: u32| {
+        (frames > 0).then(|| view! { <div class=class style:width=format!("{:.1}%", 100.0 * f64::from(frames) / f64::from(item.frames))></div> })
+    };
+    let heard = item.source.clone().filter(|source| source.info.sound.is_some() && item.gain_db.is_some());
+    let seconds = rate().seconds(item.frames);
+    let speed = if item.speed == 1.0 { String::new() } else { format!("{}× ", decimal(item.speed, 2)) };
+    view! {
+        <div class="cut-item-picture">
+            {match words {
+                Some(words) => view! { <div class="cut-card"><span class="clip">{words}</span></div> }.into_any(),
+                None => view! { <Picture src /> }.into_any(),
+            }}
+            {part("cut-held", item.hold + item.frames_lacking(rate()))}
+            {part("cut-dissolve", item.dissolve)}
+            {part("cut-fade-in", item.fade_in)}
+            {part("cut-fade-out", item.fade_out)}
+            {heard.map(|it| view! { <Waveform media=it.media from=rate().seconds(it.first_frame) seconds=seconds * item.speed /> })}
+            <div class="cut-marks">
+                {trouble.map(|trouble| mark(("Trouble", Tone::Bad.icon(), Tone::Bad, &trouble)))}
+                {Mark::of(&item).map(Mark::appearance).map(mark).collect_view()}
+            </div>
+        </div>
+        <div class="cut-item-label figures">
+            <strong class="clip">{item.id.clone()}</strong>
+            <span class="muted">{speed}{format::length(seconds)}</span>
+        </div>
+        <Grips />
+    }
+}
