@@ -182,7 +182,7 @@ impl Delivery {
         }
         let shows_takes = !matches!(preset.document, Some(Document::Srt | Document::Vtt | Document::Moodboard));
         let models = if shows_takes { generators::credits(&cut, &self.bench.takes) } else { Vec::new() };
-        let warnings = shows_takes.then(|| gate::warnings(&self.bench, &self.cut)).unwrap_or_default();
+        let warnings = if shows_takes { gate::warnings(&self.bench, &self.cut) } else { Vec::new() };
         let mut report = ExportReport {
             path: String::new(),
             preset: preset.name.clone(),
