@@ -22,9 +22,10 @@ if [ "$profile" != --static ]; then
 fi
 
 cp ui/static/* assets/fonts/*.woff2 assets/icons/app/icon.svg "$staging"
-# The Start room shows each sample by its first reference.
+# The Start room shows each sample by its poster, or else its first reference.
 for sample in assets/samples/*/; do
   references=("$sample"references/*.jpg)
+  [[ ! -e $sample/poster.jpg ]] || references=("$sample/poster.jpg")
   cp "${references[0]}" "$staging/sample-$(basename "$sample").jpg"
 done
 # The kit comes first, so that a room's rules win over it.

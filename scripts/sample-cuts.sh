@@ -26,14 +26,14 @@ shotlock cut set style=classic fade_out=1s
 shotlock cut set 040 transition=dissolve
 shotlock cut set 060 transition=dissolve
 shotlock cut add lower-third text=Pip subtitle=Courier at=8.5s length=2.25s
-shotlock cut add title "text=The Last Light" "subtitle=A concept trailer" at=26s length=4s position=0.5,0.76
+shotlock cut add title "text=The Last Light" "subtitle=Coming soon" at=26s length=4s position=0.5,0.76
 shotlock cut add music file=score.opus gain=-4 duck=8
 
 shotlock cut new vertical --from main --shots 010,030,050,070 aspect=9:16 captions=burned captions_high=yes fade_out=0
 shotlock cut --cut vertical set 010 length=3.5s
 shotlock cut --cut vertical set 050 length=2.5s
 shotlock cut --cut vertical remove title1
-shotlock cut --cut vertical add end-card "text=The Last Light" "subtitle=A concept trailer"
+shotlock cut --cut vertical add end-card "text=The Last Light" "subtitle=Coming soon"
 shotlock cut --cut vertical set music1 in=13s fade_in=0.25s
 
 shotlock dump dump

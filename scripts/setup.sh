@@ -12,6 +12,7 @@ conda_rust=1.96.0
 python_tools=(ruff==0.17.8 mypy==2.5.0 numpy)
 makers_clients=(fal-client==1.0.3 replicate==1.0.7 runwayml==5.24.0 google-genai==3.12.0 openai==3.76.1)
 editors_readers=(OpenTimelineIO==0.18.1 otio-cmx3600-adapter==1.0.0 otio-fcp-adapter==1.0.0 otio-fcpx-xml-adapter==1.0.0)
+log_writers=(tensorboard==2.22.0 pyarrow==27.0.0)
 # ONNX Runtime is the version that Shotlock loads.
 optimum=(optimum-onnx==0.1.0 diffusers==0.39.0 transformers==4.57.6 onnxruntime==1.22.0 accelerate)
 
@@ -124,7 +125,10 @@ need_python() {
   echo "$*" >"$home/installed"
 }
 
-need_makers_clients() { need_python clients "${makers_clients[@]}" "${editors_readers[@]}"; }
+need_makers_clients() {
+  need_python clients "${makers_clients[@]}" "${editors_readers[@]}" "${log_writers[@]}"
+  export SHOTLOCK_TEST_CLIENTS=$tools/clients/bin/python
+}
 
 # pip's PyTorch brings gigabytes of CUDA, so conda-forge's is used where that can be had.
 need_optimum() {

@@ -49,6 +49,7 @@ fn filtered(dialog: FileDialogBuilder<Wry>, kind: FileKind) -> FileDialogBuilder
         FileKind::Sound => ("Sounds", "wav mp3 flac ogg opus m4a aac aif aiff"),
         FileKind::Captions => ("Captions", "srt vtt"),
         FileKind::Font => ("Fonts", "ttf otf ttc"),
+        FileKind::Signal => ("Tables", "csv tsv jsonl parquet"),
         FileKind::Lut => ("LUTs", "cube"),
         FileKind::Workflow => ("Workflows", "json"),
         FileKind::Still => ("Pictures", "jpg jpeg png webp gif tif tiff bmp tga qoi avif exr"),

@@ -329,6 +329,14 @@ impl Host {
         shotlock_studio::voices()
     }
 
+    pub async fn explainer(&self) -> Result<Option<Explainer>> {
+        self.studio()?.explainer().await
+    }
+
+    pub async fn mark_rollout(&self, take: TakeId, ending: Option<Ending>) -> Result<()> {
+        self.studio()?.mark_rollout(take, ending).await
+    }
+
     pub async fn history(&self, query: HistoryQuery) -> Result<Vec<Entry>> {
         self.studio()?.history(query).await
     }

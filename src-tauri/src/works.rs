@@ -134,6 +134,7 @@ async fn perform(studio: Studio, task: Task, progress: Progress) -> Result<Outco
             let drafted = count(studio.draft_shots(brief, &progress).await?.len(), "shot");
             Outcome::Done(format!("Drafted {drafted}. Read and edit them before the lock."))
         }
+        Task::Explain(request) => Outcome::Explained(studio.explain(request, &progress).await?),
         Task::Export(request) => Outcome::Exported(studio.export(request, &progress).await?),
         Task::AddTakes { shot, files } => {
             let added = studio.add_takes(shot.as_str(), &files, Grouping::default(), &progress).await?;

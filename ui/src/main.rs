@@ -1,7 +1,5 @@
 //! The page inside the window. It is a program for wasm alone, and an empty one elsewhere.
 
-#![cfg_attr(target_arch = "wasm32", allow(dead_code, unused_imports))]
-
 #[cfg(target_arch = "wasm32")]
 mod actions;
 #[cfg(target_arch = "wasm32")]
@@ -12,6 +10,8 @@ mod check;
 mod cut;
 #[cfg(target_arch = "wasm32")]
 mod engine;
+#[cfg(target_arch = "wasm32")]
+mod explain;
 #[cfg(target_arch = "wasm32")]
 mod format;
 #[cfg(target_arch = "wasm32")]

@@ -1,7 +1,10 @@
 //! Addresses on the window's media server. Set `crossorigin="anonymous"` on an element whose pixels a canvas reads.
 
 use leptos::prelude::*;
-use shotlock_model::id::{MediaId, TakeId};
+use shotlock_model::{
+    id::{MediaId, TakeId},
+    status::ShotStatus,
+};
 
 use crate::state::app;
 
@@ -34,11 +37,11 @@ pub fn sound(take: TakeId) -> String {
     url(format_args!("sound/{take}"))
 }
 
-pub fn original(media: &MediaId) -> String {
-    url(format_args!("original/{media}"))
-}
-
 /// The film that the last export wrote. `work` is that export's id.
 pub fn film(work: u32) -> String {
     url(format_args!("film/{work}"))
+}
+
+pub fn poster(status: &ShotStatus, width: u32) -> Option<String> {
+    Some(picture(status.poster.as_ref()?, status.poster_frame, width))
 }

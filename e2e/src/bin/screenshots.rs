@@ -25,9 +25,7 @@ mod linux {
     pub fn picture_the_rooms() {
         let desk = sample();
         pick_second_takes(&desk, &["010", "020"]);
-        if let Ok(models) = std::env::var("SHOTLOCK_TEST_MODELS") {
-            desk.cli(&["settings", "set", &format!("models={models}")]);
-        }
+        use_the_tests_models(&desk);
         let window = desk.open();
         window.resize(WINDOW.0, WINDOW.1);
         window.wait_for_count(".review-tile[data-take]", 3);
@@ -62,6 +60,26 @@ mod linux {
         window.press("Ctrl+W");
         window.wait_for(".start-recent img:not([hidden])");
         save(&window, "start");
+        drop(window);
+        picture_the_explainer();
+    }
+
+    fn picture_the_explainer() {
+        let desk = Desk::empty();
+        use_the_tests_models(&desk);
+        desk.new_project(&["--sample", "explainer", "--size", "1280x720"]);
+        let window = desk.open();
+        window.resize(WINDOW.0, WINDOW.1);
+        window.press("Ctrl+5");
+        window.click(".cut-item[data-shot='080']");
+        window.wait_for(".cut-stage[aria-busy=false]");
+        save(&window, "explainer");
+    }
+
+    fn use_the_tests_models(desk: &Desk) {
+        if let Ok(models) = std::env::var("SHOTLOCK_TEST_MODELS") {
+            desk.cli(&["settings", "set", &format!("models={models}")]);
+        }
     }
 
     /// Nothing is sent: the plan is only looked at.

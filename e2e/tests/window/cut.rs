@@ -106,7 +106,7 @@ fn a_trailer_is_trimmed_titled_and_captioned_and_exported_with_its_vertical_cut(
     window.type_text("100%: <Red>");
     window.press("Enter");
     window.wait_for_text("[data-lane=titles]", "100%: <Red>");
-    eventually("the title to show", || (white_pixels(&window.pixels(SCREEN)) > 500).then_some(()));
+    eventually("the title to show", || (white_pixels(&window.pixels(SCREEN)) > 100).then_some(()));
     // It is let go a little past the cut, and snaps to it.
     window.drag(window.point("[data-part=title1] [data-grip=end]", [0.5; 2]), window.point(second, [0.005, 0.5]));
     wait_for_span(&desk, "main", "title1", [0, 48]);

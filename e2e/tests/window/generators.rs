@@ -78,6 +78,8 @@ fn a_workflow_is_bound_with_the_pickers() {
     window.click("[name=test]");
     window.wait_for_text(".generator-verdict", "with all that the workflow needs");
     submit(&window, "generator-form", "Add");
+    // The row moves the button.
+    window.wait_for("tr[data-generator=comfyui]");
     submit(&window, "generators", "Done");
 
     window.press("Ctrl+3 Ctrl+Shift+G");

@@ -7,6 +7,7 @@ mod access;
 mod board;
 mod check;
 mod cut;
+mod explain;
 mod generators;
 mod history;
 mod look;

@@ -1,4 +1,4 @@
-//! The word DRAFT, in the top right corner. It is drawn from strokes, so it needs no font.
+//! The word DRAFT, at the top, between what may stand in the corners. It is drawn from strokes, so it needs no font.
 
 use shotlock_media::Frame;
 use shotlock_model::media::Size;
@@ -53,7 +53,7 @@ impl DraftMark {
     pub fn new(size: Size) -> Self {
         let unit = (size.width.min(size.height) as f32 * LETTER_HEIGHT).max(SMALLEST_LETTER_PIXELS);
         let margin = 1.5 + PADDING;
-        let (left, top) = (size.width as f32 - (WORD_WIDTH + margin) * unit, margin * unit);
+        let (left, top) = ((size.width as f32 - WORD_WIDTH * unit) / 2.0, margin * unit);
         let span = |start: f32, length: f32, side: u32| {
             (start - unit) as u32..((start + (length + 1.0) * unit) as u32).min(side)
         };

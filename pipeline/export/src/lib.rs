@@ -3,6 +3,7 @@
 pub mod boards;
 mod draft_mark;
 pub mod editors;
+mod figure;
 mod picture;
 mod segment;
 mod sound;
@@ -18,7 +19,7 @@ use image::RgbImage;
 use shotlock_media::{Clip, Ffmpeg, Join, PartialFile, Progress, SoundFormat};
 use shotlock_model::{
     ErrorCode, Result,
-    cut::Cut,
+    cut::{Cut, Stillness},
     id::MediaId,
     media::{Region, Size},
     preset::{Encoder, Preset},
@@ -135,8 +136,14 @@ impl Render<'_> {
                 let rendered = self.render_segments(&scenes, &paths, encoder, &progress.part(0, PICTURE_SHARE, 100));
                 Result::<_>::Ok((rendered?, mixing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?))
             })?;
-            let join =
-                Join { folder: &folder, segments: &segments, rate: self.cut.rate, encoder, sound: sound.as_deref() };
+            let join = Join {
+                folder: &folder,
+                segments: &segments,
+                rate: self.cut.rate,
+                encoder,
+                sound: sound.as_deref(),
+                comment: Stillness::of(self.cut).note(),
+            };
             let film = join.write(self.ffmpeg, path)?;
             progress.step(1, 1).map(|()| Rendered { film, segments: paths.clone(), segments_rendered, mix: sound })
         };

@@ -1,5 +1,7 @@
 //! Putting frames and drawings together.
 
+use std::ops::Range;
+
 use fast_image_resize::{
     FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer,
     images::{Image, ImageRef},
@@ -100,6 +102,25 @@ impl Frame {
                 [*blue, *red] = sums.map(|sum| chroma_level(sum / 4.0));
             }
         });
+    }
+
+    /// Copies these columns of `other`, so that its top left lands on `at`. All are rounded down to even.
+    pub fn paste(&mut self, other: &Self, columns: Range<u32>, at: [u32; 2]) {
+        let (own, theirs) = (self.size(), other.size());
+        for ((to, from), shrink) in self.planes_mut().into_iter().zip(other.planes()).zip([1, 2, 2]) {
+            let scaled = |pixels: u32| (pixels / 2 * 2 / shrink) as usize;
+            let (left, end) =
+                (scaled(at[0]), scaled(columns.end.min(theirs.width).min(own.width.saturating_sub(at[0] / 2 * 2))));
+            let start = scaled(columns.start);
+            for (to, from) in to
+                .chunks_mut(scaled(own.width))
+                .skip(scaled(at[1]))
+                .zip(from.chunks(scaled(theirs.width)))
+                .filter(|_| start < end)
+            {
+                to[left + start..left + end].copy_from_slice(&from[start..end]);
+            }
+        }
     }
 
     /// Scales a part of `source` to fill it. The part's left, top, width and height are fractions, and need not fall on

@@ -14,7 +14,8 @@ use shotlock_model::{
 };
 
 use crate::{
-    Clip, Decode, Ffmpeg, Frame, av1::Av1Writer, child::Child, decode::filters, ffmpeg::file_argument, seek::skipping,
+    Clip, Decode, Ffmpeg, Frame, FrameReader, av1::Av1Writer, child::Child, decode::filters, ffmpeg::file_argument,
+    seek::skipping,
 };
 
 pub(crate) const BT709_TAGS: [&str; 8] =
@@ -140,6 +141,15 @@ pub struct Excerpt<'a> {
 }
 
 impl Excerpt<'_> {
+    /// As a clip of its own, with no loss that an eye can see.
+    pub fn saved(&self, ffmpeg: &Ffmpeg, path: &Path) -> Result<Clip> {
+        let decode = Decode { size: self.size, rate: Some(self.rate), limit: Some(self.frames.end) };
+        let mut reader = FrameReader::open_at(ffmpeg, self.clip, decode, self.frames.start)?;
+        let mut writer = VideoWriter::intermediate(ffmpeg, Frame::black(self.size).size(), self.rate, path)?;
+        self.frames.clone().try_for_each(|_| writer.write(reader.next_or_last()?))?;
+        writer.finish()
+    }
+
     /// Has one FFmpeg do it, which spares piping every frame out and in again. `false` where that gives other frames than
     /// a [`VideoWriter`] would get. `on_frames` hears how many more are done, and stops it by failing.
     pub fn encode(

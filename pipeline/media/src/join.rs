@@ -29,6 +29,7 @@ pub struct Join<'a> {
     pub rate: Rate,
     pub encoder: &'a Encoder,
     pub sound: Option<&'a Path>,
+    pub comment: Option<String>,
 }
 
 impl Join<'_> {
@@ -51,6 +52,9 @@ impl Join<'_> {
         command.arg(file_argument(Path::new(list.file_name().unwrap_or_default())));
         if let Some(sound) = self.sound {
             command.args(ffmpeg.input(sound));
+        }
+        if let Some(comment) = &self.comment {
+            command.args(["-metadata", &format!("comment={comment}")]);
         }
         match self.encoder {
             Encoder::Gif => command.args(["-vf", GIF_FILTERS, "-f", "gif"]),

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use crate::{Error, keys::Action};
 // The table below is expanded in other crates, which find its types here.
 pub use crate::{
-    cut::*, finding::*, generator::*, history::*, id::*, job::*, lock::*, look::*, machine::*, note::*, preset::*,
-    project::*, ranking::*, recipe::*, shot::*, status::*, take::*,
+    cut::*, explain::*, finding::*, generator::*, history::*, id::*, job::*, lock::*, look::*, machine::*, note::*,
+    preset::*, project::*, ranking::*, recipe::*, shot::*, status::*, take::*,
 };
 
 /// Hands every request to the macro `$each`. The page makes a function of each, and the window a call to its handler.
@@ -88,6 +88,8 @@ macro_rules! requests {
             fn change_cut(name: String, change: CutChange) -> Option<String>;
             fn wave(media: MediaId) -> Wave;
             fn voices() -> Vec<String>;
+            fn explainer() -> Option<Explainer>;
+            fn mark_rollout(take: TakeId, ending: Option<Ending>) -> ();
             fn history(query: HistoryQuery) -> Vec<Entry>;
             fn undo() -> Entry;
             fn redo() -> Entry;
@@ -158,6 +160,7 @@ pub enum Task {
     Depth(Vec<ShotId>),
     Draft(Brief),
     Export(ExportRequest),
+    Explain(ExplainRequest),
     AddTakes {
         shot: ShotId,
         files: Vec<PathBuf>,
@@ -182,7 +185,7 @@ impl Task {
             | Self::Suggest
             | Self::Watch(_)
             | Self::PullModels => TaskKind::Qc,
-            Self::Export(_) | Self::PullVoices(_) => TaskKind::Export,
+            Self::Export(_) | Self::PullVoices(_) | Self::Explain(_) => TaskKind::Export,
             Self::AddTakes { .. } | Self::Depth(_) | Self::Draft(_) => TaskKind::AddTakes,
         }
     }
@@ -200,6 +203,7 @@ pub enum Outcome {
     /// With what to tell the person.
     Done(String),
     Exported(Vec<ExportReport>),
+    Explained(Explained),
     Added {
         takes: Vec<TakeId>,
         warnings: Vec<String>,
@@ -250,4 +254,5 @@ pub enum FileKind {
     Captions,
     Font,
     Lut,
+    Signal,
 }

@@ -55,6 +55,7 @@ named_enum! {
         CaptionSpeed = "caption-speed",
         TextContrast = "text-contrast",
         SafeArea = "safe-area",
+        Story = "story",
     }
 }
 
@@ -64,9 +65,13 @@ impl Code {
             Self::Identity | Self::Prop | Self::Drift | Self::Look | Self::Lighting | Self::Direction => {
                 Pass::Continuity
             }
-            Self::Unclear | Self::Camera | Self::Pacing | Self::CaptionSpeed | Self::TextContrast | Self::SafeArea => {
-                Pass::Clarity
-            }
+            Self::Unclear
+            | Self::Camera
+            | Self::Pacing
+            | Self::CaptionSpeed
+            | Self::TextContrast
+            | Self::SafeArea
+            | Self::Story => Pass::Clarity,
             _ => Pass::Technical,
         }
     }

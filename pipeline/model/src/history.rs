@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     cut::Edit,
+    explain::Explainer,
     id::{ShotId, TakeId},
     look::{Look, Sheet},
     names::named_enum,
@@ -77,6 +78,10 @@ pub enum Change {
         before: Option<Box<Edit>>,
         after: Option<Box<Edit>>,
     },
+    Explainer {
+        before: Option<Box<Explainer>>,
+        after: Option<Box<Explainer>>,
+    },
     Waiver {
         finding: String,
         shot: Option<ShotId>,
@@ -101,6 +106,7 @@ impl Change {
             Self::Trim { before, after, .. } => swap(before, after),
             Self::Note { before, after, .. } => swap(before, after),
             Self::Cut { before, after, .. } => swap(before, after),
+            Self::Explainer { before, after } => swap(before, after),
             Self::Waiver { before, after, .. } => swap(before, after),
         }
         self
@@ -113,7 +119,11 @@ impl Change {
     /// What it changes. Two changes with the same subject set the same value.
     fn subject(&self) -> (std::mem::Discriminant<Self>, String) {
         let name = match self {
-            Self::Project { .. } | Self::Order { .. } | Self::Look { .. } | Self::Lock { .. } => String::new(),
+            Self::Project { .. }
+            | Self::Order { .. }
+            | Self::Look { .. }
+            | Self::Lock { .. }
+            | Self::Explainer { .. } => String::new(),
             Self::Shot { shot, .. } | Self::Flag { shot, .. } => shot.to_string(),
             Self::Verdict { take, .. } | Self::Trim { take, .. } => take.to_string(),
             Self::Sheet { name, .. }
@@ -138,6 +148,7 @@ impl Change {
             (Self::Trim { after, .. }, Self::Trim { after: end, .. }) => *after = end,
             (Self::Note { after, .. }, Self::Note { after: end, .. }) => *after = end,
             (Self::Cut { after, .. }, Self::Cut { after: end, .. }) => *after = end,
+            (Self::Explainer { after, .. }, Self::Explainer { after: end, .. }) => *after = end,
             (Self::Waiver { after, .. }, Self::Waiver { after: end, .. }) => *after = end,
             _ => {}
         }

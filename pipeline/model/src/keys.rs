@@ -97,6 +97,7 @@ actions! {
         DraftShots "draft-shots" "Draft shots from a brief…" [];
         ExportShots "export-shots" "Export the shot list…" [] in Board;
         AddTakes "add-takes" "Add footage to this shot…" ["Ctrl+Shift+I"];
+        Explain "explain" "Explain a training run…" ["Ctrl+Shift+E"];
         Export "export" "Export the film…" ["Ctrl+E"] in Cut;
         Settings "settings" "Settings…" ["Ctrl+,"];
         Quit "quit" "Quit" ["Ctrl+Q"];
@@ -201,6 +202,8 @@ actions! {
         Pick "pick" "Pick" ["P"];
         Reject "reject" "Reject" ["X"];
         ClearVerdict "clear-verdict" "Clear the verdict" ["U"];
+        MarkSuccess "mark-success" "The rollout succeeded" ["Y"];
+        MarkFailure "mark-failure" "The rollout failed…" ["Shift+Y"];
         MoreLike "more-like" "More like this take" ["Shift+M"];
         SendTake "send-take" "Upscale or restyle this take…" ["Shift+U"];
         SwitchRole "switch-role" "Keyframes or clips" ["V"];
@@ -256,6 +259,13 @@ actions! {
         ImportCaptions "import-captions" "Import captions…" [];
         AddMusic "add-music" "Add music…" [];
         AddEffect "add-effect" "Add a sound effect…" [];
+        Split "split" "Split the item here" ["X"];
+        Freeze "freeze" "Freeze on this frame" ["Shift+H"];
+        DrawBox "draw-box" "Draw a box" ["Shift+B"];
+        DrawArrow "draw-arrow" "Draw an arrow" ["A"];
+        DrawLabel "draw-label" "Place a label" ["Shift+A"];
+        DrawZoom "draw-zoom" "Zoom in on a part" ["Z"];
+        AddSignal "add-signal" "Plot a signal…" [];
         SnapToBeats "snap-to-beats" "Move the cuts on to the beats" ["B"];
         Snapping "snapping" "Snap while dragging" ["S"];
         SafeAreas "safe-areas" "Show the safe area" ["G"];

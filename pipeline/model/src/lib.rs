@@ -5,6 +5,7 @@ pub mod camera;
 pub mod cut;
 pub mod duration;
 pub mod error;
+pub mod explain;
 pub mod finding;
 pub mod generator;
 pub mod history;

@@ -61,6 +61,8 @@ pub struct ShotStatus {
     pub warnings: u32,
     /// What shows the shot: its pick, else its newest take, else its keyframe, else its plate.
     pub poster: Option<MediaId>,
+    /// The first, or the last of a data shot, which starts empty.
+    pub poster_frame: u32,
 }
 
 impl ShotStatus {

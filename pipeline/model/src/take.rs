@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    explain::Ending,
     id::{MediaId, ShotId, TakeId},
     media::MediaInfo,
     names::named_enum,
@@ -59,6 +60,9 @@ pub struct Take {
     pub parent: Option<TakeId>,
     pub recipe: Option<Recipe>,
     pub embedded: Option<Embedded>,
+    /// How it ended, where it is a rollout and that is known.
+    #[serde(default)]
+    pub ending: Option<Ending>,
     pub licence: Option<String>,
     pub dollars: f64,
     /// Milliseconds since 1970.

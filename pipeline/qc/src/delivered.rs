@@ -16,7 +16,8 @@ use crate::{Measures, Sequence, Subject, inspect::inspect_for};
 
 /// A cut cannot cause the picture's other faults, which were judged on the takes.
 const OF_THE_PICTURE: [Code; 4] = [Code::Damaged, Code::Black, Code::Freeze, Code::Flash];
-const OF_THE_FILE: [Code; 13] = {
+/// Silence is left out: a cut is silent wherever it has put no sound.
+const OF_THE_FILE: [Code; 12] = {
     use Code::*;
     [
         Size,
@@ -30,7 +31,6 @@ const OF_THE_FILE: [Code; 13] = {
         Loudness,
         TruePeak,
         Clipping,
-        Silence,
         SoundLength,
     ]
 };
@@ -52,9 +52,9 @@ pub fn file(name: &str, info: &MediaInfo, sound: &Measures, preset: &Preset) -> 
 }
 
 fn is_meant(code: Code, item: &Item, cut: &Cut) -> bool {
-    let Some(source) = &item.source else { return code != Code::Flash && code != Code::Damaged };
     match code {
-        Code::Freeze => source.info.still || item.hold > 0 || item.speed < 1.0 || item.frames_lacking(cut.rate) > 0,
+        Code::Freeze => item.repeats_frames(cut.rate),
+        Code::Black => item.source.is_none(),
         _ => false,
     }
 }

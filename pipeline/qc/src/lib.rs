@@ -14,7 +14,7 @@ mod suggest;
 mod summary;
 mod technical;
 
-pub use clarity::lettering::lettering;
+pub use clarity::{lettering::lettering, story::story};
 pub use grade::matching;
 pub use inspect::{Inspection, Sequence, Subject, inspect};
 pub use measure::{MEASURES_VERSION, Measures, measure};

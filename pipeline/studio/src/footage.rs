@@ -40,12 +40,19 @@ pub(crate) enum Footage {
     Sequence(Sequence),
 }
 
+#[derive(Clone)]
 pub(crate) struct Staged {
     pub source: String,
     pub media: MediaId,
     original: Option<MediaId>,
-    info: MediaInfo,
+    pub info: MediaInfo,
     embedded: Option<Embedded>,
+}
+
+impl Staged {
+    pub fn of(source: String, media: MediaId, info: MediaInfo) -> Self {
+        Self { source, media, original: None, info, embedded: None }
+    }
 }
 
 impl Studio {
@@ -132,7 +139,7 @@ impl Footage {
         ))
     }
 
-    fn stage(&self, staging: &mut Staging, rate: Rate, progress: &Progress) -> Result<Staged> {
+    pub fn stage(&self, staging: &mut Staging, rate: Rate, progress: &Progress) -> Result<Staged> {
         progress.step(0, 1)?;
         let ffmpeg = settings::ffmpeg()?;
         let (source, clip, original, embedded) = match self {

@@ -6,6 +6,7 @@ mod cut;
 mod depth;
 mod doctor;
 mod dump;
+mod explain;
 mod export;
 mod footage;
 pub mod generators;
@@ -41,6 +42,7 @@ use std::{
 pub use brief::text_or_file;
 pub use cut::{say, voices};
 pub use doctor::doctor;
+pub use explain::{Run, read_runs};
 pub use make::{MakeRequest, Making};
 pub use presets::{look_preset, look_presets, presets};
 pub use qc::{CheckRequest, check};

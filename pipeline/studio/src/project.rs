@@ -131,7 +131,8 @@ pub(crate) struct Footprint(Vec<PathBuf>);
 
 impl Footprint {
     pub fn before_creating(folder: &Path) -> Self {
-        let inside = FOLDERS.iter().chain([&DATABASE_FILE]).map(|name| folder.join(name));
+        let inside =
+            FOLDERS.iter().chain([&DATABASE_FILE, &crate::starters::SAMPLE_RUNS]).map(|name| folder.join(name));
         Self(inside.chain([folder.to_owned()]).filter(|path| fs::symlink_metadata(path).is_err()).collect())
     }
 

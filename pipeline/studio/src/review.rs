@@ -47,7 +47,9 @@ impl Studio {
     pub(crate) async fn complete(&self, db: &mut Connection, takes: &mut [Take]) -> Result<()> {
         let (lock, picks) = (store::draft::lock(db).await?, store::takes::picks(db).await?);
         let staleness = Staleness::under(lock.as_ref(), &picks);
+        let explainer = store::draft::explainer(db).await?.unwrap_or_default();
         for take in takes {
+            take.ending = explainer.rollout(&take.media).and_then(|rollout| rollout.ending());
             take.path = self.media_path(&take.media).to_string_lossy().into();
             take.stale = staleness.is_stale(take);
         }

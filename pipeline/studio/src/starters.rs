@@ -8,6 +8,7 @@ use shotlock_model::{
     Error, Result,
     cut::Edit,
     error::AtPath,
+    explain::{ExplainRequest, RunSource},
     history::{Change, shot_changes},
     id::ShotId,
     job::GenerateRequest,
@@ -23,6 +24,7 @@ use shotlock_model::{
 use crate::{Studio, dump, presets, staging::Staging, toml_file};
 
 static SAMPLES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../assets/samples");
+pub(crate) const SAMPLE_RUNS: &str = "sample-runs";
 const SAMPLE_FILE: &str = "sample.toml";
 
 /// A sample's `sample.toml`, or a template. Only a sample names pictures.
@@ -49,6 +51,8 @@ pub(crate) struct StarterFile {
     cast: Vec<SheetEntry>,
     #[serde(default)]
     shots: Vec<ShotEntry>,
+    /// The folder that an explainer is drafted from.
+    runs: Option<PathBuf>,
     #[serde(skip)]
     sample: Option<&'static Dir<'static>>,
 }
@@ -82,8 +86,12 @@ struct ShotEntry {
 }
 
 pub fn samples() -> Result<Vec<Starter>> {
+    // The trailer comes first.
     SAMPLES
-        .dirs()
+        .entries()
+        .iter()
+        .rev()
+        .filter_map(|entry| entry.as_dir())
         .map(|folder| Ok(StarterFile::of_sample(folder)?.starter(folder.path().to_string_lossy().into())))
         .collect()
 }
@@ -198,6 +206,21 @@ impl StarterFile {
 impl Studio {
     /// A sample goes on to be locked, with its takes queued.
     pub(crate) async fn fill_from(&self, file: StarterFile) -> Result<()> {
+        if let Some(runs) =
+            file.sample.zip(file.runs.as_ref()).and_then(|(sample, runs)| sample.get_dir(sample.path().join(runs)))
+        {
+            let (scratch, folder) = (self.scratch()?, self.root().join(SAMPLE_RUNS));
+            let unpacked = scratch.path().join(runs.path());
+            std::fs::create_dir_all(&unpacked)
+                .and_then(|()| runs.extract(scratch.path()))
+                .and_then(|()| std::fs::rename(&unpacked, &folder))
+                .at(&folder)?;
+            let request = ExplainRequest {
+                sources: Some(vec![RunSource { path: folder, method: None }]),
+                ..ExplainRequest::default()
+            };
+            return self.explain(request, &crate::Progress::default()).await.map(drop);
+        }
         let (rate, is_sample, summary) =
             (self.project().await?.rate, file.sample.is_some(), format!("Started from {}", file.title));
         let ((draft, corrected, cuts), staging) = self.stage(move |staging| file.stage(staging, rate)).await?;

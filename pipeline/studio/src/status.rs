@@ -102,6 +102,7 @@ impl Studio {
                 errors: findings(Severity::Error),
                 warnings: findings(Severity::Warning),
                 poster: lead.map(|lead| &lead.media).or(shot.plate.as_ref().map(|plate| &plate.image)).cloned(),
+                poster_frame: if lead.is_some_and(|lead| lead.is_drawn) { shot.frames(project.rate) } else { 0 },
                 shot,
             };
             status.standing = status.work_out_standing();

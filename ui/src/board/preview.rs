@@ -33,8 +33,7 @@ impl Preview {
 
 pub fn poster(board: Board, shot: LiveShot, width_px: u32, has_rested: Memo<bool>) -> impl IntoView {
     let poster = Memo::new(move |_| shot.read(|status| status.poster.clone()));
-    let src =
-        Signal::derive(move || poster.get().filter(|_| has_rested.get()).map(|id| media::picture(&id, 0, width_px)));
+    let src = Memo::new(move |_| shot.read(|status| media::poster(status, width_px)).filter(|_| has_rested.get()));
     let previewed = Memo::new(move |_| {
         let is_asked = board.preview.read().as_ref().is_some_and(|preview| shot.is(&preview.shot));
         poster.get().filter(|_| is_asked && shot.read(|status| status.takes > 0))

@@ -47,6 +47,8 @@ pub struct Bench {
     pub to_follow: RwSignal<Option<(String, usize)>>,
     /// The inspector shows the cut's own fields.
     pub shows_whole: RwSignal<bool>,
+    /// What the pointer draws on the picture.
+    pub tool: RwSignal<Option<Addition>>,
     pub snapping: RwSignal<bool>,
     pub shows_safe_area: RwSignal<bool>,
     pub muted: RwSignal<bool>,
@@ -73,6 +75,7 @@ impl Bench {
             to_type: RwSignal::default(),
             to_follow: RwSignal::default(),
             shows_whole: RwSignal::new(false),
+            tool: RwSignal::default(),
             snapping: remembered("cut-snapping", true),
             shows_safe_area: remembered("cut-safe-area", false),
             muted: remembered("cut-muted", false),
@@ -130,7 +133,10 @@ impl Bench {
         }
         let cut = &self.view.read_untracked().cut;
         let of_item = cut.items.iter().find(|item| item.id == id).map(|item| [item.start, item.start + item.frames]);
-        let pinned = spans(&cut.titles, id).chain(spans(&cut.captions, id)).chain(spans(&cut.strands, id));
+        let pinned = spans(&cut.titles, id)
+            .chain(spans(&cut.captions, id))
+            .chain(spans(&cut.strands, id))
+            .chain(spans(&cut.annotations, id));
         of_item.or_else(|| pinned.reduce(|[start, _], [_, end]| [start, end]))
     }
 

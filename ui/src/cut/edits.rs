@@ -93,6 +93,7 @@ impl Bench {
                 fields.push(field("after", place.checked_sub(1).map_or("", |before| &view.cut.items[before].id)))
             }
             (_, Addition::Logo | Addition::Music) => {}
+            (_, Addition::Signal) => fields.extend(view.cut.items.get(index).map(|item| field("on", &item.id))),
             _ => fields.push(frames_field("at", frame)),
         }
         let (has_text, adding) =
@@ -126,6 +127,7 @@ impl Bench {
                 (file.extension().unwrap_or_default().to_string_lossy().to_lowercase(), file.display());
             match ending.as_str() {
                 "srt" | "vtt" => self.change(CutChange::ImportCaptions(file)),
+                "csv" | "tsv" | "jsonl" | "parquet" => self.add(Addition::Signal, vec![field("data", path)]),
                 "cube" => self.set(None, vec![field("lut", path)]),
                 "ttf" | "otf" | "ttc" => self.set(None, vec![field("font", path)]),
                 "png" | "jpg" | "jpeg" | "webp" => self.add(Addition::Logo, vec![field("image", path)]),
@@ -154,6 +156,7 @@ pub fn answer_keys(bench: Bench) {
         (Action::AddLogo, Addition::Logo, "image", FileKind::Still),
         (Action::AddMusic, Addition::Music, "file", FileKind::Sound),
         (Action::AddEffect, Addition::Effect, "file", FileKind::Sound),
+        (Action::AddSignal, Addition::Signal, "data", FileKind::Signal),
     ];
     for (action, kind, name, file_kind) in filed {
         on(action, move || with_file(bench, action, file_kind, move |path| bench.add(kind, vec![field(name, path)])));
@@ -191,7 +194,7 @@ pub fn answer_keys(bench: Bench) {
         let after = ids.iter().skip_while(|&id| Some(id) != bench.selected.read().as_ref()).nth(1);
         after.or(ids.first()).inspect(|&id| bench.select_pinned(id.clone()));
     });
-    on(Action::Back, move || put(bench.pinned, None));
+    on(Action::Back, move || if bench.tool.get().is_some() { bench.tool.set(None) } else { put(bench.pinned, None) });
     on(Action::SnapToBeats, move || bench.change(CutChange::SnapToBeats));
     for (action, switch) in
         [(Action::Snapping, bench.snapping), (Action::SafeAreas, bench.shows_safe_area), (Action::Mute, bench.muted)]

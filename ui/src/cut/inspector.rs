@@ -53,6 +53,26 @@ fn control_of(name: &'static str) -> (&'static str, Control) {
         "recording" => ("Recording", File(FileKind::Sound)),
         "lut" => ("LUT", File(FileKind::Lut)),
         "font" => ("Font", Font),
+        "data" => ("Data", File(FileKind::Signal)),
+        "column" => ("Column", Text("The first")),
+        "points" => ("Points", Text("")),
+        "drawn_on" => ("On its frame", Text("")),
+        "track" => ("Follow the object", Switch),
+        "hold_at" => ("Hold at", Text("Its end")),
+        "tags" => ("Mark origin and speed", Switch),
+        "anonymous" => ("Anonymous", Switch),
+        "story" => {
+            ("Checked as", Choice(&[("trailer", "A trailer"), ("explainer", "An explainer"), ("none", "Neither")]))
+        }
+        "origin" => (
+            "Origin",
+            Choice(&[
+                ("", "As its take says"),
+                ("recorded", "Recorded"),
+                ("simulated", "Simulated"),
+                ("generated", "Generated"),
+            ]),
+        ),
         "voice" => ("Narrator", Voice),
         "framing" => ("Framing", Framing),
         "colour_match" => ("Colour match", Share),
@@ -107,6 +127,8 @@ pub fn Inspector(bench: Bench) -> impl IntoView {
         let has = |name, value: &str| fields.read().contains(&(name, value.into()));
         let is_moot = |name| {
             name == "transition_length" && has("transition", "cut")
+                || name == "hold_at" && has("hold", "0s")
+                || name == "origin" && !bench.view.read().edit.is_tagged
                 || name == "captions_high" && !has("captions", "burned")
         };
         fields.read().iter().filter(|(name, _)| !is_moot(*name)).map(|(name, _)| (id.get(), *name)).collect::<Vec<_>>()
@@ -133,6 +155,7 @@ pub fn Inspector(bench: Bench) -> impl IntoView {
                     <Banner tone=Tone::Info text="A voice has to be fetched once: 64 to 114 MB."><Button label="Fetch" on:click=fetch_voices /></Banner>
                 </Show>
                 {troubles}
+                {move || bench.view.get().cut.cautions.iter().map(|text| view! { <Banner tone=Tone::Warning text=text.clone() /> }).collect_view()}
                 <For each=rows key=Clone::clone children=move |(id, name)| view! { <Row bench id name fields /> } />
                 <Show when=move || id.read().is_none()><WholeCut bench /></Show>
             </div>
@@ -197,7 +220,7 @@ fn Row(bench: Bench, id: Option<String>, name: &'static str, fields: Memo<Fields
         Control::Font => view! { <TextInput label value placeholder="The style's" on_commit=set />{browse(FileKind::Font)} }.into_any(),
         Control::File(kind) => view! {
             <span class="grow clip" class:muted=move || value.read().is_empty()>{move || Some(value.get()).filter(|it| !it.is_empty()).unwrap_or("None".into())}</span>
-            <Show when=move || !value.read().is_empty() && name != "file">
+            <Show when=move || !value.read().is_empty() && !["file", "data"].contains(&name)>
                 <IconButton icon=icons::LuX label=format!("Clear: {label}") on:click=move |_| set.run(String::new()) />
             </Show>
             {browse(kind)}

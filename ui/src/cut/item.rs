@@ -68,13 +68,16 @@ impl Mark {
 
 /// `words` are a card's.
 pub fn item_view(item: Item, words: Option<String>, trouble: Option<String>) -> impl IntoView {
-    let src = item.source.as_ref().map(|source| media::picture(&source.media, source.first_frame, THUMBNAIL_PX));
+    let into = if item.is_drawn() { item.frames } else { 0 };
+    let src = item.source.as_ref().map(|source| media::picture(&source.media, source.first_frame + into, THUMBNAIL_PX));
     let mark = |(label, icon, tone, about): (&'static str, IconData, Tone, &str)| {
         view! { <span class="cut-mark" data-mark=label data-tone=tone.name() title=about.to_owned()><Icon icon /></span> }
     };
+    let share = |frames: u32| format!("{:.1}%", 100.0 * f64::from(frames) / f64::from(item.frames));
     let part = |class: &'static str, frames: u32| {
-        (frames > 0).then(|| view! { <div class=class style:width=format!("{:.1}%", 100.0 * f64::from(frames) / f64::from(item.frames))></div> })
+        (frames > 0).then(|| view! { <div class=class style:width=share(frames)></div> })
     };
+    let after_hold = item.hold_at.map_or(0, |at| item.frames - item.hold - at - 1);
     let heard = item.source.clone().filter(|source| source.info.sound.is_some() && item.gain_db.is_some());
     let seconds = rate().seconds(item.frames);
     let speed = if item.speed == 1.0 { String::new() } else { format!("{}× ", decimal(item.speed, 2)) };
@@ -84,7 +87,8 @@ pub fn item_view(item: Item, words: Option<String>, trouble: Option<String>) -> 
                 Some(words) => view! { <div class="cut-card"><span class="clip">{words}</span></div> }.into_any(),
                 None => view! { <Picture src /> }.into_any(),
             }}
-            {part("cut-held", item.hold + item.frames_lacking(rate()))}
+            {part("cut-held", item.frames_lacking(rate()))}
+            {(item.hold > 0).then(|| view! { <div class="cut-held" style:width=share(item.hold) style:right=share(after_hold)></div> })}
             {part("cut-dissolve", item.dissolve)}
             {part("cut-fade-in", item.fade_in)}
             {part("cut-fade-out", item.fade_out)}

@@ -38,7 +38,7 @@ impl Lane {
     /// Its name, and what it says while it is empty.
     fn words(self) -> (&'static str, &'static str) {
         match self {
-            Self::Titles => ("titles", "Titles"),
+            Self::Titles => ("titles", "Titles and annotations"),
             Self::Captions => ("captions", "Captions"),
             Self::Voice => ("voice", "Voice: give an item a line, and the cut a narrator"),
             Self::Music => ("music", "Music and effects: drop a file here"),
@@ -57,10 +57,14 @@ impl Lane {
                 let label = |it: &Wording| {
                     it.image.as_ref().filter(|_| it.text.is_empty()).map_or(&it.text, |image| &image.name).clone()
                 };
-                cut.titles
+                let titles = cut
+                    .titles
                     .iter()
                     .filter(|it| pinned.contains(&it.id))
-                    .map(|it| block(&it.id, [it.start, it.end()], &label(&it.what), None))
+                    .map(|it| block(&it.id, [it.start, it.end()], &label(&it.what), None));
+                let named = |it: &Annotation| format!("{} {}", it.kind, it.text);
+                titles
+                    .chain(cut.annotations.iter().map(|it| block(&it.id, [it.start, it.end()], &named(&it.what), None)))
                     .collect()
             }
             Self::Captions => {

@@ -2,6 +2,7 @@
 
 mod bench;
 mod drag;
+mod drawing;
 mod edits;
 mod export;
 mod film;
@@ -68,10 +69,18 @@ fn Room(
     let has_any = Memo::new(move |_| {
         has_takes.get() || view.read().cut.items.iter().any(|item| item.source.is_some() || item.shot.is_none())
     });
-    let body = move || match written.get().filter(|_| show_film.get()) {
+    let is_drafting = Memo::new(|_| {
+        app().work(TaskKind::Export).is_some_and(|it| it.outcome.is_none() && matches!(it.task, Task::Explain(_)))
+    });
+    let body = move || {
+        match written.get().filter(|_| show_film.get()) {
         Some((work, reports)) => view! { <film::Film work reports close=move || show_film.set(false) /> }.into_any(),
         None if has_any.get() => view! { <Workplace bench /> }.into_any(),
+        None if is_drafting.get() => {
+            view! { <EmptyState icon=icons::LuChartLine title="Drafting the explainer" text="Its runs are being read, and its charts drawn." /> }.into_any()
+        }
         None => nothing_to_cut().into_any(),
+    }
     };
     let running = Signal::derive(move || matches!(*export.read(), Some((_, None))));
     let obstacles = app().select(move |status| Obstacles::of(status, Some(&view.read().cut)));
@@ -83,6 +92,7 @@ fn Room(
                 </Show>
                 <Show when=move || has_any.get() && !show_film.get()><toolbar::Tools bench preset presets /></Show>
                 <div class="grow"><WorkProgress kind=TaskKind::Export /></div>
+                <Show when=move || view.read().edit.story == Story::Explainer><IconButton icon=icons::LuChartLine label="The explainer's runs, task card and numbers" action=Action::Explain /></Show>
                 <Button label="Export…" icon=icons::LuUpload action=Action::Export disabled=running />
             </div>
             {move || match export.get() {

@@ -3,7 +3,10 @@
 use leptos::prelude::*;
 use shotlock_model::cut::{CaptionMode, PREVIEW_FRAMES};
 
-use super::bench::{Bench, rate};
+use super::{
+    bench::{Bench, rate},
+    drawing::{Drawing, DrawingTools},
+};
 use crate::{
     frames::{Feeding, Monitor, Moving, before_next_paint},
     kit::{EmptyState, Spinner, icons},
@@ -58,10 +61,12 @@ pub fn Screen(bench: Bench) -> impl IntoView {
     });
     let failure = Memo::new(move |_| if let Feeding::Failed(why) = feeding.get() { Some(why) } else { None });
     view! {
+        <DrawingTools bench />
         <div class="cut-stage" role="img" aria-label="The cut" aria-busy=move || is_waiting.get().to_string()>
             <div class="cut-frame" style=("--aspect", move || view.read().cut.size.aspect().to_string())>
                 <Monitor frame=Signal::derive(move || picture_of(frame.get())) width=WIDTH_PX upcoming feeding />
                 {move || caption.get().map(|words| view! { <p class="cut-caption">{words}</p> })}
+                <Drawing bench />
                 <Show when=move || bench.shows_safe_area.get()><div class="cut-safe-area" style:inset=inset></div></Show>
             </div>
             <Show when=move || is_waiting.get()><Spinner /></Show>

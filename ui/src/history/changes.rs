@@ -39,6 +39,24 @@ fn by_field<T: Serialize>(subject: &str, before: T, after: T) -> Vec<Line> {
     differing.map(line).collect()
 }
 
+/// Its card, its facts and the outcomes that a person marked.
+fn stated(explainer: Option<&Explainer>) -> BTreeMap<String, String> {
+    let of = |it: &Explainer| {
+        let outcome =
+            |ending: Ending| if ending.succeeded { "success".into() } else { format!("failure {}", ending.failure) };
+        let marked = it.rollouts.iter().map(|(file, it)| {
+            (file.rsplit(['/', '\\']).next().unwrap_or(file).into(), it.marked.clone().map(outcome).unwrap_or_default())
+        });
+        it.card
+            .clone()
+            .into_iter()
+            .chain(it.facts.iter().map(|fact| (fact.name.clone(), fact.value.clone())))
+            .chain(marked)
+            .collect()
+    };
+    explainer.map(of).unwrap_or_default()
+}
+
 fn of_cut(name: &str, before: &Edit, after: &Edit) -> Vec<Line> {
     let own = |edit: &Edit| Edit { items: Vec::new(), pinned: Vec::new(), ..edit.clone() };
     let order = |edit: &Edit| words::list(edit.items.iter().map(|item| &item.id));
@@ -90,6 +108,9 @@ fn lines(change: &Change) -> Vec<Line> {
         Change::Cut { name, after: None, .. } => whole("Cut".into(), name, ()),
         Change::Cut { name, before, after: Some(after) } => {
             of_cut(name, &before.clone().map_or_else(|| Edit::named(name), |it| *it), after)
+        }
+        Change::Explainer { before, after } => {
+            by_field("Explainer", stated(before.as_deref()), stated(after.as_deref()))
         }
         Change::Lock { before, after } => whole("Lock in force".into(), before, after),
         Change::Verdict { shot, take, before, after } => whole(format!("Shot {shot}, take {take}"), before, after),

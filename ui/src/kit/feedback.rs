@@ -89,6 +89,7 @@ fn doing(task: &Task) -> String {
         Task::PullVoices(_) => "Fetching voices".into(),
         Task::Depth(_) => "Working out depth".into(),
         Task::Draft(_) => "Drafting shots".into(),
+        Task::Explain(_) => "Drafting the explainer".into(),
         Task::Export(_) => "Exporting".into(),
         Task::AddTakes { shot, .. } => format!("Adding footage to {shot}"),
     }

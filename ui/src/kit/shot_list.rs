@@ -63,9 +63,12 @@ pub fn ShotList<V: IntoView + 'static>(shots: Memo<Vec<ShotId>>, row: fn(ShotId)
 pub fn ShotLabel(shot: ShotId, #[prop(optional)] children: Option<Children>) -> impl IntoView {
     let id = shot.to_string();
     let status = Memo::new(move |_| {
-        app().shot_status(&shot).map(|status| (status.poster, status.shot.sentence)).unwrap_or_default()
+        app()
+            .shot_status(&shot)
+            .map(|status| (media::poster(&status, POSTER_PX), status.shot.sentence))
+            .unwrap_or_default()
     });
-    let src = Signal::derive(move || status.read().0.as_ref().map(|poster| media::picture(poster, 0, POSTER_PX)));
+    let src = Signal::derive(move || status.read().0.clone());
     view! {
         <div class="shot-label">
             <Picture src />

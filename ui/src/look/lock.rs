@@ -151,7 +151,7 @@ fn locked_view(lock: u32, waiting: Vec<ShotId>, warnings: Vec<String>, takes: Rw
 fn shots_view(shots: Vec<ShotId>) -> impl IntoView {
     let shot = |id: &ShotId| {
         let status = untrack(|| app().shot_status(id));
-        let src = status.as_ref().and_then(|status| Some(media::picture(status.poster.as_ref()?, 0, POSTER_PX)));
+        let src = status.as_ref().and_then(|status| media::poster(status, POSTER_PX));
         let sentence = status.map(|status| status.shot.sentence);
         view! { <li title=sentence><Picture src /><span class="clip figures">{id.to_string()}</span></li> }
     };

@@ -22,6 +22,8 @@ type ShotTakes = (ShotId, Vec<Take>);
 pub enum Writing {
     Flag,
     Note,
+    /// The type of a rollout's failure.
+    Failure,
 }
 
 #[derive(Clone, Copy)]

@@ -18,9 +18,7 @@ fn row(index: usize) -> impl IntoView {
     let app = app();
     let id = Memo::new(move |_| app.order.read().get(index).cloned());
     let shot = Memo::new(move |_| app.shot_status(&id.get()?));
-    let src = Memo::new(move |_| {
-        shot.read().as_ref()?.poster.as_ref().map(|poster| media::picture(poster, 0, THUMBNAIL_WIDTH))
-    });
+    let src = Memo::new(move |_| media::poster(shot.read().as_ref()?, THUMBNAIL_WIDTH));
     let standing = Memo::new(move |_| shot.read().as_ref().map(|shot| shot.standing));
     let standing_view = move || {
         let (standing, (icon, tone)) = (standing.get()?, standing_look(standing.get()?));

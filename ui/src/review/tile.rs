@@ -112,9 +112,15 @@ fn badges(review: Review, take: &Take) -> impl IntoView + use<> {
     let found_tone = if found.contains(&Severity::Error) { Tone::Bad } else { Tone::Warning };
     let notes = review.notes.read().iter().filter(|note| note.take == take.id).count();
     let is_reworked = take.recipe.as_ref().is_some_and(|recipe| recipe.source.is_some());
+    let ending = take.ending.as_ref();
+    let failure = ending
+        .filter(|it| !it.succeeded)
+        .map(|it| format!("Failed: {}", it.failure).trim_end_matches([':', ' ']).to_owned());
     let all = [
         (take.verdict == Some(Verdict::Picked), icons::LuCircleCheck, "Picked".into(), Tone::Good),
         (take.verdict == Some(Verdict::Rejected), icons::LuCircleX, "Rejected".into(), Tone::Bad),
+        (ending.is_some_and(|it| it.succeeded), icons::LuThumbsUp, "Succeeded".into(), Tone::Good),
+        (failure.is_some(), icons::LuThumbsDown, failure.unwrap_or_default(), Tone::Bad),
         (flagged, icons::LuFlag, "Flagged".into(), Tone::Warning),
         (take.stale, icons::LuHourglass, "Stale".into(), Tone::Warning),
         (!found.is_empty(), found_tone.icon(), count(found.len(), "finding"), found_tone),

@@ -10,7 +10,7 @@ use crate::{
     actions::on,
     engine,
     kit::{Button, Icon, IconButton, IconData, Tone, icons, toast},
-    state::{app, edit, generate, put, remembered, rerun_shot},
+    state::{app, edit, generate, put, remember, remembered, rerun_shot},
 };
 
 const STAMP_SHOWN_FOR: Duration = Duration::from_millis(1800);
@@ -131,6 +131,18 @@ impl Verdicts {
         });
     }
 
+    /// Says how the focused rollout ended. The explainer counts it from its next update.
+    pub fn mark(self, ending: Ending) {
+        let Some(take) = self.review.take.get_untracked() else { return };
+        if ending.succeeded {
+            self.stamp(icons::LuThumbsUp, Tone::Good, "Succeeded".into());
+        } else {
+            remember("failure-type", &ending.failure);
+            self.stamp(icons::LuThumbsDown, Tone::Bad, "Failed".into());
+        }
+        self.send(engine::mark_rollout(take.id, Some(ending)));
+    }
+
     pub fn answer_keys(self) {
         let (app, review) = (app(), self.review);
         self.return_on_undo();
@@ -150,6 +162,8 @@ impl Verdicts {
         on(Action::Reject, move || self.judge(Some(Verdict::Rejected)));
         on(Action::ClearVerdict, move || self.judge(None));
         on(Action::Flag, move || put(review.writing, app.shot.get().map(|_| Writing::Flag)));
+        on(Action::MarkSuccess, move || self.mark(Ending { succeeded: true, failure: String::new() }));
+        on(Action::MarkFailure, move || put(review.writing, review.take.get().map(|_| Writing::Failure)));
         on(Action::Unflag, move || self.unflag());
         on(Action::Rerun, rerun_shot);
         for (action, wanted) in [(Action::MoreLike, Wanted::Like as fn(_) -> _), (Action::SendTake, Wanted::From)] {

@@ -1,7 +1,7 @@
 //! The bar in which a flag or a note is written. The pictures stay in view, to be drawn on.
 
 use leptos::{html, prelude::*, task::spawn_local};
-use shotlock_model::api::*;
+use shotlock_model::{api::*, words::non_empty};
 use web_sys::{KeyboardEvent, MouseEvent, SubmitEvent};
 
 use super::{
@@ -11,7 +11,7 @@ use super::{
 use crate::{
     engine,
     kit::{Button, Icon, IconButton, Style, icons},
-    state::edit,
+    state::{edit, recall},
 };
 
 pub fn close(review: Review) {
@@ -55,8 +55,17 @@ fn tools(review: Review) -> impl IntoView {
 
 #[component]
 pub fn WritingBar(review: Review, verdicts: Verdicts, writing: Writing) -> impl IntoView {
-    let flag = review.shot.get_untracked().and_then(|shot| shot.flag).filter(|_| writing == Writing::Flag);
-    let (text, saving) = (RwSignal::new(flag.map(|flag| flag.note).unwrap_or_default()), RwSignal::new(false));
+    let earlier = match writing {
+        Writing::Flag => review.shot.get_untracked().and_then(|shot| Some(shot.flag?.note)),
+        // The last type that was given is the likeliest.
+        Writing::Failure => review
+            .take
+            .get_untracked()
+            .and_then(|take| non_empty(&take.ending?.failure))
+            .or_else(|| recall("failure-type")),
+        Writing::Note => None,
+    };
+    let (text, saving) = (RwSignal::new(earlier.unwrap_or_default()), RwSignal::new(false));
     let field = NodeRef::<html::Input>::new();
     field.on_load(|field| {
         field.focus().ok();
@@ -64,10 +73,14 @@ pub fn WritingBar(review: Review, verdicts: Verdicts, writing: Writing) -> impl 
     });
     let (icon, label, hint, verb) = match writing {
         Writing::Flag => (icons::LuFlag, "The flag's note", "What should the re-run do better?", "Flag"),
+        Writing::Failure => {
+            (icons::LuThumbsDown, "The type of failure", "How did it fail? Such as: drops the cup", "Mark as failed")
+        }
         Writing::Note => (icons::LuMessageSquare, "The note", "Write a note, and draw on the picture", "Pin the note"),
     };
     let subject = move || match (writing, review.frame()) {
         (Writing::Note, Some((take, frame))) => format!("Take {}, frame {frame}", review.number(take)),
+        (Writing::Failure, Some((take, _))) => format!("Take {} failed", review.number(take)),
         (_, Some((take, _))) => format!("Flag take {}", review.number(take)),
         (_, None) => "Flag this shot".into(),
     };
@@ -76,6 +89,10 @@ pub fn WritingBar(review: Review, verdicts: Verdicts, writing: Writing) -> impl 
         match writing {
             Writing::Note if saving.get() => {}
             Writing::Note => pin_note(review, text.get(), saving),
+            Writing::Failure => {
+                verdicts.mark(Ending { succeeded: false, failure: text.read().trim().into() });
+                close(review);
+            }
             Writing::Flag => {
                 verdicts.flag(text.get());
                 close(review);

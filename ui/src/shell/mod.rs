@@ -17,6 +17,7 @@ use crate::{
     board::BoardRoom,
     check::CheckRoom,
     cut::CutRoom,
+    explain::ExplainDialog,
     generators::{GeneratorsDialog, PlanDialog},
     history::{HistoryDrawer, NameVersion},
     kit::{Banner, Tone, toast::Toasts},
@@ -65,6 +66,7 @@ fn Shell() -> impl IntoView {
         <Opens action=Action::Settings dialog=|close| view! { <SettingsDialog close /> } />
         <Opens action=Action::Generators dialog=|close| view! { <GeneratorsDialog close /> } />
         <Opens action=Action::NewProject dialog=|close| view! { <NewProjectDialog close start=None /> } />
+        <Opens action=Action::Explain dialog=|close| view! { <ExplainDialog close /> } />
         <Toasts />
     }
 }

@@ -63,6 +63,15 @@ fn announce(kind: TaskKind, outcome: Outcome) {
             };
             toast::show(Tone::Good, text, show(Room::Cut));
         }
+        Outcome::Explained(explained) => {
+            let text = match (explained.changes.len(), explained.missing.len()) {
+                (0, 0) => "The explainer is up to date with its runs.".into(),
+                (0, missing) => format!("The explainer has {} to fill in.", count(missing, "placeholder")),
+                (changes, _) => format!("The explainer is updated, with {}.", count(changes, "change")),
+            };
+            toast::show(Tone::Good, text, Some(("Show", Action::Explain)));
+            toast::warn_all(&explained.warnings);
+        }
         Outcome::Added { takes, warnings } => {
             toast::show(Tone::Good, format!("Added {}.", count(takes.len(), "take")), None);
             toast::warn_all(&warnings);

@@ -4,7 +4,7 @@ mod new_project;
 mod recent;
 
 use leptos::{prelude::*, task::spawn_local};
-pub use new_project::NewProjectDialog;
+pub use new_project::{NewProjectDialog, create};
 use shotlock_model::{api::*, keys::Action, words::count};
 
 use self::{new_project::Beginning, recent::RecentProjects};
@@ -41,6 +41,7 @@ pub fn StartRoom() -> impl IntoView {
                     </div>
                     <IconButton icon=icons::LuKeyboard label="Keys" action=Action::Keys />
                     <IconButton icon=icons::LuSettings label="Settings" action=Action::Settings />
+                    <Button label="Explain a run…" icon=icons::LuChartLine action=Action::Explain />
                     <Button label="Open…" icon=icons::LuFolderOpen action=Action::OpenProject />
                     <Button label="New project" icon=icons::LuPlus style=Style::Primary action=Action::NewProject />
                 </header>
@@ -61,7 +62,12 @@ pub fn StartRoom() -> impl IntoView {
 
 fn starter_card(beginning: Beginning, chosen: RwSignal<Option<Beginning>>) -> impl IntoView {
     let Starter { name, title, about, size, shots } = beginning.starter().clone();
-    let facts = format!("{} · {} × {}", count(shots, "shot"), size.width, size.height);
+    let facts = format!(
+        "{} · {} × {}",
+        if shots == 0 { "From its logs".into() } else { count(shots, "shot") },
+        size.width,
+        size.height
+    );
     let (class, picture, invitation) = match beginning {
         Beginning::Sample(_) => (
             "card start-sample",

@@ -40,7 +40,7 @@ fn folder_name(title: &str) -> String {
     plain.trim_matches([' ', '.']).into()
 }
 
-async fn create(title: String, location: String, new: Result<NewProject>) -> Result<()> {
+pub async fn create(title: String, location: String, new: Result<NewProject>) -> Result<()> {
     let name = non_empty(&folder_name(&title)).ok_or_else(|| Error::bad_input("Give the project a name."))?;
     let location =
         non_empty(&location).ok_or_else(|| Error::bad_input("Choose the folder that the project goes in."))?;

@@ -56,7 +56,7 @@ enum Command {
         #[arg(required = true, value_name = "[ID] FIELD=VALUE")]
         words: Vec<String>,
     },
-    /// Adds a shot, card, end-card, title, lower-third, logo, caption, music or effect
+    /// Adds a shot, card, end-card, title, lower-third, logo, caption, music or effect; or a box, arrow, label, zoom or signal
     Add {
         kind: Addition,
         #[arg(value_name = "FIELD=VALUE", value_parser = field)]
@@ -77,6 +77,8 @@ enum Command {
     },
     /// Replaces the captions with those of an SRT or WebVTT file
     Captions { file: PathBuf },
+    /// Makes two items of the one that shows this time
+    Split { time: String },
     /// Moves each cut on to the nearest beat of the music
     Snap,
 }
@@ -106,6 +108,7 @@ impl Cut {
             Command::Remove { ids } => CutChange::Remove { ids },
             Command::Captions { file } => CutChange::ImportCaptions(file),
             Command::Snap => CutChange::SnapToBeats,
+            Command::Split { time } => CutChange::Split(time),
         };
         let added = studio.change_cut(&name, change).await?;
         Ok(shown(&studio.cut(Some(&name), None).await?, added))
@@ -170,6 +173,18 @@ fn parts(CutView { cut, edit, .. }: &CutView) -> Vec<Part<'_>> {
         frames: [it.start, it.end()],
         what: it.what.file.name.clone(),
     }));
+    parts.extend(cut.annotations.iter().map(|it| Part {
+        id: &it.id,
+        kind: it.what.kind.to_string(),
+        frames: [it.start, it.end()],
+        what: it.what.text.clone(),
+    }));
+    parts.extend(cut.tags.iter().map(|it| Part {
+        id: &it.id,
+        kind: "tag".into(),
+        frames: [it.start, it.end()],
+        what: it.what.clone(),
+    }));
     parts.sort_by_key(|part| part.frames[0]);
     parts
 }
@@ -197,7 +212,8 @@ fn shown(view: &CutView, id: Option<String>) -> Reply {
             cut.size
         ),
     };
-    let troubles: Vec<_> = cut.troubles.iter().map(|(id, trouble)| format!("{id}: {trouble}")).collect();
+    let troubles: Vec<_> =
+        cut.troubles.iter().map(|(id, trouble)| format!("{id}: {trouble}")).chain(cut.cautions.clone()).collect();
     let json = json!({
         "name": cut.name, "size": cut.size, "fps": cut.rate, "frames": cut.frames(), "id": id, "fields": object(&fields),
         "parts": parts.iter().map(described).collect::<Value>(), "beats": view.beats, "warnings": troubles,

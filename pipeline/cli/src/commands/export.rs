@@ -111,21 +111,21 @@ impl Make {
     }
 }
 
-async fn export(studio: &Studio, request: ExportRequest) -> Result<Vec<ExportReport>> {
+pub async fn export(studio: &Studio, request: ExportRequest) -> Result<Vec<ExportReport>> {
     metered("Exporting", async |progress| studio.export(request, progress).await).await
 }
 
-fn as_json(reports: &[ExportReport]) -> Value {
+pub fn as_json(reports: &[ExportReport]) -> Value {
     if let [only] = reports { json!(only) } else { json!({ "exports": reports }) }
 }
 
 /// Each once, though several presets may give it.
-fn warnings_of(reports: &[ExportReport]) -> Vec<String> {
+pub fn warnings_of(reports: &[ExportReport]) -> Vec<String> {
     let mut seen = HashSet::new();
     reports.iter().flat_map(|report| &report.warnings).filter(|&warning| seen.insert(warning)).cloned().collect()
 }
 
-fn describe(reports: &[ExportReport]) -> String {
+pub fn describe(reports: &[ExportReport]) -> String {
     let models = reports.iter().map(|report| &report.models).find(|models| !models.is_empty());
     let rows = models.into_iter().flatten().map(|Credit { generator, model, licence, shots }| {
         let commercial = licence.commercial.map(|is_allowed| if is_allowed { "yes" } else { "no" });

@@ -2,6 +2,7 @@
 
 mod advice;
 mod cut;
+mod explain;
 mod export;
 mod generate;
 mod generators;
@@ -105,6 +106,11 @@ pub enum Command {
     Export(export::Export),
     /// Goes from a shot list to a draft film, and keeps the project beside it
     Make(export::Make),
+    /// Drafts an explainer from training runs, or brings one up to date
+    Explain(explain::Explain),
+    /// Reads training runs, and marks how rollouts ended
+    #[command(subcommand)]
+    Runs(explain::Runs),
     /// Lists who changed what, and when
     History(history::History),
     /// Reverses the latest edit, and walks back when repeated
@@ -167,6 +173,8 @@ impl Command {
             Self::Say(say) => say.run().await,
             Self::Export(export) => export.run(studio.await?).await,
             Self::Make(make) => make.run().await,
+            Self::Explain(explain) => explain.run(context).await,
+            Self::Runs(command) => command.run(context).await,
             Self::History(history) => history.run(studio.await?).await,
             Self::Undo => studio.await?.undo().await.map(history::entry_reply),
             Self::Redo => studio.await?.redo().await.map(history::entry_reply),

@@ -29,7 +29,7 @@ pub struct New {
     /// Its frame rate, such as 24, 29.97 or 24000/1001 [default: 24]
     #[arg(long)]
     fps: Option<Rate>,
-    /// Starts from a finished example: trailer
+    /// Starts from a finished example: trailer or explainer
     #[arg(long, value_name = "NAME")]
     sample: Option<String>,
     /// Starts from an outline, of those that `presets` lists

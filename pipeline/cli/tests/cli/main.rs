@@ -7,6 +7,7 @@ mod cut;
 mod desk;
 mod drafting;
 mod dump;
+mod explain;
 mod export;
 mod film;
 mod footage;

@@ -77,6 +77,15 @@ fn slug(words: &str) -> String {
     words.take(5).collect::<Vec<_>>().join("-").to_lowercase().chars().take(48).collect()
 }
 
+/// Deletes what an earlier export wrote there and this one did not. A person's own files stay.
+fn clear_earlier(folder: &Path, written: &[&str]) -> Result<()> {
+    let list = folder.join(".written");
+    let earlier = std::fs::read_to_string(&list).unwrap_or_default();
+    let gone = earlier.lines().filter(|name| !written.contains(name) && !name.contains(['/', '\\']));
+    gone.for_each(|name| drop(std::fs::remove_file(folder.join(name))));
+    PartialFile::write(&list, written.join("\n").as_bytes())
+}
+
 /// What is known of each item beyond the cut.
 pub struct Handover<'a> {
     pub title: &'a str,
@@ -118,7 +127,16 @@ impl Render<'_> {
             stem.finish()?;
             timeline.stems.push(Event::whole(path, 0, cut.frames()));
         }
+        let mut written: Vec<_> = timeline
+            .titles
+            .iter()
+            .flatten()
+            .chain(&timeline.picture)
+            .chain(&timeline.stems)
+            .map(|it| it.name.as_str())
+            .collect();
         if !cut.captions.is_empty() && cut.caption_mode != CaptionMode::Off {
+            written.push("captions.srt");
             PartialFile::write(&folder.join("captions.srt"), captions::write(cut, false).as_bytes())?;
         }
         let text = match format {
@@ -129,7 +147,8 @@ impl Render<'_> {
             other => return Err(Error::bad_input(format!("{other} is not an editor's format."))),
         };
         shotlock_model::error::AtPath::at(std::fs::write(file.path(), text), output)?;
-        file.finish()
+        file.finish()?;
+        clear_earlier(folder, &written)
     }
 
     fn event(&self, index: usize, handover: &Handover, folder: &Path, progress: &Progress) -> Result<Event> {

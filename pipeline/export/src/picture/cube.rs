@@ -25,7 +25,7 @@ impl Cube {
 
     fn parse(text: &str) -> Result<Self> {
         let mut cube = Self { side: 0, is_3d: true, domain: [[0.0; 3], [1.0; 3]], table: Vec::new() };
-        for (line, number) in text.trim_start_matches('\u{feff}').lines().zip(1..) {
+        for (line, number) in text.trim_start_matches('\u{feff}').replace("\r\n", "\n").split(['\n', '\r']).zip(1..) {
             let words: Vec<_> = line.split('#').next().unwrap_or_default().split_whitespace().collect();
             let wrong = || Error::bad_media(format!("line {number} is not a line of a .cube LUT."));
             let read = |word: &str| word.parse().ok().filter(|it: &f32| it.is_finite()).ok_or_else(wrong);

@@ -15,6 +15,8 @@ use crate::Render;
 pub(super) struct Layer {
     picture: Frame,
     take: Option<Box<Playing>>,
+    /// Where the whole take lies on the last frame: its left, top, width and height, in fractions.
+    pub placement: [f64; 4],
 }
 
 struct Playing {
@@ -31,7 +33,7 @@ struct Playing {
 }
 
 /// A little lighter in the middle.
-fn card(colour: [u8; 3], size: Size) -> Frame {
+pub(crate) fn card(colour: [u8; 3], size: Size) -> Frame {
     let [width, height] = [size.width as f32, size.height as f32];
     Frame::from_rgb(&RgbImage::from_fn(size.width, size.height, |x, y| {
         let light = 1.25 - 1.1 * ((x as f32 / width - 0.5).powi(2) + (y as f32 / height - 0.5).powi(2));
@@ -42,12 +44,16 @@ fn card(colour: [u8; 3], size: Size) -> Frame {
 }
 
 impl Layer {
+    fn plain(picture: Frame) -> Self {
+        Self { picture, take: None, placement: [0.0, 0.0, 1.0, 1.0] }
+    }
+
     /// Only `frames` of the item are asked for.
     pub fn open(render: &Render, scene: &Scene, backing: &Backing, frames: std::ops::Range<i64>) -> Result<Self> {
         let Scene { size, rate, .. } = *scene;
         let (footage, finish) = match backing {
-            Backing::Black => return Ok(Self { picture: Frame::black(size), take: None }),
-            Backing::Card(colour) => return Ok(Self { picture: card(*colour, size), take: None }),
+            Backing::Black => return Ok(Self::plain(Frame::black(size))),
+            Backing::Card(colour) => return Ok(Self::plain(card(*colour, size))),
             Backing::Take(footage, finish) => (footage, finish),
         };
         let (own, clip) =
@@ -89,7 +95,13 @@ impl Layer {
             window,
             survey,
         };
-        Ok(Self { picture: Frame::black(size), take: Some(playing.into()) })
+        let [width, height] = [(decoded.width, size.width), (decoded.height, size.height)]
+            .map(|(own, all)| f64::from(own) / f64::from(all));
+        Ok(Self {
+            picture: Frame::black(size),
+            take: Some(playing.into()),
+            placement: [0.5 - width / 2.0, 0.5 - height / 2.0, width, height],
+        })
     }
 
     /// At the scene's size.
@@ -120,6 +132,7 @@ impl Layer {
                     (Framing::At(along), _) => along * (1.0 - window[axis]),
                     _ => 0.5 * (1.0 - window[axis]),
                 });
+                self.placement = [-left / window[0], -top / window[1], 1.0 / window[0], 1.0 / window[1]];
                 self.picture.fill_from(frame, [left, top, window[0], window[1]])?;
             }
         }

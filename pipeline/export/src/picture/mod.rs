@@ -1,8 +1,10 @@
 //! Paints a scene's frames: the take, the dissolve, titles, fades and captions. Export and preview both come here.
 
+mod annotate;
 mod cube;
 mod layer;
 mod survey;
+mod track;
 
 use std::{ops::Range, path::Path};
 
@@ -15,7 +17,8 @@ use shotlock_model::{
 };
 
 pub use self::cube::Cube;
-use self::layer::Layer;
+pub(crate) use self::layer::card;
+use self::{annotate::Annotator, layer::Layer};
 use crate::{Render, draft_mark::DraftMark, text::Drawn};
 
 const TITLE_FADE_SECONDS: f64 = 0.35;
@@ -31,6 +34,7 @@ pub(crate) struct Painter<'a> {
     outgoing: Option<Layer>,
     /// Each is drawn when it is first seen, and dropped after it.
     drawn: Vec<Option<Drawn>>,
+    annotator: Option<Annotator<'a>>,
     mark: Option<DraftMark>,
     canvas: Frame,
 }
@@ -60,6 +64,7 @@ impl<'a> Painter<'a> {
                 })
                 .transpose()?,
             drawn: scene.overlays.iter().map(|_| None).collect(),
+            annotator: Annotator::of(render, scene)?,
             mark: render.draft.then(|| DraftMark::new(scene.size)),
             canvas: Frame::black(scene.size),
         })
@@ -69,6 +74,9 @@ impl<'a> Painter<'a> {
     pub fn paint(&mut self, at: i64) -> Result<&Frame> {
         let scene = self.scene;
         self.canvas.paste_centred(self.layer.frame(at)?);
+        if let Some(annotator) = &mut self.annotator {
+            annotator.paint(&mut self.canvas, at, self.layer.placement)?;
+        }
         self.outgoing.take_if(|_| scene.outgoing.as_ref().is_none_or(|(.., frames)| at >= i64::from(*frames)));
         if let Some((layer, (_, length, frames))) = self.outgoing.as_mut().zip(scene.outgoing.as_ref()) {
             self.canvas.blend(layer.frame(at + i64::from(*length))?, 1.0 - (at + 1) as f32 / (frames + 1) as f32);
@@ -128,6 +136,20 @@ impl Render<'_> {
         })
     }
 
+    /// Where points of the film's picture lie in the take, and the take's frame that is shown.
+    pub fn in_take(&self, frame: u32, points: [[f32; 2]; 2]) -> Result<([[f32; 2]; 2], u32)> {
+        let (scene, item) = (
+            Scene { overlays: Vec::new(), ..self.moment(frame, JUDGED_BOUNDS) },
+            &self.cut.items[self.cut.index_at(frame)],
+        );
+        let mut painter = Painter::new(self, &scene)?;
+        painter.paint(scene.frames.start)?;
+        let placement = painter.annotator.map_or(painter.layer.placement, |annotator| annotator.placement);
+        let points = points
+            .map(|point| [0, 1].map(|axis| ((f64::from(point[axis]) - placement[axis]) / placement[axis + 2]) as f32));
+        Ok((points, item.take_frame(frame - item.start, self.cut.rate).unwrap_or(0)))
+    }
+
     fn moment(&self, frame: u32, bounds: Size) -> Scene {
         let index = self.cut.index_at(frame);
         let at = i64::from(frame - self.cut.items[index].start);
@@ -147,8 +169,10 @@ impl Render<'_> {
             progress.step(done, overlays.len() as u32)?;
             let (drawn, [start, end]) =
                 (self.drawn(overlay, size)?, [overlay.frames.start as u32, overlay.frames.end as u32]);
-            let has_words =
-                overlay.title.as_ref().is_some_and(|title| title.kind != TitleKind::Logo && !title.text.is_empty());
+            let has_words = overlay
+                .title
+                .as_ref()
+                .is_some_and(|title| !matches!(title.kind, TitleKind::Logo | TitleKind::Tag) && !title.text.is_empty());
             let mut contrast = None::<f64>;
             for quarter in (1..=3).filter(|_| has_words) {
                 let scene = Scene {

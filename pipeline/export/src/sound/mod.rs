@@ -61,22 +61,29 @@ fn parts(cut: &Cut) -> Vec<Part> {
     let of_item = |(index, item): (usize, &Item)| {
         let source = item.source.as_ref().filter(|source| source.info.sound.is_some())?;
         // It goes on under a dissolve, unless its picture is held by then.
-        let [overlap, fade_out] = if item.hold > 0 {
-            [0; 2]
-        } else {
-            [cut.items.get(index + 1).map_or(0, |next| next.dissolve), item.fade_out]
-        };
-        Some(Part {
+        let ends_held = item.hold > 0 && item.hold_at.is_none();
+        let [overlap, fade_out] =
+            if ends_held { [0; 2] } else { [cut.items.get(index + 1).map_or(0, |next| next.dissolve), item.fade_out] };
+        let gain_db = item.gain_db?;
+        let part = |played: u32, [start, end]: [u32; 2], fades: [u32; 2]| Part {
             name: item.naming(),
             bus: Bus::Takes,
             media: source.media.clone(),
             start_seconds: Some(source.info.start_seconds),
-            skip_seconds: cut.rate.seconds(source.first_frame),
+            skip_seconds: cut.rate.seconds(source.first_frame) + cut.rate.seconds(played) * item.speed,
             speed: item.speed,
-            span: [at(item.start), at(item.start + item.frames - item.hold + overlap)],
-            fades: [item.dissolve.max(item.fade_in), overlap.max(fade_out)].map(at),
-            gain_db: item.gain_db?,
+            span: [at(item.start + start), at(item.start + end)],
+            fades: fades.map(at),
+            gain_db,
             duck_db: 0.0,
+        };
+        let [fade_in, fade_out] = [item.dissolve.max(item.fade_in), overlap.max(fade_out)];
+        Some(match item.hold_at.map(|at| at + 1) {
+            None => vec![part(0, [0, item.frames - item.hold + overlap], [fade_in, fade_out])],
+            Some(played) => vec![
+                part(0, [0, played], [fade_in, 0]),
+                part(played, [played + item.hold, item.frames + overlap], [0, fade_out]),
+            ],
         })
     };
     let strands = cut.strands.iter().map(|placed| Part {
@@ -91,7 +98,7 @@ fn parts(cut: &Cut) -> Vec<Part> {
         gain_db: placed.what.gain_db,
         duck_db: placed.what.duck_db,
     });
-    cut.items.iter().enumerate().filter_map(of_item).chain(strands).collect()
+    cut.items.iter().enumerate().filter_map(of_item).flatten().chain(strands).collect()
 }
 
 pub fn sound_key(cut: &Cut, loudness: Loudness) -> blake3::Hash {

@@ -1,5 +1,6 @@
 //! The design of titles and captions. Sizes are in hundredths of the picture's shorter side.
 
+pub(crate) mod canvas;
 pub(crate) mod sheet;
 pub(crate) mod type_set;
 
@@ -20,6 +21,7 @@ use crate::Render;
 
 const WHITE: [u8; 3] = [250, 248, 244];
 const CAPTION_SIZE: f32 = 4.4;
+const TAG_SIZE: f32 = 3.6;
 const PLATE_OPACITY: f32 = 0.64;
 /// A lower third stands above two lines of caption.
 const CAPTION_ROOM: f32 = 15.0;
@@ -55,14 +57,12 @@ fn kind_of(overlay: &Overlay) -> Option<TitleKind> {
 
 impl Render<'_> {
     /// The faces of the heading and of the small print, with the heading's scale and spacing.
-    fn faces(&self, overlay: &Overlay) -> (Face, Face, f32, f32) {
-        let own = overlay.title.as_ref().and_then(|title| title.font.as_ref());
-        let chosen =
-            own.or(overlay.lettering.font.as_ref()).filter(|_| overlay.title.is_some()).map(|font| match font {
-                Font::Family(name) => Face::Family(name.clone()),
-                Font::File(file) => Face::File(self.path_of(&file.media)),
-            });
-        match (chosen, overlay.lettering.style) {
+    pub(crate) fn faces(&self, font: Option<&Font>, style: TitleStyle) -> (Face, Face, f32, f32) {
+        let chosen = font.map(|font| match font {
+            Font::Family(name) => Face::Family(name.clone()),
+            Font::File(file) => Face::File(self.path_of(&file.media)),
+        });
+        match (chosen, style) {
             (Some(face), _) => (face.clone(), face, 1.0, 0.0),
             (_, TitleStyle::Clean) => (Face::SansBold, Face::Sans, 1.0, -0.02),
             (_, TitleStyle::Classic) => (Face::Serif, Face::Sans, 1.25, 0.02),
@@ -90,12 +90,14 @@ impl Render<'_> {
         let Some(title) = &overlay.title else {
             return Ok(words(&overlay.caption, &Face::Sans, CAPTION_SIZE, 0.0, WHITE)?.into_iter().collect());
         };
-        let (heading, small, scale, spacing) = self.faces(overlay);
+        let (heading, small, scale, spacing) =
+            self.faces(title.font.as_ref().or(overlay.lettering.font.as_ref()), overlay.lettering.style);
         let [picture_height, heading_size, small_size] = match title.kind {
             TitleKind::Title => [24.0, 10.0, 3.8],
             TitleKind::EndCard => [24.0, 8.0, 3.8],
             TitleKind::LowerThird => [8.0, 4.8, 3.2],
             TitleKind::Logo => [9.0, 4.0, 3.0],
+            TitleKind::Tag => return Ok(words(&title.text, &Face::Sans, TAG_SIZE, 0.0, WHITE)?.into_iter().collect()),
         };
         let bounds = Size::new(room.min(4.0 * picture_height * unit) as u32, (picture_height * unit) as u32);
         let picture = title
@@ -140,7 +142,8 @@ impl Render<'_> {
             width: (1.0 - left - right) * width,
             height: (1.0 - top - bottom) * height,
         };
-        let (full_unit, has_plate) = (width.min(height) / 100.0, matches!(kind, None | Some(TitleKind::LowerThird)));
+        let (full_unit, has_plate) =
+            (width.min(height) / 100.0, matches!(kind, None | Some(TitleKind::LowerThird | TitleKind::Tag)));
         // Centred in the picture, unless the platform's margins are so uneven that this would leave too little.
         let even = (1.0 - 2.0 * left.max(right)) * width;
         let (middle, room) =
@@ -166,6 +169,7 @@ impl Render<'_> {
             (_, None) => [middle - block[0] / 2.0, if overlay.lettering.captions_high { safe.top } else { floor }],
             (_, Some(TitleKind::LowerThird)) => [safe.left, (floor - CAPTION_ROOM * full_unit).max(safe.top)],
             (_, Some(TitleKind::Logo)) => [safe.left, safe.top],
+            (_, Some(TitleKind::Tag)) => [safe.left + safe.width - block[0], safe.top],
             _ => [middle - block[0] / 2.0, safe.top + (safe.height - block[1]) / 2.0],
         };
         let area = Rectangle { left: x, top: y, width: block[0], height: block[1] };
@@ -189,7 +193,7 @@ impl Render<'_> {
             down += h + gap;
         }
         match kind {
-            None => fill(&mut under, area, [0; 3], PLATE_OPACITY, 0.9 * full_unit, 1.0),
+            None | Some(TitleKind::Tag) => fill(&mut under, area, [0; 3], PLATE_OPACITY, 0.9 * full_unit, 1.0),
             Some(TitleKind::LowerThird) => {
                 fill(&mut under, area, overlay.lettering.backdrop, 0.78, 0.0, 1.0);
                 fill(&mut under, Rectangle { width: 0.6 * full_unit, ..area }, overlay.lettering.accent, 1.0, 0.0, 1.0);

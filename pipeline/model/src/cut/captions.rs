@@ -103,7 +103,12 @@ fn plain(line: &str) -> String {
         let name = inside.trim_start_matches('/').split([' ', '.']).next().unwrap_or_default().to_lowercase();
         ["i", "b", "u", "c", "v", "font", "ruby", "rt", "lang"].contains(&name.as_str()) || read_time(inside).is_some()
     };
-    let (mut kept, mut rest) = (String::new(), line);
+    let bare: String = line
+        .split("<rt>")
+        .enumerate()
+        .map(|(nth, part)| if nth == 0 { part } else { part.split_once("</rt>").map_or("", |it| it.1) })
+        .collect();
+    let (mut kept, mut rest) = (String::new(), bare.as_str());
     while let Some(at) = rest.find(['<', '{']) {
         let tag = rest[at + 1..].split_once(if rest[at..].starts_with('<') { '>' } else { '}' });
         let after = tag
@@ -112,7 +117,17 @@ fn plain(line: &str) -> String {
         kept += &rest[..at + usize::from(after.is_none())];
         rest = after.unwrap_or(&rest[at + 1..]);
     }
-    let entities = [("&lt;", "<"), ("&gt;", ">"), ("&nbsp;", " "), ("&lrm;", ""), ("&rlm;", ""), ("&amp;", "&")];
+    let entities = [
+        ("&lt;", "<"),
+        ("&gt;", ">"),
+        ("&nbsp;", " "),
+        ("&quot;", "\""),
+        ("&#39;", "'"),
+        ("&apos;", "'"),
+        ("&lrm;", ""),
+        ("&rlm;", ""),
+        ("&amp;", "&"),
+    ];
     entities.iter().fold(kept + rest, |text, (entity, plain)| text.replace(entity, plain)).trim().into()
 }
 
@@ -120,10 +135,18 @@ fn plain(line: &str) -> String {
 pub fn read(text: &str) -> Result<Vec<Cue>> {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let (lines, mut cues) = (text.lines().map(str::trim).collect::<Vec<_>>(), Vec::<Cue>::new());
+    // A line of two times is meant as one, whatever stands between them.
     let is_timing = |at: usize| {
-        let starts_with_time = |line: &str| line.split([' ', '-']).next().and_then(read_time).is_some();
-        lines.get(at).is_some_and(|line| line.contains("->") && (line.contains("-->") || starts_with_time(line)))
+        let times = |line: &str| {
+            line.split(|c: char| !c.is_ascii_digit() && !":,.".contains(c))
+                .filter(|it| it.contains([',', '.']) && read_time(it).is_some())
+                .count()
+        };
+        lines.get(at).is_some_and(|line| {
+            line.contains("-->") || line.starts_with(|c: char| c.is_ascii_digit()) && times(line) == 2
+        })
     };
+    let is_vtt = text.trim_start().starts_with("WEBVTT");
     let mut is_open = false;
     for (at, line) in lines.iter().enumerate() {
         if is_timing(at) {
@@ -139,9 +162,11 @@ pub fn read(text: &str) -> Result<Vec<Cue>> {
             cues.push(Cue { seconds, text: String::new() });
             is_open = true;
         } else if line.is_empty() {
-            is_open &= cues.last().is_some_and(|cue| cue.text.is_empty());
-        } else if let Some(cue) =
-            cues.last_mut().filter(|_| is_open && !(is_timing(at + 1) && line.parse::<u32>().is_ok()))
+            // An SRT file may have a blank line inside a caption.
+            is_open &= !is_vtt;
+        } else if let Some(cue) = cues
+            .last_mut()
+            .filter(|_| is_open && !(line.parse::<u32>().is_ok() && (is_timing(at + 1) || lines[at - 1].is_empty())))
         {
             cue.text = format!("{}\n{}", cue.text, plain(line)).trim().into();
         }

@@ -4,13 +4,10 @@ use std::{collections::HashMap, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cut, captions::Cue, edit::*, fields::Given};
+use super::{Annotation, AnnotationKind, Cut, captions::Cue, edit::*, fields::Given};
 use crate::{Error, Result, id::ShotId, names::named_enum, words};
 
 const CARD_SECONDS: f64 = 3.0;
-const MUSIC_GAIN_DB: f64 = -6.0;
-const MUSIC_DUCK_DB: f64 = 10.0;
-const MUSIC_FADE_SECONDS: f64 = 1.5;
 /// A cut is moved no further than this to reach a beat.
 const BEAT_REACH_SECONDS: f64 = 0.4;
 
@@ -25,6 +22,11 @@ named_enum! {
         Caption = "caption",
         Music = "music",
         Effect = "effect",
+        Box = "box",
+        Arrow = "arrow",
+        Label = "label",
+        Zoom = "zoom",
+        Signal = "signal",
     }
 }
 
@@ -57,6 +59,8 @@ pub enum CutChange {
     /// Replaces the captions with those of an SRT or VTT file.
     ImportCaptions(PathBuf),
     SnapToBeats,
+    /// Makes two items of the one that shows this time.
+    Split(String),
 }
 
 impl CutChange {
@@ -101,9 +105,31 @@ impl Edit {
         files: &HashMap<String, Asset>,
         cut: &Cut,
     ) -> Result<()> {
-        fields
-            .iter()
+        let skip_of = |edit: &Self| {
+            edit.items.iter().find(|item| Some(&*item.id) == id).map(|item| (f64::from(item.skip), item.speed()))
+        };
+        // An end counts from the start and at the speed, so it is set after them.
+        let (before, (ends, others)): (_, (Vec<_>, Vec<_>)) =
+            (skip_of(self), fields.iter().partition(|(field, _)| field == "out"));
+        others
+            .into_iter()
+            .chain(ends)
             .try_for_each(|(field, text)| self.set(id, field, &Given { text, file: files.get(field), cut }))?;
+        if let Some(((skip, speed), (new_skip, new_speed))) = before.zip(skip_of(self)) {
+            // What is pinned stays on its picture.
+            let moved = |offset: u32| ((f64::from(offset) * speed + skip - new_skip) / new_speed).round() as u32;
+            let anchors =
+                self.pinned.iter_mut().map(|it| &mut it.at).filter(|at| at.item.as_deref() == id && at.offset > 0);
+            let holds = self
+                .items
+                .iter_mut()
+                .filter(|item| Some(&*item.id) == id && fields.iter().all(|(field, _)| field != "hold_at"));
+            anchors
+                .map(|at| &mut at.offset)
+                .chain(holds.flat_map(|item| &mut item.hold_at))
+                .for_each(|offset| *offset = moved(*offset));
+        }
+        self.pin_drawing(id, fields, cut);
         let is_empty =
             |wording: &Wording| wording.text.is_empty() && wording.subtitle.is_empty() && wording.image.is_none();
         let lack = self.pinned.iter().filter(|it| Some(&*it.id) == id).find_map(|pinned| match &pinned.what {
@@ -112,9 +138,56 @@ impl Edit {
             }
             Attachment::Caption(text) if text.is_empty() => Some("a text"),
             Attachment::Sound(Sound { file: None, .. }) => Some("a file"),
+            Attachment::Annotation(it) if it.kind == AnnotationKind::Signal && it.data.is_none() => Some("data"),
+            Attachment::Annotation(it) if it.kind == AnnotationKind::Label && it.text.is_empty() => Some("a text"),
             _ => None,
         });
         lack.map_or(Ok(()), |lack| Err(Error::bad_input(format!("{} needs {lack}.", id.unwrap_or_default()))))
+    }
+
+    /// Points that come with no frame were drawn where the annotation starts.
+    fn pin_drawing(&mut self, id: Option<&str>, fields: &[(String, String)], cut: &Cut) {
+        let has = |name: &str| fields.iter().any(|(field, _)| field == name);
+        let pinned =
+            self.pinned.iter_mut().find(|it| Some(&*it.id) == id).filter(|_| has("points") && !has("drawn_on"));
+        if let Some(Pinned { at, what: Attachment::Annotation(annotation), .. }) = pinned {
+            let item = cut.items.iter().find(|item| Some(&item.id) == at.item.as_ref());
+            annotation.drawn_on = item.and_then(|item| item.take_frame(at.offset, cut.rate)).unwrap_or(0);
+        }
+    }
+
+    /// Gives the id of the second half.
+    pub fn split(&mut self, time: &str, cut: &Cut) -> Result<String> {
+        let Anchor { item, offset } = Anchor::at(Given { text: time, file: None, cut }.frames()?, cut);
+        let fits = |it: &&super::Item| {
+            Some(&it.id) == item.as_ref() && it.hold_at.is_none() && (1..it.frames - it.hold).contains(&offset)
+        };
+        let found = cut.items.iter().find(fits).and_then(|it| Some((it, it.shot.as_ref()?)));
+        let (item, shot) =
+            found.ok_or_else(|| Error::bad_input("Split inside a shot that is moving there, and has no freeze."))?;
+        let (place, id) = (self.place_of(&item.id)?, self.new_id(&format!("{shot}+")));
+        let first = &mut self.items[place];
+        let skip = first.skip + (f64::from(offset) * item.speed).round() as u32;
+        let (frames, line) = (Some(item.frames - item.hold - offset), Some("-".into()));
+        let second = ItemEdit {
+            id: id.clone(),
+            skip,
+            frames,
+            line,
+            recording: None,
+            transition: Transition::Cut,
+            stretch: false,
+            ..first.clone()
+        };
+        (first.frames, first.hold, first.stretch) = (Some(offset), 0, false);
+        self.items.insert(place + 1, second);
+        let later = self
+            .pinned
+            .iter_mut()
+            .map(|it| &mut it.at)
+            .filter(|at| at.item.as_ref() == Some(&item.id) && at.offset >= offset);
+        later.for_each(|at| *at = Anchor { item: Some(id.clone()), offset: at.offset - offset });
+        Ok(id)
     }
 
     /// Gives the new part's id. `after` is an item, or empty for the front.
@@ -126,19 +199,15 @@ impl Edit {
             frames: Some(rate.frames(CARD_SECONDS)),
             ..ItemEdit::default()
         };
-        let music = Sound {
-            is_music: true,
-            gain_db: MUSIC_GAIN_DB,
-            duck_db: MUSIC_DUCK_DB,
-            fade_out: rate.frames(MUSIC_FADE_SECONDS),
-            ..Sound::default()
-        };
         let (stem, what) = match kind {
             Addition::Title => ("title", Attachment::Title(wording(TitleKind::Title))),
             Addition::LowerThird => ("title", Attachment::Title(wording(TitleKind::LowerThird))),
             Addition::Logo => ("logo", Attachment::Title(wording(TitleKind::Logo))),
             Addition::Caption => ("caption", Attachment::Caption(String::new())),
-            Addition::Music => ("music", Attachment::Sound(music)),
+            Addition::Music => ("music", Attachment::Sound(Sound::usual(true, rate))),
+            Addition::Box | Addition::Arrow | Addition::Label | Addition::Zoom | Addition::Signal => {
+                (kind.name(), Attachment::Annotation(Annotation::of(kind.name().parse()?)))
+            }
             Addition::Effect => ("effect", Attachment::Sound(Sound::default())),
             Addition::Card => return self.insert(card(TitleKind::Title), after.or(Some(""))),
             Addition::EndCard => {
@@ -150,7 +219,9 @@ impl Edit {
                 let id = if is_there { self.new_id(&format!("{shot}+")) } else { shot.to_string() };
                 self.left_out.retain(|other| other != shot);
                 self.has_own_order |= after.is_some() && !is_there;
-                return self.insert(ItemEdit { id, ..ItemEdit::of(shot) }, after);
+                let last =
+                    self.items.iter().rfind(|item| !item.is_end_card()).map(|item| item.id.clone()).unwrap_or_default();
+                return self.insert(ItemEdit { id, ..ItemEdit::of(shot) }, after.or(Some(&last)));
             }
         };
         let at = if matches!(kind, Addition::Logo | Addition::Music) { Anchor::default() } else { Anchor::at(0, cut) };
@@ -217,7 +288,10 @@ impl Edit {
         let (reach, mut start) = (cut.rate.frames(BEAT_REACH_SECONDS), 0);
         for item in &cut.items {
             let end = item.start + item.frames;
-            let fitting = beats.iter().filter(|&&beat| beat > start + item.hold && beat.abs_diff(end) <= reach);
+            // An item that is stretched to its line would only grow again.
+            let is_stretched = self.items.iter().any(|own| own.id == item.id && own.stretch);
+            let (least, reach) = if is_stretched { (item.frames, 3 * reach) } else { (item.hold + 1, reach) };
+            let fitting = beats.iter().filter(|&&beat| beat >= start + least && beat.abs_diff(end) <= reach);
             let frames = fitting.min_by_key(|beat| beat.abs_diff(end)).map_or(item.frames, |beat| beat - start);
             if let Some(own) = self.items.iter_mut().find(|own| own.id == item.id && frames != item.frames) {
                 own.frames = Some(frames - item.hold);

@@ -4,8 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
+use super::Annotation;
 use crate::{
     Error, Result,
+    explain::Origin,
     id::{MediaId, ShotId},
     media::Size,
     names::named_enum,
@@ -34,12 +36,17 @@ named_enum! {
 
 named_enum! {
     #[derive(Default)]
-    TitleKind as "a kind of title" { #[default] Title = "title", LowerThird = "lower-third", EndCard = "end-card", Logo = "logo" }
+    TitleKind as "a kind of title" { #[default] Title = "title", LowerThird = "lower-third", EndCard = "end-card", Logo = "logo", Tag = "tag" }
 }
 
 named_enum! {
     #[derive(Default)]
     Transition as "a transition" { #[default] Cut = "cut", Dissolve = "dissolve", Fade = "fade" }
+}
+
+named_enum! {
+    #[derive(Default)]
+    Story as "a kind of story" { #[default] Trailer = "trailer", Explainer = "explainer", None = "none" }
 }
 
 /// How a take of another shape is shown.
@@ -114,6 +121,12 @@ pub struct ItemEdit {
     pub speed: Option<f64>,
     #[serde(skip_serializing_if = "is_default")]
     pub hold: u32,
+    /// So far into it, and else at its end.
+    #[serde(skip_serializing_if = "is_default")]
+    pub hold_at: Option<u32>,
+    /// In place of what is known of its take.
+    #[serde(skip_serializing_if = "is_default")]
+    pub origin: Option<Origin>,
     /// Into it.
     #[serde(skip_serializing_if = "is_default")]
     pub transition: Transition,
@@ -135,7 +148,7 @@ pub struct ItemEdit {
     pub stretch: bool,
 }
 
-/// A title, a caption or a sound.
+/// A title, a caption, a sound or an annotation.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Pinned {
@@ -153,6 +166,7 @@ pub enum Attachment {
     Title(Wording),
     Caption(String),
     Sound(Sound),
+    Annotation(Annotation),
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -192,8 +206,22 @@ pub struct Edit {
     /// From 0 to 1.
     pub colour_match: f64,
     pub lut: Option<Asset>,
+    /// What the `story` check holds it to.
+    pub story: Story,
+    /// Footage is marked on screen with its origin and speed.
+    pub is_tagged: bool,
+    /// Logos, lower thirds and names stay out of the picture and the manifest.
+    pub is_anonymous: bool,
     pub items: Vec<ItemEdit>,
     pub pinned: Vec<Pinned>,
+}
+
+impl Sound {
+    /// As a new one is.
+    pub(super) fn usual(is_music: bool, rate: Rate) -> Self {
+        let music = Self { is_music, gain_db: -6.0, duck_db: 10.0, fade_out: rate.frames(1.5), ..Self::default() };
+        if is_music { music } else { Self::default() }
+    }
 }
 
 impl ItemEdit {
@@ -203,6 +231,10 @@ impl ItemEdit {
 
     pub fn speed(&self) -> f64 {
         self.speed.unwrap_or(1.0)
+    }
+
+    pub(super) fn is_end_card(&self) -> bool {
+        self.card.as_ref().is_some_and(|card| card.kind == TitleKind::EndCard)
     }
 
     fn own_shot(&self) -> Option<&ShotId> {
@@ -231,9 +263,9 @@ impl Edit {
                 .zip(sorted)
                 .for_each(|(slot, entry)| *slot = entry);
         }
-        let is_end_card = |entry: &ItemEdit| entry.card.as_ref().is_some_and(|card| card.kind == TitleKind::EndCard);
+
         let mut next =
-            self.items.iter().position(|entry| entry.shot.is_some() || is_end_card(entry)).unwrap_or(self.items.len());
+            self.items.iter().position(|entry| entry.shot.is_some() || entry.is_end_card()).unwrap_or(self.items.len());
         for shot in shots.iter().filter(|_| !self.is_closed) {
             if !known.contains(&shot.id) {
                 self.items.insert(next, ItemEdit::of(&shot.id));
@@ -265,6 +297,7 @@ impl Edit {
                 Attachment::Title(wording) => of_wording(wording),
                 Attachment::Sound(sound) => sound.file.iter().collect(),
                 Attachment::Caption(_) => Vec::new(),
+                Attachment::Annotation(annotation) => annotation.data.iter().collect(),
             };
             assets.extend(own.into_iter().map(|it| (&*pinned.id, it)));
         }
@@ -275,14 +308,21 @@ impl Edit {
     pub fn retime(&mut self, from: Rate, to: Rate) {
         let (mut times, mut lengths) = (vec![&mut self.fade_out], Vec::new());
         for item in &mut self.items {
-            times.extend([&mut item.skip, &mut item.hold].into_iter().chain(&mut item.transition_frames));
+            times.extend(
+                [&mut item.skip, &mut item.hold]
+                    .into_iter()
+                    .chain(&mut item.transition_frames)
+                    .chain(&mut item.hold_at),
+            );
             lengths.extend(&mut item.frames);
         }
         for pinned in &mut self.pinned {
             times.push(&mut pinned.at.offset);
             lengths.extend(&mut pinned.frames);
-            if let Attachment::Sound(sound) = &mut pinned.what {
-                times.extend([&mut sound.skip, &mut sound.fade_in, &mut sound.fade_out]);
+            match &mut pinned.what {
+                Attachment::Sound(sound) => times.extend([&mut sound.skip, &mut sound.fade_in, &mut sound.fade_out]),
+                Attachment::Annotation(annotation) => times.push(&mut annotation.drawn_on),
+                _ => {}
             }
         }
         times.into_iter().for_each(|frames| *frames = to.frames(from.seconds(*frames)));
@@ -292,9 +332,15 @@ impl Edit {
     pub fn validate(&self) -> Result<()> {
         let (mut ids, mut lengths, mut gains, mut wordings) =
             (HashSet::new(), vec![self.fade_out], Vec::new(), Vec::new());
-        let mut texts = Vec::new();
+        let (mut texts, mut places) = (Vec::new(), Vec::new());
         for entry in &self.items {
-            lengths.extend([entry.skip, entry.hold].into_iter().chain(entry.frames).chain(entry.transition_frames));
+            lengths.extend(
+                [entry.skip, entry.hold]
+                    .into_iter()
+                    .chain(entry.frames)
+                    .chain(entry.transition_frames)
+                    .chain(entry.hold_at),
+            );
             gains.push(entry.gain_db);
             wordings.extend(&entry.card);
             texts.extend(&entry.line);
@@ -304,6 +350,11 @@ impl Edit {
             match &pinned.what {
                 Attachment::Title(wording) => wordings.push(wording),
                 Attachment::Caption(text) => texts.push(text),
+                Attachment::Annotation(annotation) => {
+                    texts.push(&annotation.text);
+                    lengths.push(annotation.drawn_on);
+                    places.extend(annotation.points);
+                }
                 Attachment::Sound(sound) => {
                     lengths.extend([sound.skip, sound.fade_in, sound.fade_out]);
                     gains.extend([sound.gain_db, -sound.duck_db]);
@@ -352,7 +403,7 @@ impl Edit {
                 "A framing is from 0 to 100%.",
             ),
             (
-                wordings.iter().flat_map(|it| it.position).flatten().any(|at| !(0.0..=1.0).contains(&at)),
+                wordings.iter().flat_map(|it| it.position).chain(places).flatten().any(|at| !(0.0..=1.0).contains(&at)),
                 "A position is two fractions, from 0 to 1.",
             ),
             (

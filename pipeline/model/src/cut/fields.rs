@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// Their values are paths, whose files are stored first. A font may also be a family's name.
-pub const FILE_FIELDS: [&str; 5] = ["file", "recording", "image", "font", "lut"];
+pub const FILE_FIELDS: [&str; 6] = ["data", "file", "recording", "image", "font", "lut"];
 
 pub type Fields = Vec<(&'static str, String)>;
 
@@ -29,7 +29,7 @@ fn time(frames: u32, rate: Rate) -> String {
     if is_exact { format!("{seconds}s") } else { format!("{frames}f") }
 }
 
-fn name_of(file: Option<&Asset>) -> String {
+pub(super) fn name_of(file: Option<&Asset>) -> String {
     file.map(|file| file.name.clone()).unwrap_or_default()
 }
 
@@ -40,12 +40,12 @@ fn font_name(font: Option<&Font>) -> String {
     }
 }
 
-fn yes_or_no(is_so: bool) -> String {
+pub(super) fn yes_or_no(is_so: bool) -> String {
     if is_so { "yes" } else { "no" }.into()
 }
 
 impl Given<'_> {
-    fn words(&self) -> String {
+    pub fn words(&self) -> String {
         self.text.replace("\r\n", "\n").trim().into()
     }
 
@@ -53,7 +53,11 @@ impl Given<'_> {
         non_empty(self.text).filter(|text| text != "auto").map(|_| read(self)).transpose()
     }
 
-    fn frames(&self) -> Result<u32> {
+    pub fn or_usual<T>(&self, usual: T, read: impl FnOnce(&Self) -> Result<T>) -> Result<T> {
+        self.optional(read).map(|own| own.unwrap_or(usual))
+    }
+
+    pub fn frames(&self) -> Result<u32> {
         let (text, rate) = (self.text.trim(), self.cut.rate);
         match text.strip_suffix('f').and_then(|frames| frames.parse().ok()) {
             Some(frames) => Ok(frames),
@@ -92,9 +96,9 @@ impl Given<'_> {
 }
 
 /// `None` where there is no such field.
-type Setting = Option<Result<()>>;
+pub(super) type Setting = Option<Result<()>>;
 
-fn put<T>(place: &mut T, value: Result<T>) -> Setting {
+pub(super) fn put<T>(place: &mut T, value: Result<T>) -> Setting {
     Some(value.map(|value| *place = value))
 }
 
@@ -140,7 +144,9 @@ impl ItemEdit {
             ("in", time(self.skip, rate)),
             ("speed", decimal(self.speed(), 3)),
             ("hold", time(self.hold, rate)),
+            ("hold_at", optional(self.hold_at)),
             ("framing", framing),
+            ("origin", self.origin.map(|it| it.to_string()).unwrap_or_default()),
         ];
         let mut fields = self.card.as_ref().map_or(of_shot.into(), Wording::fields);
         fields.insert(if self.card.is_some() { fields.len() } else { 1 }, ("length", optional(self.frames)));
@@ -162,15 +168,18 @@ impl ItemEdit {
         match field {
             "in" => put(&mut self.skip, given.frames()),
             "out" => {
-                let shown =
-                    given.frames().map(|out| (f64::from(out.saturating_sub(self.skip)) / self.speed()).round() as u32);
-                put(&mut self.frames, shown.map(Some))
+                let shown = given.optional(|it| {
+                    Ok((f64::from(it.frames()?.saturating_sub(self.skip)) / self.speed()).round() as u32)
+                });
+                put(&mut self.frames, shown)
             }
             "length" => put(&mut self.frames, given.optional(Given::frames)),
             "speed" => put(
                 &mut self.speed,
                 given.optional(|it| if it.text.contains('%') { it.share() } else { it.number("x") }),
             ),
+            "hold_at" => put(&mut self.hold_at, given.optional(Given::frames)),
+            "origin" => put(&mut self.origin, given.optional(|it| it.text.parse())),
             "hold" => put(&mut self.hold, given.frames()),
             "transition" => {
                 put(&mut self.transition, given.optional(|it| it.text.parse()).map(Option::unwrap_or_default))
@@ -215,6 +224,7 @@ impl Pinned {
         let (rate, starts) = (cut.rate, cut.items.iter().map(|item| (item.id.as_str(), item.start)).collect());
         let mut fields = match &self.what {
             Attachment::Title(wording) => wording.fields(),
+            Attachment::Annotation(annotation) => annotation.fields(),
             Attachment::Caption(text) => vec![("text", text.clone())],
             Attachment::Sound(sound) => vec![
                 ("file", name_of(sound.file.as_ref())),
@@ -232,6 +242,7 @@ impl Pinned {
     }
 
     fn set(&mut self, field: &str, given: &Given) -> Setting {
+        let usual = Sound::usual(matches!(self.what, Attachment::Sound(Sound { is_music: true, .. })), given.cut.rate);
         match (field, &mut self.what) {
             // Music keeps its place in time, so that cuts can be moved on to its beats.
             ("at", Attachment::Sound(Sound { is_music: true, .. })) => {
@@ -244,13 +255,20 @@ impl Pinned {
             }
             ("length", _) => put(&mut self.frames, given.optional(Given::frames)),
             (_, Attachment::Title(wording)) => wording.set(field, given),
+            (_, Attachment::Annotation(annotation)) => annotation.set(field, given),
             ("text", Attachment::Caption(text)) => put(text, Ok(given.words())),
             ("file", Attachment::Sound(sound)) => put(&mut sound.file, Ok(given.file.cloned())),
             ("in", Attachment::Sound(sound)) => put(&mut sound.skip, given.frames()),
-            ("gain", Attachment::Sound(sound)) => put(&mut sound.gain_db, given.number("db")),
+            ("gain", Attachment::Sound(sound)) => {
+                put(&mut sound.gain_db, given.or_usual(usual.gain_db, |it| it.number("db")))
+            }
             ("fade_in", Attachment::Sound(sound)) => put(&mut sound.fade_in, given.frames()),
-            ("fade_out", Attachment::Sound(sound)) => put(&mut sound.fade_out, given.frames()),
-            ("duck", Attachment::Sound(sound)) => put(&mut sound.duck_db, given.number("db").map(f64::abs)),
+            ("fade_out", Attachment::Sound(sound)) => {
+                put(&mut sound.fade_out, given.or_usual(usual.fade_out, Given::frames))
+            }
+            ("duck", Attachment::Sound(sound)) => {
+                put(&mut sound.duck_db, given.or_usual(usual.duck_db, |it| it.number("db").map(f64::abs)))
+            }
             _ => None,
         }
     }
@@ -273,6 +291,9 @@ impl Edit {
                 ("mute_takes", yes_or_no(self.mute_takes)),
                 ("colour_match", format!("{:.0}%", self.colour_match * 100.0)),
                 ("lut", name_of(self.lut.as_ref())),
+                ("story", self.story.to_string()),
+                ("tags", yes_or_no(self.is_tagged)),
+                ("anonymous", yes_or_no(self.is_anonymous)),
             ];
         };
         let of_item = self.items.iter().find(|item| item.id == id).map(|item| item.fields(cut.rate));
@@ -280,7 +301,7 @@ impl Edit {
     }
 
     fn set_own(&mut self, field: &str, given: &Given) -> Setting {
-        let is_not = || parse_yes_or_no(given.text).map(|is_so| !is_so);
+        let is_not = || given.or_usual(false, |it| parse_yes_or_no(it.text).map(|is_so| !is_so));
         match field {
             "aspect" => {
                 let read = |it: &Given| {
@@ -293,14 +314,17 @@ impl Edit {
             }
             "follow" => put(&mut self.is_closed, is_not()),
             "fade_out" => put(&mut self.fade_out, given.frames()),
-            "style" => put(&mut self.style, given.text.parse()),
+            "style" => put(&mut self.style, given.or_usual(TitleStyle::default(), |it| it.text.parse())),
             "font" => put(&mut self.font, Ok(given.font())),
-            "captions" => put(&mut self.captions, given.text.parse()),
+            "captions" => put(&mut self.captions, given.or_usual(CaptionMode::default(), |it| it.text.parse())),
             "captions_high" => put(&mut self.captions_high, parse_yes_or_no(given.text)),
             "caption_lines" => put(&mut self.lines_uncaptioned, is_not()),
             "voice" => put(&mut self.voice, Ok(non_empty(given.text))),
             "mute_takes" => put(&mut self.mute_takes, parse_yes_or_no(given.text)),
             "colour_match" => put(&mut self.colour_match, given.share()),
+            "story" => put(&mut self.story, given.or_usual(Story::default(), |it| it.text.parse())),
+            "tags" => put(&mut self.is_tagged, parse_yes_or_no(given.text)),
+            "anonymous" => put(&mut self.is_anonymous, parse_yes_or_no(given.text)),
             "lut" => put(&mut self.lut, Ok(given.file.cloned())),
             _ => None,
         }

@@ -1,16 +1,18 @@
 //! Lays an edit out over the shots and their picks.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use super::{Bus, Cut, Finish, Item, Lettering, Placed, Source, Strand, captions, edit::*};
 use crate::{
     Error, Result,
+    explain::Origin,
     id::ShotId,
     look::{Sheet, Swatch},
     media::{Size, Still},
     preset::Preset,
     project::{Project, SIDES},
     shot::Shot,
+    words::{self, decimal},
 };
 
 const TRANSITION_SECONDS: f64 = 0.5;
@@ -106,6 +108,9 @@ impl Edit {
             lettering: Lettering::of(self, material.palette),
             finish: Finish { colour_match: self.colour_match, references: references.collect(), lut: self.lut.clone() },
             troubles: Vec::new(),
+            cautions: Vec::new(),
+            annotations: Vec::new(),
+            tags: Vec::new(),
         };
         let shots = material.by_id();
         for entry in &self.items {
@@ -117,6 +122,9 @@ impl Edit {
             last.fade_out = self.fade_out.min(last.frames);
         }
         self.place_pinned(&mut cut);
+        if self.is_tagged {
+            cut.tag();
+        }
         cut.settle();
         Ok(cut)
     }
@@ -130,7 +138,8 @@ impl Edit {
         cut: &mut Cut,
     ) -> Result<()> {
         let (rate, start, id) = (cut.rate, cut.frames(), &entry.id);
-        let rest = shot.map_or(rate.frames(TITLE_SECONDS), |shot| shot.frames(rate).saturating_sub(entry.skip));
+        let whole = shot.map_or(rate.frames(TITLE_SECONDS), |shot| shot.frames(rate));
+        let rest = if entry.skip < whole { whole - entry.skip } else { whole };
         let mut shown = entry.frames.unwrap_or((f64::from(rest) / entry.speed()).round() as u32).max(1);
         let said = material.said(self, entry, shot);
         let of_voice = said.clone().and_then(|(words, voice)| spoken.get(&Line { voice: voice?, words }).cloned());
@@ -159,23 +168,30 @@ impl Edit {
                 (0, transition - transition / 2)
             }
         };
-        let is_reframed = !cut.size.has_shape_of(material.project.size);
         let source = shot.and_then(|shot| material.sources.get(&shot.id)).cloned();
+        let origin = entry.origin.or(source.as_ref().and_then(|source| source.origin));
+        let is_reframed = !cut.size.has_shape_of(material.project.size) && origin != Some(Origin::Drawn);
         cut.items.push(Item {
             id: id.clone(),
             shot: entry.shot.clone(),
-            source: source.map(|source| Source { first_frame: source.first_frame + entry.skip, ..source }),
+            source: source.map(|source| Source { first_frame: source.first_frame + entry.skip, origin, ..source }),
             start,
             frames,
             speed: entry.speed(),
             hold: entry.hold,
+            hold_at: entry.hold_at.filter(|&at| at + 1 < shown && entry.hold > 0),
             dissolve: dissolve.min(frames),
             fade_in: fade_in.min(frames),
             fade_out: 0,
             framing: entry.framing.unwrap_or(if is_reframed { Framing::Follow } else { Framing::Fit }),
             gain_db: (!entry.mute && !self.mute_takes).then_some(entry.gain_db),
         });
-        cut.titles.extend(entry.card.clone().map(|what| Placed { id: id.clone(), start, frames, what }));
+        cut.titles.extend(entry.card.as_ref().map(|card| Placed {
+            id: id.clone(),
+            start,
+            frames,
+            what: self.shown(card),
+        }));
         // A line that runs over its cut pushes the next one back, so that two never speak at once.
         let from = (start + before.min(frames / 4)).max(cut.strands.last().map_or(0, Placed::end));
         if let Some((words, _)) = said.filter(|_| !self.lines_uncaptioned) {
@@ -194,19 +210,39 @@ impl Edit {
         Ok(())
     }
 
+    fn shown(&self, wording: &Wording) -> Wording {
+        Wording { image: wording.image.clone().filter(|_| !self.is_anonymous), ..wording.clone() }
+    }
+
     fn place_pinned(&self, cut: &mut Cut) {
         let (items, rate, total) = (cut.items.clone(), cut.rate, cut.frames());
         let starts = items.iter().map(|item| (item.id.as_str(), item.start)).collect();
+        let mut slipped = Vec::new();
         for Pinned { id, at, frames, what } in &self.pinned {
             let Some(start) = at.frame(&starts) else { continue };
+            let item = items.get(cut.index_at(start)).filter(|item| at.item.as_ref().is_none_or(|own| *own == item.id));
+            if item.is_none() && start < total {
+                slipped.push(id);
+            }
             match what {
+                Attachment::Title(Wording { kind: TitleKind::Logo | TitleKind::LowerThird, .. })
+                    if self.is_anonymous => {}
+                Attachment::Annotation(what) => {
+                    let left = item.map_or(0, |item| (item.start + item.frames).saturating_sub(start));
+                    cut.annotations.push(Placed {
+                        id: id.clone(),
+                        start,
+                        frames: frames.unwrap_or(left).min(left),
+                        what: what.clone(),
+                    });
+                }
                 Attachment::Title(wording) => {
                     let usual = if wording.kind == TitleKind::Logo { total } else { rate.frames(TITLE_SECONDS) };
                     cut.titles.push(Placed {
                         id: id.clone(),
                         start,
                         frames: frames.unwrap_or(usual),
-                        what: wording.clone(),
+                        what: self.shown(wording),
                     });
                 }
                 Attachment::Caption(text) => {
@@ -227,12 +263,19 @@ impl Edit {
                 Attachment::Sound(_) => {}
             }
         }
+        cut.cautions.extend(
+            (!slipped.is_empty())
+                .then(|| format!("Past the end of the item that it was put on: {}.", words::list(slipped))),
+        );
     }
 }
 
-fn keep_within<T>(placed: &mut Vec<Placed<T>>, total: u32) {
+/// Gives the ids of those that start too late to be in it.
+fn keep_within<T>(placed: &mut Vec<Placed<T>>, total: u32) -> Vec<String> {
+    let late = placed.iter().filter(|it| it.start >= total).map(|it| it.id.clone()).collect();
     placed.iter_mut().for_each(|it| it.frames = it.frames.min(total.saturating_sub(it.start)));
     placed.retain(|it| it.frames > 0);
+    late
 }
 
 impl Cut {
@@ -249,21 +292,70 @@ impl Cut {
         }
     }
 
-    /// Nothing outlasts the film, and a caption gives way to the next.
-    fn settle(&mut self) {
-        let total = self.frames();
-        self.captions.sort_by_key(|caption| caption.start);
-        for nth in 1..self.captions.len() {
-            let room = self.captions[nth].start - self.captions[nth - 1].start;
-            let before = &mut self.captions[nth - 1];
-            before.frames = before.frames.min(room);
-            // Two that start together are shown as one.
-            if room == 0 {
-                self.captions[nth].what = format!("{}\n{}", self.captions[nth - 1].what, self.captions[nth].what);
+    fn tag(&mut self) {
+        for item in self.items.iter().filter(|item| item.source.is_some()) {
+            let origin = Origin::words(item.source.as_ref().and_then(|source| source.origin));
+            let speed = if item.speed == 1.0 { String::new() } else { format!("{}× speed", decimal(item.speed, 2)) };
+            let moving = item.hold_at.map_or(item.frames - item.hold, |at| at + 1);
+            let mut start = item.start;
+            for (frames, pace) in [(moving, &*speed), (item.hold, "Paused"), (item.frames - moving - item.hold, &speed)]
+            {
+                let what = [origin, pace].into_iter().filter(|it| !it.is_empty()).collect::<Vec<_>>().join(" · ");
+                self.tags.extend((frames > 0 && !what.is_empty()).then(|| Placed {
+                    id: item.id.clone(),
+                    start,
+                    frames,
+                    what,
+                }));
+                start += frames;
             }
         }
-        keep_within(&mut self.captions, total);
-        keep_within(&mut self.titles, total);
-        keep_within(&mut self.strands, total);
+    }
+
+    /// One caption shows at a time. Where several hold, their words are shown together if they fit, and else the latest.
+    fn untangle_captions(&mut self) {
+        let mut all = std::mem::take(&mut self.captions);
+        all.sort_by_key(|caption| caption.start);
+        let edges: BTreeSet<_> = all.iter().flat_map(|it| [it.start, it.end()]).collect();
+        let (mut waiting, mut showing) = (all.into_iter().peekable(), Vec::<Placed<String>>::new());
+        for (&start, &end) in edges.iter().zip(edges.iter().skip(1)) {
+            showing.extend(std::iter::from_fn(|| waiting.next_if(|it| it.start <= start)));
+            showing.retain(|it| it.end() > start);
+            let Some(latest) = showing.last() else { continue };
+            let together =
+                Vec::from_iter(showing.iter().filter(|it| it.start == latest.start).map(|it| it.what.as_str()))
+                    .join("\n");
+            let what = if together.lines().count() <= 2 { together } else { latest.what.clone() };
+            match self
+                .captions
+                .last_mut()
+                .filter(|last| last.end() == start && last.id == latest.id && last.what == what)
+            {
+                Some(last) => last.frames += end - start,
+                None => self.captions.push(Placed { id: latest.id.clone(), start, frames: end - start, what }),
+            }
+        }
+    }
+
+    /// Nothing outlasts the film.
+    fn settle(&mut self) {
+        let total = self.frames();
+        self.untangle_captions();
+        for line in self.strands.iter().filter(|it| it.what.bus == Bus::Voice && it.end() > total) {
+            let over = decimal(self.rate.seconds(line.end() - total), 2);
+            self.cautions
+                .push(format!("The line of {} runs {over} s past the end. Stretch the item to fit it.", line.id));
+        }
+        self.annotations.retain(|it| it.frames > 0);
+        let mut late = [
+            keep_within(&mut self.titles, total),
+            keep_within(&mut self.captions, total),
+            keep_within(&mut self.strands, total),
+        ]
+        .concat();
+        late.dedup();
+        self.cautions.extend(
+            (!late.is_empty()).then(|| format!("After the film's end, and so left out: {}.", words::list(late))),
+        );
     }
 }

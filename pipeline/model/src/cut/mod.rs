@@ -1,5 +1,6 @@
 //! Cuts. An [`Edit`] is what a person decided, and a [`Cut`] is that laid out over today's shots and picks.
 
+mod annotation;
 pub mod captions;
 mod change;
 mod edit;
@@ -7,19 +8,23 @@ mod fields;
 mod layout;
 mod report;
 mod scene;
+mod stillness;
 pub mod timecode;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::{
+    annotation::{Annotation, AnnotationKind, read_points, write_points},
     change::{Addition, CutChange},
     edit::*,
     fields::{FILE_FIELDS, Fields},
     layout::{Line, Material, Spoken},
     report::*,
     scene::{Backing, Finish, Footage, Lettering, Overlay, Scene},
+    stillness::Stillness,
 };
 use crate::{
+    explain::Origin,
     id::{MediaId, ShotId, TakeId},
     media::{MediaInfo, Size, Still},
     names::named_enum,
@@ -47,10 +52,15 @@ pub struct Cut {
     pub caption_mode: CaptionMode,
     /// Speech, music and effects. The takes' own sound belongs to the items.
     pub strands: Vec<Placed<Strand>>,
+    pub annotations: Vec<Placed<Annotation>>,
+    /// They say what footage is, and at what speed it runs.
+    pub tags: Vec<Placed<String>>,
     pub lettering: Lettering,
     pub finish: Finish,
     /// What cannot be shown or heard, by the id of what it concerns.
     pub troubles: Vec<(String, String)>,
+    /// What is lost at the film's end, or has slipped off its item.
+    pub cautions: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -79,6 +89,8 @@ pub struct Item {
     pub frames: u32,
     pub speed: f64,
     pub hold: u32,
+    /// The frame of the item that is held. The last, where it is `None`.
+    pub hold_at: Option<u32>,
     /// For so long, the item before goes on under it.
     pub dissolve: u32,
     pub fade_in: u32,
@@ -98,6 +110,8 @@ pub struct Source {
     /// `false` where the take only stands in for a missing pick.
     pub picked: bool,
     pub stale: bool,
+    /// `None` where it is not known.
+    pub origin: Option<Origin>,
     /// The still that it started from, where that marks its subject.
     pub plate: Option<Still>,
 }
@@ -166,10 +180,20 @@ impl Item {
         Some(Footage::of(self)?.frame_at(at.into(), rate))
     }
 
+    /// A data shot, which ends at rest and is not regraded or cropped.
+    pub fn is_drawn(&self) -> bool {
+        self.source.as_ref().is_some_and(|source| source.origin == Some(Origin::Drawn))
+    }
+
     /// For how long the last frame is held because the take has run out.
     pub fn frames_lacking(&self, rate: Rate) -> u32 {
         let left = |source: &Source| Some(source.info.frames_at(rate)?.saturating_sub(source.first_frame));
-        let filled = self.source.as_ref().and_then(left).map(|left| (f64::from(left) / self.speed).ceil() as u32);
+        let filled = self
+            .source
+            .as_ref()
+            .filter(|_| !self.is_drawn())
+            .and_then(left)
+            .map(|left| (f64::from(left) / self.speed).ceil() as u32);
         filled.map_or(0, |filled| (self.frames - self.hold).saturating_sub(filled))
     }
 }
@@ -203,11 +227,17 @@ impl Cut {
                 *part = moved(*part).min(item.frames);
             }
             item.source.iter_mut().for_each(|source| source.first_frame = moved(source.first_frame));
+            item.hold_at = item.hold_at.map(moved).filter(|at| at + item.hold < item.frames);
         }
         self.items.retain(|item| item.frames > 0);
         self.titles.iter_mut().for_each(|it| place(&mut it.start, &mut it.frames));
         self.captions.iter_mut().for_each(|it| place(&mut it.start, &mut it.frames));
         self.strands.iter_mut().for_each(|it| place(&mut it.start, &mut it.frames));
+        self.tags.iter_mut().for_each(|it| place(&mut it.start, &mut it.frames));
+        for it in &mut self.annotations {
+            place(&mut it.start, &mut it.frames);
+            it.what.drawn_on = moved(it.what.drawn_on);
+        }
         self
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cut, Item, Placed, edit::*};
+use super::{Annotation, Cut, Item, Placed, edit::*};
 use crate::{
     id::MediaId,
     look::Swatch,
@@ -28,15 +28,16 @@ impl Lettering {
         let scaled = |rgb: [u8; 3], floor: f32, top: f32| {
             rgb.map(|level| (floor + f32::from(level) / brightest(rgb) * (top - floor)) as u8)
         };
-        let accent =
-            colours().max_by(|a, b| glow(*a).total_cmp(&glow(*b))).map_or([230; 3], |rgb| scaled(rgb, 70.0, 255.0));
+        let accent = colours()
+            .max_by(|a, b| glow(*a).total_cmp(&glow(*b)))
+            .map_or([104, 182, 255], |rgb| scaled(rgb, 70.0, 255.0));
         let darkest = colours().min_by(|a, b| brightest(*a).total_cmp(&brightest(*b)));
         Self {
             style: edit.style,
             font: edit.font.clone(),
             captions_high: edit.captions_high,
             accent,
-            backdrop: darkest.map_or([22; 3], |rgb| scaled(rgb, 2.0, 38.0)),
+            backdrop: darkest.map_or([17, 21, 28], |rgb| scaled(rgb, 2.0, 38.0)),
         }
     }
 }
@@ -57,6 +58,8 @@ pub struct Footage {
     pub speed: f64,
     /// From this frame of the item on, the picture stands still.
     pub held_from: Option<u32>,
+    /// It then goes on after so many frames.
+    pub held_for: Option<u32>,
     pub framing: Framing,
     pub plate: Option<Still>,
 }
@@ -69,7 +72,8 @@ impl Footage {
             info: source.info,
             first_frame: source.first_frame,
             speed: item.speed,
-            held_from: (item.hold > 0).then(|| (item.frames - item.hold).saturating_sub(1)),
+            held_from: (item.hold > 0).then(|| item.hold_at.unwrap_or((item.frames - item.hold).saturating_sub(1))),
+            held_for: item.hold_at.map(|_| item.hold),
             framing: item.framing,
             plate: source.plate.filter(|_| item.framing == Framing::Follow),
         })
@@ -77,7 +81,8 @@ impl Footage {
 
     /// The take's frame for a frame of the item, which may lie before or after it.
     pub fn frame_at(&self, at: i64, rate: Rate) -> u32 {
-        let at = self.held_from.map_or(at, |held| at.min(held.into()));
+        let resumed = self.held_for.map_or(i64::MIN, |frames| at - i64::from(frames));
+        let at = self.held_from.map_or(at, |held| at.min(held.into()).max(resumed));
         let frame = f64::from(self.first_frame) + (at as f64 * self.speed + 1e-6).floor();
         (frame as u32).min(self.info.frames_at(rate).map_or(0, |frames| frames - 1))
     }
@@ -120,14 +125,19 @@ pub struct Scene {
     pub outgoing: Option<(Backing, u32, u32)>,
     pub fades: [u32; 2],
     pub overlays: Vec<Overlay>,
+    /// Counted from the item's start. With them, the colour and the margins that they are drawn in.
+    pub annotations: Option<(Vec<Placed<Annotation>>, Lettering, [f32; 4])>,
 }
 
 impl Scene {
     /// The take, where all that is done to it is a trim and a change of size or rate.
     pub fn plain_take(&self) -> Option<&Footage> {
         let Backing::Take(take, finish) = &self.backing else { return None };
-        let is_bare =
-            self.outgoing.is_none() && self.fades == [0; 2] && self.overlays.is_empty() && *finish == Finish::default();
+        let is_bare = self.outgoing.is_none()
+            && self.fades == [0; 2]
+            && self.overlays.is_empty()
+            && self.annotations.is_none()
+            && *finish == Finish::default();
         let last = i64::from(take.first_frame) + self.frames.end - 1;
         let runs_through = take.speed == 1.0
             && take.held_from.is_none()
@@ -139,6 +149,7 @@ impl Scene {
 impl Cut {
     fn backing(&self, item: &Item) -> Backing {
         match (Footage::of(item), &item.shot) {
+            (Some(footage), _) if item.is_drawn() => Backing::Take(footage.into(), Finish::default()),
             (Some(footage), _) => Backing::Take(footage.into(), self.finish.clone()),
             (None, Some(_)) => Backing::Black,
             (None, None) => Backing::Card(self.lettering.backdrop),
@@ -164,6 +175,12 @@ impl Cut {
         let is_seen = |start: u32, end: u32| start < frames.end && end > frames.start;
         let titles = self.titles.iter().filter(|it| is_seen(it.start, it.end()));
         let titles = titles.map(|it| Overlay { title: Some(it.what.clone()), ..self.overlay(it, frames.start) });
+        let tag = |it: &Placed<String>| Overlay {
+            title: Some(Wording { kind: TitleKind::Tag, text: it.what.clone(), ..Wording::default() }),
+            fades: [false; 2],
+            ..self.overlay(it, frames.start)
+        };
+        let titles = titles.chain(self.tags.iter().filter(|it| is_seen(it.start, it.end())).map(tag));
         let captions =
             self.captions.iter().filter(|it| self.caption_mode == CaptionMode::Burned && is_seen(it.start, it.end()));
         titles
@@ -173,7 +190,10 @@ impl Cut {
 
     pub fn scene(&self, index: usize) -> Scene {
         let (item, before) = (&self.items[index], index.checked_sub(1).map(|before| &self.items[before]));
+        let own = self.annotations.iter().filter(|it| (item.start..item.start + item.frames).contains(&it.start));
+        let annotations: Vec<_> = own.map(|it| Placed { start: it.start - item.start, ..it.clone() }).collect();
         Scene {
+            annotations: (!annotations.is_empty()).then(|| (annotations, self.lettering.clone(), self.safe_margins)),
             size: self.size,
             rate: self.rate,
             length: item.frames,

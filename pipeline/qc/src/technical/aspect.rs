@@ -10,7 +10,7 @@ const LARGEST_TERM: u64 = 21;
 pub fn check(case: &Case, outcome: &mut Outcome) {
     let (size, Some(wanted)) = (case.shown.info.size, case.wanted_size()) else { return };
     let wider = size.aspect() / wanted.aspect();
-    if (wider - 1.0).abs() * 100.0 <= case.limits.aspect_percent {
+    if (wider - 1.0).abs() * 100.0 <= case.limits.aspect_percent || case.shown.is_footage() {
         return;
     }
     let says = format!("is {}, where {} is {}", ratio(size), case.size_owner(), ratio(wanted));

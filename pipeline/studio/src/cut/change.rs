@@ -5,7 +5,7 @@ use std::{collections::HashMap, path::Path, sync::Arc};
 use shotlock_export::{Cube, check_family, check_font};
 use shotlock_model::{
     Error, ErrorCode, Result,
-    cut::{Asset, CutChange, Edit, FILE_FIELDS, MAIN_CUT, captions},
+    cut::{Asset, Cut, CutChange, Edit, FILE_FIELDS, MAIN_CUT, captions, read_points, write_points},
     history::Change,
     id::ShotId,
     words,
@@ -89,7 +89,7 @@ impl Studio {
         Ok(files)
     }
 
-    fn stage_file(&self, field: &str, path: &Path, staging: &mut Staging) -> Result<Asset> {
+    pub(crate) fn stage_file(&self, field: &str, path: &Path, staging: &mut Staging) -> Result<Asset> {
         let name = file_name(path);
         if field == "image" {
             return Ok(Asset { media: staging.picture(path)?, name, seconds: 0.0 });
@@ -99,6 +99,7 @@ impl Studio {
         let seconds = match field {
             "font" => check_font(&copy).map(|()| 0.0),
             "lut" => Cube::read(&copy).map(|_| 0.0),
+            "data" => shotlock_runs::signals(&copy).map(|_| 0.0),
             _ => match self.listen_to(&media, &copy) {
                 Ok((_, seconds)) if seconds > 0.0 => Ok(seconds),
                 Err(error) if error.code != ErrorCode::BadMedia => Err(error),
@@ -122,6 +123,9 @@ impl Bench {
             return Ok(Changed { summary: format!("{did} the cut {}", self.edit.name), edit: None, id: None });
         }
         let (cut, mut fields, mut added) = (self.laid_out()?, change.fields().to_vec(), None);
+        if let Some((_, drawn)) = fields.extract_if(.., |(field, _)| field == "drawn").last() {
+            fields.extend(self.drawn_in_take(&drawn, &cut)?);
+        }
         let (did, target) = match change {
             CutChange::Create { from, shots, .. } => {
                 self.start_cut(name, from.is_some(), shots)?;
@@ -142,6 +146,7 @@ impl Bench {
                 let id = added.insert(self.edit.add(*kind, shot.as_ref(), after.as_deref(), &cut)?);
                 (format!("Added {id} to"), Some(id.clone()))
             }
+            CutChange::Split(time) => (format!("Split {} off in", added.insert(self.edit.split(time, &cut)?)), None),
             CutChange::Move { id, after } => {
                 (self.edit.move_item(id, after.as_deref()).map(|()| format!("Moved {id} in"))?, None)
             }
@@ -173,11 +178,33 @@ impl Bench {
         })
     }
 
+    /// From `FRAME:x,y,x,y` on the film's picture, as the pointer gives it, to the fields that hold that for the take.
+    fn drawn_in_take(&self, drawn: &str, cut: &Cut) -> Result<[(String, String); 2]> {
+        let read = drawn
+            .split_once(':')
+            .and_then(|(frame, points)| Some((frame.parse().ok().filter(|&frame| frame < cut.frames())?, points)));
+        let (frame, points) = read.ok_or_else(|| {
+            Error::bad_input("drawn: write a frame of the film and two points, as 120:0.2,0.3,0.4,0.6.")
+        })?;
+        let (points, drawn_on) = self.rendering(cut, false, |render| render.in_take(frame, read_points(points)?))?;
+        Ok([("points".into(), write_points(points)), ("drawn_on".into(), format!("{drawn_on}f"))])
+    }
+
     fn start_cut(&mut self, name: &str, is_copy: bool, shots: &[String]) -> Result<()> {
         if find(&self.stored, name).is_ok() {
             return Err(Error::bad_input(format!("There is a cut \"{name}\" already. Choose another name.")));
         }
-        let base = if is_copy { self.edit.clone() } else { Edit::default().following(&self.draft.shots) };
+        let base = if is_copy {
+            self.edit.clone()
+        } else {
+            Edit {
+                story: self.edit.story,
+                is_tagged: self.edit.is_tagged,
+                is_anonymous: self.edit.is_anonymous,
+                ..Edit::default()
+            }
+            .following(&self.draft.shots)
+        };
         self.edit = Edit { name: name.into(), ..base };
         let shots = shots.iter().map(|label| self.shot_id(label)).collect::<Result<Vec<_>>>()?;
         if shots.is_empty() { Ok(()) } else { self.edit.narrow_to(&shots) }

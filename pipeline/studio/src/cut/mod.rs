@@ -15,6 +15,7 @@ use shotlock_model::{
     Error, Result,
     cut::{Attachment, Bus, Cut, Edit, Item, MAIN_CUT, Material, Source, Wave},
     error::AtPath,
+    explain::{DRAWN, Explainer, Origin},
     id::{MediaId, ShotId},
     lock::Draft,
     preset::Preset,
@@ -30,7 +31,7 @@ pub(crate) use self::{
     preview::Shown,
     speech::{check_voice, licence_of_voice},
 };
-use crate::{Studio, blocking, cache::kept, proxies::is_plain_file, settings, store};
+use crate::{Studio, blocking, cache::kept, proxies::is_plain_file, qc::Picks, settings, store};
 
 /// One edit, with all that it is laid out over. Its methods block.
 pub(crate) struct Bench {
@@ -41,6 +42,7 @@ pub(crate) struct Bench {
     /// Oldest first.
     pub takes: Vec<Take>,
     pub edit: Edit,
+    pub explainer: Option<Explainer>,
     stored: Vec<Edit>,
     sources: HashMap<ShotId, Source>,
     places: HashMap<ShotId, usize>,
@@ -48,7 +50,9 @@ pub(crate) struct Bench {
     spare_cache: Option<TempDir>,
 }
 
-fn source_of(take: &Take) -> Source {
+fn source_of(take: &Take, explainer: Option<&Explainer>) -> Source {
+    let of_rollout = || explainer?.rollout(&take.media)?.origin;
+    let is_generated = take.recipe.is_some() || take.embedded.is_some();
     let start = take.recipe.as_ref().and_then(|recipe| recipe.start.as_ref());
     Source {
         take: take.id,
@@ -57,6 +61,10 @@ fn source_of(take: &Take) -> Source {
         first_frame: take.first_frame,
         picked: take.verdict == Some(Verdict::Picked) && take.role.is_clip(),
         stale: take.stale,
+        origin: (take.generator == DRAWN)
+            .then_some(Origin::Drawn)
+            .or(is_generated.then_some(Origin::Generated))
+            .or_else(of_rollout),
         plate: start.map(|start| start.still.clone()).filter(|still| still.focus.is_some()),
     }
 }
@@ -83,13 +91,14 @@ impl Studio {
         let (project, draft) = (store::draft::project(db).await?, store::draft::draft(db).await?);
         let (stored, mut takes) = (store::draft::cuts(db).await?, store::takes::every(db).await?);
         self.complete(db, &mut takes).await?;
+        let explainer = store::draft::explainer(db).await?;
         let mut by_shot = HashMap::<_, Vec<_>>::new();
         takes.iter().for_each(|take| by_shot.entry(&take.shot).or_default().push(take.clone()));
         let best = by_shot.values().filter_map(|takes| take::best(takes));
         Ok(Bench {
             studio: self.clone(),
             edit: find(&stored, name.unwrap_or(MAIN_CUT))?.following(&draft.shots),
-            sources: best.map(|take| (take.shot.clone(), source_of(take))).collect(),
+            sources: best.map(|take| (take.shot.clone(), source_of(take, explainer.as_ref()))).collect(),
             places: draft.shots.iter().map(|shot| shot.id.clone()).zip(0..).collect(),
             spare_cache: self.db.check_writable().is_err().then(tempfile::tempdir).transpose().at(&env::temp_dir())?,
             project,
@@ -97,6 +106,7 @@ impl Studio {
             preset,
             takes,
             stored,
+            explainer,
         })
     }
 
@@ -137,6 +147,43 @@ impl Bench {
         self.takes.binary_search_by_key(&id, |take| take.id).ok().map(|at| &self.takes[at])
     }
 
+    /// The picks in the cut's order, each with the stretch of it that the cut shows as its trim and its shot's length.
+    pub fn as_cut(&self, cut: &Cut, picks: Picks) -> Picks {
+        let (mut spans, mut picks) = (
+            HashMap::<_, [u32; 2]>::new(),
+            HashMap::<_, _>::from_iter(picks.into_iter().map(|pick| (pick.0.id.clone(), pick))),
+        );
+        for (item, source) in cut.items.iter().filter_map(|item| Some((item, item.source.as_ref()?))) {
+            let end = source.first_frame + (f64::from(item.frames - item.hold) * item.speed).round().max(1.0) as u32;
+            let end = source.info.frames_at(cut.rate).filter(|_| item.is_drawn()).map_or(end, |own| end.min(own));
+            spans
+                .entry(source.take)
+                .and_modify(|span| *span = [span[0].min(source.first_frame), span[1].max(end)])
+                .or_insert([source.first_frame, end]);
+        }
+        let shown = |item: &Item| {
+            let (mut shot, take) = picks.remove(item.shot.as_ref()?)?;
+            let [first_frame, end] = *spans.get(&take.id)?;
+            if end.saturating_sub(first_frame) != shot.frames(cut.rate) {
+                shot.parts.seconds = Some(cut.rate.seconds(end.saturating_sub(first_frame).max(1)));
+            }
+            Some((shot, Take { first_frame, ..take }))
+        };
+        cut.items.iter().filter_map(shown).collect()
+    }
+
+    /// Each item's line, and then each caption, on a line of its own.
+    pub fn words_said(&self, cut: &Cut) -> String {
+        let own_line = |item: &Item| self.edit.items.iter().find(|own| own.id == item.id)?.line.as_ref();
+        let lines = cut.items.iter().filter_map(|item| own_line(item).or_else(|| self.shot_of(item)?.line.as_ref()));
+        let captions = self
+            .edit
+            .pinned
+            .iter()
+            .filter_map(|it| if let Attachment::Caption(text) = &it.what { Some(text) } else { None });
+        lines.chain(captions).map(|text| text.replace('\n', " ") + "\n").collect()
+    }
+
     fn material(&self) -> Material<'_> {
         let Self { project, preset, sources, draft: Draft { look, cast, shots }, .. } = self;
         Material { project, preset, shots, sources, cast, references: &look.references, palette: &[] }
@@ -146,7 +193,7 @@ impl Bench {
     pub fn laid_out(&self) -> Result<Cut> {
         let Edit { items, pinned, .. } = &self.edit;
         let has_titles = items.iter().any(|item| item.card.is_some())
-            || pinned.iter().any(|it| matches!(it.what, Attachment::Title(_)));
+            || pinned.iter().any(|it| matches!(it.what, Attachment::Title(_) | Attachment::Annotation(_)));
         let palette = if has_titles { self.studio.palette_of(&self.draft.look.references) } else { Vec::new() };
         let material = Material { palette: &palette, ..self.material() };
         self.edit.laid_out(&material, &speech::spoken(self.edit.lines(&material)))
@@ -164,11 +211,13 @@ impl Bench {
             ));
         }
         let is_told = |id: &String| cut.troubles.iter().any(|(told, _)| told == id);
-        let of_text = if cut.titles.is_empty() && cut.captions.is_empty() {
-            Vec::new()
-        } else {
-            self.rendering(&cut, false, |render| Ok(render.text_troubles()))?
+        let troubles = |render: &Render| {
+            let of_signals =
+                cut.annotations.iter().filter_map(|it| Some((it.id.clone(), render.signal(&it.what).err()?)));
+            Ok(render.text_troubles().into_iter().chain(of_signals).collect())
         };
+        let is_bare = cut.titles.is_empty() && cut.captions.is_empty() && cut.annotations.is_empty();
+        let of_text = if is_bare { Vec::new() } else { self.rendering(&cut, false, troubles)? };
         let of_text: Vec<_> =
             of_text.into_iter().filter(|(id, _)| !is_told(id)).map(|(id, error)| (id, error.message)).collect();
         cut.troubles.extend(of_text);

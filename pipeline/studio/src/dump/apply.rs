@@ -8,6 +8,7 @@ use std::{
 use shotlock_model::{
     Error, ErrorCode, Result,
     cut::Edit,
+    explain::Explainer,
     history::{Applied, Change, shot_changes},
     id::{MediaId, ShotId, TakeId},
     look::{Look, Sheet},
@@ -29,6 +30,7 @@ struct Dump {
     shots: ShotsFile,
     review: ReviewFile,
     cuts: Option<Vec<Edit>>,
+    explainer: Option<Box<Explainer>>,
     /// What each picture that it names has become.
     media: HashMap<PathBuf, MediaId>,
 }
@@ -55,6 +57,11 @@ impl Studio {
         );
         let mut warnings = Vec::from_iter((!removed.is_empty()).then_some(told));
         changes.extend(dump.review_changes(&state, &shots, &mut warnings).map_err(in_file(REVIEW_FILE))?);
+        changes.extend(
+            dump.explainer
+                .clone()
+                .map(|after| Change::Explainer { before: state.explainer.clone().map(Box::new), after: Some(after) }),
+        );
         if let Some(cuts) = &dump.cuts {
             let by_name = |cuts: &[Edit]| cuts.iter().map(|edit| (edit.name.clone(), Box::new(edit.clone()))).collect();
             changes.extend(paired(by_name(&state.cuts), by_name(cuts)).map(|(name, before, after)| Change::Cut {
@@ -87,6 +94,10 @@ impl Dump {
             shots: toml_file::read(&folder.join(SHOTS_FILE))?,
             review: toml_file::read(&folder.join(REVIEW_FILE))?,
             cuts: None,
+            explainer: Some(folder.join(EXPLAINER_FILE))
+                .filter(|path| path.exists())
+                .map(|path| toml_file::read(&path))
+                .transpose()?,
             media: HashMap::new(),
         };
         dump.cuts = super::cuts::read(folder, dump.project.rate, staging)?;

@@ -19,6 +19,7 @@ pub const PROJECT_FILE: &str = "project.toml";
 pub const LOOK_FILE: &str = "look.toml";
 pub const SHOTS_FILE: &str = "shots.toml";
 pub const REVIEW_FILE: &str = "review.toml";
+pub const EXPLAINER_FILE: &str = "explainer.toml";
 pub const STILLS_FOLDER: &str = "stills";
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

@@ -16,6 +16,7 @@ use shotlock_model::{
     Result,
     cut::Edit,
     error::AtPath,
+    explain::Explainer,
     id::{MediaId, ShotId},
     lock::Draft,
     note::Note,
@@ -38,6 +39,7 @@ struct State {
     notes: Vec<Note>,
     waivers: HashMap<String, String>,
     cuts: Vec<Edit>,
+    explainer: Option<Explainer>,
 }
 
 impl State {
@@ -50,6 +52,7 @@ impl State {
             notes: store::takes::notes(db, None).await?,
             waivers: store::qc::waivers(db).await?,
             cuts: store::draft::cuts(db).await?,
+            explainer: store::draft::explainer(db).await?,
         })
     }
 
@@ -103,6 +106,7 @@ impl Studio {
         let stills = state.draft.stills().into_iter().flat_map(|(still, _)| still.files());
         self.dump_media(&stills.collect(), &folder.join(STILLS_FOLDER))?;
         self.dump_cuts(&state, folder)?;
+        state.explainer.iter().try_for_each(|explainer| toml_file::write(&folder.join(EXPLAINER_FILE), explainer))?;
         let shot = state.draft.shots.iter().map(|shot| ShotEntry::of(shot, state.project.rate)).collect();
         toml_file::write(&folder.join(SHOTS_FILE), &ShotsFile { shot })?;
         toml_file::write(&folder.join(LOOK_FILE), &state.look_file())?;

@@ -9,6 +9,7 @@ use shotlock_model::{
     Result,
     cut::{Bus, CaptionMode, Cut, ExportReport, Item, TitleKind, captions},
     error::AtPath,
+    explain::DRAWN,
     history::Change,
     take::Verdict,
     words,
@@ -32,13 +33,32 @@ fn poster_frame(cut: &Cut) -> u32 {
     over_a_take.or(longest.map(|item| item.start + item.frames / 2)).unwrap_or(0)
 }
 
+/// Clears every field that may hold a person's name or a path.
+fn forget_names(manifest: &mut Value) {
+    const TELLING: [&str; 9] =
+        ["title", "cut", "source", "recipe", "embedded", "picked_by", "picked_ms", "files", "reason"];
+    match manifest {
+        Value::Array(all) => all.iter_mut().for_each(forget_names),
+        Value::Object(fields) => fields.iter_mut().for_each(|(name, value)| {
+            if TELLING.contains(&name.as_str()) { *value = Value::Null } else { forget_names(value) }
+        }),
+        _ => {}
+    }
+}
+
 impl Delivery {
     pub(super) fn write_beside(&self, cut: &Cut, report: &ExportReport) -> Result<Vec<PathBuf>> {
-        let [poster, manifest, subtitles] =
-            ["poster.jpg", "manifest.json", "captions.srt"].map(|ending| self.output.with_extension(ending));
+        let read = |path: &PathBuf| serde_json::from_slice::<Value>(&fs::read(path).ok()?).ok();
+        // Another film of the same name, such as a GIF, keeps what lies beside it.
+        let is_taken = read(&self.output.with_extension("manifest.json"))
+            .is_some_and(|it| it["film"].as_str().is_some_and(|film| film != file_name(&self.output)));
+        let named = |ending| {
+            if is_taken { self.output.with_added_extension(ending) } else { self.output.with_extension(ending) }
+        };
+        let [poster, manifest, subtitles] = ["poster.jpg", "manifest.json", "captions.srt"].map(named);
         PartialFile::write(&poster, &self.poster(cut)?)?;
         let has_captions = cut.caption_mode == CaptionMode::Beside && !cut.captions.is_empty();
-        let earlier = fs::read(&manifest).ok().and_then(|bytes| serde_json::from_slice::<Value>(&bytes).ok());
+        let earlier = read(&manifest);
         if has_captions {
             PartialFile::write(&subtitles, captions::write(cut, false).as_bytes())?;
         } else if earlier.is_some_and(|earlier| earlier["captions"].is_string()) {
@@ -46,6 +66,9 @@ impl Delivery {
             let _ = fs::remove_file(&subtitles);
         }
         let mut described = self.manifest(cut, report);
+        if self.bench.edit.is_anonymous {
+            forget_names(&mut described);
+        }
         described["captions"] = has_captions.then(|| file_name(&subtitles)).into();
         PartialFile::write(&manifest, format!("{described:#}\n").as_bytes())?;
         Ok([poster, manifest].into_iter().chain(has_captions.then_some(subtitles)).collect())
@@ -82,7 +105,7 @@ impl Delivery {
                 })
             });
             let sentence = bench.shot_of(item).map(|shot| &shot.sentence);
-            json!({ "id": item.id, "shot": item.shot, "sentence": sentence, "frames": [item.start, item.start + item.frames], "speed": item.speed, "take": take })
+            json!({ "id": item.id, "shot": item.shot, "sentence": sentence, "frames": [item.start, item.start + item.frames], "speed": item.speed, "origin": item.source.as_ref().map(|source| source.origin), "take": take })
         };
         let is_in_the_cut = |shot: &Option<_>| cut.items.iter().any(|item| item.shot == *shot);
         let waivers = self.findings.iter().filter(|finding| finding.waived.is_some() && is_in_the_cut(&finding.shot));
@@ -99,7 +122,7 @@ impl Delivery {
             "disclosure": self.disclosure(cut, report), "models": report.models,
             "voices": bench.voices().iter().map(|voice| json!({ "name": voice, "licence": licence_of_voice(voice) })).collect::<Value>(),
             "items": cut.items.iter().map(described).collect::<Value>(),
-            "files": files.collect::<Value>(), "waivers": waivers.collect::<Value>(),
+            "facts": bench.explainer.as_ref().map(|explainer| &explainer.facts), "files": files.collect::<Value>(), "waivers": waivers.collect::<Value>(),
         })
     }
 
@@ -108,8 +131,9 @@ impl Delivery {
         let takes = || cut.items.iter().filter_map(|item| self.bench.take_of(item));
         let (made, imported) = (
             takes().filter(|take| take.recipe.is_some()).count(),
-            takes().filter(|take| take.recipe.is_none()).count(),
+            takes().filter(|take| take.recipe.is_none() && take.generator != DRAWN).count(),
         );
+        let drawn = takes().filter(|take| take.generator == DRAWN).count();
         let (models, voices) = (
             words::list(report.models.iter().map(|credit| format!("{} ({})", credit.generator, credit.model))),
             self.bench.voices(),
@@ -118,6 +142,7 @@ impl Delivery {
             || cut.strands.iter().any(|it| it.what.bus != Bus::Voice);
         let sentences = [
             (made > 0, format!("Generated: {}, with {models}.", words::count(made, "shot"))),
+            (drawn > 0, format!("Drawn from logs: {}.", words::count(drawn, "shot"))),
             (imported > 0, format!("Imported: {}.", words::count(imported, "shot"))),
             (!voices.is_empty(), format!("Synthetic speech: Piper, as {}.", words::list(&voices))),
             (imported > 0 || recordings, "Shotlock cannot tell how imported pictures and sound were made.".into()),

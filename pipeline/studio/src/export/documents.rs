@@ -8,8 +8,8 @@ use shotlock_export::{
 };
 use shotlock_media::{PartialFile, Progress, still};
 use shotlock_model::{
-    Error, Result,
-    cut::{Cut, Item, Lettering, captions},
+    Result,
+    cut::{Cut, Item, Lettering, MAIN_CUT, captions},
     error::AtPath,
     media::{Size, Still},
     preset::Document,
@@ -54,8 +54,13 @@ impl Delivery {
             }
             editor => {
                 let stem = self.output.file_stem().unwrap_or_default().to_string_lossy();
+                let of_cut = if cut.name == MAIN_CUT || stem.contains(&cut.name) {
+                    String::new()
+                } else {
+                    format!("-{}", cut.name)
+                };
                 let folder =
-                    std::path::absolute(self.output.with_file_name(format!("{stem}-media"))).at(&self.output)?;
+                    std::path::absolute(self.output.with_file_name(format!("{stem}{of_cut}-media"))).at(&self.output)?;
                 let handover =
                     Handover { title, sentences: &Vec::from_iter(cut.items.iter().map(sentence)), notes: &self.notes };
                 bench.rendering(cut, self.draft, |render| {
@@ -82,9 +87,6 @@ impl Delivery {
             .filter_map(|sheet| Some((sheet.stills.first()?, sheet.name.as_str())))
             .map(tile)
             .collect::<Result<Vec<_>>>()?;
-        if references.is_empty() && cast.is_empty() {
-            return Err(Error::bad_input("A mood board needs pictures. Add references to the look first."));
-        }
         let (palette, across) =
             (self.bench.studio.palette_of(&look.references), if references.len() == 4 { 2 } else { 3 });
         let rows = references.chunks(across).chain(cast.chunks(4)).map(<[_]>::to_vec).collect();

@@ -5,7 +5,7 @@ use shotlock_model::{
     cut::{Cut, Item},
     finding::Finding,
     generator::Credit,
-    preset::Preset,
+    preset::{Document, Preset},
     words::{self, decimal},
 };
 
@@ -30,13 +30,9 @@ pub fn check_picks(cut: &Cut, draft: bool) -> Result<()> {
     }
 }
 
-/// Those of shots that the cut leaves out do not count.
-pub fn check_findings(findings: &[Finding], cut: &Cut) -> Result<()> {
+pub fn check_findings(findings: &[Finding]) -> Result<()> {
     const SHOWN: usize = 20;
-    let open: Vec<_> = findings
-        .iter()
-        .filter(|finding| finding.is_open_error() && cut.items.iter().any(|item| item.shot == finding.shot))
-        .collect();
+    let open: Vec<_> = findings.iter().filter(|finding| finding.is_open_error()).collect();
     if open.is_empty() {
         return Ok(());
     }
@@ -54,6 +50,13 @@ pub fn check_findings(findings: &[Finding], cut: &Cut) -> Result<()> {
 
 pub fn check_length(cut: &Cut, preset: &Preset) -> Result<()> {
     let seconds = cut.rate.seconds(cut.frames());
+    if let Some(least) = preset.limits.min_seconds.filter(|&least| seconds < least) {
+        let (lasts, title) = (decimal(seconds, 2), &preset.title);
+        return Err(Error::new(
+            ErrorCode::OpenError,
+            format!("The cut lasts {lasts} s, where {title} takes at least {least} s. Lengthen it, or export a draft."),
+        ));
+    }
     let Some(cap) = preset.limits.max_seconds.filter(|cap| seconds > cap + 0.001) else { return Ok(()) };
     let (lasts, title, over) = (decimal(seconds, 2), &preset.title, decimal(seconds - cap, 2));
     Err(Error::new(
@@ -107,5 +110,12 @@ pub fn warnings(bench: &Bench, cut: &Cut) -> Vec<String> {
             shots_where(cut, |item| has_lost_its_join(bench, cut, item)),
         ),
     ];
-    warnings.into_iter().filter_map(|(what, shots)| Some(format!("{what}: {}.", shots?))).collect()
+    let has_paths = bench.edit.is_anonymous && bench.preset.document.is_some_and(|it| it != Document::Storyboard);
+    let of_paths = has_paths.then(|| "A file for an editor holds paths and notes, so it is not anonymous.".into());
+    warnings
+        .into_iter()
+        .filter_map(|(what, shots)| Some(format!("{what}: {}.", shots?)))
+        .chain(cut.cautions.clone())
+        .chain(of_paths)
+        .collect()
 }

@@ -14,10 +14,10 @@ use std::{
 use shotlock_export::size_within_cap;
 use shotlock_media::Progress;
 use shotlock_model::{
-    Error, Result,
+    Error, ErrorCode, Result,
     cut::{Cut, ExportReport, ExportRequest},
     error::AtPath,
-    finding::{Finding, QcRequest},
+    finding::{Code, Finding, QcRequest},
     history::Entry,
     note::Note,
     preset::{Document, Encoder, Preset},
@@ -127,12 +127,26 @@ impl Studio {
             if laying.preset.document == Some(Moodboard) {
                 return laying.laid_out();
             }
-            laying.fetch_voices(&fetching)?;
-            laying.inspected().and_then(|cut| gate::check_troubles(&cut).map(|()| cut))
+            // A draft goes on with captions alone where a voice cannot be had.
+            laying
+                .fetch_voices(&fetching)
+                .or_else(|error| if draft && error.code != ErrorCode::Cancelled { Ok(()) } else { Err(error) })?;
+            let (mut cut, unspoken) =
+                (laying.inspected()?, if draft { laying.laid_out()?.troubles } else { Vec::new() });
+            cut.troubles.retain(|trouble| !unspoken.contains(trouble));
+            cut.cautions.extend(unspoken.first().map(|(_, why)| format!("Some lines are not spoken: {why}")));
+            gate::check_troubles(&cut).map(|()| cut)
         })
         .await?;
         if matches!(bench.preset.document, Some(Srt | Vtt)) && cut.captions.is_empty() {
             return Err(Error::bad_input("The cut has no captions. Give shots a spoken line, or add or import some."));
+        }
+        let (look, cast) = (&bench.draft.look, &bench.draft.cast);
+        if bench.preset.document == Some(Moodboard)
+            && look.references.is_empty()
+            && cast.iter().all(|sheet| sheet.stills.is_empty())
+        {
+            return Err(Error::bad_input("A mood board needs pictures. Add references to the look first."));
         }
         let mut findings = Vec::new();
         if is_gated {
@@ -144,7 +158,7 @@ impl Studio {
             let qc =
                 QcRequest { preset: Some(bench.preset.name.clone()), cut: request.cut.clone(), ..QcRequest::default() };
             findings = self.qc_with(qc, Effort::Kept, progress).await?.findings;
-            gate::check_findings(&findings, &cut)?;
+            gate::check_findings(&findings)?;
         }
         let db = &mut *self.db.read().await?;
         Ok(Delivery {
@@ -246,7 +260,8 @@ impl Delivery {
             };
             finding.waived = self.findings.iter().filter(is_same).find_map(|gated| gated.waived.clone());
         }
-        let open: Vec<_> = report.findings.iter().filter(|finding| finding.needs_attention()).collect();
+        let mut open: Vec<_> = report.findings.iter().filter(|finding| finding.needs_attention()).collect();
+        open.sort_by_key(|finding| (finding.code != Code::Flash, finding.severity));
         report
             .warnings
             .extend(open.iter().take(MOST_TOLD).map(|finding| format!("{} {}", finding.message, finding.remedy)));

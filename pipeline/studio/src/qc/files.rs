@@ -5,11 +5,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use shotlock_media::{Clip, Progress, hash_file};
+use shotlock_media::{Clip, Ffmpeg, Progress, embedded_text, hash_file};
 use shotlock_model::{
     Result,
+    cut::Stillness,
     error::AtPath,
-    finding::{CheckReport, CheckedFile, Finding, Headline, Pass},
+    finding::{CheckReport, CheckedFile, Code, Finding, Headline, Pass},
     look::CastKind,
     shot::{Part, Shot, check_length},
     time::Rate,
@@ -102,8 +103,11 @@ impl CheckRequest {
         let sequence =
             Sequence { subjects: &subjects, references: &references, preset: &preset, film: None, passes: &passes };
         let inspection = shotlock_qc::inspect(&sequence);
-        let files =
-            subjects.iter().zip(inspection.findings).map(|(subject, findings)| described(subject, findings)).collect();
+        let files = subjects
+            .iter()
+            .zip(inspection.findings)
+            .map(|(subject, findings)| described(subject, unless_meant(&ffmpeg, subject, findings)))
+            .collect();
         Ok(CheckReport { files, skipped: inspection.skipped })
     }
 
@@ -135,6 +139,19 @@ fn meant(shot: &Shot) -> Vec<(Part, String)> {
     let parts = sight::meant(shot, &[]);
     let whole = || non_empty(&shot.sentence).map(|words| (Part::Subject, words)).into_iter().collect();
     if parts.is_empty() { whole() } else { parts }
+}
+
+/// Leaves out the freezes that an exported film says are meant.
+fn unless_meant(ffmpeg: &Ffmpeg, subject: &Subject, mut findings: Vec<Finding>) -> Vec<Finding> {
+    let is_of_stillness = |finding: &Finding| matches!(finding.code, Code::Freeze | Code::RepeatedFrames);
+    if let Ok((info, _)) = subject.read
+        && findings.iter().any(is_of_stillness)
+        && let Some(note) = embedded_text(ffmpeg, subject.key.as_ref()).get("comment")
+        && let Some(meant) = Stillness::read(note, info.frames)
+    {
+        findings.retain(|finding| !(is_of_stillness(finding) && meant.covers(finding.frames)));
+    }
+    findings
 }
 
 fn described(subject: &Subject, findings: Vec<Finding>) -> CheckedFile {

@@ -56,12 +56,22 @@ impl Studio {
         let (passes, bench) =
             (passes_or_all(request.passes), self.bench(request.cut.as_deref(), film.preset.clone()).await?);
         let (examiner, progress) = (Examiner::new(self, Film { passes, ..film }, effort), progress.clone());
+        let is_in_the_cut = |shot: &ShotId| bench.edit.items.iter().any(|item| item.shot.as_ref() == Some(shot));
+        let unpicked: Vec<_> = unpicked.into_iter().filter(is_in_the_cut).collect();
         let mut report = blocking(move || {
-            let mut report = examiner.report(picks, &progress)?;
+            let cut = bench.laid_out()?;
+            let mut report = examiner.report(bench.as_cut(&cut, picks), &progress)?;
             if report.passes.contains(&Pass::Clarity) && !report.checked.is_empty() {
-                let (findings, skipped) = bench.check_lettering(&bench.laid_out()?, &progress.part(1, 0, 1))?;
+                let (findings, skipped) = bench.check_lettering(&cut, &progress.part(1, 0, 1))?;
                 report.findings.extend(findings);
                 report.skipped.extend(skipped);
+                report.findings.extend(shotlock_qc::story(
+                    &cut,
+                    bench.edit.story,
+                    bench.explainer.as_ref(),
+                    &bench.words_said(&cut),
+                    |item| bench.shot_of(item),
+                ));
             }
             Ok(report)
         })

@@ -5,7 +5,7 @@ use sqlx::{query, types::Json};
 
 use super::{Connection, Query, run};
 
-pub(super) async fn apply(db: &mut Connection, changes: &[Change]) -> Result<()> {
+pub(crate) async fn apply(db: &mut Connection, changes: &[Change]) -> Result<()> {
     // A slot must be empty before it is picked, and a shot must be in the list before it is put in order.
     let goes_last = |change: &&Change| {
         matches!(change, Change::Order { .. } | Change::Verdict { after: Some(Verdict::Picked), .. })
@@ -21,6 +21,7 @@ fn statement(change: &Change) -> Query<'_> {
     match change {
         Change::Project { after, .. } => query("UPDATE project SET settings = ?").bind(Json(after)),
         Change::Look { after, .. } => query("UPDATE project SET look = ?").bind(Json(after)),
+        Change::Explainer { after, .. } => query("UPDATE project SET explainer = ?").bind(after.as_ref().map(Json)),
         Change::Lock { after, .. } => query("UPDATE project SET lock = ?").bind(after),
         Change::Shot { shot, after: None, .. } => {
             query("UPDATE shots SET removed = 1 WHERE id = ?").bind(shot.as_str())

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use shotlock_model::{
     Error, Result,
     cut::Edit,
+    explain::Explainer,
     id::ShotId,
     lock::{Draft, Lock},
     look::{Look, Sheet},
@@ -36,6 +37,10 @@ pub(crate) async fn cast(db: &mut Connection) -> Result<Vec<Sheet>> {
 
 pub(crate) async fn shots(db: &mut Connection) -> Result<Vec<Shot>> {
     all(db, query("SELECT body FROM shots WHERE NOT removed ORDER BY position, key"), |row| row.json("body")).await
+}
+
+pub(crate) async fn explainer(db: &mut Connection) -> Result<Option<Explainer>> {
+    one(db, query("SELECT explainer FROM project"), |row| row.optional_json("explainer")).await
 }
 
 pub(crate) async fn cuts(db: &mut Connection) -> Result<Vec<Edit>> {

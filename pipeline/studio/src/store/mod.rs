@@ -15,6 +15,7 @@ pub(crate) mod tickets;
 
 use std::str::FromStr;
 
+pub(crate) use apply::apply;
 pub(crate) use database::{DATABASE_FILE, Database, Transaction, integrity_problems};
 use shotlock_model::{Error, ErrorCode, Result};
 use sqlx::{Decode, Row, Sqlite, Type, sqlite::SqliteRow, types::Json};

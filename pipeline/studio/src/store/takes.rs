@@ -1,9 +1,10 @@
-//! Takes and their notes. A take comes out without its `path` and `stale`, which are not stored.
+//! Takes and their notes. A take comes out without its `path`, `stale` and `ending`, which are not stored.
 
 use std::collections::HashMap;
 
 use shotlock_model::{
     Error, Result,
+    explain::DRAWN,
     id::{MediaId, ShotId, TakeId},
     media::MediaInfo,
     note::Note,
@@ -73,6 +74,7 @@ fn read(row: &SqliteRow) -> Result<Take> {
         verdict: row.optional_parsed("verdict")?,
         first_frame: row.value("first_frame")?,
         stale: false,
+        ending: None,
         parent: row.value::<Option<i64>>("parent")?.map(TakeId),
         recipe: row.optional_json("recipe")?,
         embedded: row.optional_json("embedded")?,
@@ -151,6 +153,7 @@ pub(crate) struct Lead {
     pub id: TakeId,
     pub media: MediaId,
     pub is_picked: bool,
+    pub is_drawn: bool,
     pub first_frame: u32,
     /// How many of each the shot has.
     pub clips: u32,
@@ -159,7 +162,7 @@ pub(crate) struct Lead {
 
 pub(crate) async fn leads(db: &mut Connection) -> Result<HashMap<ShotId, Lead>> {
     let select = select_leading!(
-        "takes.id AS id, media, verdict IS 'picked' AND role = 'clip' AS is_picked, first_frame,
+        "takes.id AS id, media, verdict IS 'picked' AND role = 'clip' AS is_picked, first_frame, generator,
          (SELECT count(*) FROM takes WHERE shot = shots.key) AS among,
          (SELECT count(*) FROM takes WHERE shot = shots.key AND role = 'keyframe') AS keyframes"
     );
@@ -168,6 +171,7 @@ pub(crate) async fn leads(db: &mut Connection) -> Result<HashMap<ShotId, Lead>> 
             id: TakeId(row.value("id")?),
             media: row.parsed("media")?,
             is_picked: row.value("is_picked")?,
+            is_drawn: row.value::<String>("generator")? == DRAWN,
             first_frame: row.value("first_frame")?,
             clips: row.value::<u32>("among")? - row.value::<u32>("keyframes")?,
             keyframes: row.value("keyframes")?,

@@ -90,8 +90,9 @@ fn the_delivered_file_is_checked_for_what_the_cut_brought_in() {
     desk.cut("add end-card text=End");
     assert_eq!(errors(), [json!([]), json!([])]);
     desk.cut("set 010 speed=6 length=2s");
+    assert_eq!(errors(), [json!(["flash"]), json!(["010"])]);
     desk.cut("set 020 in=40f length=1s");
-    assert_eq!(errors(), [json!(["flash", "black"]), json!(["010", "020"])]);
+    desk.run(&["export", "-o", "film.mp4"]).refused(1, "open-error", "black");
 }
 
 #[test]
@@ -106,6 +107,10 @@ fn a_poster_and_a_manifest_lie_beside_the_film() {
     assert_eq!(desk.ok(&["export", "-o", "out/film.mp4"])["warnings"], json!([]));
     assert_eq!(names_in(&desk.path("out")), ["film.manifest.json", "film.mp4", "film.poster.jpg"]);
     assert_eq!(image::image_dimensions(desk.path("out/film.poster.jpg")).unwrap(), (160, 90));
+    assert!(
+        text(&desk.ok(&["export", "--preset", "gif", "-o", "out/film.gif"])["beside"][1])
+            .ends_with("film.gif.manifest.json")
+    );
     let manifest: Value = serde_json::from_slice(&desk.read("out/film.manifest.json")).unwrap();
     let take = &manifest["items"][0]["take"];
     assert_eq!([&take["recipe"], &take["picked_by"]], [&desk.takes()[0]["recipe"], &json!("Editor")]);

@@ -120,3 +120,18 @@ fn the_sample_has_titles_narration_and_a_score_at_any_rate() {
     assert_eq!((spans(&cut, "voice").len(), &cut["warnings"]), (6, &json!([])));
     assert_eq!(column(&items(&desk.cut("list")["cuts"]), "seconds"), json!([30.0, 15.0]));
 }
+
+#[test]
+fn what_is_pinned_stays_on_its_frame_through_a_trim_and_a_split() {
+    let desk = Desk::with_shots(&["One, 2s"]);
+    desk.pick_file("010", &desk.counting("count.mp4", "24", 30));
+    desk.cut("add caption text=Now at=30f length=6f");
+    desk.cut("add end-card text=End length=1s");
+    let trimmed = desk.cut("set 010 out=44f in=12f");
+    assert_eq!([spans(&trimmed, "shot"), spans(&trimmed, "caption")].concat(), ["010 0-32", "caption1 18-24"]);
+    let whole = desk.export("whole.mp4", &[]).pictures_at(&[9, 10, 31]);
+    assert_eq!(spans(&desk.cut("split 10f"), "caption"), ["caption1 18-24"]);
+    let split = desk.export("split.mp4", &[]).pictures_at(&[9, 10, 31]);
+    assert!(whole.iter().zip(split).all(|(a, b)| (a.mean_luma() - b.mean_luma()).abs() < 0.6));
+    assert_eq!(spans(&desk.cut("add shot shot=010"), "card"), ["card1 80-104"]);
+}

@@ -1,0 +1,160 @@
+//! `explain` and `runs`.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, Subcommand};
+use serde_json::{Value, json};
+use shotlock_model::{
+    Error, Result,
+    cut::ExportRequest,
+    explain::{Ending, ExplainRequest, Explained, RunSource, number},
+    id::TakeId,
+    media::Size,
+    project::NewProject,
+    time::Rate,
+    words::{self, count},
+};
+use shotlock_studio::{Run, Studio};
+
+use super::{Context, export, field};
+use crate::{
+    meter::metered,
+    reply::{Reply, table},
+};
+
+const FILM_PRESET: &str = "paper";
+
+#[derive(Args)]
+pub struct Explain {
+    /// Folders or files. With none, the project's runs are read again
+    #[arg(value_name = "RUN")]
+    runs: Vec<PathBuf>,
+    /// The project, which is made if it is not there [default: the current one]
+    #[arg(short, long, value_name = "DIR")]
+    output: Option<PathBuf>,
+    /// Runs of one method. The path may hold *. The film is about the first
+    #[arg(long = "group", value_name = "NAME=RUNS", value_parser = group)]
+    groups: Vec<RunSource>,
+    /// title, authors, task, success, failures, environment, reward, checkpoint, methods, next, footage or metric
+    #[arg(long = "set", value_name = "FIELD=VALUE", value_parser = field)]
+    fields: Vec<(String, String)>,
+    /// Keeps names, logos and paths out of the film and its manifest
+    #[arg(long, value_name = "true|false", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    anonymous: Option<bool>,
+    /// Also exports it, with the preset paper
+    #[arg(long, value_name = "FILE.mp4")]
+    film: Option<PathBuf>,
+    /// Of a new project [default: 1920x1080]
+    #[arg(long)]
+    size: Option<Size>,
+    /// Of a new project [default: 24]
+    #[arg(long)]
+    fps: Option<Rate>,
+}
+
+fn group(text: &str) -> Result<RunSource> {
+    let (name, path) =
+        text.split_once('=').ok_or_else(|| Error::bad_input("Write it as NAME=RUNS, such as Ours=runs/ppo_*."))?;
+    Ok(RunSource { path: path.into(), method: words::non_empty(name) })
+}
+
+impl Explain {
+    pub async fn run(self, context: &Context) -> Result<Reply> {
+        let sources: Vec<_> =
+            self.groups.into_iter().chain(self.runs.into_iter().map(|path| RunSource { path, method: None })).collect();
+        let request = ExplainRequest {
+            sources: Some(sources).filter(|all| !all.is_empty()),
+            fields: self.fields,
+            anonymous: self.anonymous,
+        };
+        let folder = match self.output {
+            Some(folder) => folder,
+            None => context.studio().await?.root().into(),
+        };
+        let new = NewProject { size: self.size, rate: self.fps, ..NewProject::default() };
+        let (studio, explained) =
+            metered("Drafting", async |progress| Studio::explain_in(&folder, new, request, progress).await).await?;
+        let reply = reply(&studio, explained, self.film).await;
+        studio.close().await;
+        reply
+    }
+}
+
+async fn reply(studio: &Studio, mut explained: Explained, film: Option<PathBuf>) -> Result<Reply> {
+    let rows = explained.facts.iter().map(|fact| [fact.name.clone(), fact.value.clone(), words::list(&fact.files)]);
+    let listed = |heading: &str, lines: &[String]| {
+        if lines.is_empty() { String::new() } else { format!("\n{heading}:\n  {}\n", lines.join("\n  ")) }
+    };
+    let mut text = table(["fact", "value", "from"], rows, "")
+        + &listed("Changed", &explained.changes)
+        + &listed("To fill in, with --set or more data", &explained.missing);
+    text += &format!("\nThe explainer is in {}.", studio.root().display());
+    let mut exported = Value::Null;
+    if let Some(output) = film {
+        let request =
+            ExportRequest { preset: FILM_PRESET.into(), output, cut: None, draft: !explained.missing.is_empty() };
+        let reports = export::export(studio, request).await?;
+        explained.warnings.extend(export::warnings_of(&reports));
+        (text, exported) = (format!("{text}\n{}", export::describe(&reports)), export::as_json(&reports));
+    }
+    let mut described = json!(explained);
+    (described["project"], described["film"]) = (studio.root().to_string_lossy().into(), exported);
+    Ok(Reply::new(described, text).warning(explained.warnings))
+}
+
+#[derive(Subcommand)]
+pub enum Runs {
+    /// Shows what a file or folder holds. Needs no project
+    Read { run: PathBuf },
+    /// Says how a rollout ended. The next `explain` counts it
+    Mark {
+        take: TakeId,
+        #[arg(value_parser = ["success", "failure", "clear"])]
+        outcome: String,
+        /// Of the failure
+        #[arg(value_name = "TYPE")]
+        kind: Option<String>,
+    },
+}
+
+impl Runs {
+    pub async fn run(self, context: &Context) -> Result<Reply> {
+        match self {
+            Self::Read { run } => Ok(held(&shotlock_studio::read_runs(run.clone()).await?, &run)),
+            Self::Mark { take, outcome, kind } => {
+                let failure = kind.filter(|_| outcome == "failure").unwrap_or_default();
+                let ending = (outcome != "clear").then(|| Ending { succeeded: outcome == "success", failure });
+                context.studio().await?.mark_rollout(take, ending.clone()).await?;
+                Ok(Reply::new(
+                    json!({ "take": take, "ending": ending }),
+                    "Marked. `shotlock explain` brings the film up to date.",
+                ))
+            }
+        }
+    }
+}
+
+fn held(runs: &[Run], root: &Path) -> Reply {
+    let (mut all, mut rows) = (Vec::new(), Vec::new());
+    for (run, series) in runs.iter().flat_map(|run| run.series.iter().map(move |series| (run, series))) {
+        let name = run.path.strip_prefix(root).unwrap_or(&run.path).join(&series.name).to_string_lossy().into_owned();
+        let ends = [series.points[0], series.points[series.points.len() - 1]];
+        let [first, last] = ends.map(|[step, value]| {
+            json!([if step.fract() == 0.0 && step.abs() < 9e15 { json!(step as i64) } else { json!(step) }, value])
+        });
+        all.push(json!({ "name": name, "points": series.points.len(), "first": first, "last": last, "files": Vec::from_iter(series.files.iter().map(|file| file.to_string_lossy())) }));
+        let [first, last] = ends.map(|[step, value]| format!("{} at {}", number(value), number(step)));
+        rows.push([name, series.points.len().to_string(), first, last]);
+    }
+    let episodes = || runs.iter().flat_map(|run| &run.episodes);
+    let (videos, warnings) =
+        (episodes().filter(|it| it.video.is_some()).count(), Vec::from_iter(runs.iter().flat_map(|run| &run.warnings)));
+    let text = format!(
+        "{}{}, with {}.",
+        table(["series", "points", "first", "last"], rows, ""),
+        count(episodes().count(), "episode"),
+        count(videos, "video")
+    );
+    Reply::new(json!({ "series": all, "episodes": episodes().count(), "videos": videos, "warnings": warnings }), text)
+        .warning(warnings)
+}

@@ -1,0 +1,87 @@
+//! Logs as their makers write them, and as they are left by runs that crash, restart or still go on.
+
+use std::{env, process::Command};
+
+use serde_json::{Value, json};
+
+use super::fact;
+use crate::desk::{Desk, items, skipped, text};
+
+/// The count, and the first and the last point.
+#[track_caller]
+fn series(read: &Value, name: &str) -> Value {
+    let found = items(&read["series"]).into_iter().find(|series| series["name"] == name);
+    found.map(|it| json!([it["points"], it["first"], it["last"]])).unwrap_or_else(|| panic!("no {name} in {read}"))
+}
+
+fn written_by_their_makers(test: &str) -> Option<(Desk, Value)> {
+    let Some(python) = env::var_os("SHOTLOCK_TEST_CLIENTS") else {
+        skipped(test, "SHOTLOCK_TEST_CLIENTS is not set");
+        return None;
+    };
+    let desk = Desk::bare();
+    let mut command = Command::new(python);
+    let output = command.current_dir(desk.path("")).args(["-c", include_str!("write_logs.py")]).output().unwrap();
+    let read = serde_json::from_slice(&output.stdout);
+    Some((desk, read.unwrap_or_else(|_| panic!("{}", String::from_utf8_lossy(&output.stderr)))))
+}
+
+#[test]
+fn logs_read_as_their_makers_read_them_and_a_cut_file_keeps_its_start() {
+    let Some((desk, theirs)) = written_by_their_makers("the makers' logs") else { return };
+    let (read, theirs) = (desk.ok(&["runs", "read", "run"]), theirs.as_object().unwrap().clone());
+    assert_eq!((items(&read["series"]).len(), theirs.len()), (4, 4));
+    for (name, wanted) in &theirs {
+        let own = series(&read, name);
+        let is_near = |end: usize| (own[end][1].as_f64().unwrap() - wanted[end][1].as_f64().unwrap()).abs() < 1e-12;
+        assert!(own[0] == wanted[0] && own[2][0] == wanted[2][0] && is_near(1) && is_near(2), "{own} for {wanted}");
+    }
+    for name in ["run/events.out.tfevents.1.host", "run/evaluations.npz"] {
+        let whole = desk.read(name);
+        desk.write(name, &whole[..whole.len() - 9]);
+    }
+    let read = desk.ok(&["runs", "read", "run"]);
+    assert_eq!(series(&read, "train/loss")[0], 49);
+    assert!(items(&read["warnings"]).iter().filter(|it| text(it).contains("cut short")).count() == 2, "{read}");
+}
+
+#[test]
+fn the_episodes_of_a_lerobot_dataset_are_cut_out_of_their_shared_video() {
+    let Some((desk, _)) = written_by_their_makers("LeRobot's Parquet") else { return };
+    desk.clip("robot/videos/observation.images.top/chunk-000/file-000.mp4", 3.0);
+    assert_eq!(fact(&desk.explain(&["robot"]), "The agent, success in trials")["value"], "50% (1 of 2)");
+    let rollouts = desk.takes().into_iter().filter(|take| take["shot"] == "030");
+    let lengths: Value = rollouts.map(|take| json!([take["info"]["frames"], take["ending"]["succeeded"]])).collect();
+    assert_eq!(lengths, json!([[24, true], [48, false]]));
+    assert_eq!(desk.shots()[1]["line"], "The task: Stack the cups.");
+}
+
+#[test]
+fn restarts_gaps_and_half_written_rows_are_ordinary() {
+    let desk = Desk::bare();
+    let header = "rollout/ep_rew_mean,time/total_timesteps,train/loss\n";
+    desk.write("run/progress.csv", format!("{header}1,100,\n2,200,nan\n3,300,7\n{header}2.5,200,8\n4,300,inf\n5,4"));
+    desk.write(
+        "run/history.jsonl",
+        "{\"_step\":0,\"a\":{\"b\":1}}\n{\"_step\":1,\"a\":{\"b\":NaN}}\n{\"_step\":2,\"a\":{\"b\":3}}\n{\"_s",
+    );
+    desk.write("run/0.monitor.csv", "#{\"t_start\": 10}\r\nr,l,t\r\n1,5,1\r\n3,5,9\r\n");
+    desk.write("run/1.monitor.csv", "#{\"t_start\": 14}\nr,l,t\n2,7,1\n");
+    desk.write("run/events.out.tfevents.2", "This is no event file, whatever its name says.");
+    let read = desk.ok(&["runs", "read", "run"]);
+    assert_eq!(series(&read, "rollout/ep_rew_mean"), json!([3, [100, 1.0], [300, 4.0]]));
+    assert_eq!(series(&read, "train/loss"), json!([1, [200, 8.0], [200, 8.0]]));
+    assert_eq!(series(&read, "a/b"), json!([2, [0, 1.0], [2, 3.0]]));
+    assert_eq!(series(&read, "episode/reward"), json!([3, [5, 1.0], [17, 3.0]]));
+    assert!(text(&read["warnings"][0]).ends_with("it is not a TensorBoard event file."), "{read}");
+    assert_eq!(items(&read["warnings"]).len(), 3);
+}
+
+#[test]
+fn what_is_no_run_is_refused_and_leaves_no_project() {
+    let desk = Desk::bare();
+    desk.run(&["runs", "read", &desk.write("notes.txt", "Tuesday")]).refused(2, "bad-input", "it is none of");
+    desk.run(&["explain", "notes.txt", "-o", "project"]).refused(2, "bad-input", "notes.txt");
+    desk.run(&["explain", "runs/*", "-o", "project"]).refused(2, "not-found", "runs/*");
+    assert!(!desk.project.exists());
+}

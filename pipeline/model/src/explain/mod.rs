@@ -1,0 +1,179 @@
+//! Explainers: films that are drafted from training runs, and follow them.
+
+mod figure;
+
+use std::{collections::BTreeMap, path::PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+pub use self::figure::*;
+use crate::{
+    Error, Result,
+    cut::Pinned,
+    id::{MediaId, ShotId},
+    names::named_enum,
+    shot::check_length,
+    words::{self, non_empty},
+};
+
+/// The `generator` of a data shot's takes.
+pub const DRAWN: &str = "chart";
+/// The scenes of an explainer.
+pub const ACTS: [&str; 4] = ["The task", "How it learns", "Where it fails", "What comes next"];
+
+/// What only a person knows: each field, its label, and what it asks for.
+pub const CARD_FIELDS: [(&str, &str, &str); 12] = [
+    ("title", "Title", "The film's title"),
+    ("authors", "Authors", "Who made it"),
+    ("task", "Task", "What the agent has to do"),
+    ("success", "Success", "What counts as success, in numbers"),
+    ("failures", "Failure", "How it can fail"),
+    ("environment", "Environment", "Environment and version"),
+    ("reward", "Reward", "Reward and version"),
+    ("checkpoint", "Checkpoint", "Which checkpoint"),
+    ("methods", "Methods", "How the methods differ"),
+    ("next", "Next", "What comes next"),
+    ("footage", "Footage", "recorded or simulated"),
+    ("metric", "Curve", "The series to plot"),
+];
+
+named_enum! {
+    Origin as "an origin" { Recorded = "recorded", Simulated = "simulated", Generated = "generated", Drawn = "drawn" }
+}
+
+impl Origin {
+    /// As it is marked on screen. What is not known is a placeholder.
+    pub fn words(origin: Option<Self>) -> &'static str {
+        match origin {
+            Some(Self::Recorded) => "Recorded",
+            Some(Self::Simulated) => "Simulated",
+            Some(Self::Generated) => "Generated",
+            Some(Self::Drawn) => "",
+            None => "[Recorded or simulated?]",
+        }
+    }
+}
+
+/// How a rollout ended.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Ending {
+    pub succeeded: bool,
+    /// Its type, where it failed and that is known.
+    #[serde(default)]
+    pub failure: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RunSource {
+    /// It may hold `*`. One inside the project counts from there.
+    pub path: PathBuf,
+    pub method: Option<String>,
+}
+
+/// A number in the film, and where it comes from.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Fact {
+    pub name: String,
+    pub value: String,
+    pub how: String,
+    pub files: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Rollout {
+    pub media: MediaId,
+    /// Of its file, which tells when that was written again.
+    pub bytes: u64,
+    pub origin: Option<Origin>,
+    pub logged: Option<Ending>,
+    /// A person's, which counts over the log's.
+    pub marked: Option<Ending>,
+}
+
+/// What was last drafted of a shot, which tells a person's edits from ours.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Drafted {
+    pub shot: ShotId,
+    pub line: Option<String>,
+    pub seconds: f64,
+    /// The hash of all that shapes its picture.
+    pub picture: String,
+    #[serde(default)]
+    pub annotations: Vec<Pinned>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Explainer {
+    pub sources: Vec<RunSource>,
+    pub card: BTreeMap<String, String>,
+    /// What the runs' own `task.toml` says, which counts where the card has nothing.
+    pub found: BTreeMap<String, String>,
+    pub anonymous: bool,
+    /// By their files.
+    pub rollouts: BTreeMap<String, Rollout>,
+    pub drafted: BTreeMap<String, Drafted>,
+    pub facts: Vec<Fact>,
+    /// What the film has a placeholder for.
+    pub missing: Vec<String>,
+    /// The methods that have a success rate, and no held-out trials.
+    pub untested: Vec<String>,
+}
+
+impl Rollout {
+    pub fn ending(&self) -> Option<Ending> {
+        self.marked.clone().or_else(|| self.logged.clone())
+    }
+}
+
+impl Explainer {
+    pub fn field(&self, field: &str) -> Option<&String> {
+        self.card.get(field).or_else(|| self.found.get(field))
+    }
+
+    pub fn rollout(&self, media: &MediaId) -> Option<&Rollout> {
+        self.rollouts.values().find(|rollout| rollout.media == *media)
+    }
+
+    /// An empty text clears the field.
+    pub fn set(&mut self, field: &str, text: &str) -> Result<()> {
+        check_length(field, text)?;
+        if CARD_FIELDS.iter().all(|(known, ..)| *known != field) {
+            let known = words::list(CARD_FIELDS.map(|(known, ..)| known));
+            return Err(Error::bad_input(format!("An explainer has no field \"{field}\". Use one of: {known}.")));
+        }
+        match non_empty(text) {
+            Some(text)
+                if field == "footage"
+                    && !matches!(text.parse(), Ok(Origin::Recorded | Origin::Simulated | Origin::Generated)) =>
+            {
+                return Err(Error::bad_input("footage: use recorded, simulated or generated."));
+            }
+            Some(text) => self.card.insert(field.into(), text),
+            None => self.card.remove(field),
+        };
+        Ok(())
+    }
+}
+
+/// What is `None` or left out stays as it is.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct ExplainRequest {
+    pub sources: Option<Vec<RunSource>>,
+    pub fields: Vec<(String, String)>,
+    pub anonymous: Option<bool>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Explained {
+    pub facts: Vec<Fact>,
+    /// Since the last draft, a line each.
+    pub changes: Vec<String>,
+    pub missing: Vec<String>,
+    pub warnings: Vec<String>,
+}

@@ -1,0 +1,187 @@
+//! Tables of episodes, and videos that are in none.
+
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+};
+
+use shotlock_model::{
+    explain::{Ending, Origin, Video, number},
+    words,
+};
+
+use super::{ending_of, name_of, table::Table};
+use crate::{Episode, Run};
+
+const OUTCOME: [&str; 6] = ["outcome", "result", "success", "is_success", "succeeded", "successful"];
+const FAILURE: [&str; 5] = ["failure_type", "failure", "failure_mode", "failure_reason", "reason"];
+const VIDEO: [&str; 6] = ["video", "video_path", "video_file", "rgb", "clip", "file"];
+const HELD_OUT: [&str; 5] = ["held_out", "heldout", "is_held_out", "split", "set"];
+const CONDITION: [&str; 4] = ["condition", "conditions", "scenario", "variant"];
+const YES: [&str; 10] = ["1", "yes", "y", "x", "success", "succeeded", "pass", "passed", "ok", "solved"];
+const NO: [&str; 8] = ["0", "no", "n", "failure", "fail", "failed", "unsuccessful", "-"];
+const SENSES: [(&str, &str); 2] = [("depth", "Depth"), ("mask", "Masks")];
+
+pub fn is_video(path: &Path) -> bool {
+    ["mp4", "mov", "mkv", "webm", "avi", "gif", "m4v"].contains(&ending_of(path).as_str())
+}
+
+pub fn video(path: PathBuf) -> Option<Video> {
+    Some(Video {
+        bytes: path.metadata().ok().filter(|file| file.is_file())?.len(),
+        path: path.canonicalize().ok()?,
+        span: None,
+    })
+}
+
+/// A log may have a column `success` too, but none of the others.
+pub fn is_one(table: &Table) -> bool {
+    let has_others =
+        [&FAILURE[..], &VIDEO, &HELD_OUT[..3], &CONDITION].iter().any(|names| table.column(names).is_some());
+    table.column(&OUTCOME).is_some_and(|outcomes| {
+        has_others
+            || !outcomes.holds_numbers()
+            || table.column(&["step", "_step", "timesteps", "global_step", "epoch"]).is_none()
+    })
+}
+
+pub fn of_table(table: &Table, file: &Path, notes: &mut Vec<String>) -> Vec<Episode> {
+    let (mut lost, mut unknown) = (Vec::new(), Vec::new());
+    let named: [&[&str]; 15] = [
+        &OUTCOME,
+        &FAILURE,
+        &VIDEO,
+        &HELD_OUT,
+        &CONDITION,
+        &["method", "algorithm", "policy", "agent"],
+        &["seed"],
+        &["checkpoint", "step", "timesteps"],
+        &["trial"],
+        &["domain", "origin", "footage"],
+        &["stage"],
+        &["depth"],
+        &["mask"],
+        &["signals", "signal"],
+        &["focus"],
+    ];
+    let columns = named.map(|names| table.column(names));
+    let episode = |row: usize| {
+        let [
+            outcome,
+            failure,
+            clip,
+            split,
+            condition,
+            method,
+            seed,
+            checkpoint,
+            trial,
+            domain,
+            stage,
+            depth,
+            mask,
+            signals,
+            focus,
+        ] = columns.map(|column| column?.text(row));
+        let beside = |name: &String| file.with_file_name(".").join(name.replace('\\', "/"));
+        let mut found =
+            |name: Option<String>| name.and_then(|name| video(beside(&name)).or_else(|| (lost.push(name), None).1));
+        let failure = failure.filter(|it| !["none", "-", "n/a", "na"].contains(&it.to_lowercase().as_str()));
+        let ending = outcome.map(|word| match word.to_lowercase().as_str() {
+            word if YES.contains(&word) => Ending { succeeded: true, failure: String::new() },
+            word if NO.contains(&word) => Ending { succeeded: false, failure: failure.unwrap_or_default() },
+            _ => {
+                unknown.extend((!unknown.contains(&word)).then(|| word.clone()));
+                Ending { succeeded: false, failure: failure.unwrap_or(word) }
+            }
+        });
+        let is_held_out = |word: String| {
+            let word = word.to_lowercase().replace(['-', '_', ' '], "");
+            YES.contains(&word.as_str())
+                || ["heldout", "test", "eval", "val", "validation", "unseen", "ood"].contains(&word.as_str())
+        };
+        let origin = |word: String| match word.to_lowercase() {
+            word if word.starts_with("sim") => Some(Origin::Simulated),
+            word if word.starts_with("gen") => Some(Origin::Generated),
+            word => ["real", "hardware", "robot", "recorded"].contains(&word.as_str()).then_some(Origin::Recorded),
+        };
+        Episode {
+            file: file.into(),
+            is_in_table: true,
+            checkpoint: checkpoint
+                .and_then(|it| it.parse().ok())
+                .map(|steps| (steps, format!("After {} steps", number(steps)))),
+            held_out: split.map(is_held_out),
+            origin: domain.and_then(origin),
+            stage: stage.map(|it| it.to_lowercase()),
+            video: found(clip),
+            senses: SENSES
+                .iter()
+                .zip([depth, mask])
+                .filter_map(|((_, label), name)| Some(((*label).into(), found(name)?)))
+                .collect(),
+            signals: signals.as_ref().map(beside),
+            focus: focus.and_then(|it| it.replace([' ', ';'], ",").replace(",,", ",").parse().ok()),
+            method,
+            seed,
+            trial,
+            ending,
+            condition,
+        }
+    };
+    let episodes = (0..table.rows).map(episode).collect();
+    notes.extend((!lost.is_empty()).then(|| format!("these videos are not there: {}.", words::list(lost))));
+    notes.extend(
+        (!unknown.is_empty()).then(|| format!("these outcomes were counted as failures: {}.", words::list(unknown))),
+    );
+    episodes
+}
+
+/// Gymnasium names its recordings by the episode or the step of training.
+fn checkpoint_in(name: &str) -> Option<(f64, String)> {
+    let after =
+        |word: &str| name.split_once(word)?.1.split(['-', '.']).next()?.parse::<f64>().ok().filter(|it| it.is_finite());
+    let of_episode = after("-episode-").map(|it| (it, format!("Episode {}", number(it))));
+    of_episode.or(after("-step-").map(|it| (it, format!("After {} steps", number(it)))))
+}
+
+/// `NAME.depth.mp4`, `NAME.mask.mp4` and `NAME.csv` go with `NAME.mp4`.
+pub fn of_videos(videos: &[&PathBuf]) -> Vec<Episode> {
+    let all: HashSet<_> = videos.iter().copied().collect();
+    let senses_of = |path: &PathBuf| {
+        let named = |(word, label): (&str, &str)| {
+            let (stem, ending) = (path.file_stem()?.to_string_lossy(), path.extension()?.to_string_lossy());
+            let mut names =
+                ['.', '_', '-'].into_iter().map(|mark| path.with_file_name(format!("{stem}{mark}{word}.{ending}")));
+            Some((label.to_owned(), names.find(|other| all.contains(other))?))
+        };
+        SENSES.into_iter().filter_map(named).collect::<Vec<_>>()
+    };
+    let of_others: HashSet<_> = videos.iter().flat_map(|path| senses_of(path)).map(|(_, path)| path).collect();
+    let episode = |path: &PathBuf| {
+        let checkpoint = checkpoint_in(&name_of(path));
+        Episode {
+            file: path.clone(),
+            origin: checkpoint.as_ref().map(|_| Origin::Simulated),
+            checkpoint,
+            video: video(path.clone()),
+            senses: senses_of(path).into_iter().filter_map(|(label, path)| Some((label, video(path)?))).collect(),
+            signals: Some(path.with_extension("csv")).filter(|signals| signals.is_file()),
+            ..Episode::default()
+        }
+    };
+    videos.iter().filter(|path| !of_others.contains(**path)).map(|path| episode(path)).collect()
+}
+
+pub fn drop_videos_that_tables_name(runs: &mut [Run]) {
+    let in_tables = runs.iter().flat_map(|run| &run.episodes).filter(|episode| episode.is_in_table);
+    let named: HashSet<_> = in_tables
+        .flat_map(|it| it.video.iter().chain(it.senses.iter().map(|(_, video)| video)))
+        .map(|it| it.path.clone())
+        .collect();
+    for run in runs {
+        run.episodes.retain(|episode| {
+            episode.is_in_table || episode.video.as_ref().is_some_and(|video| !named.contains(&video.path))
+        });
+    }
+}

@@ -1,0 +1,188 @@
+//! Finds the runs in a folder, and reads each of their files by its kind.
+
+mod episodes;
+mod evaluations;
+mod events;
+mod lerobot;
+mod monitor;
+mod table;
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use shotlock_model::{Error, Result, error::AtPath, words};
+
+pub(crate) use self::episodes::drop_videos_that_tables_name;
+use self::table::Table;
+use crate::{Run, Series};
+
+const DEEPEST: usize = 6;
+const MOST_FILES: usize = 100_000;
+
+/// Values that are plotted in step with a video.
+pub struct Signals {
+    pub series: Vec<Series>,
+    /// Without a column of time, the steps count the video's frames.
+    pub is_in_seconds: bool,
+}
+
+pub fn signals(path: &Path) -> Result<Signals> {
+    let table = Table::read(path, &mut Vec::new())?;
+    let time = table.column(&["time", "timestamp", "t", "seconds", "time_s"]);
+    let mut series = table.series(path, time.or(table.column(&["frame", "frame_index"])));
+    series.retain(|series| !series.name.ends_with("index") && series.name != "step");
+    if series.is_empty() {
+        return Err(Error::bad_input("it has no column of numbers to plot."));
+    }
+    Ok(Signals { series, is_in_seconds: time.is_some() })
+}
+
+fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+fn ending_of(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// One run, or one for each of the folders in it that log the same things. A file that cannot be read is a warning, as
+/// long as any other can.
+pub fn read(path: &Path) -> Result<Vec<Run>> {
+    let is_folder = fs::metadata(path).at(path)?.is_dir();
+    let mut runs = if is_folder { in_folder(path, 0, &mut 0)? } else { vec![of_files(path, &[path.into()], true)] };
+    drop_videos_that_tables_name(&mut runs);
+    if runs.iter().all(Run::is_empty) {
+        let told: Vec<_> = runs.iter().flat_map(|run| run.warnings.iter().take(5)).cloned().collect();
+        let nothing = Error::bad_input("it holds no logs, table of episodes or videos.").about(path.display());
+        return Err(if told.is_empty() { nothing } else { Error::bad_input(told.join("\n")) });
+    }
+    Ok(runs)
+}
+
+fn in_folder(folder: &Path, depth: usize, seen: &mut usize) -> Result<Vec<Run>> {
+    if folder.join("meta/info.json").is_file() {
+        let mut run = Run { path: folder.into(), ..Run::default() };
+        let read = lerobot::read(folder, &mut run);
+        run.warnings.extend(read.err().map(|error| error.message));
+        return Ok(vec![run]);
+    }
+    let mut entries: Vec<_> =
+        fs::read_dir(folder).at(folder)?.flatten().filter(|entry| !name_of(&entry.path()).starts_with('.')).collect();
+    *seen += entries.len();
+    if *seen > MOST_FILES {
+        return Err(Error::bad_input("it is among more than 100,000 files. Name the runs' own folders.")
+            .about(folder.display()));
+    }
+    entries.sort_by_key(fs::DirEntry::path);
+    let files: Vec<_> = entries.iter().map(fs::DirEntry::path).filter(|path| path.is_file()).collect();
+    let (mut own, mut inner) = (of_files(folder, &files, false), Vec::new());
+    // A link to a folder may lead round in a circle, and a project holds copies of what it was made from.
+    let is_searched = |entry: &&fs::DirEntry| {
+        entry.file_type().is_ok_and(|it| it.is_dir()) && !entry.path().join("project.db").exists()
+    };
+    for path in entries.iter().filter(is_searched).map(fs::DirEntry::path).filter(|_| depth < DEEPEST) {
+        let mut runs = match in_folder(&path, depth + 1, seen) {
+            Err(error) if *seen <= MOST_FILES => vec![Run { warnings: vec![error.message], ..Run::default() }],
+            runs => runs?,
+        };
+        if ["eval", "evals", "evaluation", "test", "val", "validation"].contains(&name_of(&path).as_str()) {
+            let series = runs.iter_mut().flat_map(|run| &mut run.series);
+            series.filter(|it| !it.name.starts_with("eval")).for_each(|it| it.name = format!("eval/{}", it.name));
+        }
+        inner.extend(runs);
+    }
+    let shares_a_name =
+        |a: &Run, b: &Run| a.series.iter().any(|own| b.series.iter().any(|other| own.name == other.name));
+    let are_siblings =
+        inner.iter().enumerate().any(|(nth, run)| inner[..nth].iter().any(|other| shares_a_name(run, other)));
+    let (apart, parts): (Vec<_>, Vec<_>) = inner.into_iter().partition(|run| are_siblings && !run.series.is_empty());
+    parts.into_iter().for_each(|part| own.absorb(part));
+    Ok([own].into_iter().chain(apart).collect())
+}
+
+fn of_files(path: &Path, files: &[PathBuf], is_named: bool) -> Run {
+    let (mut run, mut logged, mut monitors) = (Run { path: path.into(), ..Run::default() }, Vec::new(), Vec::new());
+    let videos: Vec<_> = files.iter().filter(|file| episodes::is_video(file)).collect();
+    for file in files.iter().filter(|file| !episodes::is_video(file)) {
+        let (name, ending, mut notes) = (name_of(file), ending_of(file), Vec::new());
+        let read = match ending.as_str() {
+            _ if name.contains("tfevents") => events::read(file, &mut logged, &mut notes),
+            "npz" => evaluations::read(file).map(|part| run.absorb(part)),
+            _ if videos.iter().any(|video| video.with_extension("") == file.with_extension("")) => Ok(()),
+            "json" if !is_named && !name.contains("episodes") => Ok(()),
+            "csv" | "tsv" | "jsonl" | "ndjson" | "json" | "parquet" => {
+                Table::read(file, &mut notes).and_then(|table| match () {
+                    () if monitor::is_one(&table) => {
+                        monitors.push((file.clone(), table));
+                        Ok(())
+                    }
+                    () if episodes::is_one(&table) => {
+                        run.episodes.extend(episodes::of_table(&table, file, &mut notes));
+                        Ok(())
+                    }
+                    () => table.as_logs(file).map(|series| run.absorb(Run { series, ..Run::default() })),
+                })
+            }
+            _ if is_named => Err(Error::bad_input(format!(
+                "it is none of: {}.",
+                words::list(["CSV", "JSON Lines", "Parquet", "evaluations.npz", "an event file", "a video"])
+            ))),
+            _ => Ok(()),
+        };
+        let named = |told: String| {
+            if told.starts_with(&*file.to_string_lossy()) { told } else { format!("{}: {told}", file.display()) }
+        };
+        run.warnings.extend(notes.into_iter().chain(read.err().map(|error| error.message)).map(named));
+    }
+    run.absorb(Run { series: logged, ..Run::default() });
+    run.absorb(monitor::merged(&monitors));
+    run.episodes.extend(episodes::of_videos(&videos));
+    run
+}
+
+impl Run {
+    pub fn is_empty(&self) -> bool {
+        self.series.is_empty() && self.episodes.is_empty()
+    }
+
+    /// Of two series with one name, as in a CSV and an event file, the one that goes further stays.
+    fn absorb(&mut self, other: Self) {
+        let reach = |series: &Series| series.points.last().map_or(f64::MIN, |last| last[0]);
+        for series in other.series.into_iter().filter(|series| !series.points.is_empty()) {
+            match self.series.iter_mut().find(|own| own.name == series.name) {
+                Some(own) if reach(&series) > reach(own) => *own = series,
+                Some(_) => {}
+                None => self.series.push(series),
+            }
+        }
+        self.episodes.extend(other.episodes);
+        self.tallies.extend(other.tallies);
+        self.warnings.extend(other.warnings);
+        self.environment = self.environment.take().or(other.environment);
+        self.task = self.task.take().or(other.task);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 64, rng_seed: prop::test_runner::RngSeed::Fixed(7), ..ProptestConfig::default() })]
+
+        #[test]
+        fn any_file_gives_finite_points_in_order_or_an_error(text in "(step|r,l,t|outcome|\"|nan|inf|-?[0-9]{1,3}|1e999|[,;\n\r#{}:]|PK|PAR1){0,40}") {
+            let folder = tempfile::tempdir().unwrap();
+            for name in ["a.csv", "b.jsonl", "c.npz", "d.tfevents", "e.parquet"] {
+                fs::write(folder.path().join(name), &text).unwrap();
+            }
+            for series in read(folder.path()).unwrap_or_default().iter().flat_map(|run| &run.series) {
+                prop_assert!(series.points.iter().flatten().all(|it| it.is_finite()) && series.points.is_sorted_by_key(|point| point[0]));
+            }
+        }
+    }
+}

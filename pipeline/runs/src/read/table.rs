@@ -1,0 +1,287 @@
+//! CSV, JSON Lines and Parquet as columns, and those as series.
+
+use std::{collections::HashMap, fs, path::Path};
+
+use parquet::{
+    file::reader::{FileReader, SerializedFileReader},
+    record::Field,
+    schema::types::Type,
+};
+use serde_json::Value;
+use shotlock_model::{Error, Result, error::AtPath, words::count};
+
+use super::ending_of;
+use crate::Series;
+
+const MOST_BYTES: u64 = 1 << 30;
+const MOST_COLUMNS: usize = 10_000;
+/// What a log's steps are called, the likeliest first.
+const STEPS: [&str; 14] = [
+    "time/total_timesteps",
+    "total_timesteps",
+    "timesteps",
+    "global_step",
+    "trainer/global_step",
+    "env_steps",
+    "step",
+    "steps",
+    "timestep",
+    "_step",
+    "iteration",
+    "epoch",
+    "episode",
+    "index",
+];
+
+#[derive(Default)]
+pub struct Table {
+    pub columns: Vec<Column>,
+    pub rows: usize,
+    /// What a first line that starts with `#` holds.
+    pub preamble: Value,
+    places: HashMap<String, usize>,
+}
+
+/// Cells go with their rows, since most logs leave most cells empty.
+#[derive(Default)]
+pub struct Column {
+    pub name: String,
+    numbers: Vec<(usize, f64)>,
+    texts: Vec<(usize, String)>,
+}
+
+impl Column {
+    pub fn number(&self, row: usize) -> Option<f64> {
+        self.numbers.binary_search_by_key(&row, |cell| cell.0).ok().map(|at| self.numbers[at].1)
+    }
+
+    pub fn text(&self, row: usize) -> Option<String> {
+        let own = self.texts.binary_search_by_key(&row, |cell| cell.0).ok().map(|at| self.texts[at].1.clone());
+        own.or_else(|| self.number(row).filter(|it| it.is_finite()).map(|number| number.to_string()))
+    }
+
+    pub fn holds_numbers(&self) -> bool {
+        self.numbers.len() > self.texts.len()
+    }
+}
+
+impl Table {
+    /// `notes` hears of what had to be left out.
+    pub fn read(path: &Path, notes: &mut Vec<String>) -> Result<Self> {
+        if fs::metadata(path).at(path)?.len() > MOST_BYTES {
+            return Err(Error::bad_input("it is over the limit of 1 GB."));
+        }
+        let mut table = Self::default();
+        if ending_of(path) == "parquet" {
+            return Self::read_some(path, &[]);
+        }
+        let text =
+            shotlock_shotlist::text_of(&fs::read(path).at(path)?).map_err(|_| Error::bad_input("it is not text."))?;
+        let broken =
+            if text.trim_start().starts_with(['{', '[']) { table.add_json(&text) } else { table.add_csv(&text) };
+        notes.extend((broken > 0).then(|| format!("{} cut short or broken, and left out.", count(broken, "row"))));
+        match table.columns.len() {
+            MOST_COLUMNS.. => Err(Error::bad_input("it has 10,000 columns or more.")),
+            _ if table.rows == 0 => Err(Error::bad_input("it has no rows yet.")),
+            _ => Ok(table),
+        }
+    }
+
+    fn place(&mut self, name: &str) -> usize {
+        if !self.places.contains_key(name) && self.columns.len() < MOST_COLUMNS {
+            self.places.insert(name.into(), self.columns.len());
+            self.columns.push(Column { name: name.into(), ..Column::default() });
+        }
+        self.places.get(name).copied().unwrap_or(MOST_COLUMNS - 1)
+    }
+
+    fn put_number(&mut self, name: &str, number: f64) {
+        let place = self.place(name);
+        self.columns[place].numbers.push((self.rows, number));
+    }
+
+    fn put_text(&mut self, place: usize, text: &str, has_decimal_comma: bool) {
+        let (column, text) = (&mut self.columns[place], text.trim());
+        let truth = || ["false", "true"].iter().position(|word| text.eq_ignore_ascii_case(word)).map(|it| it as f64);
+        match text
+            .parse()
+            .ok()
+            .or_else(truth)
+            .or_else(|| has_decimal_comma.then(|| text.replace(',', ".").parse().ok())?)
+        {
+            Some(number) => column.numbers.push((self.rows, number)),
+            None if text.is_empty() => {}
+            None => column.texts.push((self.rows, text.into())),
+        }
+    }
+
+    /// Gives how many rows were left out.
+    fn add_csv(&mut self, mut text: &str) -> usize {
+        while let Some((first, rest)) = text.trim_start().split_once('\n').filter(|(first, _)| {
+            first.trim_start_matches('"').starts_with('#') && first.contains('{') || first.starts_with("sep=")
+        }) {
+            self.preamble = serde_json::from_str(&first[1..]).unwrap_or_default();
+            text = rest;
+        }
+        let head = text.trim_start().lines().next().unwrap_or_default();
+        let delimiter =
+            b";\t,".iter().copied().max_by_key(|&byte| head.matches(char::from(byte)).count()).unwrap_or(b',');
+        let mut reader =
+            csv::ReaderBuilder::new().delimiter(delimiter).flexible(true).from_reader(text.trim_start().as_bytes());
+        let names = reader.headers().cloned().unwrap_or_default();
+        let places: Vec<_> = names.iter().map(|name| self.place(name.trim())).collect();
+        let (mut record, mut broken) = (csv::StringRecord::new(), 0);
+        while reader.read_record(&mut record).unwrap_or(false) {
+            let is_last = reader.position().byte() as usize >= text.trim_start().len();
+            // A run that is still being written ends in the middle of a row.
+            if record.len() < places.len()
+                && is_last
+                && !text.ends_with('\n')
+                && !self.columns.iter().any(|it| !it.texts.is_empty())
+            {
+                broken += 1;
+            } else if record != names
+                && record.iter().any(|cell| !cell.trim().is_empty())
+                && !record[0].starts_with("#{")
+            {
+                places.iter().zip(&record).for_each(|(&place, cell)| self.put_text(place, cell, delimiter != b','));
+                self.rows += 1;
+            }
+        }
+        broken
+    }
+
+    fn add_json(&mut self, text: &str) -> usize {
+        // Python writes these, which JSON lacks.
+        let parsed = |text: &str| {
+            let mended = || {
+                ["-Infinity", "Infinity", "NaN"].iter().fold(text.to_owned(), |text, word| text.replace(word, "null"))
+            };
+            serde_json::from_str::<Value>(text).or_else(|_| serde_json::from_str(&mended())).ok()
+        };
+        let whole = text
+            .trim_start()
+            .starts_with('[')
+            .then(|| parsed(text))
+            .flatten()
+            .and_then(|mut all| all.as_array_mut().map(std::mem::take));
+        let lines = text.lines().filter(|line| whole.is_none() && !line.trim().is_empty()).map(parsed);
+        let mut broken = 0;
+        for row in whole.iter().flatten().cloned().map(Some).chain(lines) {
+            match row.filter(Value::is_object) {
+                Some(row) => {
+                    self.put_json("", &row);
+                    self.rows += 1;
+                }
+                None => broken += 1,
+            }
+        }
+        broken
+    }
+
+    fn put_json(&mut self, name: &str, value: &Value) {
+        match value {
+            Value::Object(fields) => fields.iter().for_each(|(key, value)| match name {
+                "" => self.put_json(key, value),
+                _ => self.put_json(&format!("{name}/{key}"), value),
+            }),
+            Value::Array(list) => {
+                list.iter().take(1).filter(|it| it.is_string()).for_each(|first| self.put_json(name, first))
+            }
+            Value::String(text) => {
+                let place = self.place(name);
+                self.put_text(place, text, false);
+            }
+            Value::Bool(is_so) => self.put_number(name, f64::from(*is_so)),
+            _ => value.as_f64().into_iter().for_each(|number| self.put_number(name, number)),
+        }
+    }
+
+    /// These columns of a Parquet file, or with none named all.
+    pub fn read_some(path: &Path, wanted: &[&str]) -> Result<Self> {
+        // The reader panics on some damaged files.
+        let read = std::panic::catch_unwind(|| Self::of_parquet(path, wanted).map_err(|cause| cause.to_string()));
+        read.unwrap_or(Err("it is damaged".into()))
+            .map_err(|cause| Error::bad_input(format!("it cannot be read as Parquet: {cause}.")))
+    }
+
+    fn of_parquet(path: &Path, wanted: &[&str]) -> parquet::errors::Result<Self> {
+        let (mut table, reader) = (Self::default(), SerializedFileReader::new(fs::File::open(path)?)?);
+        let schema = reader.metadata().file_metadata().schema();
+        let is_wanted = |name: &str| wanted.contains(&name) || wanted.is_empty() && !name.starts_with("stats/");
+        let fields = schema.get_fields().iter().filter(|field| is_wanted(field.name())).cloned().collect();
+        for row in reader.get_row_iter(Some(Type::group_type_builder(schema.name()).with_fields(fields).build()?))? {
+            row?.get_column_iter().for_each(|(name, field)| table.put_field(name, field));
+            table.rows += 1;
+        }
+        Ok(table)
+    }
+
+    /// A vector gives a column for each of its parts, as `action[3]`.
+    fn put_field(&mut self, name: &str, field: &Field) {
+        match field {
+            Field::Bool(value) => self.put_number(name, f64::from(*value)),
+            Field::Int(value) => self.put_number(name, f64::from(*value)),
+            Field::Long(value) => self.put_number(name, *value as f64),
+            Field::Float(value) => self.put_number(name, f64::from(*value)),
+            Field::Double(value) => self.put_number(name, *value),
+            Field::Str(text) => self.put_json(name, &text.as_str().into()),
+            Field::ListInternal(list) => match list.elements() {
+                [only] | [only @ Field::Str(_), ..] => self.put_field(name, only),
+                parts => {
+                    parts.iter().enumerate().for_each(|(nth, part)| self.put_field(&format!("{name}[{nth}]"), part))
+                }
+            },
+            _ => {}
+        }
+    }
+
+    /// By the first of `names` that it has. Case, and spaces or dashes for underscores, do not count.
+    pub fn column(&self, names: &[&str]) -> Option<&Column> {
+        let is = |column: &Column, name: &str| {
+            column.name.to_lowercase().replace([' ', '-'], "_").trim_end_matches('?') == name
+        };
+        names.iter().find_map(|name| self.columns.iter().find(|column| is(column, name)))
+    }
+
+    /// Each column of numbers against `steps`, or against the row's number.
+    pub fn series(&self, file: &Path, steps: Option<&Column>) -> Vec<Series> {
+        let is_bound = |name: &str| {
+            ["__MIN", "__MAX"].iter().any(|end| name.strip_suffix(end).is_some_and(|own| self.places.contains_key(own)))
+        };
+        let is_plotted = |it: &&Column| {
+            it.holds_numbers()
+                && !it.name.is_empty()
+                && !it.name.starts_with('_')
+                && !is_bound(&it.name)
+                && steps.is_none_or(|steps| steps.name != it.name)
+        };
+        let of_column = |column: &Column| {
+            let mut series = Series::new(&column.name, file);
+            let step_of = |row: usize| steps.map_or(Some(row as f64), |steps| steps.number(row));
+            column
+                .numbers
+                .iter()
+                .filter_map(|&(row, value)| Some((step_of(row)?, value)))
+                .for_each(|(step, value)| series.log(step, value));
+            series
+        };
+        self.columns.iter().filter(is_plotted).map(of_column).filter(|series| !series.points.is_empty()).collect()
+    }
+
+    pub fn as_logs(&self, file: &Path) -> Result<Vec<Series>> {
+        let mut fullest =
+            STEPS.iter().filter_map(|name| self.column(&[name])).filter(|it| it.numbers.len() * 2 > self.rows);
+        let mut series = self.series(file, fullest.next());
+        // TensorBoard's own download has one series, which only the file names.
+        if self.column(&["wall_time"]).is_some() && self.columns.len() == 3 {
+            series.retain(|it| it.name == "Value");
+            series.iter_mut().for_each(|it| it.name = file.file_stem().unwrap_or_default().to_string_lossy().into());
+        }
+        if series.is_empty() {
+            Err(Error::bad_input("it has no column of numbers, and no column of outcomes."))
+        } else {
+            Ok(series)
+        }
+    }
+}

@@ -1,0 +1,213 @@
+//! Drafts the four acts. Every number that is said or shown is computed here, and kept as a fact with its files.
+
+mod learning;
+mod results;
+mod rollouts;
+
+use std::{collections::HashSet, path::PathBuf};
+
+use shotlock_model::{
+    cut::captions::reading_seconds,
+    explain::{ACTS, Body, CARD_FIELDS, Explainer, Fact, Figure, number},
+    words,
+};
+
+use crate::{Episode, Study};
+
+/// After its line, a shot stays for so long.
+const PAUSE_SECONDS: f64 = 0.4;
+
+#[derive(Debug, Clone)]
+pub enum Picture {
+    Figure(Figure),
+    Rollout(Box<Episode>),
+    /// Slowed down and annotated.
+    Failure(Box<Episode>),
+}
+
+/// One shot.
+#[derive(Debug, Clone)]
+pub struct Beat {
+    /// It stays the same from draft to draft.
+    pub key: &'static str,
+    pub act: &'static str,
+    pub sentence: String,
+    pub line: Option<String>,
+    pub seconds: f64,
+    pub picture: Picture,
+}
+
+#[derive(Debug, Default)]
+pub struct Script {
+    pub title: String,
+    pub beats: Vec<Beat>,
+    pub facts: Vec<Fact>,
+    pub missing: Vec<String>,
+    pub untested: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+struct Writer<'a> {
+    study: &'a Study,
+    explainer: &'a Explainer,
+    script: Script,
+    act: &'static str,
+    explained: HashSet<&'static str>,
+}
+
+fn capitalised(text: &str) -> String {
+    let mut chars = text.trim().chars();
+    chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect()
+}
+
+fn as_sentence(text: &str) -> String {
+    capitalised(text) + if text.trim_end().ends_with(['.', '!', '?', '。']) { "" } else { "." }
+}
+
+impl Script {
+    pub fn of(study: &Study, explainer: &Explainer) -> Self {
+        let mut writer = Writer { study, explainer, script: Self::default(), act: ACTS[0], explained: HashSet::new() };
+        let acts: [&[fn(&mut Writer)]; 4] = [
+            &[|it| it.title(), |it| it.task_card(), |it| it.rollout(), |it| it.senses(), |it| it.wall()],
+            &[|it| it.curves(), |it| it.early_and_late()],
+            &[|it| it.success(), |it| it.methods(), |it| it.hardware(), |it| it.failure_types(), |it| it.failure()],
+            &[|it| it.stages(), |it| it.next()],
+        ];
+        for (act, beats) in ACTS.into_iter().zip(acts) {
+            writer.act = act;
+            beats.iter().for_each(|beat| beat(&mut writer));
+        }
+        writer.script
+    }
+}
+
+impl Writer<'_> {
+    fn given(&self, field: &str) -> Option<String> {
+        self.explainer.field(field).cloned()
+    }
+
+    /// `how` says what would fill it in.
+    fn placeholder(&mut self, words: &str, how: &str) -> String {
+        self.script.missing.push(format!("{words} ({how})"));
+        format!("[{words}]")
+    }
+
+    /// What a person wrote, else what the logs say, else a placeholder.
+    fn field(&mut self, field: &str, logged: Option<String>) -> String {
+        let asks = CARD_FIELDS.iter().find(|(name, ..)| *name == field).map_or(field, |(.., asks)| asks);
+        self.given(field).or(logged).unwrap_or_else(|| self.placeholder(asks, &format!("the field {field}")))
+    }
+
+    /// With what it means, the first time.
+    fn term(&mut self, term: &'static str, meaning: &str) -> String {
+        if self.explained.insert(term) { format!("{term}{meaning}") } else { term.into() }
+    }
+
+    fn name(&self, method: usize) -> String {
+        match &self.study.methods[method] {
+            own if own.is_named => own.name.clone(),
+            _ if self.study.methods.len() == 1 => "The agent".into(),
+            own if !self.explainer.anonymous && !own.name.is_empty() => own.name.replace('_', " "),
+            _ => format!("Method {}", char::from(b'A' + (method % 26) as u8)),
+        }
+    }
+
+    /// Gives its value back, to be said.
+    fn fact<'f>(
+        &mut self,
+        name: String,
+        value: String,
+        how: &str,
+        files: impl IntoIterator<Item = &'f PathBuf>,
+    ) -> String {
+        self.script.facts.retain(|fact| fact.name != name);
+        self.script.facts.push(Fact { name, value: value.clone(), how: how.into(), files: self.study.names(files) });
+        value
+    }
+
+    fn beat(&mut self, key: &'static str, sentence: &str, line: String, least_seconds: f64, picture: Picture) {
+        let line = words::non_empty(&line);
+        let seconds = line.as_deref().map_or(0.0, |line| reading_seconds(line) + PAUSE_SECONDS).max(least_seconds);
+        let beat = Beat {
+            key,
+            act: self.act,
+            sentence: sentence.into(),
+            line,
+            seconds: (seconds * 4.0).ceil() / 4.0,
+            picture,
+        };
+        self.script.beats.push(beat);
+    }
+
+    fn figure(&mut self, key: &'static str, [heading, note]: [String; 2], line: String, body: Body) {
+        let seconds = match body {
+            Body::Title => 3.0,
+            Body::Tiles(_) => 4.0,
+            _ => 5.0,
+        };
+        self.beat(key, &heading.clone(), line, seconds, Picture::Figure(Figure { act: self.act, heading, note, body }));
+    }
+
+    /// Stands where the data for a shot is lacking.
+    fn gap(&mut self, key: &'static str, heading: &str, words: &str, how: &str) {
+        let row = [String::new(), self.placeholder(words, how)];
+        self.figure(key, [heading.into(), capitalised(how)], String::new(), Body::Rows(vec![row]));
+    }
+
+    fn environment(&self) -> Option<String> {
+        self.study.methods[0].runs.iter().find_map(|run| run.environment.clone())
+    }
+
+    fn title(&mut self) {
+        self.script.title = self.field("title", self.environment());
+        let authors =
+            if self.explainer.anonymous { Some("Anonymous submission".into()) } else { self.given("authors") };
+        self.figure("title", [self.script.title.clone(), authors.unwrap_or_default()], String::new(), Body::Title);
+    }
+
+    fn task_card(&mut self) {
+        let ours = &self.study.methods[0];
+        let task = self.given("task").or_else(|| ours.runs.iter().find_map(|run| run.task.clone()));
+        let kinds = self.failures().into_iter().map(|(kind, _)| kind).filter(|kind| !kind.is_empty()).take(4);
+        let logged = [
+            ("task", task.clone()),
+            ("success", None),
+            ("failures", words::non_empty(&kinds.collect::<Vec<_>>().join("; "))),
+        ];
+        let label = |field: &str| {
+            CARD_FIELDS.iter().find(|(name, ..)| *name == field).map_or("", |(_, label, _)| label).to_owned()
+        };
+        let mut rows: Vec<_> =
+            logged.into_iter().map(|(field, logged)| [label(field), capitalised(&self.field(field, logged))]).collect();
+        let tried = ours
+            .episodes
+            .iter()
+            .filter(|it| it.is_in_table)
+            .filter_map(|it| Some((it.checkpoint.as_ref()?.0, &it.file)));
+        let last = tried.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|_| self.given("checkpoint").is_none());
+        let checkpoint = last.map(|(steps, file)| {
+            self.fact("Checkpoint".into(), format!("{} steps", number(steps)), "The last in the table", [file])
+        });
+        let versions = [("environment", self.environment()), ("reward", None), ("checkpoint", checkpoint)];
+        let versions =
+            versions.map(|(field, logged)| format!("{}: {}", label(field), self.field(field, logged))).join("\n");
+        rows.push(["Versions".into(), versions]);
+        let said = [
+            task.map(|task| format!("The task: {task}")),
+            self.given("success").map(|success| format!("Success: {success}")),
+        ];
+        let line = said.iter().flatten().map(|part| as_sentence(part)).collect::<Vec<_>>().join(" ");
+        self.figure("task", ["What has to be done".into(), String::new()], line, Body::Rows(rows));
+    }
+
+    fn next(&mut self) {
+        let (line, plans) =
+            (self.given("next").map(|next| as_sentence(&format!("Next: {next}"))), self.field("next", None));
+        let rows = plans
+            .split([';', '\n'])
+            .filter(|plan| !plan.trim().is_empty())
+            .take(4)
+            .map(|plan| [String::new(), capitalised(plan)]);
+        self.figure("next", ["Next steps".into(), String::new()], line.unwrap_or_default(), Body::Rows(rows.collect()));
+    }
+}

@@ -1,0 +1,252 @@
+//! What the trials add up to: success rates, types of failure, and the stages of transfer.
+
+use std::{collections::HashMap, path::PathBuf};
+
+use shotlock_model::explain::{Bar, Body, Origin, percent};
+
+use super::{Writer, capitalised};
+use crate::Episode;
+
+const MOST_BARS: usize = 6;
+const STAGES: [(&str, &str); 4] = [
+    ("Shadow", "It only suggests moves"),
+    ("Constrained", "It acts within tight limits"),
+    ("Supervised", "A person can stop it"),
+    ("Unattended", "It works on its own"),
+];
+
+/// Wilson's, at 95%. Unlike the usual one, it holds for few trials and for rates near 0 or 1.
+fn interval(count: usize, of: usize) -> [f64; 2] {
+    const Z: f64 = 1.959_964;
+    let (count, of) = (count as f64, of as f64);
+    let reach = Z * (count * (of - count) / of + Z * Z / 4.0).sqrt();
+    [-reach, reach].map(|side| ((count + Z * Z / 2.0 + side) / (of + Z * Z)).clamp(0.0, 1.0))
+}
+
+fn succeeded(episode: &Episode) -> bool {
+    episode.ending.as_ref().is_some_and(|ending| ending.succeeded)
+}
+
+impl<'a> Writer<'a> {
+    /// Those with a known outcome. Of a table, only each seed's last checkpoint counts.
+    pub(super) fn trials(&self, method: usize) -> Vec<&'a Episode> {
+        let (episodes, mut last) = (&self.study.methods[method].episodes, HashMap::new());
+        let checkpoint = |episode: &Episode| episode.checkpoint.as_ref().filter(|_| episode.is_in_table).map(|it| it.0);
+        for (episode, steps) in episodes.iter().filter_map(|episode| Some((episode, checkpoint(episode)?))) {
+            last.entry((&episode.file, &episode.seed))
+                .and_modify(|last: &mut f64| *last = last.max(steps))
+                .or_insert(steps);
+        }
+        episodes
+            .iter()
+            .filter(|it| it.ending.is_some() && checkpoint(it).is_none_or(|steps| steps == last[&(&it.file, &it.seed)]))
+            .collect()
+    }
+
+    /// The types in the first method's trials, the commonest first.
+    pub(super) fn failures(&self) -> Vec<(String, Vec<&'a Episode>)> {
+        let mut kinds = Vec::<(String, Vec<_>)>::new();
+        for (episode, ending) in
+            self.trials(0).into_iter().filter_map(|it| Some((it, it.ending.as_ref().filter(|it| !it.succeeded)?)))
+        {
+            match kinds.iter_mut().find(|(kind, _)| kind.eq_ignore_ascii_case(&ending.failure.replace('_', " "))) {
+                Some((_, episodes)) => episodes.push(episode),
+                None => kinds.push((ending.failure.replace('_', " "), vec![episode])),
+            }
+        }
+        kinds.sort_by_key(|(_, episodes)| std::cmp::Reverse(episodes.len()));
+        kinds
+    }
+
+    fn rate<'f>(
+        &mut self,
+        method: usize,
+        group: &str,
+        [count, of]: [usize; 2],
+        how: &str,
+        files: impl IntoIterator<Item = &'f PathBuf>,
+    ) -> Bar {
+        let (label, bounds) = (self.name(method), interval(count, of));
+        let how =
+            format!("{how}. Its Wilson interval at 95% is {:.1}% to {:.1}%", bounds[0] * 100.0, bounds[1] * 100.0);
+        self.fact(
+            format!("{label}, success in {}", group.to_lowercase()),
+            format!("{} ({count} of {of})", percent(count as f64 / of as f64)),
+            &how,
+            files,
+        );
+        Bar { group: group.into(), label, method, count, of, interval: Some(bounds) }
+    }
+
+    fn rates(&mut self, method: usize) -> Vec<Bar> {
+        let trials = self.trials(method);
+        let is_mixed = trials.iter().any(|it| it.origin == Some(Origin::Simulated))
+            && trials.iter().any(|it| it.origin == Some(Origin::Recorded));
+        let group_of = |episode: &Episode| match episode.held_out {
+            _ if is_mixed && episode.origin == Some(Origin::Recorded) => "Trials on hardware",
+            Some(false) => "Training conditions",
+            Some(true) => "Held-out conditions",
+            None if episode.is_in_table => "Trials",
+            None => "Marked videos",
+        };
+        let mut bars = Vec::new();
+        for group in ["Training conditions", "Held-out conditions", "Trials on hardware", "Trials", "Marked videos"] {
+            let own: Vec<_> = trials.iter().filter(|it| group_of(it) == group).collect();
+            let counts = [own.iter().filter(|it| succeeded(it)).count(), own.len()];
+            bars.extend(
+                (!own.is_empty()).then(|| {
+                    self.rate(method, group, counts, "The rows that succeeded", own.iter().map(|it| &it.file))
+                }),
+            );
+        }
+        for (group, is_evaluation) in [("The last evaluation", true), ("The last episodes of training", false)] {
+            let own: Vec<_> = self.study.methods[method]
+                .runs
+                .iter()
+                .flat_map(|run| &run.tallies)
+                .filter(|it| it.is_evaluation == is_evaluation && it.of > 0)
+                .collect();
+            if !own.is_empty() && bars.iter().all(|bar| bar.group == "Marked videos") {
+                let counts = own.iter().fold([0; 2], |[count, of], it| [count + it.count, of + it.of]);
+                bars.insert(
+                    0,
+                    self.rate(
+                        method,
+                        group,
+                        counts,
+                        "The episodes that succeeded, over all runs",
+                        own.iter().flat_map(|it| &it.files),
+                    ),
+                );
+            }
+        }
+        if !bars.is_empty() && trials.iter().all(|it| it.held_out != Some(true)) {
+            self.script.untested.push(self.name(method));
+        }
+        bars
+    }
+
+    pub(super) fn success(&mut self) {
+        let mut bars: Vec<_> = (0..self.study.methods.len()).flat_map(|method| self.rates(method)).collect();
+        if bars.is_empty() {
+            return self.gap(
+                "success",
+                "How often it succeeds",
+                "A success rate",
+                "add a table of episodes, or mark the rollouts in Review",
+            );
+        }
+        let groups: Vec<_> = bars.iter().map(|bar| bar.group.clone()).collect();
+        if bars.len() > MOST_BARS {
+            self.script.warnings.push(format!("Only the first {MOST_BARS} of {} success rates are shown.", bars.len()));
+            bars.truncate(MOST_BARS);
+        }
+        let (share, first) = (|bar: &Bar| percent(bar.count as f64 / bar.of as f64), &bars[0]);
+        let held_out = |is_ours: bool| {
+            bars.iter().find(|bar| bar.group.starts_with("Held") && (bar.method == first.method) == is_ours)
+        };
+        let of_trials = format!("{} succeeds in {} of {} trials", first.label, first.count, first.of);
+        let line = match (held_out(true), held_out(false)) {
+            (Some(ours), other) => {
+                let against =
+                    other.map(|other| format!(", against {} for {}", share(other), other.label)).unwrap_or_default();
+                let familiar = if ours == first {
+                    String::new()
+                } else {
+                    format!("{} succeeds in {} of familiar trials. ", first.label, share(first))
+                };
+                let who = if ours == first { &ours.label } else { "it" };
+                format!(
+                    "{familiar}In {}, {who} reaches {}{against}.",
+                    self.term("held-out conditions", ", which it never saw"),
+                    share(ours)
+                )
+            }
+            _ => format!("{of_trials}, or {}. None of them is known to be new to it.", share(first)),
+        };
+        bars.sort_by_key(|bar| groups.iter().position(|group| *group == bar.group));
+        self.figure(
+            "success",
+            ["How often it succeeds".into(), "The thin lines are 95% Wilson intervals".into()],
+            line,
+            Body::Bars(bars),
+        );
+    }
+
+    pub(super) fn failure_types(&mut self) {
+        let (mut kinds, name) = (self.failures(), self.name(0));
+        let of = kinds.iter().map(|(_, episodes)| episodes.len()).sum();
+        let Some((commonest, times)) =
+            kinds.iter().find(|(kind, _)| !kind.is_empty()).map(|(kind, episodes)| (kind.clone(), episodes.len()))
+        else {
+            return;
+        };
+        if kinds.len() > MOST_BARS {
+            let rest = kinds.drain(MOST_BARS - 1..).flat_map(|(_, episodes)| episodes).collect();
+            kinds.push(("all others".into(), rest));
+        }
+        let bar = |(kind, episodes): (String, Vec<&Episode>)| {
+            let (label, count) =
+                (if kind.is_empty() { "No type given".into() } else { capitalised(&kind) }, episodes.len());
+            self.fact(
+                format!("{name}, failures: {}", label.to_lowercase()),
+                format!("{count} of {of}"),
+                "The failures of that type",
+                episodes.iter().map(|it| &it.file),
+            );
+            Bar { group: String::new(), label, method: 0, count, of, interval: None }
+        };
+        let (bars, line) =
+            (kinds.into_iter().map(bar).collect(), format!("The commonest failure, {times} of {of}: {commonest}."));
+        self.figure(
+            "failure-types",
+            ["How it fails".into(), format!("{name}: all its failed trials")],
+            line,
+            Body::Bars(bars),
+        );
+    }
+
+    pub(super) fn stages(&mut self) {
+        let trials = self.trials(0);
+        let stages = STAGES.map(|(name, means)| {
+            let own: Vec<_> = trials
+                .iter()
+                .filter(|it| it.stage.as_deref().is_some_and(|stage| stage.eq_ignore_ascii_case(name)))
+                .collect();
+            let result = format!("{} of {}", own.iter().filter(|it| succeeded(it)).count(), own.len());
+            (
+                name,
+                means,
+                (!own.is_empty()).then(|| {
+                    self.fact(
+                        format!("Success, {}", name.to_lowercase()),
+                        result,
+                        "The rows of that stage",
+                        own.iter().map(|it| &it.file),
+                    )
+                }),
+            )
+        });
+        let line = match stages.iter().rev().find_map(|(name, _, result)| Some((name, result.as_ref()?))) {
+            Some((name, result)) => {
+                format!("It has reached the {} stage, with {result} trials a success.", name.to_lowercase())
+            }
+            None => "No trial toward real use is logged yet.".into(),
+        };
+        self.figure("stages", ["The way to real use".into(), String::new()], line, Body::Stages(stages.into()));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn intervals_are_those_of_newcombes_examples() {
+        let rounded = |(count, of)| interval(count, of).map(|bound| (bound * 1e4).round() / 1e4);
+        assert_eq!(
+            [(81, 263), (15, 148), (0, 20), (1, 29)].map(rounded),
+            [[0.2553, 0.3662], [0.0624, 0.1605], [0.0, 0.1611], [0.0061, 0.1718]]
+        );
+    }
+}

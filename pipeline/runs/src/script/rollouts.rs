@@ -1,0 +1,187 @@
+//! The shots that show rollouts. Each takes the first that fits, so none is chosen for its looks.
+
+use shotlock_model::explain::{Body, Origin, Tile};
+
+use super::{Picture, Writer, capitalised};
+use crate::Episode;
+
+const MOST_TILES: usize = 6;
+const ROLLOUT_SECONDS: f64 = 4.0;
+
+fn tile(episode: &Episode, label: &str) -> Option<Tile> {
+    let succeeded = episode.ending.as_ref().map(|ending| ending.succeeded);
+    Some(Tile { video: episode.video.clone()?, label: capitalised(label), succeeded, origin: episode.origin })
+}
+
+fn steps(episode: &Episode) -> f64 {
+    episode.checkpoint.as_ref().map_or(f64::MAX, |it| it.0)
+}
+
+/// The two that start most alike.
+fn best_pair<'a>(left: &[&'a Episode], right: &[&'a Episode]) -> Option<[&'a Episode; 2]> {
+    let same = |a: &Option<String>, b: &Option<String>| a.is_some() && a == b;
+    let pairs = left.iter().flat_map(|&a| right.iter().map(move |&b| [a, b]));
+    pairs.min_by_key(|[a, b]| (!same(&a.condition, &b.condition), !same(&a.trial, &b.trial), a.held_out != Some(true)))
+}
+
+fn likeness([a, b]: [&Episode; 2]) -> String {
+    match a.condition.as_ref().filter(|_| a.condition == b.condition) {
+        Some(condition) if a.trial.is_some() && a.trial == b.trial => format!("The same start, with {condition}"),
+        Some(condition) => format!("Both with {condition}"),
+        None => "They may not start alike".into(),
+    }
+}
+
+impl<'a> Writer<'a> {
+    /// The latest checkpoints come first.
+    fn filmed(&self, method: usize) -> Vec<&'a Episode> {
+        let episodes = self.study.methods.get(method).into_iter().flat_map(|method| &method.episodes);
+        let mut filmed: Vec<_> = episodes.filter(|episode| episode.video.is_some()).collect();
+        filmed.sort_by(|a, b| steps(b).total_cmp(&steps(a)));
+        filmed
+    }
+
+    fn trained(&self, method: usize) -> Vec<&'a Episode> {
+        let filmed = self.filmed(method);
+        filmed.iter().copied().filter(|episode| steps(episode) == steps(filmed[0])).collect()
+    }
+
+    fn tiles(&mut self, key: &'static str, heading: &str, note: String, line: &str, tiles: Vec<Option<Tile>>) {
+        self.figure(key, [heading.into(), note], line.into(), Body::Tiles(tiles.into_iter().flatten().collect()));
+    }
+
+    pub(super) fn rollout(&mut self) {
+        let filmed = self.filmed(0);
+        let Some(&episode) = filmed
+            .iter()
+            .min_by_key(|episode| episode.ending.as_ref().map(|it| if it.succeeded { 0 } else { 2 }).unwrap_or(1))
+        else {
+            return self.gap("rollout", "The agent at work", "A rollout", "add a folder of videos");
+        };
+        if filmed.iter().any(|episode| episode.origin.is_none()) {
+            self.placeholder("Recorded or simulated?", "the field footage");
+        }
+        let line = match &episode.ending {
+            Some(ending) if ending.succeeded => "This is what success looks like.",
+            _ => "This is one attempt.",
+        };
+        self.beat(
+            "rollout",
+            "The agent at work",
+            line.into(),
+            ROLLOUT_SECONDS,
+            Picture::Rollout(episode.clone().into()),
+        );
+    }
+
+    pub(super) fn senses(&mut self) {
+        let Some(episode) = self.filmed(0).into_iter().find(|episode| !episode.senses.is_empty()) else { return };
+        let plain = tile(episode, "Colour").map(|tile| Tile { succeeded: None, ..tile });
+        let other = |(label, video): &(String, _)| {
+            Some(Tile { video: Clone::clone(video), label: capitalised(label), ..plain.clone()? })
+        };
+        let tiles = [plain.clone()].into_iter().chain(episode.senses.iter().map(other)).take(MOST_TILES).collect();
+        self.tiles(
+            "senses",
+            "One attempt, in several views",
+            String::new(),
+            "Here is one attempt, in each of its views.",
+            tiles,
+        );
+    }
+
+    pub(super) fn wall(&mut self) {
+        let mut episodes = Vec::<&Episode>::new();
+        for episode in self.trained(0).into_iter().filter(|it| it.condition.is_some() && it.held_out != Some(true)) {
+            episodes.extend(episodes.iter().all(|other| other.condition != episode.condition).then_some(episode));
+        }
+        episodes.sort_by_key(|it| {
+            it.condition.as_ref().map(|name| (name.split(|c: char| !c.is_ascii_digit()).next().map(str::len), name))
+        });
+        if episodes.len() > 2 {
+            let tiles = episodes.iter().take(MOST_TILES).map(|it| tile(it, it.condition.as_deref()?)).collect();
+            self.tiles(
+                "wall",
+                "Under many conditions",
+                String::new(),
+                "The conditions change from one attempt to the next.",
+                tiles,
+            );
+        }
+    }
+
+    pub(super) fn early_and_late(&mut self) {
+        let filmed = self.filmed(0);
+        let dated: Vec<_> = filmed.into_iter().filter(|episode| episode.checkpoint.is_some()).collect();
+        let at = |end: Option<&&Episode>| {
+            dated.iter().copied().filter(|it| end.is_some_and(|end| steps(it) == steps(end))).collect::<Vec<_>>()
+        };
+        let Some(pair) =
+            best_pair(&at(dated.last()), &at(dated.first())).filter(|[early, late]| steps(early) < steps(late))
+        else {
+            return;
+        };
+        let tiles = pair.map(|it| tile(it, &it.checkpoint.as_ref()?.1)).into();
+        // An episode's number in a video's name does not say that the agent was learning in between.
+        let (heading, line) = if pair[0].checkpoint.as_ref().is_some_and(|it| it.1.starts_with("Episode")) {
+            ("An earlier and a later episode", "On the left, an earlier episode. On the right, a later one.")
+        } else {
+            ("Early and late in training", "On the left, early in training. On the right, later.")
+        };
+        self.tiles("early-late", heading, likeness(pair), line, tiles);
+    }
+
+    pub(super) fn methods(&mut self) {
+        let Some(pair) = best_pair(&self.trained(0), &self.trained(1)) else { return };
+        let names = [0, 1].map(|method| self.name(method));
+        let (heading, line) = (
+            format!("{} against {}", names[0], names[1]),
+            format!("{} is on the left, and {} on the right.", names[0], names[1]),
+        );
+        self.tiles(
+            "methods",
+            &heading,
+            likeness(pair),
+            &line,
+            pair.iter().zip(&names).map(|(episode, name)| tile(episode, name)).collect(),
+        );
+    }
+
+    pub(super) fn hardware(&mut self) {
+        let from =
+            |origin| self.filmed(0).into_iter().filter(|episode| episode.origin == Some(origin)).collect::<Vec<_>>();
+        let Some(pair) = best_pair(&from(Origin::Simulated), &from(Origin::Recorded)) else { return };
+        let tiles = vec![tile(pair[0], "Simulation"), tile(pair[1], "Hardware")];
+        self.tiles(
+            "hardware",
+            "Simulation against hardware",
+            likeness(pair),
+            "On the left, simulation. On the right, the real machine.",
+            tiles,
+        );
+    }
+
+    pub(super) fn failure(&mut self) {
+        let failed = self
+            .filmed(0)
+            .into_iter()
+            .filter_map(|it| Some((it, it.ending.as_ref().filter(|ending| !ending.succeeded)?)));
+        match failed.min_by_key(|(episode, _)| episode.signals.is_none()) {
+            Some((episode, ending)) => {
+                let kind = if ending.failure.is_empty() {
+                    String::new()
+                } else {
+                    format!(": {}", ending.failure.replace('_', " "))
+                };
+                self.beat(
+                    "failure",
+                    "One failure, slowed down",
+                    format!("Here is one failure, slowed down{kind}."),
+                    ROLLOUT_SECONDS,
+                    Picture::Failure(episode.clone().into()),
+                );
+            }
+            None => self.gap("failure", "One failure", "A rollout that fails", "mark one as failed in Review"),
+        }
+    }
+}

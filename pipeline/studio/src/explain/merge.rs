@@ -1,0 +1,306 @@
+//! The quick half of a draft: putting it into the project as it now stands, around what a person has changed.
+
+use shotlock_model::{
+    Result,
+    cut::{
+        Anchor, Annotation, AnnotationKind, Attachment, CaptionMode, Edit, ItemEdit, MAIN_CUT, Pinned, Story,
+        Transition,
+    },
+    explain::{DRAWN, Drafted, Explained, Explainer, Fact, is_placeholder},
+    history::{Change, shot_changes},
+    id::ShotId,
+    project::Project,
+    shot::{Parts, Shot},
+    take::{IMPORTED, Verdict},
+    time::Rate,
+};
+use shotlock_runs::Picture;
+
+use super::gather::{Gathered, Shown};
+use crate::{
+    Studio,
+    footage::Staged,
+    review::verdict_changes,
+    store::{self, Connection, takes::NewTake},
+};
+
+const NARRATOR: &str = "ljspeech";
+const DISSOLVE_SECONDS: f64 = 0.3;
+/// A long rollout is sped up by one of these, to about the length of its line.
+const SPEEDS: [f64; 6] = [1.0, 2.0, 3.0, 4.0, 8.0, 16.0];
+/// Of a failure, the last seconds are shown at half speed, and frozen just before the end.
+const FAILURE_SECONDS: f64 = 3.0;
+const BEFORE_THE_END_SECONDS: f64 = 0.3;
+const FREEZE_SECONDS: f64 = 1.5;
+
+fn changed(before: &[Fact], after: &[Fact]) -> Vec<String> {
+    let gone = before
+        .iter()
+        .filter(|old| after.iter().all(|new| new.name != old.name))
+        .map(|old| format!("{}: no longer in the film.", old.name));
+    let told = |new: &Fact| match before.iter().find(|old| old.name == new.name) {
+        None => Some(format!("{}: {}, new.", new.name, new.value)),
+        Some(old) => (old.value != new.value).then(|| format!("{}: was {}, now {}.", new.name, old.value, new.value)),
+    };
+    after.iter().filter_map(told).chain(gone).collect()
+}
+
+impl Shown {
+    fn is_drawn(&self) -> bool {
+        matches!(self.beat.picture, Picture::Figure(_))
+    }
+
+    /// A rollout's shot is as long as its take, and the cut fits that to the line.
+    fn seconds(&self, rate: Rate) -> f64 {
+        let own = self.take.as_ref().filter(|_| !self.is_drawn()).and_then(|take| take.info.frames_at(rate));
+        own.map_or(self.beat.seconds, |frames| rate.seconds(frames))
+    }
+
+    fn item(&self, shot: &ShotId, rate: Rate) -> (ItemEdit, Vec<Annotation>) {
+        let (whole, wanted, plain) =
+            (rate.frames(self.seconds(rate)), rate.frames(self.beat.seconds), ItemEdit::of(shot));
+        let episode = match &self.beat.picture {
+            Picture::Figure(_) => return (ItemEdit { stretch: true, ..plain }, Vec::new()),
+            Picture::Rollout(_) => {
+                let speed = SPEEDS
+                    .into_iter()
+                    .find(|speed| f64::from(whole) / speed < 1.6 * f64::from(wanted))
+                    .unwrap_or(SPEEDS[SPEEDS.len() - 1]);
+                let frames = ((f64::from(whole) / speed) as u32).clamp(1, 2 * wanted);
+                return (
+                    ItemEdit { speed: Some(speed), frames: Some(frames), hold: wanted.saturating_sub(frames), ..plain },
+                    Vec::new(),
+                );
+            }
+            Picture::Failure(episode) => episode,
+        };
+        let shown = whole.min(rate.frames(FAILURE_SECONDS));
+        let (frames, hold_at) = (2 * shown, 2 * shown.saturating_sub(rate.frames(BEFORE_THE_END_SECONDS)));
+        let hold = rate.frames(FREEZE_SECONDS).max(wanted.saturating_sub(frames));
+        let around = |kind, margin: f32| {
+            let it = episode.focus?;
+            let corner = |side: f32| {
+                [it.x + it.width * (0.5 + side), it.y + it.height * (0.5 + side)].map(|at| at.clamp(0.0, 1.0))
+            };
+            Some(Annotation { points: [corner(-margin), corner(margin)], ..Annotation::of(kind) })
+        };
+        let signal =
+            self.signals.clone().map(|data| Annotation { data: Some(data), ..Annotation::of(AnnotationKind::Signal) });
+        let annotations = [around(AnnotationKind::Box, 0.75), around(AnnotationKind::Zoom, 0.75), signal]
+            .into_iter()
+            .flatten()
+            .collect();
+        (
+            ItemEdit {
+                skip: whole - shown,
+                speed: Some(0.5),
+                frames: Some(frames),
+                hold,
+                hold_at: Some(hold_at),
+                ..plain
+            },
+            annotations,
+        )
+    }
+
+    /// Replaces the item's edits and annotations, and gives those.
+    fn cut_in(&self, shot: &ShotId, dissolves: bool, rate: Rate, edit: &mut Edit) -> Vec<Pinned> {
+        let (mut item, annotations) = self.item(shot, rate);
+        if dissolves {
+            (item.transition, item.transition_frames) = (Transition::Dissolve, Some(rate.frames(DISSOLVE_SECONDS)));
+        }
+        let pinned = |what: Annotation| {
+            let at = Anchor {
+                item: Some(item.id.clone()),
+                offset: item.hold_at.filter(|_| what.kind == AnnotationKind::Zoom).unwrap_or(0),
+            };
+            Pinned { id: format!("{}-{}", what.kind, item.id), at, frames: None, what: Attachment::Annotation(what) }
+        };
+        let pinned: Vec<_> = annotations.into_iter().map(pinned).collect();
+        let Some(own) = edit.items.iter_mut().find(|own| own.id == item.id) else { return Vec::new() };
+        *own = ItemEdit { line: own.line.take(), recording: own.recording.take(), ..item };
+        edit.pinned.retain(|it| !is_annotation_of(it, shot));
+        edit.pinned.extend(pinned.clone());
+        pinned
+    }
+}
+
+fn is_annotation_of(pinned: &Pinned, shot: &ShotId) -> bool {
+    matches!(pinned.what, Attachment::Annotation(_)) && pinned.at.item.as_deref() == Some(shot.as_str())
+}
+
+/// The shot's take of this file, which is added if it has none.
+async fn take_of(
+    db: &mut Connection,
+    shot: &ShotId,
+    staged: &Staged,
+    generator: &str,
+) -> Result<shotlock_model::take::Take> {
+    if let Some(take) = store::takes::of_shot(db, shot).await?.into_iter().find(|take| take.media == staged.media) {
+        return Ok(take);
+    }
+    let new = NewTake { source: Some(&staged.source), ..NewTake::of(shot, &staged.media, &staged.info, generator) };
+    let id = store::takes::insert(db, new).await?;
+    store::takes::take(db, id).await
+}
+
+/// Writes the beats into the list. Gives each one's shot, unless a person has removed that.
+fn write_shots(
+    shots: &mut Vec<Shot>,
+    retired: &[ShotId],
+    gathered: &mut Gathered,
+    rate: Rate,
+) -> Result<Vec<Option<ShotId>>> {
+    let (known, drafted): (Vec<_>, _) =
+        (shots.iter().map(|shot| shot.id.clone()).collect(), &gathered.explainer.drafted);
+    shots.retain(|shot| {
+        drafted.iter().all(|(key, it)| it.shot != shot.id || gathered.shots.iter().any(|shown| shown.beat.key == key))
+    });
+    let (mut unused, mut next, mut ids) = (ShotId::unused(known.iter().chain(retired)), shots.len(), Vec::new());
+    for shown @ Shown { beat, .. } in &gathered.shots {
+        let earlier = drafted.get(beat.key);
+        if let Some(id) = earlier.is_none().then(|| unused.next()).flatten() {
+            let shot = Shot {
+                scene: Some(beat.act.into()),
+                footage: true,
+                parts: Parts::default(),
+                camera_move: None,
+                ..Shot::new(id, &beat.sentence, rate)
+            };
+            shots.insert(next, shot);
+        }
+        let place = earlier.map_or(Some(next), |earlier| shots.iter().position(|shot| shot.id == earlier.shot));
+        ids.push(place.and_then(|place| Some(shots.get(place)?.id.clone())));
+        let Some(shot) = place.and_then(|place| shots.get_mut(place)) else { continue };
+        next = place.unwrap_or(next) + 1;
+        match earlier.filter(|earlier| earlier.line != shot.line) {
+            None => shot.line.clone_from(&beat.line),
+            Some(earlier) if earlier.line != beat.line => {
+                let drafted = beat.line.as_deref().unwrap_or_default();
+                gathered.script.warnings.push(format!(
+                    "Shot {} keeps your line, but its facts have changed. The new draft is: {drafted}",
+                    shot.id
+                ));
+            }
+            Some(_) => {}
+        }
+        if earlier.is_none_or(|earlier| rate.frames(earlier.seconds) == shot.frames(rate)) {
+            shot.set("seconds", &format!("{}f", rate.frames(shown.seconds(rate))), rate)?;
+        }
+    }
+    Ok(ids)
+}
+
+impl Studio {
+    pub(super) async fn merge(&self, mut gathered: Gathered) -> Result<Explained> {
+        let mut db = self.db.write().await?;
+        let (project, before) = (store::draft::project(&mut db).await?, store::draft::explainer(&mut db).await?);
+        let (listed, retired, cuts) = (
+            store::draft::shots(&mut db).await?,
+            store::draft::shot_ids(&mut db, true).await?,
+            store::draft::cuts(&mut db).await?,
+        );
+        gathered.explainer.drafted = before.as_ref().map(|it| it.drafted.clone()).unwrap_or_default();
+        let (rate, mut shots) = (project.rate, listed.clone());
+        let ids = write_shots(&mut shots, &retired, &mut gathered, rate)?;
+        let mut changes = shot_changes(&listed, &shots);
+        // Takes need their shots' rows. The entry makes the same changes again, to no further effect.
+        store::apply(&mut db, &changes).await?;
+
+        let Gathered { mut explainer, mut script, shots: shown, rollouts } = gathered;
+        let mut main = cuts
+            .iter()
+            .find(|edit| edit.name == MAIN_CUT)
+            .cloned()
+            .unwrap_or_else(|| Edit::named(MAIN_CUT))
+            .following(&shots);
+        if before.is_none() {
+            let voice = main.voice.or(Some(NARRATOR.into()));
+            main = Edit { story: Story::Explainer, is_tagged: true, captions: CaptionMode::Burned, voice, ..main };
+        }
+        let (earlier, mut told) = (std::mem::take(&mut explainer.drafted), Vec::new());
+        for (nth, (it, shot)) in shown.iter().zip(ids).enumerate() {
+            let old = earlier.get(it.beat.key);
+            let Some(shot) = shot else {
+                explainer.drafted.extend(old.map(|old| (it.beat.key.into(), old.clone())));
+                continue;
+            };
+            let has_failed = |take: &&Staged| {
+                explainer.rollout(&take.media).and_then(|it| it.ending()).is_some_and(|it| !it.succeeded)
+            };
+            for take in
+                rollouts.iter().filter(|take| it.beat.key == "rollout" || it.beat.key == "failure" && has_failed(take))
+            {
+                take_of(&mut db, &shot, take, IMPORTED).await?;
+            }
+            let (mut annotations, mut picture) =
+                old.map(|old| (old.annotations.clone(), old.picture.clone())).unwrap_or_default();
+            let is_annotated = !main.pinned.iter().filter(|pinned| is_annotation_of(pinned, &shot)).eq(&annotations);
+            match it.take.as_ref().filter(|_| it.is_drawn() || picture != it.key) {
+                Some(_) if is_annotated && !it.is_drawn() => {
+                    script.warnings.push(format!("Shot {shot} keeps its take, since you have annotated it."))
+                }
+                Some(take) => {
+                    let take = take_of(&mut db, &shot, take, if it.is_drawn() { DRAWN } else { IMPORTED }).await?;
+                    changes.extend(verdict_changes(&mut db, &take, Some(Verdict::Picked)).await?);
+                    let was_footage =
+                        main.items.iter().any(|item| item.id == shot.as_str() && item.speed.is_some() && !item.stretch);
+                    if old.is_none() || !it.is_drawn() || was_footage {
+                        annotations =
+                            it.cut_in(&shot, it.is_drawn() && nth > 0 && shown[nth - 1].is_drawn(), rate, &mut main);
+                    }
+                    told.push(format!(
+                        "Shot {shot}, {}: {}.",
+                        it.beat.sentence,
+                        if old.is_some() { "a new picture" } else { "new" }
+                    ));
+                    picture.clone_from(&it.key);
+                }
+                None => {}
+            }
+            explainer.drafted.insert(
+                it.beat.key.into(),
+                Drafted { shot, line: it.beat.line.clone(), seconds: it.seconds(rate), picture, annotations },
+            );
+        }
+        told.extend(
+            listed
+                .iter()
+                .filter(|shot| shots.iter().all(|kept| kept.id != shot.id))
+                .map(|shot| format!("Shot {}, {}: removed.", shot.id, shot.sentence)),
+        );
+
+        let switches = before.as_ref().is_none_or(|before| before.anonymous != explainer.anonymous);
+        main.validate()?;
+        for edit in [main].into_iter().chain(cuts.iter().filter(|edit| edit.name != MAIN_CUT).cloned()) {
+            let (name, is_anonymous) =
+                (edit.name.clone(), if switches { explainer.anonymous } else { edit.is_anonymous });
+            let before = cuts.iter().find(|stored| stored.name == name).cloned().map(Box::new);
+            changes.push(Change::Cut { name, before, after: Some(Edit { is_anonymous, ..edit }.into()) });
+        }
+        let title = if is_placeholder(&script.title) { project.title.clone() } else { script.title };
+        changes.push(Change::Project { after: Project { title, ..project.clone() }, before: project });
+        for (name, rollout) in &mut explainer.rollouts {
+            // A person may have marked it while the figures were drawn.
+            let now =
+                before.as_ref().and_then(|before| before.rollouts.get(name)).filter(|now| now.media == rollout.media);
+            rollout.marked = now.and_then(|now| now.marked.clone());
+        }
+        let told = before.as_ref().map(|before| [changed(&before.facts, &script.facts), told].concat());
+        let after = Explainer {
+            facts: script.facts.clone(),
+            missing: script.missing.clone(),
+            untested: script.untested,
+            ..explainer
+        };
+        let summary = if before.is_some() { "Updated the explainer" } else { "Drafted the explainer" };
+        changes.push(Change::Explainer { before: before.map(Box::new), after: Some(after.into()) });
+        self.commit_edit(db, summary.into(), changes).await?;
+        Ok(Explained {
+            facts: script.facts,
+            changes: told.unwrap_or_default(),
+            missing: script.missing,
+            warnings: script.warnings,
+        })
+    }
+}
