@@ -1,18 +1,18 @@
 #!/usr/bin/env bash
-# Builds the window's page into ui/dist.
+# Builds the window's page into ui/dist, or into SHOTLOCK_PAGE.
 #   scripts/build-page.sh [PROFILE]   all of it, with that cargo profile (default: page)
 #   scripts/build-page.sh --static    the stylesheets, fonts and HTML alone, without cargo
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 profile=${1:-page}
-dist=ui/dist
+dist=${SHOTLOCK_PAGE:-ui/dist}
 mkdir -p "$dist"
 staging=$(mktemp -d)
 trap 'rm -rf "$staging"' EXIT
 
 if [ "$profile" != --static ]; then
-  cargo build -p shotlock-ui --target wasm32-unknown-unknown --profile "$profile"
+  cargo build --locked -p shotlock-ui --target wasm32-unknown-unknown --profile "$profile"
   wasm=${CARGO_TARGET_DIR:-target}/wasm32-unknown-unknown/${profile/#dev/debug}/shotlock-ui.wasm
   source_sum=$(cksum <"$wasm")
   if [ "$source_sum" != "$(cat "$dist/page.sum" 2>/dev/null)" ]; then

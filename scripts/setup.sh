@@ -76,6 +76,9 @@ need_window() {
     ask_for WebKitGTK "webkit2gtk4.1-devel libxdo-devel librsvg2-devel gstreamer1-plugins-good gstreamer1-plugin-libav" \
       "webkit2gtk-4.1 xdotool librsvg gst-plugins-good gst-libav" "" ""
   fi
+}
+
+need_bindgen() {
   # Its version must be that of the library in the page.
   local version
   version=$(sed -n '/^name = "wasm-bindgen"$/{n;s/version = "\(.*\)"/\1/p;}' Cargo.lock)

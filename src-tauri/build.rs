@@ -1,7 +1,27 @@
+//! A release build holds the page. Where that has not been built, as under `cargo install`, it is built here.
+
+use std::{env, path::PathBuf, process::Command};
+
 fn main() {
-    // Only a release build embeds the page, so only it is built again when the page changes.
-    if std::env::var("PROFILE").is_ok_and(|profile| profile == "release") {
-        println!("cargo:rerun-if-changed=../ui/dist");
+    if env::var("PROFILE").is_ok_and(|profile| profile == "release") {
+        let folder = |name| PathBuf::from(env::var_os(name).expect("cargo sets it"));
+        let (root, out) = (folder("CARGO_MANIFEST_DIR").join(".."), folder("OUT_DIR"));
+        let mut page = root.join("ui/dist");
+        let mut watched = vec![page.clone()];
+        if !page.join("page_bg.wasm").exists() {
+            (page, watched) = (out.join("page"), ["ui", "pipeline/model"].map(|source| root.join(source)).into());
+            let mut build = Command::new("bash");
+            build.arg("dev").arg("page").current_dir(&root).env("SHOTLOCK_PAGE", &page);
+            // This build's folder is locked, and its compiler and flags may not suit wasm.
+            build.env("CARGO_TARGET_DIR", out.join("wasm"));
+            for name in ["RUSTC", "RUSTC_WORKSPACE_WRAPPER", "CARGO_ENCODED_RUSTFLAGS", "CARGO_BUILD_TARGET"] {
+                build.env_remove(name);
+            }
+            let status = build.status().expect("building the page needs bash");
+            assert!(status.success(), "the page could not be built");
+        }
+        watched.iter().for_each(|path| println!("cargo:rerun-if-changed={}", path.display()));
+        println!("cargo:rustc-env=SHOTLOCK_PAGE={}", page.display());
     }
     tauri_build::build();
 }

@@ -50,6 +50,7 @@ fn filtered(dialog: FileDialogBuilder<Wry>, kind: FileKind) -> FileDialogBuilder
         FileKind::Captions => ("Captions", "srt vtt"),
         FileKind::Font => ("Fonts", "ttf otf ttc"),
         FileKind::Signal => ("Tables", "csv tsv jsonl parquet"),
+        FileKind::Archive => ("Packed projects", "zip"),
         FileKind::Lut => ("LUTs", "cube"),
         FileKind::Workflow => ("Workflows", "json"),
         FileKind::Still => ("Pictures", "jpg jpeg png webp gif tif tiff bmp tga qoi avif exr"),

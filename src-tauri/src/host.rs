@@ -2,7 +2,10 @@
 
 use std::{
     path::Path,
-    sync::{Arc, Mutex, MutexGuard, PoisonError, atomic::AtomicBool},
+    sync::{
+        Arc, Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
     time::Duration,
 };
 
@@ -30,6 +33,9 @@ pub struct OpenProject {
     /// The secret in this opening's media addresses. Being new each time, it also keeps two projects' caches apart.
     pub token: String,
     pub works: Works,
+    /// The revision then. A project that has changed since is backed up as it closes.
+    opened_at: i64,
+    backs_up: AtomicBool,
     serving: Progress,
     server: Mutex<Option<async_runtime::JoinHandle<()>>>,
     trouble: Mutex<Option<Error>>,
@@ -68,8 +74,10 @@ impl Host {
     /// Makes `studio` the open project, in place of any other.
     pub async fn take_up(&self, studio: Studio) -> Result<()> {
         let project = Arc::new(OpenProject {
+            opened_at: studio.revision().await?,
+            backs_up: true.into(),
             studio,
-            token: new_token()?,
+            token: shotlock_studio::random_name(16)?,
             works: Works::default(),
             serving: Progress::default(),
             server: Mutex::default(),
@@ -92,6 +100,17 @@ impl Host {
             locked(&self.open).take();
             project.stop().await;
         }
+    }
+
+    /// Does work that needs the project in `folder` alone, and opens that afterwards, whatever came of it.
+    pub async fn while_closed<T>(&self, folder: &Path, work: impl Future<Output = Result<T>>) -> Result<T> {
+        // Renewing today's backup now would spoil it for a restore.
+        self.project().into_iter().for_each(|project| project.backs_up.store(false, Relaxed));
+        self.close().await;
+        let done = work.await;
+        let opened = async { self.take_up(Studio::open(folder).await?).await }.await;
+        self.show_menus()?;
+        done.and_then(|done| opened.map(|()| done))
     }
 
     pub fn show_menus(&self) -> Result<()> {
@@ -146,15 +165,13 @@ impl OpenProject {
             if let Some(server) = server {
                 server.await.ok();
             }
+            if self.backs_up.load(Relaxed)
+                && self.studio.revision().await.is_ok_and(|revision| revision != self.opened_at)
+            {
+                self.studio.back_up().await.ok();
+            }
             self.studio.close().await;
         };
         tokio::time::timeout(CLOSING_TIME, stopped).await.ok();
     }
-}
-
-fn new_token() -> Result<String> {
-    let mut bytes = [0; 16];
-    getrandom::fill(&mut bytes)
-        .map_err(|cause| Error::failed(format!("The system gave no random numbers: {cause}.")))?;
-    Ok(format!("{:032x}", u128::from_le_bytes(bytes)))
 }

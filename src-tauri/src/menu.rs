@@ -23,8 +23,17 @@ const SECTION_STARTS: [Action; 8] = [
     Action::NewShot,
     Action::Lock,
 ];
-const WITHOUT_A_PROJECT: [Action; 6] =
-    [Action::NewProject, Action::OpenProject, Action::Settings, Action::Quit, Action::Palette, Action::Keys];
+const WITHOUT_A_PROJECT: [Action; 9] = [
+    Action::NewProject,
+    Action::OpenProject,
+    Action::Explain,
+    Action::Unpack,
+    Action::Backups,
+    Action::Settings,
+    Action::Quit,
+    Action::Palette,
+    Action::Keys,
+];
 
 /// Builds the menus afresh, with the keys that are in force.
 pub fn install(app: &AppHandle, project_is_open: bool) -> tauri::Result<()> {

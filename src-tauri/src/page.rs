@@ -41,7 +41,7 @@ fn read(name: &str) -> Option<Cow<'static, [u8]>> {
 
 #[cfg(not(debug_assertions))]
 fn read(name: &str) -> Option<Cow<'static, [u8]>> {
-    static DIST: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/../ui/dist");
+    static DIST: include_dir::Dir = include_dir::include_dir!("$SHOTLOCK_PAGE");
     DIST.get_file(name).map(|file| Cow::Borrowed(file.contents()))
 }
 

@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use shotlock_model::{Error, ErrorCode, Result, api::*, error::AtPath};
-use shotlock_studio::{Studio, generators, recent, settings};
+use shotlock_studio::{Progress, Studio, generators, recent, settings};
 use tauri::{Manager, async_runtime::spawn_blocking};
 
 use crate::{bridge::crashed, dialogs, host::Host};
@@ -44,6 +44,20 @@ impl Host {
     pub async fn close_project(&self) -> Result<()> {
         self.close().await;
         self.show_menus()
+    }
+
+    /// The project goes beside the archive, under its name.
+    pub async fn unpack_project(&self, archive: PathBuf) -> Result<()> {
+        self.take_up(Studio::unpack(&archive, &archive.with_extension(""), &Progress::default()).await?).await?;
+        self.show_menus()
+    }
+
+    pub async fn backups(&self, folder: PathBuf) -> Result<Vec<Backup>> {
+        Ok(shotlock_studio::backups(&folder))
+    }
+
+    pub async fn restore_backup(&self, folder: PathBuf, name: String) -> Result<()> {
+        self.while_closed(&folder, Studio::restore_backup(&folder, Some(&name))).await.map(drop)
     }
 
     pub async fn quit(&self) -> Result<()> {
@@ -355,6 +369,19 @@ impl Host {
 
     pub async fn restore(&self, entry: i64, scope: Scope) -> Result<Option<Entry>> {
         self.studio()?.restore(&entry.to_string(), scope).await
+    }
+
+    pub async fn back_up(&self) -> Result<Backup> {
+        self.studio()?.back_up().await
+    }
+
+    pub async fn unused(&self, with_rejected: bool) -> Result<Unused> {
+        self.studio()?.unused(with_rejected).await
+    }
+
+    pub async fn clean(&self, with_rejected: bool) -> Result<Unused> {
+        let root = self.studio()?.root().to_owned();
+        self.while_closed(&root, Studio::clean(&root, with_rejected)).await
     }
 
     pub async fn start_work(&self, mut task: Task) -> Result<()> {

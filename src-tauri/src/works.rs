@@ -8,7 +8,11 @@ use std::{
     },
 };
 
-use shotlock_model::{Error, Result, api::*, words::count};
+use shotlock_model::{
+    Error, Result,
+    api::*,
+    words::{bytes, count},
+};
 use shotlock_studio::{Progress, Studio};
 use tauri::async_runtime::{JoinHandle, spawn, spawn_blocking};
 
@@ -135,6 +139,11 @@ async fn perform(studio: Studio, task: Task, progress: Progress) -> Result<Outco
             Outcome::Done(format!("Drafted {drafted}. Read and edit them before the lock."))
         }
         Task::Explain(request) => Outcome::Explained(studio.explain(request, &progress).await?),
+        Task::Verify => Outcome::Verified(studio.verify(&progress).await?),
+        Task::Pack(path) => {
+            let size = bytes(studio.pack(&path, &progress).await?);
+            Outcome::Done(format!("Packed the project into {}, {size}.", path.display()))
+        }
         Task::Export(request) => Outcome::Exported(studio.export(request, &progress).await?),
         Task::AddTakes { shot, files } => {
             let added = studio.add_takes(shot.as_str(), &files, Grouping::default(), &progress).await?;

@@ -15,15 +15,6 @@ pub fn length(seconds: f64) -> String {
     format!("{}:{:02}", (whole / MINUTE_S).floor(), whole % MINUTE_S)
 }
 
-/// `820 kB`, `12.4 MB`.
-pub fn bytes(bytes: u64) -> String {
-    match bytes as f64 {
-        n if n < 1e6 => format!("{} kB", (n / 1e3).ceil()),
-        n if n < 1e9 => format!("{} MB", decimal(n / 1e6, 1)),
-        n => format!("{} GB", decimal(n / 1e9, 2)),
-    }
-}
-
 /// `just now`, `5 min ago`, and the date once a day has gone by.
 pub fn ago(at_ms: i64, now_ms: f64) -> String {
     match (now_ms - at_ms as f64) / 1000.0 {
@@ -41,4 +32,17 @@ pub fn moment(at_ms: i64) -> String {
 
 fn date(at_ms: i64) -> js_sys::Date {
     js_sys::Date::new(&(at_ms as f64).into())
+}
+
+/// `1:05:12` is a minute, five seconds and twelve frames.
+pub fn timecode(frame: u32) -> String {
+    let rate = crate::state::rate();
+    let seconds = (rate.seconds(frame) + 0.5 / rate.fps()) as u32;
+    let frames = frame.saturating_sub(rate.frames(seconds.into()));
+    format!("{}:{:02}:{frames:02}", seconds / 60, seconds % 60)
+}
+
+/// A path in the page knows nothing of Windows' separator.
+pub fn file_name(path: &str) -> String {
+    path.rsplit(['/', '\\']).next().unwrap_or_default().to_owned()
 }

@@ -40,6 +40,8 @@ mod sound;
 mod start;
 #[cfg(target_arch = "wasm32")]
 mod state;
+#[cfg(target_arch = "wasm32")]
+mod upkeep;
 
 fn main() {
     #[cfg(target_arch = "wasm32")]

@@ -17,4 +17,5 @@ mod safety;
 mod settings;
 mod shell;
 mod start;
+mod upkeep;
 mod whole_loop;

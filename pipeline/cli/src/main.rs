@@ -1,6 +1,7 @@
 //! The `shotlock` program: the studio's methods as commands.
 
 mod commands;
+mod manuals;
 mod meter;
 mod reply;
 

@@ -22,7 +22,7 @@ use shotlock_model::{
 };
 use shotlock_remote::keys::{Key, hidden_in};
 
-use crate::{Generator, Rig, Setback, Workbench, collect_file, diagnosis};
+use crate::{Generator, Rig, Setback, Workbench, collect_file};
 
 pub(crate) const RECIPE_FILE: &str = "recipe.json";
 const MEDIA_ENDINGS: [&str; 11] = ["mp4", "mov", "mkv", "webm", "avi", "gif", "png", "jpg", "jpeg", "webp", "tif"];
@@ -124,7 +124,7 @@ impl Generator for UsersProgram {
     }
 
     fn test(&self, rig: &Rig, _: &ModelPreset, _: Option<Key>) -> Vec<Diagnosis> {
-        vec![diagnosis("Program", find_program(&rig.setup).map(|path| format!("{} is there.", path.display())))]
+        vec![Diagnosis::of("Program", find_program(&rig.setup).map(|path| format!("{} is there.", path.display())))]
     }
 }
 

@@ -12,7 +12,7 @@ pub fn read(ffmpeg: &Ffmpeg, path: &Path) -> Option<Embedded> {
     from_text(&embedded_text(ffmpeg, path))
 }
 
-fn from_text(texts: &BTreeMap<String, String>) -> Option<Embedded> {
+pub fn from_text(texts: &BTreeMap<String, String>) -> Option<Embedded> {
     // VideoHelperSuite wraps the graph in a comment.
     let wrapped =
         texts.get("comment").and_then(|text| serde_json::from_str::<Value>(text).ok()?.get("prompt").cloned());

@@ -101,7 +101,3 @@ pub struct Workbench<'a> {
     pub ledger: &'a dyn Ledger,
     pub models: &'a dyn Models,
 }
-
-fn diagnosis(check: &str, found: Result<String>) -> Diagnosis {
-    Diagnosis { check: check.into(), ok: found.is_ok(), detail: found.unwrap_or_else(|error| error.message) }
-}

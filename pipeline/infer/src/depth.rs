@@ -10,12 +10,11 @@ use shotlock_model::Result;
 
 use crate::{
     Runtime, Store,
+    dinov2::{MEAN, SPREAD},
     graph::{Graph, IsCancelled, planes},
     runtime::failed,
 };
 
-const MEAN: [f32; 3] = [0.485, 0.456, 0.406];
-const SPREAD: [f32; 3] = [0.229, 0.224, 0.225];
 const PATCH: f32 = 14.0;
 /// The shorter side that it was trained on, and the most that the longer gets here.
 const SHORT_SIDE: f32 = 518.0;

@@ -12,8 +12,9 @@ use crate::{
 pub const PATCH_PIXELS: u32 = 14;
 const GRAPH: &[u8] = include_bytes!("../../../assets/models/dinov2.onnx");
 const FEATURE_VALUES: usize = 384;
-const MEAN: [f32; 3] = [0.485, 0.456, 0.406];
-const SPREAD: [f32; 3] = [0.229, 0.224, 0.225];
+/// ImageNet's, which Depth Anything shares.
+pub(crate) const MEAN: [f32; 3] = [0.485, 0.456, 0.406];
+pub(crate) const SPREAD: [f32; 3] = [0.229, 0.224, 0.225];
 
 pub struct Dinov2(Session);
 

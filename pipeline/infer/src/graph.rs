@@ -30,7 +30,7 @@ impl Array {
     }
 
     /// Both as one batch.
-    pub fn stacked(&self, other: &Self) -> Self {
+    pub(crate) fn stacked(&self, other: &Self) -> Self {
         let mut shape = self.shape.clone();
         shape[0] += other.shape[0];
         Self { shape, values: [&self.values[..], &other.values].concat() }
@@ -53,7 +53,7 @@ impl Graph {
     }
 
     /// A side that the graph leaves open is `None`.
-    pub fn shape_of(&self, input: &str) -> Option<Vec<Option<usize>>> {
+    pub(crate) fn shape_of(&self, input: &str) -> Option<Vec<Option<usize>>> {
         let outlet = self.session.inputs().iter().find(|outlet| outlet.name() == input)?;
         Some(outlet.dtype().tensor_shape()?.iter().map(|&side| side.try_into().ok().filter(|&side| side > 0)).collect())
     }

@@ -44,13 +44,13 @@ pub fn chosen() -> Option<PathBuf> {
     env::var_os("ORT_DYLIB_PATH").filter(|path| !path.is_empty()).map(PathBuf::from)
 }
 
-/// In the order in which they are tried: those put in the store by hand, the one that was fetched, those beside this
-/// program and the system's.
+/// In the order in which they are tried: those put in the store by hand, the one that was fetched, those of this
+/// program's package, those beside it and the system's.
 pub fn find(store: &Store) -> Vec<PathBuf> {
     let beside = env::current_exe().ok().and_then(|program| Some(program.parent()?.to_owned()));
     let folders = [store.folder.join(NAME), fetched_folder(store)]
         .into_iter()
-        .chain(beside)
+        .chain(beside.into_iter().flat_map(|folder| [folder.join("../lib/shotlock"), folder]))
         .chain(SYSTEM_FOLDERS.iter().map(PathBuf::from));
     let files = folders.flat_map(fs::read_dir).flatten().flatten().map(|entry| entry.path());
     chosen().map_or_else(|| files.filter(|path| is_library(path)).collect(), |chosen| vec![chosen])

@@ -48,7 +48,7 @@ impl Child {
     }
 
     /// Fills as much of `buffer` as there is output left, and says how much that was.
-    pub fn read_up_to(&mut self, buffer: &mut [u8]) -> Result<usize> {
+    pub(crate) fn read_up_to(&mut self, buffer: &mut [u8]) -> Result<usize> {
         let mut filled = 0;
         while filled < buffer.len() {
             match self.stdout()?.read(&mut buffer[filled..]) {
@@ -89,7 +89,7 @@ impl Exit {
     }
 
     /// FFmpeg 5.1 exits with 0 when the disk fills while it closes a file.
-    pub fn into_result(self) -> Result<()> {
+    pub(crate) fn into_result(self) -> Result<()> {
         if self.succeeded && !self.disk_is_full() { Ok(()) } else { Err(self.error()) }
     }
 

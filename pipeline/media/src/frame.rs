@@ -24,7 +24,7 @@ pub(crate) struct Weights {
 }
 
 impl Weights {
-    pub const BT709: Self = Self { red: 0.2126, blue: 0.0722 };
+    pub(crate) const BT709: Self = Self { red: 0.2126, blue: 0.0722 };
 
     fn of(matrix: Matrix) -> Self {
         match matrix {
@@ -34,7 +34,7 @@ impl Weights {
         }
     }
 
-    pub fn to_yuv(self, [r, g, b]: [f32; 3]) -> [f32; 3] {
+    pub(crate) fn to_yuv(self, [r, g, b]: [f32; 3]) -> [f32; 3] {
         let y = self.red * r + (1.0 - self.red - self.blue) * g + self.blue * b;
         [y, (b - y) * (0.5 / (1.0 - self.blue)), (r - y) * (0.5 / (1.0 - self.red))]
     }

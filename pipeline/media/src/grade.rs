@@ -27,7 +27,7 @@ pub fn graded(picture: &RgbImage, grade: &Grade) -> RgbImage {
     let (curves, mut picture) = (grade.stops.map(curve), picture.clone());
     for pixel in picture.pixels_mut() {
         let levels: [f32; 3] = std::array::from_fn(|channel| curves[channel][usize::from(pixel[channel])]);
-        let luma = 0.2126 * levels[0] + 0.7152 * levels[1] + 0.0722 * levels[2];
+        let luma = luma(levels);
         pixel.0 = levels.map(|level| (luma + (level - luma) * grade.saturation as f32 + 0.5) as u8);
     }
     picture
@@ -72,4 +72,10 @@ pub(crate) fn repainted(
     command.args(ffmpeg.input(&silent.path)).args(ffmpeg.input(&sound)).args(["-c", "copy"]).arg(file_argument(&path));
     Child::output(&mut command)?.1.into_result()?;
     counted(ffmpeg, &path, silent.info.frames)
+}
+
+/// BT.709's weights, for levels or for linear light.
+#[inline]
+pub fn luma([r, g, b]: [f32; 3]) -> f32 {
+    0.2126 * r + 0.7152 * g + 0.0722 * b
 }

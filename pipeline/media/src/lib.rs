@@ -31,7 +31,7 @@ pub use decode::{Decode, FrameReader};
 pub use encode::{Excerpt, VideoWriter};
 pub use ffmpeg::Ffmpeg;
 pub use frame::Frame;
-pub use grade::{graded, graded_clip};
+pub use grade::{graded, graded_clip, luma};
 pub use join::{Join, Segment};
 pub use notes::embedded_text;
 pub use partial::{PartialFile, hash_file, sync_and_rename};

@@ -8,7 +8,7 @@ use crate::{Error, keys::Action};
 // The table below is expanded in other crates, which find its types here.
 pub use crate::{
     cut::*, explain::*, finding::*, generator::*, history::*, id::*, job::*, lock::*, look::*, machine::*, note::*,
-    preset::*, project::*, ranking::*, recipe::*, shot::*, status::*, take::*,
+    preset::*, project::*, ranking::*, recipe::*, shot::*, status::*, take::*, upkeep::*,
 };
 
 /// Hands every request to the macro `$each`. The page makes a function of each, and the window a call to its handler.
@@ -20,6 +20,9 @@ macro_rules! requests {
             fn create_project(folder: PathBuf, new: NewProject) -> ();
             fn open_project(folder: PathBuf) -> ();
             fn close_project() -> ();
+            fn unpack_project(archive: PathBuf) -> ();
+            fn backups(folder: PathBuf) -> Vec<Backup>;
+            fn restore_backup(folder: PathBuf, name: String) -> ();
             fn quit() -> ();
             fn recent_projects() -> Vec<Recent>;
             fn recent_thumbnail(name: String) -> Vec<u8>;
@@ -95,6 +98,9 @@ macro_rules! requests {
             fn redo() -> Entry;
             fn name_version(name: String, entry: Option<i64>) -> Entry;
             fn restore(entry: i64, scope: Scope) -> Option<Entry>;
+            fn back_up() -> Backup;
+            fn unused(with_rejected: bool) -> Unused;
+            fn clean(with_rejected: bool) -> Unused;
 
             fn start_work(task: Task) -> ();
             fn cancel_work(work: u32) -> ();
@@ -161,6 +167,8 @@ pub enum Task {
     Draft(Brief),
     Export(ExportRequest),
     Explain(ExplainRequest),
+    Verify,
+    Pack(PathBuf),
     AddTakes {
         shot: ShotId,
         files: Vec<PathBuf>,
@@ -186,7 +194,9 @@ impl Task {
             | Self::Watch(_)
             | Self::PullModels => TaskKind::Qc,
             Self::Export(_) | Self::PullVoices(_) | Self::Explain(_) => TaskKind::Export,
-            Self::AddTakes { .. } | Self::Depth(_) | Self::Draft(_) => TaskKind::AddTakes,
+            Self::AddTakes { .. } | Self::Depth(_) | Self::Draft(_) | Self::Verify | Self::Pack(_) => {
+                TaskKind::AddTakes
+            }
         }
     }
 }
@@ -204,6 +214,7 @@ pub enum Outcome {
     Done(String),
     Exported(Vec<ExportReport>),
     Explained(Explained),
+    Verified(Vec<Damage>),
     Added {
         takes: Vec<TakeId>,
         warnings: Vec<String>,
@@ -255,4 +266,5 @@ pub enum FileKind {
     Font,
     Lut,
     Signal,
+    Archive,
 }

@@ -100,7 +100,7 @@ row_id!(JobId, "j", "job");
 pub struct MediaId(String);
 
 impl MediaId {
-    const HASH_CHARS: usize = 64;
+    pub const HASH_CHARS: usize = 64;
 
     pub fn file_name(&self) -> &str {
         &self.0

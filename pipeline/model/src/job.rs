@@ -161,7 +161,7 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn has_unknown_price(&self) -> bool {
+    fn has_unknown_price(&self) -> bool {
         self.jobs.iter().any(|job| job.dollars.is_none())
     }
 

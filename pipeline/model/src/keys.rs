@@ -99,6 +99,11 @@ actions! {
         AddTakes "add-takes" "Add footage to this shot…" ["Ctrl+Shift+I"];
         Explain "explain" "Explain a training run…" ["Ctrl+Shift+E"];
         Export "export" "Export the film…" ["Ctrl+E"] in Cut;
+        Pack "pack" "Pack the project into one file…" [];
+        Unpack "unpack" "Open a packed project…" [];
+        Verify "verify" "Verify the project's files" [];
+        Backups "backups" "Backups…" [];
+        Clean "clean" "Free disk space…" [];
         Settings "settings" "Settings…" ["Ctrl+,"];
         Quit "quit" "Quit" ["Ctrl+Q"];
     }

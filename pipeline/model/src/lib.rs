@@ -29,6 +29,7 @@ pub mod shot;
 pub mod status;
 pub mod take;
 pub mod time;
+pub mod upkeep;
 pub mod words;
 
 pub use error::{Error, ErrorCode, Result};

@@ -81,6 +81,12 @@ pub struct Diagnosis {
     pub detail: String,
 }
 
+impl Diagnosis {
+    pub fn of(check: &str, found: crate::Result<String>) -> Self {
+        Self { check: check.into(), ok: found.is_ok(), detail: found.unwrap_or_else(|error| error.message) }
+    }
+}
+
 /// Something that `verify` found wrong in a project.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Damage {

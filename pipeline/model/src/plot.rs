@@ -1,6 +1,6 @@
 //! A take's plots, as the points of an SVG line in a square of 100.
 
-pub const QUIETEST_LUFS: f32 = -60.0;
+const QUIETEST_LUFS: f32 = -60.0;
 
 /// From black at the bottom to white at the top.
 pub fn brightness(percents: &[i8]) -> String {

@@ -13,7 +13,7 @@ use crate::{
 };
 
 pub const SIDES: RangeInclusive<u32> = 16..=8192;
-pub const FRAMES_A_SECOND: RangeInclusive<f64> = 1.0..=240.0;
+const FRAMES_A_SECOND: RangeInclusive<f64> = 1.0..=240.0;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Project {

@@ -75,7 +75,7 @@ impl Parts {
         }
     }
 
-    pub fn copy_from(&mut self, other: &Self, part: Part) {
+    fn copy_from(&mut self, other: &Self, part: Part) {
         match part {
             Part::Seconds => self.seconds = other.seconds,
             _ => self.set_words(part, other.words(part).map(Into::into)),

@@ -70,7 +70,7 @@ impl ShotStatus {
         self.pick.is_none() && !self.flagged && (self.takes + self.queued > 0 || self.has_keyframes_to_review())
     }
 
-    pub fn has_keyframes_to_review(&self) -> bool {
+    fn has_keyframes_to_review(&self) -> bool {
         self.takes == 0 && self.keyframes > 0 && self.keyframe.is_none()
     }
 

@@ -52,3 +52,12 @@ pub fn read_dollars(text: &str) -> crate::Result<f64> {
     let sum = bare.replace(',', ".").parse().ok().filter(|sum| (0.0..=1e9).contains(sum) && !is_unclear);
     sum.ok_or_else(|| crate::Error::bad_input(format!("\"{text}\" is not a sum of dollars. Write it like 2.50.")))
 }
+
+/// `820 kB`, `12.4 MB`.
+pub fn bytes(bytes: u64) -> String {
+    match bytes as f64 {
+        n if n < 1e6 => format!("{} kB", (n / 1e3).ceil()),
+        n if n < 1e9 => format!("{} MB", decimal(n / 1e6, 1)),
+        n => format!("{} GB", decimal(n / 1e9, 2)),
+    }
+}

@@ -53,25 +53,25 @@ impl Shown<'_> {
     }
 
     /// Nothing in it can move or change but the camera, or it is not meant to match the rest.
-    pub fn is_rigid(&self) -> bool {
+    pub(crate) fn is_rigid(&self) -> bool {
         self.subject.is_animatic || self.info.still || self.is_footage()
     }
 
-    pub fn is_delivered(&self) -> bool {
+    pub(crate) fn is_delivered(&self) -> bool {
         self.subject.take.is_none()
     }
 
     /// How much of its sound is heard. A delivered file's may outlast its picture.
-    pub fn heard_seconds(&self) -> f64 {
+    pub(crate) fn heard_seconds(&self) -> f64 {
         if self.is_delivered() { f64::INFINITY } else { self.seconds }
     }
 
-    pub fn seconds_of(&self, frames: &Range<usize>) -> f64 {
+    pub(crate) fn seconds_of(&self, frames: &Range<usize>) -> f64 {
         frames.len() as f64 / self.info.rate.fps()
     }
 
     /// At least one.
-    pub fn frames_in(&self, seconds: f64) -> usize {
+    pub(crate) fn frames_in(&self, seconds: f64) -> usize {
         self.info.rate.frames(seconds).max(1) as usize
     }
 
@@ -105,12 +105,12 @@ impl Shown<'_> {
 }
 
 impl Case<'_> {
-    pub fn wanted_size(&self) -> Option<Size> {
+    pub(crate) fn wanted_size(&self) -> Option<Size> {
         self.sequence.preset.size.or(self.sequence.film.map(|(size, _)| size))
     }
 
     /// Who asks for [`Self::wanted_size`].
-    pub fn size_owner(&self) -> &str {
+    pub(crate) fn size_owner(&self) -> &str {
         if self.sequence.preset.size.is_some() { &self.sequence.preset.title } else { "the film" }
     }
 
@@ -146,7 +146,7 @@ impl Fault {
         Self { measured: Some(measured), limit: Some(limit), ..self }
     }
 
-    pub fn shown_by(self, evidence: Evidence) -> Self {
+    pub(crate) fn shown_by(self, evidence: Evidence) -> Self {
         Self { evidence: Some(evidence), ..self }
     }
 

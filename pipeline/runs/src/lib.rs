@@ -1,5 +1,6 @@
 //! Reads training runs, and drafts an explainer's shots from them. Everything here blocks.
 
+mod naming;
 mod read;
 mod script;
 mod study;
@@ -50,7 +51,13 @@ pub struct Tally {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Episode {
     pub file: PathBuf,
+    /// Which of its method's runs it is of.
+    pub run: usize,
     pub is_in_table: bool,
+    /// Its ending is a person's, and not the log's.
+    pub is_marked: bool,
+    /// The shots for which a person has chosen it.
+    pub chosen_for: Vec<String>,
     pub method: Option<String>,
     pub seed: Option<String>,
     /// How far training had come, as a number and in words.

@@ -1,13 +1,17 @@
 //! Runs and episodes, grouped into the methods that are compared.
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     path::{Path, PathBuf},
 };
 
 use shotlock_model::{Error, Result, explain::RunSource};
 
-use crate::{Episode, Run, Series, read};
+use crate::{
+    Episode, Run, Series,
+    naming::method_in,
+    read::{self, OF_RUN, read},
+};
 
 /// So many videos become takes. They are spread over the kinds of episode.
 const MOST_ROLLOUTS: usize = 48;
@@ -17,6 +21,8 @@ pub struct Study {
     /// The first is the one that the film is about.
     pub methods: Vec<Method>,
     pub warnings: Vec<String>,
+    /// The files and folders that the sources stand for.
+    pub paths: Vec<PathBuf>,
     /// Files are named from here.
     root: PathBuf,
 }
@@ -30,36 +36,20 @@ pub struct Method {
     pub episodes: Vec<Episode>,
 }
 
-/// `ppo` for `ppo_3`, for `ppo/seed3` and for `ppo1729642919`, but `td3` for `td3_1`.
-fn method_in(path: &Path) -> String {
-    const STAMP_DIGITS: usize = 4;
-    let stem = |name: &std::ffi::OsStr| {
-        let name = name.to_string_lossy();
-        let bare = name.trim_end_matches(|c: char| c.is_ascii_digit() || "._- ".contains(c));
-        let digits = name[bare.len()..].chars().take_while(char::is_ascii_digit).count();
-        let counted = ["seed", "run", "_s", "-s"].iter().find_map(|word| bare.strip_suffix(word));
-        let own = if bare.is_empty() || digits >= STAMP_DIGITS { bare } else { &name[..bare.len() + digits] };
-        Some(counted.unwrap_or(own).trim_end_matches(['_', '-', ' ']).to_owned()).filter(|stem| !stem.is_empty())
-    };
-    let folder = if path.is_file() { path.parent().unwrap_or(path) } else { path };
-    folder.ancestors().filter_map(Path::file_name).find_map(stem).unwrap_or_default()
-}
-
-/// A chart from W&B holds several runs, in columns named `RUN - METRIC`.
-fn apart(run: Run) -> Vec<Run> {
-    if run.series.is_empty() || !run.series.iter().all(|series| series.name.contains(" - ")) {
-        return vec![run];
-    }
-    let mut runs = vec![Run { series: Vec::new(), ..run.clone() }];
-    for series in run.series {
-        let (name, metric) = series.name.rsplit_once(" - ").unwrap_or_default();
-        let (path, series) = (PathBuf::from(name.replace('/', " ")), Series { name: metric.into(), ..series.clone() });
-        match runs.iter_mut().find(|run| run.path == path) {
-            Some(run) => run.series.push(series),
-            None => runs.push(Run { path, series: vec![series], ..Run::default() }),
+/// One file may hold several runs, as a chart from W&B does.
+fn apart(mut run: Run) -> Vec<Run> {
+    let (of_others, own): (Vec<_>, _) =
+        std::mem::take(&mut run.series).into_iter().partition(|it| it.name.contains(OF_RUN));
+    let (folder, mut others) = (run.path.clone(), Vec::<Run>::new());
+    for series in of_others {
+        let (name, metric) = series.name.rsplit_once(OF_RUN).unwrap_or_default();
+        let (path, name) = (folder.join(name.replace('/', " ")), metric.into());
+        match others.iter_mut().find(|run| run.path == path) {
+            Some(run) => run.series.push(Series { name, ..series }),
+            None => others.push(Run { path, series: vec![Series { name, ..series }], ..Run::default() }),
         }
     }
-    runs
+    [Run { series: own, ..run }].into_iter().chain(others).collect()
 }
 
 fn matching(pattern: &Path) -> Result<Vec<PathBuf>> {
@@ -107,23 +97,55 @@ impl Study {
             .find(|folder| paths.iter().all(|path| path.starts_with(folder)))
             .unwrap_or(base)
             .into();
+        study.paths = paths;
         let (named, mut runs): (Vec<_>, Vec<_>) = runs.into_iter().unzip();
         read::drop_videos_that_tables_name(&mut runs);
-        let in_tables = runs.iter().flat_map(|run| &run.episodes).flat_map(|episode| &episode.method);
+        // What a group has renamed is renamed in the tables too, and in the folders of its trials.
+        let renamed: HashMap<_, _> = named
+            .iter()
+            .zip(&runs)
+            .filter_map(|(name, run)| Some((method_in(&run.path).to_lowercase(), (*name)?.clone())))
+            .collect();
+        let is_group =
+            |name: &str| sources.iter().flat_map(|it| &it.method).any(|group| group.eq_ignore_ascii_case(name));
+        let known_as = |name: &str| {
+            renamed.get(&name.to_lowercase()).filter(|_| !is_group(name)).map_or(name, String::as_str).to_owned()
+        };
+        let in_tables =
+            runs.iter().flat_map(|run| &run.episodes).flat_map(|episode| &episode.method).map(|name| known_as(name));
         sources
             .iter()
-            .flat_map(|source| &source.method)
+            .flat_map(|source| source.method.clone())
             .chain(in_tables)
-            .for_each(|name| study.method(name).is_named = true);
+            .for_each(|name| study.method(&name).is_named = true);
+        let tried: HashSet<_> =
+            runs.iter().filter(|run| run.has_own_trials()).map(|run| method_in(&run.path)).collect();
         let (with_logs, without): (Vec<_>, Vec<_>) =
             named.into_iter().zip(runs).partition(|(_, run)| !run.series.is_empty());
-        for (named, mut run) in with_logs.into_iter().chain(without) {
-            let first = study.methods.first().filter(|_| run.series.is_empty()).map(|first| first.name.clone());
-            let name = named.cloned().or(first).unwrap_or_else(|| method_in(&run.path));
+        let mut unclaimed = Vec::new();
+        for (nth, (named, mut run)) in with_logs.into_iter().chain(without).enumerate() {
+            let own = method_in(&run.path);
+            let is_known = study.methods.iter().any(|method| method.name.eq_ignore_ascii_case(&known_as(&own)));
+            let name = match (named, study.methods.first()) {
+                (Some(named), _) => named.clone(),
+                _ if !run.series.is_empty() => own,
+                (_, Some(first)) if !(is_known || tried.len() > 1 && run.has_own_trials()) => {
+                    unclaimed.extend(run.episodes.iter().any(|it| it.method.is_none()).then(|| run.path.clone()));
+                    first.name.clone()
+                }
+                _ => known_as(&own),
+            };
             for episode in std::mem::take(&mut run.episodes) {
-                study.method(episode.method.as_ref().unwrap_or(&name)).episodes.push(episode);
+                let name = episode.method.as_deref().map_or(name.clone(), known_as);
+                study.method(&name).episodes.push(Episode { run: nth, ..episode });
             }
             study.method(&name).runs.push(run);
+        }
+        if study.methods.len() > 1 {
+            let told = |path: &PathBuf| {
+                format!("The episodes in {} name no method, and count for {}.", path.display(), study.methods[0].name)
+            };
+            study.warnings.extend(Vec::from_iter(unclaimed.iter().map(told)));
         }
         study.methods.retain(|method| !method.runs.is_empty() || !method.episodes.is_empty());
         study.methods.sort_by_key(|method| !method.name.eq_ignore_ascii_case("ours"));
@@ -161,19 +183,5 @@ impl Study {
         let names =
             files.into_iter().map(|file| file.strip_prefix(&self.root).unwrap_or(file).to_string_lossy().into_owned());
         names.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_method_is_named_without_its_seed_or_stamp() {
-        let paths = ["ppo_3", "ppo/seed3", "ppo/12", "ppo-s1", "ppo1729642919.4", "td3_1", "gpt2", "sac_v2_2026-01-05"];
-        assert_eq!(
-            paths.map(|path| method_in(path.as_ref())),
-            ["ppo", "ppo", "ppo", "ppo", "ppo", "td3", "gpt2", "sac_v2"]
-        );
     }
 }

@@ -38,17 +38,17 @@ pub struct Row {
 }
 
 impl Row {
-    pub fn give_words(&mut self, part: Part, words: Option<String>, source: Source) {
+    pub(crate) fn give_words(&mut self, part: Part, words: Option<String>, source: Source) {
         self.parts.set_words(part, words);
         self.sources.insert(part, source);
     }
 
-    pub fn give_seconds(&mut self, seconds: Option<f64>, source: Source) {
+    pub(crate) fn give_seconds(&mut self, seconds: Option<f64>, source: Source) {
         self.parts.seconds = seconds;
         self.sources.insert(Part::Seconds, source);
     }
 
-    pub fn check_lengths(&self) -> Result<()> {
+    pub(crate) fn check_lengths(&self) -> Result<()> {
         let texts = [("sentence", &self.sentence), ("scene", &self.scene), ("line", &self.line), ("note", &self.notes)];
         let parts = Part::ALL.iter().map(|&part| (part.name(), self.parts.words(part)));
         let mut all = texts.into_iter().map(|(name, text)| (name, text.as_deref())).chain(parts);

@@ -8,33 +8,29 @@ use crate::{look_presets, models, presets, settings, templates};
 /// Blocks while it runs FFmpeg.
 pub fn doctor() -> Vec<Diagnosis> {
     let ffmpeg = settings::ffmpeg();
-    let mut diagnoses = vec![diagnosis(
+    let mut diagnoses = vec![Diagnosis::of(
         "FFmpeg",
         ffmpeg.clone().map(|found| format!("{} at {}", found.version(), found.path().display())),
     )];
     if let Ok(ffmpeg) = &ffmpeg {
-        diagnoses.push(diagnosis("H.264", encoder(ffmpeg, "libx264")));
-        diagnoses.push(diagnosis("AAC", encoder(ffmpeg, "aac")));
+        diagnoses.push(Diagnosis::of("H.264", encoder(ffmpeg, "libx264")));
+        diagnoses.push(Diagnosis::of("AAC", encoder(ffmpeg, "aac")));
         let hdr = if ffmpeg.has_filter("zscale") {
             "tone-mapped with zscale"
         } else {
             "read as SDR: this FFmpeg has no zscale filter"
         };
-        diagnoses.push(diagnosis("HDR footage", Ok(hdr.into())));
+        diagnoses.push(Diagnosis::of("HDR footage", Ok(hdr.into())));
     }
     diagnoses
-        .push(diagnosis("Settings", settings::load().and(settings::path()).map(|path| path.display().to_string())));
-    diagnoses.push(diagnosis("Models", count_models()));
+        .push(Diagnosis::of("Settings", settings::load().and(settings::path()).map(|path| path.display().to_string())));
+    diagnoses.push(Diagnosis::of("Models", count_models()));
     // Without it only the voices are missed, which a cut then says.
     let speech = shotlock_infer::piper::phonemes("en", "a")
         .map_or_else(|error| error.message, |_| "spoken with eSpeak NG and Piper".into());
-    diagnoses.push(diagnosis("Voices", Ok(speech)));
-    diagnoses.push(diagnosis("Presets", count_presets()));
+    diagnoses.push(Diagnosis::of("Voices", Ok(speech)));
+    diagnoses.push(Diagnosis::of("Presets", count_presets()));
     diagnoses
-}
-
-pub(crate) fn diagnosis(check: &str, found: Result<String>) -> Diagnosis {
-    Diagnosis { check: check.into(), ok: found.is_ok(), detail: found.unwrap_or_else(|error| error.message) }
 }
 
 fn encoder(ffmpeg: &Ffmpeg, name: &str) -> Result<String> {

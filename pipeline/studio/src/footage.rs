@@ -21,7 +21,7 @@ use shotlock_model::{
 
 use crate::{
     Studio, file_name, settings,
-    staging::{Staging, naming},
+    staging::{MOST_CLIP_BYTES, Staging, check_file, naming},
     store::{self, Transaction, history::NewEntry, takes::NewTake},
 };
 
@@ -29,6 +29,7 @@ use crate::{
 pub(crate) const FEWEST_LOOSE_FRAMES: usize = 8;
 /// The same for pictures that have a folder or a pattern to themselves.
 pub(crate) const FEWEST_FRAMES: usize = 2;
+const SLOW_COPY_BYTES: u64 = 200_000_000;
 /// Files that programs leave beside media, or have not finished.
 const NOT_MEDIA: &[&str] =
     &["json", "txt", "md", "xmp", "xml", "ini", "db", "log", "part", "partial", "crdownload", "download", "tmp"];
@@ -150,7 +151,11 @@ impl Footage {
                 None,
             ),
             Self::File(path) => {
-                let copy = staging.copy(path)?;
+                // A large file that is going to be refused is not copied first.
+                if check_file(path, MOST_CLIP_BYTES)? > SLOW_COPY_BYTES {
+                    Clip::open(&ffmpeg, path, staging.scratch().path()).map_err(|error| naming(error, path))?;
+                }
+                let copy = staging.copy(path, MOST_CLIP_BYTES)?;
                 let clip = Clip::open(&ffmpeg, &copy, staging.scratch().path()).map_err(|error| naming(error, path))?;
                 let original = (clip.path != copy).then(|| staging.keep(&copy)).transpose()?;
                 (file_name(path), clip, original, shotlock_generate::embedded::read(&ffmpeg, &copy))

@@ -2,6 +2,7 @@
 
 mod brief;
 mod cache;
+mod cast;
 mod cut;
 mod depth;
 mod doctor;
@@ -31,7 +32,7 @@ mod starters;
 mod status;
 mod store;
 mod toml_file;
-mod verify;
+mod upkeep;
 
 use std::{
     path::{Path, PathBuf},
@@ -45,6 +46,7 @@ pub use doctor::doctor;
 pub use explain::{Run, read_runs};
 pub use make::{MakeRequest, Making};
 pub use presets::{look_preset, look_presets, presets};
+use project::{CACHE, MEDIA};
 pub use qc::{CheckRequest, check};
 pub use queue::render;
 pub use shotlock_media::Progress;
@@ -53,6 +55,7 @@ use shotlock_model::{Error, Result, history::Change, id::MediaId};
 pub use shots::parse_shots;
 pub use starters::{samples, templates};
 use store::{Database, Transaction, history::NewEntry};
+pub use upkeep::backups;
 
 /// An open project. Clones share it, and any number of processes may have it open at once.
 #[derive(Clone)]
@@ -77,11 +80,11 @@ impl Studio {
     }
 
     fn media_folder(&self) -> PathBuf {
-        self.root.join("media")
+        self.root.join(MEDIA)
     }
 
     fn cache_folder(&self, kind: &str) -> PathBuf {
-        self.root.join("cache").join(kind)
+        self.root.join(CACHE).join(kind)
     }
 
     /// Makes a person's changes and their history entry in one transaction. Changes that change nothing leave no entry.
@@ -101,7 +104,7 @@ impl Studio {
 }
 
 /// Runs pixel or file work where it holds up no other task. A panic in a decoder becomes an error.
-async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
     tokio::task::spawn_blocking(work)
         .await
         .map_err(|cause| Error::failed(format!("The work stopped unexpectedly: {cause}.")))?
@@ -129,7 +132,7 @@ fn now_ms() -> i64 {
 }
 
 /// `bytes` random bytes, in hex.
-fn random_name(bytes: usize) -> Result<String> {
+pub fn random_name(bytes: usize) -> Result<String> {
     let mut random = vec![0; bytes];
     getrandom::fill(&mut random)
         .map_err(|cause| Error::failed(format!("The system gave no random numbers: {cause}.")))?;

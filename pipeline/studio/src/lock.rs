@@ -41,7 +41,7 @@ impl<'a> Staleness<'a> {
         self.is_stale_by_lock(take) || take.recipe.as_ref().is_some_and(has_moved)
     }
 
-    pub fn is_stale_by_lock(&self, take: &Take) -> bool {
+    pub(crate) fn is_stale_by_lock(&self, take: &Take) -> bool {
         match (&take.recipe, self.shots.get(&take.shot), self.frozen) {
             (Some(recipe), Some(shot), Some(frozen)) => recipe.is_stale(shot, frozen),
             _ => false,

@@ -1,4 +1,4 @@
-//! Editing the look and the cast.
+//! Editing the look, and the stills of it and of the cast.
 
 use std::path::PathBuf;
 
@@ -7,17 +7,17 @@ use shotlock_model::{
     Error, Result,
     history::Change,
     id::TakeId,
-    look::{FrameUse, Look, LookEdit, Sheet, SheetEdit, StillsEdit, Swatch},
+    look::{FrameUse, Look, LookEdit, SheetEdit, StillsEdit, Swatch},
     media::{Size, Still},
     shot::check_length,
-    words::{self, non_empty},
+    words::{self},
 };
 
 use crate::{
     Studio, blocking,
     cache::kept,
     settings,
-    store::{self, Connection},
+    store::{self},
 };
 
 /// The most stills in the look or on a sheet.
@@ -49,65 +49,6 @@ impl Studio {
         );
         self.commit_edit(db, summary, vec![Change::Look { before, after: after.clone() }]).await?;
         Ok(after)
-    }
-
-    pub async fn edit_sheet(&self, edit: SheetEdit) -> Result<Sheet> {
-        let name = sheet_name(&edit.name)?;
-        check_length("description", edit.description.as_deref().unwrap_or_default())?;
-        edit.voice.as_deref().map_or(Ok(()), crate::cut::check_voice)?;
-        let added = self.store_stills(&edit.stills).await?;
-        let mut db = self.db.write().await?;
-        let before = find_sheet(&mut db, &name).await?;
-        let base = before.clone().unwrap_or(Sheet { name, ..Sheet::default() });
-        let after = Sheet {
-            kind: edit.kind.unwrap_or(base.kind),
-            description: edit.description.map_or(base.description, |description| description.trim().into()),
-            stills: edited(&base.stills, &edit.stills, added)?,
-            voice: edit.voice.as_deref().map_or(base.voice, non_empty),
-            name: base.name,
-        };
-        let summary = format!("{} the cast sheet {}", if before.is_some() { "Changed" } else { "Added" }, after.name);
-        self.commit_edit(
-            db,
-            summary,
-            vec![Change::Sheet { name: after.name.clone(), before, after: Some(after.clone()) }],
-        )
-        .await?;
-        Ok(after)
-    }
-
-    /// Sentences are left as they are, so shots feature the sheet only where they use its new name.
-    pub async fn rename_sheet(&self, name: &str, new_name: &str) -> Result<()> {
-        let new_name = sheet_name(new_name)?;
-        let mut db = self.db.write().await?;
-        let before = require_sheet(&mut db, name).await?;
-        if before.name == new_name {
-            return Ok(());
-        }
-        if find_sheet(&mut db, &new_name).await?.is_some_and(|other| other.name != before.name) {
-            return Err(Error::bad_input(format!(
-                "There is a cast sheet \"{new_name}\" already. Choose another name."
-            )));
-        }
-        let summary = format!("Renamed the cast sheet {} to {new_name}", before.name);
-        let after = Sheet { name: new_name.clone(), ..before.clone() };
-        let changes = vec![
-            Change::Sheet { name: before.name.clone(), before: Some(before), after: None },
-            Change::Sheet { name: new_name, before: None, after: Some(after) },
-        ];
-        self.commit_edit(db, summary, changes).await
-    }
-
-    pub async fn remove_sheet(&self, name: &str) -> Result<()> {
-        let mut db = self.db.write().await?;
-        let sheet = require_sheet(&mut db, name).await?;
-        let summary = format!("Removed the cast sheet {}", sheet.name);
-        self.commit_edit(
-            db,
-            summary,
-            vec![Change::Sheet { name: sheet.name.clone(), before: Some(sheet), after: None }],
-        )
-        .await
     }
 
     /// The references' main colours, from dark to light.
@@ -165,7 +106,7 @@ impl Studio {
         }
     }
 
-    async fn store_stills(&self, edit: &StillsEdit) -> Result<Vec<Still>> {
+    pub(super) async fn store_stills(&self, edit: &StillsEdit) -> Result<Vec<Still>> {
         check_count(edit.add.len())?;
         let paths = edit.add.clone();
         let (stills, staging) = self.stage(move |staging| staging.stills(&paths)).await?;
@@ -174,21 +115,7 @@ impl Studio {
     }
 }
 
-fn sheet_name(typed: &str) -> Result<String> {
-    check_length("name", typed)?;
-    non_empty(typed).ok_or_else(|| Error::bad_input("A cast sheet needs a name, as shots will write it."))
-}
-
-async fn require_sheet(db: &mut Connection, name: &str) -> Result<Sheet> {
-    find_sheet(db, name).await?.ok_or_else(|| Error::not_found(format!("There is no cast sheet \"{name}\".")))
-}
-
-/// Shots name a sheet in any case, so two names that differ only in case are one sheet.
-async fn find_sheet(db: &mut Connection, name: &str) -> Result<Option<Sheet>> {
-    Ok(store::draft::cast(db).await?.into_iter().find(|sheet| sheet.name.to_lowercase() == name.trim().to_lowercase()))
-}
-
-fn edited(stills: &[Still], edit: &StillsEdit, added: Vec<Still>) -> Result<Vec<Still>> {
+pub(super) fn edited(stills: &[Still], edit: &StillsEdit, added: Vec<Still>) -> Result<Vec<Still>> {
     let mut stills: Vec<_> =
         stills.iter().filter(|still| !edit.clear && !edit.remove.contains(&still.image)).cloned().collect();
     for still in added {

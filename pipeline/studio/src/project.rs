@@ -20,7 +20,10 @@ use crate::{
     store::{self, DATABASE_FILE, Database},
 };
 
-const FOLDERS: [&str; 4] = ["media", "inbox", "exports", "cache"];
+pub(crate) const MEDIA: &str = "media";
+pub(crate) const CACHE: &str = "cache";
+pub(crate) const INBOX: &str = "inbox";
+pub(crate) const FOLDERS: [&str; 4] = [MEDIA, INBOX, "exports", CACHE];
 
 impl Studio {
     /// Makes a project in `folder`, which may exist already. If that fails, nothing is left behind.
@@ -34,6 +37,12 @@ impl Studio {
         if Self::is_project(folder) {
             return Err(Error::bad_input("there is a project here already. Open it, or choose another folder.")
                 .about(folder.display()));
+        }
+        if !store::backup::list(folder).is_empty() {
+            return Err(Error::bad_input(
+                "a project here has lost its database. Restore a backup, or choose another folder.",
+            )
+            .about(folder.display()));
         }
 
         let footprint = Footprint::before_creating(folder);
@@ -57,9 +66,16 @@ impl Studio {
         let folder =
             if folder.ends_with(DATABASE_FILE) && folder.is_file() { &folder.with_file_name(".") } else { folder };
         if !Self::is_project(folder) {
-            return Err(no_project(&format!("{} is not a Shotlock project.", folder.display())));
+            let has_backups = !store::backup::list(folder).is_empty();
+            let cause = if has_backups {
+                "has lost its database. Restore one of its backups."
+            } else {
+                "is not a Shotlock project."
+            };
+            return Err(no_project(&format!("{} {cause}", folder.display())));
         }
         let root = full_path(folder)?;
+        crate::upkeep::check_links(&root)?;
         let db = Arc::new(Database::open(&root).await?);
         Ok(Self {
             db,
@@ -88,6 +104,19 @@ impl Studio {
     /// Leaves `project.db` whole by itself, where no other process has it open. Nothing is lost without this.
     pub async fn close(&self) {
         self.db.close().await;
+    }
+
+    /// Refuses to write over the project's own files.
+    pub(crate) fn check_output(&self, path: &Path) -> Result<()> {
+        let folder = full_path(&path.with_file_name(".")).unwrap_or_default();
+        let is_database = folder == *self.root && file_name(path).starts_with(DATABASE_FILE);
+        if is_database || [MEDIA, store::backup::FOLDER].iter().any(|name| folder.starts_with(self.root.join(name))) {
+            return Err(Error::bad_input(
+                "the project keeps its own files there. Choose another place, such as exports/.",
+            )
+            .about(path.display()));
+        }
+        Ok(())
     }
 
     /// Grows with every change, by any process. It is cheap to ask for.
@@ -130,9 +159,11 @@ fn title_from(folder: &Path) -> String {
 pub(crate) struct Footprint(Vec<PathBuf>);
 
 impl Footprint {
-    pub fn before_creating(folder: &Path) -> Self {
-        let inside =
-            FOLDERS.iter().chain([&DATABASE_FILE, &crate::starters::SAMPLE_RUNS]).map(|name| folder.join(name));
+    pub(crate) fn before_creating(folder: &Path) -> Self {
+        let inside = FOLDERS
+            .iter()
+            .chain([&DATABASE_FILE, &crate::starters::SAMPLE_RUNS, &store::backup::FOLDER])
+            .map(|name| folder.join(name));
         Self(inside.chain([folder.to_owned()]).filter(|path| fs::symlink_metadata(path).is_err()).collect())
     }
 

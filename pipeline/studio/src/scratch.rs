@@ -41,7 +41,7 @@ impl Studio {
     /// Whether the process that made the folder of this name may still be at work in it.
     pub(crate) fn scratch_is_in_use(&self, name: &str) -> bool {
         let path = self.cache_folder("work").join(name);
-        path.exists() && !is_abandoned(&path)
+        name.bytes().all(|byte| byte.is_ascii_alphanumeric()) && path.exists() && !is_abandoned(&path)
     }
 }
 

@@ -7,13 +7,16 @@ use std::{
 };
 
 use shotlock_media::{Clip, hash_file, sync_and_rename};
-use shotlock_model::{Error, ErrorCode, Result, error::AtPath, id::MediaId, media::Still};
+use shotlock_model::{Error, ErrorCode, Result, error::AtPath, id::MediaId, media::Still, words};
 
 use crate::{Studio, blocking, scratch::Scratch, settings};
 
 /// What stands between a still's name and its extension in the name of its depth map.
 const DEPTH_SUFFIXES: [&str; 3] = [".depth", "_depth", "-depth"];
 const DEPTH_EXTENSIONS: [&str; 7] = ["png", "tif", "tiff", "webp", "jpg", "jpeg", "exr"];
+
+pub(crate) const MOST_CLIP_BYTES: u64 = 100_000_000_000;
+const MOST_STILL_BYTES: u64 = 1_000_000_000;
 
 pub(crate) struct Staging {
     scratch: Scratch,
@@ -43,10 +46,8 @@ impl Staging {
     }
 
     /// Copies a person's file, so that what is probed and hashed is what gets stored, whatever happens to theirs.
-    pub fn copy(&mut self, path: &Path) -> Result<PathBuf> {
-        if !fs::metadata(path).at(path)?.is_file() {
-            return Err(Error::bad_media("it is not a plain file.").about(path.display()));
-        }
+    pub fn copy(&mut self, path: &Path, most_bytes: u64) -> Result<PathBuf> {
+        check_file(path, most_bytes)?;
         self.copies += 1;
         let copy = self.scratch.path().join(format!("copy-{}.{}", self.copies, extension(path)));
         let mut source = File::open(path).at(path)?;
@@ -62,7 +63,7 @@ impl Staging {
     }
 
     pub fn picture(&mut self, path: &Path) -> Result<MediaId> {
-        let copy = self.copy(path)?;
+        let copy = self.copy(path, MOST_STILL_BYTES)?;
         let clip = Clip::open_still(&copy).or_else(|refusal| {
             let ffmpeg = settings::ffmpeg().map_err(|_| refusal)?;
             Clip::open(&ffmpeg, &copy, self.scratch.path())
@@ -101,6 +102,16 @@ impl Staging {
         })
         .await
     }
+}
+
+/// Gives its size.
+pub(crate) fn check_file(path: &Path, most_bytes: u64) -> Result<u64> {
+    let refusal = match fs::metadata(path).at(path)? {
+        file if !file.is_file() => "it is not a plain file.".into(),
+        file if file.len() > most_bytes => format!("it is over the limit of {}.", words::bytes(most_bytes)),
+        file => return Ok(file.len()),
+    };
+    Err(Error::bad_media(refusal).about(path.display()))
 }
 
 /// Names the person's own file in an error about its content.

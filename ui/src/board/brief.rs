@@ -4,9 +4,8 @@ use leptos::{prelude::*, task::spawn_local};
 use shotlock_model::{api::*, words::non_empty};
 
 use crate::{
-    engine,
-    kit::{Button, Dialog, Field, Select, Style},
-    state::{app, attempt, start_work},
+    kit::{Dialog, Field, Footer, Select},
+    state::{app, attempt, change_settings, start_work},
 };
 
 const COUNTS: [u32; 7] = [4, 6, 8, 12, 16, 24, 40];
@@ -24,9 +23,10 @@ pub fn BriefDialog(close: Callback<()>) -> impl IntoView {
         let brief =
             Brief { text: text.get_untracked(), shots: shots.read_untracked().parse().ok(), ..Brief::default() };
         spawn_local(async move {
-            let settings = Settings { writer_url, writer_model, ..engine::settings().await.unwrap_or_default() };
-            if attempt(engine::save_settings(settings.clone())).await.is_some() {
-                app().settings.set(settings);
+            if attempt(change_settings(|it| (it.writer_url, it.writer_model) = (writer_url, writer_model)))
+                .await
+                .is_some()
+            {
                 start_work(Task::Draft(brief));
                 close.try_run(());
             }
@@ -45,10 +45,7 @@ pub fn BriefDialog(close: Callback<()>) -> impl IntoView {
                 <Field label="Length"><Select label="How many shots" options value=shots on_change=move |it| shots.set(it) /></Field>
             </div>
             <p class="field-help">"It is sent the brief and the cast's descriptions, with the key in SHOTLOCK_WRITER_KEY. The shots are added for you to edit."</p>
-            <footer>
-                <Button label="Cancel" on:click=move |_| close.run(()) />
-                <Button label="Draft shots" style=Style::Primary submit=true disabled=is_incomplete />
-            </footer>
+            <Footer label="Draft shots" close disabled=is_incomplete />
         </Dialog>
     }
 }

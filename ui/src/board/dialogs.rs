@@ -8,7 +8,7 @@ use shotlock_model::{
 
 use super::{edits, state::Board};
 use crate::{
-    kit::{Button, Dialog, Field, Icon, Style, Tone},
+    kit::{Button, Dialog, Field, Footer, Icon, Style, Tone},
     state::app,
 };
 
@@ -38,15 +38,6 @@ fn first_status(shots: &[ShotId]) -> Option<ShotStatus> {
     app().shot_status(shots.first()?)
 }
 
-fn footer(confirm: &'static str, close: Callback<()>) -> impl IntoView {
-    view! {
-        <footer>
-            <Button label="Cancel" on:click=move |_| close.run(()) />
-            <Button label=confirm style=Style::Primary submit=true />
-        </footer>
-    }
-}
-
 fn select_text(event: web_sys::FocusEvent) {
     event_target::<web_sys::HtmlInputElement>(&event).select();
 }
@@ -63,7 +54,7 @@ fn flag(shots: Vec<ShotId>, close: Callback<()>) -> impl IntoView {
             <Field label="What should change?" help="A flag asks for a re-run, and its note stays in the history.">
                 <input class="input" autofocus bind:value=note on:focus=select_text />
             </Field>
-            {footer("Flag", close)}
+            <Footer label="Flag" close />
         </Dialog>
     }
 }
@@ -100,7 +91,7 @@ fn scene(shots: Vec<ShotId>, close: Callback<()>) -> impl IntoView {
                 <input class="input" autofocus bind:value=name on:focus=select_text />
             </Field>
             <div class="board-scenes">{scene_names().into_iter().map(offer).collect_view()}</div>
-            {footer("Group", close)}
+            <Footer label="Group" close />
         </Dialog>
     }
 }

@@ -112,7 +112,6 @@ pub fn text_of(file: &Path) -> String {
     file.display().to_string()
 }
 
-/// A path in the page knows nothing of Windows' separator.
 fn file_name(file: &Path) -> String {
-    text_of(file).rsplit(['/', '\\']).next().unwrap_or_default().to_owned()
+    crate::format::file_name(&text_of(file))
 }

@@ -5,7 +5,7 @@ use shotlock_model::api::*;
 
 use crate::{
     engine,
-    kit::{Button, Dialog, Field, Style, toast},
+    kit::{Dialog, Field, Footer, toast},
     state::edit,
 };
 
@@ -23,10 +23,7 @@ pub fn WaiveDialog(finding: Finding, close: Callback<()>) -> impl IntoView {
             <Field label="Reason" help="It is kept in the history. The waiver holds until the shot has another pick.">
                 <input class="input" name="reason" autofocus autocomplete="off" placeholder="Why this is as intended" bind:value=reason />
             </Field>
-            <footer>
-                <Button label="Cancel" on:click=move |_| close.run(()) />
-                <Button label="Waive" style=Style::Primary submit=true disabled=Signal::derive(move || reason.read().trim().is_empty()) />
-            </footer>
+            <Footer label="Waive" close disabled=Signal::derive(move || reason.read().trim().is_empty()) />
         </Dialog>
     }
 }
@@ -44,10 +41,7 @@ pub fn FlagDialog(status: ShotStatus, findings: Vec<Finding>, close: Callback<()
             <Field label="Note" help="Flagged shots are re-run together.">
                 <input class="input" name="note" autofocus autocomplete="off" placeholder="What should change" bind:value=note />
             </Field>
-            <footer>
-                <Button label="Cancel" on:click=move |_| close.run(()) />
-                <Button label="Flag" style=Style::Primary submit=true />
-            </footer>
+            <Footer label="Flag" close />
         </Dialog>
     }
 }

@@ -1,5 +1,6 @@
 //! The Check room: QC of the picks, as a grid of shots by passes beside the findings of one shot.
 
+mod card;
 mod dialogs;
 mod film;
 mod findings;

@@ -1,12 +1,16 @@
 //! Consent to fetch the models, where they are kept, and who the cold viewer is.
 
 use leptos::{prelude::*, task::spawn_local};
-use shotlock_model::{api::*, keys::Action, words::non_empty};
+use shotlock_model::{
+    api::*,
+    keys::Action,
+    words::{self, non_empty},
+};
 
 use crate::{
-    engine, format,
-    kit::{Badge, Banner, Button, Dialog, Field, Style, Tone, WorkProgress, icons},
-    state::{app, attempt, query, start_work},
+    engine,
+    kit::{Badge, Banner, Button, Dialog, Field, Footer, Style, Tone, WorkProgress, icons},
+    state::{app, attempt, change_settings, query, start_work},
 };
 
 thread_local! {
@@ -24,11 +28,8 @@ fn listed() -> ReadSignal<Option<Models>> {
     })
 }
 
-/// Changes the settings as they are on disk now.
 async fn change(change: impl FnOnce(&mut Settings)) -> Option<()> {
-    let mut settings = attempt(engine::settings()).await?;
-    change(&mut settings);
-    attempt(engine::save_settings(settings)).await.inspect(|()| CHANGED.with(Notify::notify))
+    attempt(change_settings(change)).await.inspect(|()| CHANGED.with(Notify::notify))
 }
 
 /// Stands until the person has said yes or no.
@@ -40,7 +41,7 @@ pub fn Offer() -> impl IntoView {
     move || {
         let missing = listed.read().as_ref().filter(|listed| listed.consent.is_none())?.missing_bytes();
         let text =
-            format!("Recognising the cast and the cold viewer need models, a download of {}.", format::bytes(missing));
+            format!("Recognising the cast and the cold viewer need models, a download of {}.", words::bytes(missing));
         (missing > 0).then(|| {
             view! {
                 <div class="check-gate check-offer">
@@ -94,7 +95,7 @@ pub fn ModelsDialog(close: Callback<()>) -> impl IntoView {
             <tr>
                 <td>{purpose}<p class="muted selectable">{source}</p></td>
                 <td>{licence}</td>
-                <td class="figures">{format::bytes(bytes)}</td>
+                <td class="figures">{words::bytes(bytes)}</td>
                 <td><Badge icon label tone /></td>
             </tr>
         }
@@ -102,7 +103,7 @@ pub fn ModelsDialog(close: Callback<()>) -> impl IntoView {
     let missing = Memo::new(move |_| listed.read().as_ref().map_or(0, Models::missing_bytes));
     let is_busy = Memo::new(|_| app().work(TaskKind::Qc).is_some_and(|work| work.outcome.is_none()));
     let fetch = move || {
-        let label = format!("Fetch {}", format::bytes(missing.get()));
+        let label = format!("Fetch {}", words::bytes(missing.get()));
         (missing.get() > 0).then(|| view! { <Button label icon=icons::LuDownload disabled=is_busy on:click=move |_| save_then(|_| start_work(Task::PullModels)) /> })
     };
     view! {
@@ -121,10 +122,7 @@ pub fn ModelsDialog(close: Callback<()>) -> impl IntoView {
                 <Field label="Its model"><input class="input" name="viewer-model" bind:value=model /></Field>
             </div>
             <p class="field-help">"The models run on this machine. An OpenAI-compatible viewer is sent three frames of each pick, with the key in SHOTLOCK_VIEWER_KEY."</p>
-            <footer>
-                <Button label="Cancel" on:click=move |_| close.run(()) />
-                <Button label="Save" style=Style::Primary submit=true />
-            </footer>
+            <Footer label="Save" close />
         </Dialog>
     }
 }

@@ -3,24 +3,13 @@
 use std::sync::Arc;
 
 use leptos::{prelude::*, task::spawn_local};
-use shotlock_model::{api::*, time::Rate};
+use shotlock_model::api::*;
 
 use crate::{
     engine,
+    state::rate,
     state::{app, edit, put, remembered},
 };
-
-pub fn rate() -> Rate {
-    app().project.read().rate
-}
-
-/// `1:05:12` is a minute, five seconds and twelve frames.
-pub fn timecode(frame: u32) -> String {
-    let rate = rate();
-    let seconds = (rate.seconds(frame) + 0.5 / rate.fps()) as u32;
-    let frames = frame.saturating_sub(rate.frames(seconds.into()));
-    format!("{}:{:02}:{frames:02}", seconds / 60, seconds % 60)
-}
 
 pub fn field(name: &str, text: impl ToString) -> (String, String) {
     (name.into(), text.to_string())

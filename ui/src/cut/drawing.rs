@@ -4,11 +4,12 @@ use leptos::prelude::*;
 use shotlock_model::{api::*, keys::Action};
 use web_sys::PointerEvent;
 
-use super::bench::{Bench, field, frames_field, rate};
+use super::bench::{Bench, field, frames_field};
 use crate::{
     actions::on,
     kit::{IconButton, IconData, icons, toast},
     state::put,
+    state::rate,
 };
 
 const TOOLS: [(Action, Addition, IconData, &str); 4] = [

@@ -3,10 +3,11 @@
 use leptos::{prelude::*, task::spawn_local};
 use shotlock_model::{api::*, keys::Action};
 
-use super::bench::{Bench, field, frames_field, rate};
+use super::bench::{Bench, field, frames_field};
 use crate::{
     actions::on,
     kit::toast,
+    state::rate,
     state::{app, choose, put},
 };
 

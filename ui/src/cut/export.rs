@@ -7,7 +7,7 @@ use shotlock_model::{api::*, words::non_empty};
 
 use crate::{
     check::gate::{Gate, Obstacles},
-    kit::{Button, Dialog, Icon, PathField, Segmented, Style, icons},
+    kit::{Dialog, Footer, Icon, PathField, Segmented, icons},
     state::{app, start_work},
 };
 
@@ -106,10 +106,7 @@ pub fn ExportDialog(
                 <PathField label="File" value=path choice />
                 <span class="field-help">{about_file}</span>
             </div>
-            <footer>
-                <Button label="Cancel" on:click=move |_| close.run(()) />
-                <Button label=move || if draft.get() { "Export a draft" } else { "Export" } style=Style::Primary submit=true disabled=Signal::derive(move || chosen.read().is_empty()) attr:autofocus=true />
-            </footer>
+            <Footer label=move || if draft.get() { "Export a draft" } else { "Export" } close disabled=Signal::derive(move || chosen.read().is_empty()) attr:autofocus=true />
         </Dialog>
     }
 }

@@ -1,7 +1,11 @@
 //! What the last export wrote, playing from its file where it is a film.
 
 use leptos::{html, prelude::*, task::spawn_local};
-use shotlock_model::{api::*, keys::Action, words::count};
+use shotlock_model::{
+    api::*,
+    keys::Action,
+    words::{self, count},
+};
 
 use crate::{
     actions, engine, format,
@@ -21,7 +25,7 @@ pub fn Film(work: u32, reports: Vec<ExportReport>, #[prop(into)] close: Callback
         _ = unplayable.try_set(video.try_get_untracked().flatten().is_some_and(|video| video.video_width() == 0))
     };
     let path = PathBuf::from(&report.path);
-    let name_of = |path: &String| PathBuf::from(path).file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let name_of = |path: &String| format::file_name(path);
     let (name, src) = (name_of(&report.path), report.is_playable().then(|| media::film(work)));
     let others = reports.iter().map(|it| &it.path).filter(|&other| *other != report.path).chain(&report.beside);
     let others: Vec<_> = others.map(|other| view! { <li>{name_of(other)}</li> }).collect();
@@ -35,7 +39,7 @@ pub fn Film(work: u32, reports: Vec<ExportReport>, #[prop(into)] close: Callback
     let facts = [
         ("Length", format!("{}, {}", format::length(report.seconds), count(report.frames as usize, "frame"))),
         ("Picture", format!("{}x{} at {} fps", report.width, report.height, report.fps.label())),
-        ("Size", format::bytes(report.bytes)),
+        ("Size", words::bytes(report.bytes)),
         ("Preset", report.preset),
         ("Folder", path.parent().map(|folder| folder.display().to_string()).unwrap_or_default()),
     ];

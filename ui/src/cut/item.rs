@@ -3,14 +3,12 @@
 use leptos::prelude::*;
 use shotlock_model::{api::*, words::decimal};
 
-use super::{
-    bench::rate,
-    lanes::{Grips, Waveform},
-};
+use super::lanes::{Grips, Waveform};
 use crate::{
     format,
     kit::{Badge, Icon, IconData, Picture, Tone, icons},
     media,
+    state::rate,
 };
 
 const THUMBNAIL_PX: u32 = 320;

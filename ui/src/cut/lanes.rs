@@ -5,10 +5,11 @@ use std::{cell::RefCell, collections::HashMap, fmt::Write, sync::Arc};
 use leptos::{prelude::*, task::spawn_local};
 use shotlock_model::api::*;
 
-use super::bench::{Bench, rate};
+use super::bench::Bench;
 use crate::{
     engine,
     kit::{Icon, Tone},
+    state::rate,
 };
 
 const MOST_WAVE_POINTS: usize = 1500;

@@ -5,6 +5,7 @@ mod drag;
 mod drawing;
 mod edits;
 mod export;
+mod field;
 mod film;
 mod inspector;
 mod item;
@@ -20,7 +21,7 @@ use leptos::{prelude::*, task::spawn_local};
 use shotlock_model::{ErrorCode, api::*, keys::Action};
 
 use self::bench::Bench;
-pub use self::inspector::voice_options;
+pub use self::field::voice_options;
 use crate::{
     check::gate::{Gate, Obstacles},
     engine,

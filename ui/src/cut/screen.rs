@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use shotlock_model::cut::{CaptionMode, PREVIEW_FRAMES};
 
 use super::{
-    bench::{Bench, rate},
+    bench::Bench,
     drawing::{Drawing, DrawingTools},
 };
 use crate::{
@@ -14,6 +14,7 @@ use crate::{
     review::clock::{Clock, Motion},
     sound::Sound,
     state::put,
+    state::rate,
 };
 
 const WIDTH_PX: u32 = 1280;

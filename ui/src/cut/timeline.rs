@@ -5,7 +5,7 @@ use shotlock_model::keys::Action;
 use web_sys::{PointerEvent, WheelEvent};
 
 use super::{
-    bench::{Bench, rate, timecode},
+    bench::Bench,
     drag::Drag,
     edits::Grip,
     item::item_view,
@@ -13,7 +13,9 @@ use super::{
 };
 use crate::{
     actions, format,
+    format::timecode,
     kit::{IconButton, icons, watch_size},
+    state::rate,
     state::{app, put},
 };
 

@@ -5,11 +5,11 @@ use shotlock_model::{api::*, keys::Action, words::count};
 
 use super::{
     bench::{Bench, field},
-    inspector::{ASPECTS, owned},
+    field::{ASPECTS, owned},
 };
 use crate::{
     engine, format,
-    kit::{Button, Checkbox, Dialog, Field, IconButton, Select, Style, icons},
+    kit::{Checkbox, Dialog, Field, Footer, IconButton, Select, icons},
     state::{app, edit},
 };
 
@@ -85,10 +85,7 @@ pub fn NewCut(bench: Bench, close: Callback<()>) -> impl IntoView {
             </Field>
             <Field label="Aspect"><Select label="Aspect" options=owned(ASPECTS) value=aspect on_change=move |chosen| aspect.set(chosen) /></Field>
             <Checkbox label="Start as a copy of this cut" checked=is_copy />
-            <footer>
-                <Button label="Cancel" on:click=move |_| close.run(()) />
-                <Button label="Make the cut" style=Style::Primary submit=true disabled=Signal::derive(move || name.read().trim().is_empty()) />
-            </footer>
+            <Footer label="Make the cut" close disabled=Signal::derive(move || name.read().trim().is_empty()) />
         </Dialog>
     }
 }

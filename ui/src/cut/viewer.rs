@@ -3,16 +3,12 @@
 use leptos::prelude::*;
 use shotlock_model::keys::Action;
 
-use super::{
-    bench::{Bench, rate, timecode},
-    inspector::Inspector,
-    item::Mark,
-    screen::Screen,
-    timeline::ZoomButtons,
-};
+use super::{bench::Bench, inspector::Inspector, item::Mark, screen::Screen, timeline::ZoomButtons};
 use crate::{
     actions,
+    format::timecode,
     kit::{IconButton, icons},
+    state::rate,
     state::{app, put},
 };
 

@@ -44,9 +44,10 @@ fn stated(explainer: Option<&Explainer>) -> BTreeMap<String, String> {
     let of = |it: &Explainer| {
         let outcome =
             |ending: Ending| if ending.succeeded { "success".into() } else { format!("failure {}", ending.failure) };
-        let marked = it.rollouts.iter().map(|(file, it)| {
-            (file.rsplit(['/', '\\']).next().unwrap_or(file).into(), it.marked.clone().map(outcome).unwrap_or_default())
-        });
+        let marked = it
+            .rollouts
+            .iter()
+            .map(|(file, it)| (crate::format::file_name(file), it.marked.clone().map(outcome).unwrap_or_default()));
         it.card
             .clone()
             .into_iter()

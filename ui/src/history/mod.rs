@@ -9,7 +9,9 @@ use shotlock_model::{api::*, keys::Action};
 
 use crate::{
     engine, format,
-    kit::{Badge, Button, Dialog, EmptyState, Field, Icon, IconButton, IconData, Segmented, Style, Tone, icons, toast},
+    kit::{
+        Badge, Button, Dialog, EmptyState, Field, Footer, Icon, IconButton, IconData, Segmented, Tone, icons, toast,
+    },
     shell::DrawerFrame,
     state::{app, edit, every, query},
 };
@@ -189,10 +191,7 @@ pub fn NameVersion(entry: Option<i64>, close: Callback<()>) -> impl IntoView {
             <Field label="Name" help="Your work is always saved. A name makes this point easy to find and restore.">
                 <input class="input" autofocus placeholder="First cut for the team" bind:value=name />
             </Field>
-            <footer>
-                <Button label="Cancel" on:click=move |_| close.run(()) />
-                <Button label="Save" style=Style::Primary submit=true />
-            </footer>
+            <Footer label="Save" close />
         </Dialog>
     }
 }

@@ -58,3 +58,18 @@ pub fn Dialog(
         </dialog>
     }
 }
+
+/// A dialog's Cancel, and its button that submits.
+#[component]
+pub fn Footer(
+    #[prop(into)] label: TextProp,
+    close: Callback<()>,
+    #[prop(optional, into)] disabled: Signal<bool>,
+) -> impl IntoView {
+    view! {
+        <footer>
+            <super::Button label="Cancel" on:click=move |_| close.run(()) />
+            <super::Button label style=super::Style::Primary submit=true disabled />
+        </footer>
+    }
+}

@@ -13,7 +13,7 @@ pub mod toast;
 
 pub use badge::{Badge, Chip, SeverityBadge, StandingBadge, Tone, standing_look};
 pub use button::{ActionKeys, Button, Icon, IconButton, Kbd, Segmented, Style};
-pub use dialog::Dialog;
+pub use dialog::{Dialog, Footer};
 pub use drop_zone::DropZone;
 pub use feedback::{Banner, EmptyState, ProgressBar, Spinner, WorkProgress};
 pub use field::{Checkbox, Field, PathField, Select, TextInput};

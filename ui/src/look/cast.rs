@@ -11,10 +11,10 @@ use super::stills::{self, Holder, Tile};
 use crate::{
     actions, engine,
     kit::{
-        Button, Dialog, DropZone, EmptyState, Field, Icon, IconButton, Segmented, Select, ShotLinks, Style, TextInput,
+        Button, Dialog, DropZone, EmptyState, Field, Footer, Icon, IconButton, Segmented, Select, ShotLinks, TextInput,
         icons, toast,
     },
-    state::{app, edit, spawn_edit},
+    state::{app, edit, spawn_edit, spawn_undoable},
 };
 
 const TILE_PX: u32 = 480;
@@ -62,11 +62,7 @@ fn SheetCard(name: String) -> impl IntoView {
     let rename = move |new_name| spawn_edit(engine::rename_sheet(name.get_value(), new_name));
     let remove = move |_| {
         let name = name.get_value();
-        spawn_local(async move {
-            if edit(engine::remove_sheet(name.clone())).await.is_some() {
-                toast::undoable(format!("Removed the cast sheet {name}."));
-            }
-        });
+        spawn_undoable(engine::remove_sheet(name.clone()), format!("Removed the cast sheet {name}."));
     };
     let kinds = KINDS.map(|(kind, label)| (kind.to_string(), label.to_owned())).to_vec();
     let tile = move |image| view! { <Tile holder=holder() image width_px=TILE_PX /> };
@@ -160,10 +156,7 @@ pub fn NewSheet(close: Callback<()>) -> impl IntoView {
             <Field label="Description">
                 <textarea class="input" name="description" rows="3" placeholder=DESCRIPTION_HINT bind:value=description />
             </Field>
-            <footer>
-                <Button label="Cancel" on:click=move |_| close.run(()) />
-                <Button label="Add" style=Style::Primary submit=true disabled=unusable />
-            </footer>
+            <Footer label="Add" close disabled=unusable />
         </Dialog>
     }
 }

@@ -1,6 +1,6 @@
 //! The panel beside the stage, and its list of notes and findings.
 
-use leptos::{prelude::*, task::spawn_local};
+use leptos::prelude::*;
 use shotlock_model::keys::Action;
 
 use super::{
@@ -11,16 +11,11 @@ use super::{
 };
 use crate::{
     engine, format,
-    kit::{Button, Icon, IconButton, icons, toast},
-    state::edit,
+    kit::{Button, Icon, IconButton, icons},
 };
 
 fn remove_note(id: String) {
-    spawn_local(async {
-        if edit(engine::remove_note(id)).await.is_some() {
-            toast::undoable("Removed the note.");
-        }
-    });
+    crate::state::spawn_undoable(engine::remove_note(id), "Removed the note.");
 }
 
 fn entry(review: Review, pin: Pin) -> impl IntoView {

@@ -7,11 +7,11 @@ use web_sys::PointerEvent;
 use super::{
     stage::pointer_in,
     state::{Review, frame_at_project_rate},
-    transport::rate,
 };
 use crate::{
     actions::on,
     kit::{Icon, IconData, Tone, icons, toast},
+    state::rate,
 };
 
 /// A note or a finding, on its take's frames at the project's rate.

@@ -2,8 +2,9 @@
 
 use leptos::prelude::*;
 
-use super::{state::Review, transport::rate};
+use super::state::Review;
 use crate::media;
+use crate::state::rate;
 
 #[component]
 pub fn Sound(review: Review) -> impl IntoView {

@@ -12,10 +12,9 @@ use super::{
     projector::{Lacks, Projector},
     state::{Review, Writing},
     tile::tile_view,
-    transport::rate,
     view::{tiles, upcoming_tiles},
 };
-use crate::{actions, frames::before_next_paint, kit::watch_size, state::put};
+use crate::{actions, frames::before_next_paint, kit::watch_size, state::put, state::rate};
 
 /// How far the wheel turns to double the zoom.
 const WHEEL_PX_A_DOUBLING: f64 = 300.0;

@@ -3,13 +3,14 @@
 use std::ops::Range;
 
 use leptos::prelude::*;
-use shotlock_model::{keys::Action, time::Rate, words::decimal};
+use shotlock_model::{keys::Action, words::decimal};
 
 use super::{clock::Motion, state::Review};
 use crate::{
     actions::on,
     kit::{Button, IconButton, Style, icons},
-    state::{app, put, remembered},
+    state::rate,
+    state::{put, remembered},
 };
 
 const SLOWEST: f64 = 0.25;
@@ -29,10 +30,6 @@ pub struct Transport {
     pub rolling: RwSignal<bool>,
     pub trimmed: Memo<Range<i32>>,
     pub whole: Memo<Range<i32>>,
-}
-
-pub fn rate() -> Rate {
-    app().project.with(|project| project.rate)
 }
 
 impl Transport {
@@ -117,13 +114,6 @@ impl Transport {
     }
 }
 
-/// Minutes, seconds and frames.
-fn timecode(frame: u32, rate: Rate) -> String {
-    let per_second = rate.frames(1.0).max(1);
-    let seconds = frame / per_second;
-    format!("{:02}:{:02}:{:02}", seconds / 60, seconds % 60, frame % per_second)
-}
-
 #[component]
 pub fn TransportButtons(review: Review) -> impl IntoView {
     let transport = review.transport;
@@ -144,7 +134,7 @@ pub fn TransportButtons(review: Review) -> impl IntoView {
             <IconButton icon=play_icon label=move || if playing.get() { "Pause" } else { "Play" } action=Action::Play />
             <IconButton icon=icons::LuStepForward label="Next frame" action=Action::Right />
             <span class="review-time figures">
-                <strong>{move || timecode(frame.get(), rate())}</strong>
+                <strong>{move || crate::format::timecode(frame.get())}</strong>
                 <span class="muted">"frame " {frame}</span>
             </span>
             <Button label=speed style=Style::Quiet attr:title="Speed" attr:aria-label=move || format!("Speed, {}", speed()) attr:data-speed="" on:click=next_speed />

@@ -10,7 +10,7 @@ use crate::{
     actions::on,
     engine,
     kit::{Button, Icon, IconButton, IconData, Tone, icons, toast},
-    state::{app, edit, generate, put, remember, remembered, rerun_shot},
+    state::{app, edit, generate, put, remember, remembered, rerun_shot, spawn_undoable},
 };
 
 const STAMP_SHOWN_FOR: Duration = Duration::from_millis(1800);
@@ -124,11 +124,7 @@ impl Verdicts {
         let Some((take, frame)) = self.review.frame() else { return };
         self.review.focus_on(take);
         let (request, words) = (request(take, frame), format!("Frame {frame} {done}"));
-        spawn_local(async move {
-            if edit(request).await.is_some() {
-                toast::undoable(words);
-            }
-        });
+        spawn_undoable(request, words);
     }
 
     /// Says how the focused rollout ended. The explainer counts it from its next update.

@@ -8,8 +8,8 @@ use shotlock_model::{api::*, keys::Action, words::non_empty};
 use self::key_editor::KeyEditor;
 use crate::{
     engine,
-    kit::{Banner, Button, Dialog, Field, Icon, PathField, Segmented, Style, Tone, toast},
-    state::{app, attempt},
+    kit::{Banner, Button, Dialog, Field, Footer, Icon, PathField, Segmented, Tone, toast},
+    state::{app, attempt, change_settings},
 };
 
 async fn ask_doctor() {
@@ -55,20 +55,12 @@ pub fn SettingsDialog(close: Callback<()>) -> impl IntoView {
             [ffmpeg, slurm_folder].map(|path| non_empty(&path.get_untracked()).map(PathBuf::from));
         let slurm_options = non_empty(&slurm_options.get_untracked());
         spawn_local(async move {
-            // The rest may have been changed elsewhere since the window opened.
-            let settings = Settings {
-                name,
-                ffmpeg,
-                keys,
-                slurm_folder,
-                slurm_options,
-                ..engine::settings().await.unwrap_or_default()
-            };
-            if let Err(error) = engine::save_settings(settings.clone()).await {
+            let change =
+                |all: &mut Settings| *all = Settings { name, ffmpeg, keys, slurm_folder, slurm_options, ..all.clone() };
+            if let Err(error) = change_settings(change).await {
                 // The dialog may have been closed meanwhile.
                 return refusal.try_set(Some(error.clone())).map_or((), |_| toast::error(&error));
             }
-            app().settings.set(settings);
             close.try_run(());
             ask_doctor().await;
         });
@@ -93,10 +85,7 @@ pub fn SettingsDialog(close: Callback<()>) -> impl IntoView {
             </div>
             {move || (tab.get() == Tab::Keys).then(|| view! { <KeyEditor keymap /> })}
             {move || refusal.get().map(|error: shotlock_model::Error| view! { <Banner tone=Tone::Bad text=error.message /> })}
-            <footer>
-                <Button label="Cancel" on:click=move |_| close.run(()) />
-                <Button label="Save" style=Style::Primary submit=true />
-            </footer>
+            <Footer label="Save" close />
         </Dialog>
     }
 }

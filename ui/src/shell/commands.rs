@@ -16,6 +16,16 @@ use crate::{
 pub fn answer_everywhere() {
     on(Action::Quit, || spawn_edit(engine::quit()));
     on(Action::Back, toast::close_all);
+    on(Action::Unpack, || {
+        spawn_local(async {
+            if let Some(file) =
+                choose(Choice::File { title: "Open a packed project".into(), kind: FileKind::Archive }).await.pop()
+            {
+                toast::say("Unpacking, into a folder beside the file.");
+                attempt(engine::unpack_project(file)).await;
+            }
+        });
+    });
     on(Action::OpenProject, || {
         spawn_local(async {
             if let Some(folder) = choose(Choice::Folder { title: "Open a project's folder".into() }).await.pop() {
@@ -53,6 +63,18 @@ pub fn answer_in_a_project() {
     on(Action::AddTakes, move || match app.shot.get() {
         Some(shot) => spawn_local(add_footage(shot)),
         None => toast::say("Select a shot first."),
+    });
+    on(Action::Verify, || start_work(Task::Verify));
+    on(Action::Pack, move || {
+        let name = format!("{}.zip", app.project.read().title.replace(['/', '\\', ':'], " "));
+        spawn_local(async {
+            choose(Choice::Save { title: "Pack the project".into(), name })
+                .await
+                .pop()
+                .map(Task::Pack)
+                .into_iter()
+                .for_each(start_work);
+        });
     });
     on(Action::NextStep, next_step);
 }

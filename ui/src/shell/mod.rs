@@ -27,6 +27,7 @@ use crate::{
     settings::{MachineTrouble, SettingsDialog},
     start::{NewProjectDialog, StartRoom},
     state::{Drawer, app, follow_window},
+    upkeep::{BackupsDialog, CleanDialog},
 };
 
 #[wasm_bindgen]
@@ -67,6 +68,7 @@ fn Shell() -> impl IntoView {
         <Opens action=Action::Generators dialog=|close| view! { <GeneratorsDialog close /> } />
         <Opens action=Action::NewProject dialog=|close| view! { <NewProjectDialog close start=None /> } />
         <Opens action=Action::Explain dialog=|close| view! { <ExplainDialog close /> } />
+        <Opens action=Action::Backups dialog=|close| view! { <BackupsDialog close /> } />
         <Toasts />
     }
 }
@@ -113,6 +115,7 @@ fn OpenProject() -> impl IntoView {
             {drawer_view}
         </div>
         <Opens action=Action::EditProject dialog=|close| view! { <project_dialog::ProjectDialog close /> } />
+        <Opens action=Action::Clean dialog=|close| view! { <CleanDialog close /> } />
         {plan_view}
         <Opens action=Action::DraftShots dialog=|close| view! { <crate::board::BriefDialog close /> } />
         <Opens action=Action::Models dialog=|close| view! { <crate::check::ModelsDialog close /> } />

@@ -5,7 +5,7 @@ use shotlock_model::words::decimal;
 
 use crate::{
     engine,
-    kit::{Button, Dialog, Field, Style},
+    kit::{Dialog, Field, Footer},
     state::{app, edit},
 };
 
@@ -38,10 +38,7 @@ pub fn ProjectDialog(close: Callback<()>) -> impl IntoView {
             <Field label="Logline"><input class="input" name="logline" placeholder="The film in one sentence" bind:value=logline /></Field>
             <Field label="Notes"><textarea class="input" rows="7" bind:value=notes /></Field>
             <p class="field-help selectable">{film}<br />{root}</p>
-            <footer>
-                <Button label="Cancel" on:click=move |_| close.run(()) />
-                <Button label="Save" style=Style::Primary submit=true />
-            </footer>
+            <Footer label="Save" close />
         </Dialog>
     }
 }

@@ -6,7 +6,7 @@ use leptos::{prelude::*, task::spawn_local};
 use shotlock_model::{
     api::{Outcome, TaskKind, Work},
     keys::{Action, Room},
-    words::count,
+    words::{self, count},
 };
 
 use crate::{
@@ -57,7 +57,7 @@ fn announce(kind: TaskKind, outcome: Outcome) {
         Outcome::Exported(reports) => {
             let text = match &reports[..] {
                 [film] if film.is_film => {
-                    format!("Exported {} of film, {}.", format::length(film.seconds), format::bytes(film.bytes))
+                    format!("Exported {} of film, {}.", format::length(film.seconds), words::bytes(film.bytes))
                 }
                 all => format!("Exported {}.", count(all.len(), "file")),
             };
@@ -72,6 +72,10 @@ fn announce(kind: TaskKind, outcome: Outcome) {
             toast::show(Tone::Good, text, Some(("Show", Action::Explain)));
             toast::warn_all(&explained.warnings);
         }
+        Outcome::Verified(damage) if damage.is_empty() => {
+            toast::show(Tone::Good, "The database and all media are whole.", None)
+        }
+        Outcome::Verified(damage) => toast::warn_all(&Vec::from_iter(damage.into_iter().map(|found| found.message))),
         Outcome::Added { takes, warnings } => {
             toast::show(Tone::Good, format!("Added {}.", count(takes.len(), "take")), None);
             toast::warn_all(&warnings);

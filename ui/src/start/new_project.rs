@@ -5,7 +5,7 @@ use shotlock_model::{Error, Result, api::*, words::non_empty};
 
 use crate::{
     engine,
-    kit::{Banner, Button, Dialog, Field, PathField, Select, Style, Tone, toast},
+    kit::{Banner, Dialog, Field, Footer, PathField, Select, Tone, toast},
     state::attempt,
 };
 
@@ -93,10 +93,7 @@ pub fn NewProjectDialog(start: Option<Beginning>, close: Callback<()>) -> impl I
             <PathField label="In the folder" value=location choice=choose_folder />
             <FilmFields size rate />
             {move || refusal.get().map(|error| view! { <Banner tone=Tone::Bad text=error.message /> })}
-            <footer>
-                <Button label="Cancel" on:click=move |_| close.run(()) />
-                <Button label=move || if busy.get() { "Creating…" } else { "Create" } style=Style::Primary submit=true disabled=busy />
-            </footer>
+            <Footer label=move || if busy.get() { "Creating…" } else { "Create" } close disabled=busy />
         </Dialog>
     }
 }

@@ -1,7 +1,7 @@
 //! Ways to call the engine that let no failure pass unseen.
 
 use leptos::{prelude::*, task::spawn_local};
-use shotlock_model::{Result, api::*, words::count};
+use shotlock_model::{Result, api::*};
 
 use super::{app, put, refresh};
 use crate::{engine, kit::toast};
@@ -23,6 +23,21 @@ pub fn spawn_edit<T>(request: impl Future<Output = Result<T>> + 'static) {
     spawn_local(async {
         edit(request).await;
     });
+}
+
+/// As [`spawn_edit`], and then says what was done, with the way to undo it.
+pub fn spawn_undoable<T>(request: impl Future<Output = Result<T>> + 'static, done: impl Into<String>) {
+    let done = done.into();
+    spawn_local(async { edit(request).await.map_or((), |_| toast::undoable(done)) });
+}
+
+/// Changes the settings as they are on disk now, since another program may have changed the rest.
+pub async fn change_settings(change: impl FnOnce(&mut Settings)) -> Result<()> {
+    let mut settings = engine::settings().await?;
+    change(&mut settings);
+    engine::save_settings(settings.clone()).await?;
+    app().settings.set(settings);
+    Ok(())
 }
 
 /// A reply that is asked for again whenever the project, or a signal that `request` reads, changes.
@@ -80,49 +95,4 @@ pub fn start_work(task: Task) {
     spawn_local(async {
         attempt(engine::start_work(task)).await;
     });
-}
-
-/// Shows the plan first, unless there is nothing to choose, to pay or to be told.
-pub fn generate(request: GenerateRequest) {
-    spawn_local(async move {
-        let has_choice = attempt(engine::generators()).await.is_some_and(|all| all.len() > 1);
-        let is_as_before = async || {
-            let plan = engine::generate(GenerateRequest { dry_run: true, ..request.clone() }).await.ok()?;
-            let is_plain = plan.is_covered_by(Consent::Free) && plan.warnings.is_empty();
-            (is_plain && plan.jobs.iter().all(|job| job.parent.is_some())).then_some(())
-        };
-        let is_plain = match request.wanted {
-            Wanted::From(_) => false,
-            Wanted::All | Wanted::Stale => !has_choice,
-            Wanted::Flagged | Wanted::Rerun | Wanted::Like(_) => !has_choice || is_as_before().await.is_some(),
-        };
-        if is_plain { queue_takes(request) } else { app().planning.set(Some(request)) }
-    });
-}
-
-/// Queues takes, and says how many.
-pub fn queue_takes(request: GenerateRequest) {
-    spawn_local(async move {
-        let nothing_to_do = match request.wanted {
-            Wanted::Flagged => "No shot is flagged.",
-            _ => "No shot needs a new take.",
-        };
-        let Some(plan) = edit(engine::generate(request)).await else { return };
-        match plan.jobs.len() {
-            0 => toast::say(nothing_to_do),
-            queued => toast::say(format!("Queued {}.", count(queued, "take"))),
-        }
-        toast::warn_all(&plan.warnings);
-    });
-}
-
-/// Queues new takes of the shot in hand.
-pub fn rerun_shot() {
-    if let Some(shot) = app().shot.get() {
-        generate(GenerateRequest {
-            wanted: Wanted::Rerun,
-            shots: vec![shot.to_string()],
-            ..GenerateRequest::default()
-        });
-    }
 }

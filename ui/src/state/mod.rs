@@ -2,14 +2,16 @@
 
 mod calls;
 mod follow;
+mod generate;
 mod memory;
 
 use std::{cell::OnceCell, collections::HashMap, sync::Arc};
 
 pub use calls::{
-    attempt, choose, edit, every, generate, give_way_while, query, queue_takes, rerun_shot, spawn_edit, start_work,
+    attempt, change_settings, choose, edit, every, give_way_while, query, spawn_edit, spawn_undoable, start_work,
 };
 pub use follow::{follow_window, refresh};
+pub use generate::{generate, queue_takes, rerun_shot};
 use leptos::prelude::*;
 pub use memory::{recall, remember, remembered};
 use shotlock_model::{
@@ -138,4 +140,8 @@ pub fn put<T: PartialEq + Send + Sync + 'static>(signal: RwSignal<T>, value: T) 
     if signal.try_with_untracked(|now| *now != value) == Some(true) {
         signal.set(value);
     }
+}
+
+pub fn rate() -> shotlock_model::time::Rate {
+    app().project.read().rate
 }

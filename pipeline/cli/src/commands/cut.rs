@@ -11,7 +11,7 @@ use shotlock_model::{
 };
 use shotlock_studio::Studio;
 
-use super::{field, off_thread};
+use super::field;
 use crate::{
     meter::metered,
     reply::{Reply, cell, seconds, table},
@@ -236,8 +236,9 @@ impl Say {
     pub async fn run(self) -> Result<Reply> {
         let reply =
             Reply::new(json!({ "path": self.output.to_string_lossy() }), format!("Wrote {}.", self.output.display()));
-        let speak =
-            |progress| off_thread(move || shotlock_studio::say(&self.voice, &self.text, &self.output, &progress));
+        let speak = |progress| {
+            shotlock_studio::blocking(move || shotlock_studio::say(&self.voice, &self.text, &self.output, &progress))
+        };
         metered("Speaking", async |progress| speak(progress.clone()).await).await.map(|()| reply)
     }
 }

@@ -15,7 +15,7 @@ use shotlock_model::{
 use shotlock_studio::Studio;
 
 use super::{
-    confirm, off_thread,
+    confirm,
     queue::{finished, work},
 };
 use crate::{
@@ -215,7 +215,7 @@ pub async fn render(recipe: PathBuf, output: PathBuf) -> Result<Reply> {
     let reply = Reply::new(json!({ "path": output.to_string_lossy() }), format!("Wrote {}.", output.display()));
     let render = async |progress: &shotlock_studio::Progress| {
         let progress = progress.clone();
-        off_thread(move || shotlock_studio::render(&recipe, &output, &progress)).await
+        shotlock_studio::blocking(move || shotlock_studio::render(&recipe, &output, &progress)).await
     };
     metered("Generating", render).await.map(|()| reply)
 }

@@ -15,7 +15,7 @@ use shotlock_model::{
 };
 use shotlock_studio::{Studio, generators};
 
-use super::{Context, generate::setting, machine::diagnoses, off_thread};
+use super::{Context, generate::setting, machine::diagnoses};
 use crate::{
     meter::metered,
     reply::{Reply, cell, table},
@@ -92,7 +92,7 @@ impl Generators {
     pub async fn run(self, context: &Context) -> Result<Reply> {
         match self {
             Self::Compare => compare(context.studio().await?).await,
-            other => off_thread(move || other.run_without_project()).await,
+            other => shotlock_studio::blocking(move || other.run_without_project()).await,
         }
     }
 

@@ -28,12 +28,9 @@ impl History {
     pub async fn run(self, studio: &Studio) -> Result<Reply> {
         let entries = studio.history(HistoryQuery { shot: self.shot, last: self.last }).await?;
         let rows = entries.iter().map(|entry| {
-            let when = Timestamp::from_millisecond(entry.at_ms)
-                .ok()
-                .map(|at| at.to_zoned_datetime(TimeZone::system()).strftime("%F %R"));
             let version = entry.version.as_ref().map(|name| format!(" [{name}]")).unwrap_or_default();
             let what = format!("{}{}{version}", entry.summary, if entry.undone { " (undone)" } else { "" });
-            [entry.number.to_string(), cell(when), entry.who.clone(), what]
+            [entry.number.to_string(), local_time(entry.at_ms), entry.who.clone(), what]
         });
         let text = table(["n", "when", "who", "what"], rows, "Nothing has happened yet.");
         Ok(Reply::new(json!({ "history": entries }), text))
@@ -95,4 +92,8 @@ pub async fn apply(studio: &Studio, folder: &Path) -> Result<Reply> {
         changes => format!("Made {}, as one edit.", count(changes, "change")),
     };
     Ok(Reply::new(&applied, text).warning(applied.warnings))
+}
+
+pub fn local_time(ms: i64) -> String {
+    cell(Timestamp::from_millisecond(ms).ok().map(|at| at.to_zoned_datetime(TimeZone::system()).strftime("%F %R")))
 }

@@ -15,6 +15,7 @@ mod qc;
 mod queue;
 mod review;
 mod shots;
+mod upkeep;
 
 use std::{
     env,
@@ -27,7 +28,7 @@ use shotlock_model::{Error, Result, error::AtPath, id::TakeId, job::Wanted, take
 use shotlock_studio::Studio;
 use tokio::sync::OnceCell;
 
-use crate::reply::Reply;
+use crate::{manuals, reply::Reply};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -127,6 +128,18 @@ pub enum Command {
     Apply { dir: PathBuf },
     /// Checks the project's database and media
     Verify,
+    /// Lists, makes and restores copies of the database
+    #[command(subcommand)]
+    Backups(upkeep::Backups),
+    /// Shows what deleting unused media and the cache would free, and then deletes them
+    Clean(upkeep::Clean),
+    /// Writes the project as one ZIP file
+    Pack {
+        #[arg(short, long, value_name = "FILE.zip")]
+        output: PathBuf,
+    },
+    /// Makes a project from such a file
+    Unpack { archive: PathBuf, dir: PathBuf },
     /// Checks this machine's set-up
     Doctor,
     /// Lists the platform, look and model presets, the templates and the samples
@@ -134,6 +147,10 @@ pub enum Command {
     /// Shows or changes this user's settings
     #[command(subcommand)]
     Settings(machine::Settings),
+    /// Prints a script that completes these commands in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Writes a man page for each command into a folder
+    Man { dir: PathBuf },
 }
 
 impl Command {
@@ -182,7 +199,13 @@ impl Command {
             Self::Restore(restore) => restore.run(studio.await?).await,
             Self::Dump { dir } => history::dump(studio.await?, &dir).await,
             Self::Apply { dir } => history::apply(studio.await?, &dir).await,
-            Self::Verify => project::verify(studio.await?).await,
+            Self::Verify => upkeep::verify(studio.await?).await,
+            Self::Backups(command) => command.run(context).await,
+            Self::Clean(clean) => clean.run(studio.await?).await,
+            Self::Pack { output } => upkeep::pack(studio.await?, output).await,
+            Self::Unpack { archive, dir } => upkeep::unpack(&archive, &dir).await,
+            Self::Completions { shell } => Ok(manuals::completions(shell)),
+            Self::Man { dir } => manuals::write_man_pages(&dir),
             Self::Doctor => Ok(machine::doctor()),
             Self::Presets => machine::presets(),
             Self::Settings(command) => command.run(),
@@ -209,18 +232,18 @@ impl Context {
         self.studio.get_or_try_init(open).await
     }
 
+    /// For the commands that must work where its database is damaged or lost.
+    fn folder(&self) -> Result<PathBuf> {
+        let here = env::current_dir().at(Path::new("."))?;
+        let nearest = here.ancestors().find(|folder| Studio::is_project(folder)).unwrap_or(&here);
+        Ok(self.folder.as_deref().unwrap_or(nearest).into())
+    }
+
     pub async fn close(&self) {
         if let Some(studio) = self.studio.get() {
             studio.close().await;
         }
     }
-}
-
-/// Runs work that blocks, so that Ctrl+C and the progress bar go on.
-async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work)
-        .await
-        .map_err(|cause| Error::failed(format!("The work stopped unexpectedly: {cause}.")))?
 }
 
 /// Asks on a terminal. `None` where there is none.

@@ -1,7 +1,7 @@
 //! `models`, and the question that comes before their first use.
 
 use clap::Subcommand;
-use shotlock_model::{Result, machine};
+use shotlock_model::{Result, machine, words::bytes};
 use shotlock_studio::models;
 
 use crate::{
@@ -34,7 +34,7 @@ impl Models {
 async fn pull(name: Option<String>) -> Result<()> {
     metered("Fetching models", async |progress| {
         let progress = progress.clone();
-        super::off_thread(move || models::pull(name.as_deref(), &progress)).await
+        shotlock_studio::blocking(move || models::pull(name.as_deref(), &progress)).await
     })
     .await
 }
@@ -46,7 +46,7 @@ pub async fn offer() -> Result<()> {
         return Ok(());
     }
     let question =
-        format!("{}\nSome checks need these. Fetch {} now?", describe(&listed), megabytes(listed.missing_bytes()));
+        format!("{}\nSome checks need these. Fetch {} now?", describe(&listed), bytes(listed.missing_bytes()));
     match super::confirm(&question) {
         Some(true) => pull(None).await,
         Some(false) => models::consent(Some(false)),
@@ -66,7 +66,7 @@ fn describe(listed: &machine::Models) -> String {
         [
             model.name.clone(),
             state.into(),
-            megabytes(model.bytes),
+            bytes(model.bytes),
             model.licence.clone(),
             model.source.clone(),
             model.purpose.clone(),
@@ -77,8 +77,4 @@ fn describe(listed: &machine::Models) -> String {
         table(["model", "state", "size", "licence", "from", "purpose"], rows, ""),
         listed.folder.display()
     )
-}
-
-fn megabytes(bytes: u64) -> String {
-    format!("{:.0} MB", bytes as f64 / 1e6)
 }

@@ -1,11 +1,11 @@
-//! `new`, `status`, `project` and `verify`.
+//! `new`, `status` and `project`.
 
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 use serde_json::json;
 use shotlock_model::{
-    ErrorCode, Result,
+    Result,
     media::Size,
     project::NewProject,
     status::{Status, Step},
@@ -15,10 +15,7 @@ use shotlock_model::{
 use shotlock_studio::Studio;
 
 use super::field;
-use crate::{
-    meter::metered,
-    reply::{Reply, cell, seconds, table},
-};
+use crate::reply::{Reply, cell, seconds, table};
 
 #[derive(Args)]
 pub struct New {
@@ -92,14 +89,6 @@ pub async fn status(studio: &Studio) -> Result<Reply> {
     let shots = table(["shot", "standing", "takes", "pick", "length", "sentence"], rows, "");
     let text = format!("{}: {}. {lock}\n{shots}Next: {}", status.project.title, heading(&status), advice(status.next));
     Ok(Reply::new(status, text))
-}
-
-pub async fn verify(studio: &Studio) -> Result<Reply> {
-    let damage = metered("Verifying", async |progress| studio.verify(progress).await).await?;
-    let lines: String = damage.iter().map(|found| format!("{}: {}\n", found.path, found.message)).collect();
-    let text = if damage.is_empty() { "The database and all media are whole.".into() } else { lines };
-    Ok(Reply::new(json!({ "ok": damage.is_empty(), "damage": damage }), text)
-        .failing_if(!damage.is_empty(), ErrorCode::OpenError))
 }
 
 fn heading(status: &Status) -> String {

@@ -153,7 +153,7 @@ fn a_read_only_project_is_read_and_exported_but_not_changed() {
     use std::os::unix::{fs::MetadataExt, process::CommandExt};
     const NOBODY: u32 = 65_534;
     // Of an older format, which it must not be migrated from.
-    let desk = crate::upgrade::desk_of_format_1();
+    let desk = crate::upgrade::desk_of_format(1);
     desk.still("still.png", 1);
     let (before, program) = (desk.read("project/project.db"), desk.path("shotlock"));
     let chmod = |mode: &str, name: &str| {

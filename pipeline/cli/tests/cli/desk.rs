@@ -218,6 +218,15 @@ impl Running {
         Run::of(&self.0.take().expect("it is running").wait_with_output().expect("it ends"))
     }
 
+    /// `None` where the kill came before its end.
+    pub fn kill_after(mut self, delay: Duration) -> Option<Run> {
+        sleep(delay);
+        let mut child = self.0.take().expect("it is running");
+        let _ = child.kill();
+        let output = child.wait_with_output().expect("it ends");
+        output.status.code().map(|_| Run::of(&output))
+    }
+
     #[cfg(unix)]
     pub fn signal(&self, name: &str) {
         let id = self.0.as_ref().expect("it is running").id().to_string();

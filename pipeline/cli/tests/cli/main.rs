@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod bad_input;
+mod crashes;
 mod cut;
 mod desk;
 mod drafting;
@@ -15,8 +16,10 @@ mod gate;
 mod generators;
 mod history;
 mod inbox;
+mod limits;
 mod lock;
 mod make;
+mod manual;
 mod models;
 mod opinions;
 mod queue;
@@ -26,3 +29,4 @@ mod server;
 mod shots;
 mod stills;
 mod upgrade;
+mod upkeep;

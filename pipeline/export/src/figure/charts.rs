@@ -3,6 +3,7 @@
 use shotlock_model::{
     Result,
     explain::{Bar, Curve, number, percent},
+    words::decimal,
 };
 
 use super::{Entrance, FAINT, FOOT, LEFT, MUTED, RIGHT, Slide, TOP, WHITE};
@@ -21,9 +22,16 @@ fn ticks([least, most]: [f64; 2], count: f64) -> Vec<f64> {
         .collect()
 }
 
-fn short(value: f64) -> String {
-    let unit = [(1e9, "B"), (1e6, "M"), (1e4, "k")].into_iter().find(|(least, _)| value.abs() >= *least);
-    unit.map_or(number(value), |(least, name)| number(value / if name == "k" { 1e3 } else { least }) + name)
+/// With as many digits as tell it from the ticks beside it.
+fn short(value: f64, ticks: &[f64]) -> String {
+    let written = |value: f64| {
+        let unit = [(1e9, "B"), (1e6, "M"), (1e4, "k")].into_iter().find(|(least, _)| value.abs() >= *least);
+        unit.map_or(number(value), |(least, name)| number(value / if name == "k" { 1e3 } else { least }) + name)
+    };
+    if ticks.windows(2).all(|pair| written(pair[0]) != written(pair[1])) {
+        return written(value);
+    }
+    decimal(value, (1.0 - (ticks[1] - ticks[0]).log10().floor()).clamp(0.0, 12.0) as usize)
 }
 
 fn range(values: impl Iterator<Item = f64>) -> [f64; 2] {
@@ -42,7 +50,7 @@ impl Slide {
         for &value in &up {
             self.canvas.line(&[[left, y(value)], [right, y(value)]], 0.15, FAINT, 1.0);
             self.write(
-                &if is_share { percent(value) } else { short(value) },
+                &if is_share { percent(value) } else { short(value, &up) },
                 [left - 2.0, y(value)],
                 (3.6, [1.0, 0.5]),
                 [18.0, 5.0],
@@ -50,7 +58,7 @@ impl Slide {
             )?;
         }
         for &step in across.iter().filter(|&&step| step <= steps[1]) {
-            self.write(&short(step), [x(step), foot + 1.2], (3.6, [0.5, 0.0]), [24.0, 5.0], MUTED)?;
+            self.write(&short(step, &across), [x(step), foot + 1.2], (3.6, [0.5, 0.0]), [24.0, 5.0], MUTED)?;
         }
         self.write(x_label, [f32::midpoint(left, right), foot + 5.8], (3.6, [0.5, 0.0]), [100.0, 5.0], MUTED)?;
         self.step(Entrance::Fade, 0.0);

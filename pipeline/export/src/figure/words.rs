@@ -60,7 +60,7 @@ impl Slide {
             self.canvas.dot([middle, level], 2.6, if result.is_some() { colour } else { FAINT });
             self.write(name, [middle, level + 6.5], (5.2, [0.5, 0.0]), [width - 3.0, 7.0], WHITE)?;
             self.write(means, [middle, level + 14.5], (3.7, [0.5, 0.0]), [width - 10.0, 10.0], MUTED)?;
-            let result = result.as_ref().map_or("No trials yet".into(), |result| format!("{result} succeed"));
+            let result = result.as_ref().map_or("None logged".into(), |result| format!("{result} succeed"));
             self.write(&result, [middle, level + 28.0], (4.0, [0.5, 0.0]), [width - 3.0, 6.0], colour)?;
             self.step(Entrance::Fade, 0.45);
         }

@@ -113,7 +113,7 @@ fn luminance(rgb: [u8; 3]) -> f64 {
     let linear = rgb
         .map(|level| f64::from(level) / 255.0)
         .map(|it| if it <= 0.04045 { it / 12.92 } else { ((it + 0.055) / 1.055).powf(2.4) });
-    0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
+    shotlock_media::luma(linear.map(|it| it as f32)).into()
 }
 
 impl Render<'_> {

@@ -143,7 +143,7 @@ impl Survey {
     }
 
     /// Where a window of this share of the picture starts along one axis.
-    pub fn window_start(&self, axis: usize, window: f64, seconds: f64) -> f64 {
+    pub(crate) fn window_start(&self, axis: usize, window: f64, seconds: f64) -> f64 {
         let places = || self.subject.iter().map(|place| place[axis]);
         let (least, most) = (places().fold(1.0, f64::min), places().fold(0.0, f64::max));
         let weight = |nth: usize| {

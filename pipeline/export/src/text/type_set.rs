@@ -156,7 +156,7 @@ impl Paragraph {
     }
 
     /// A character that no font has is a box.
-    pub fn set_anyhow(text: &str, setting: &Setting) -> Result<Self> {
+    pub(crate) fn set_anyhow(text: &str, setting: &Setting) -> Result<Self> {
         let is_bundled = !matches!(setting.face, Face::Family(_) | Face::File(_));
         let plain = is_bundled.then(|| Self::shaped(text, setting, false)).transpose()?;
         plain.filter(|plain| plain.lacking().is_empty()).map_or_else(|| Self::shaped(text, setting, true), Ok)

@@ -42,7 +42,7 @@ impl Grid {
         self
     }
 
-    pub fn transposed(&self) -> Self {
+    pub(crate) fn transposed(&self) -> Self {
         Self::from_fn([self.height, self.width], |x, y| self.at(y, x))
     }
 
@@ -77,7 +77,7 @@ impl Grid {
     }
 
     /// Each cell becomes the highest of the square round it.
-    pub fn dilated(&self, radius: usize) -> Self {
+    pub(crate) fn dilated(&self, radius: usize) -> Self {
         self.folded(radius, f32::max)
     }
 
@@ -88,7 +88,7 @@ impl Grid {
     }
 
     /// Raises what lies below a cliff, until nothing falls by more than `slope` a cell.
-    pub fn banked(&self, slope: f32) -> Self {
+    pub(crate) fn banked(&self, slope: f32) -> Self {
         let bank_rows = |mut grid: Self| {
             grid.values.par_chunks_mut(grid.width).for_each(|row| {
                 (1..row.len()).for_each(|x| row[x] = row[x].max(row[x - 1] - slope));

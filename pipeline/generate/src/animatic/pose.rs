@@ -29,7 +29,7 @@ pub(super) struct Parallax {
 
 impl Parallax {
     /// The most that a relief of 1 is displaced within `span`.
-    pub fn largest_in(self, span: Span) -> f64 {
+    pub(crate) fn largest_in(self, span: Span) -> f64 {
         (self.slide - self.spread * span.start).abs().max((self.slide - self.spread * span.end).abs())
     }
 }

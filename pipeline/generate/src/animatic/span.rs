@@ -10,7 +10,7 @@ pub(super) struct Span {
 pub(super) type Area = [Span; 2];
 
 impl Span {
-    pub const UNIT: Self = Self { start: 0.0, end: 1.0 };
+    pub(crate) const UNIT: Self = Self { start: 0.0, end: 1.0 };
 
     pub fn around(centre: f64, length: f64) -> Self {
         Self { start: centre - length / 2.0, end: centre + length / 2.0 }
@@ -34,7 +34,7 @@ impl Span {
     }
 
     /// The reverse of [`Self::part`].
-    pub fn fractions_of(self, whole: Self) -> Self {
+    pub(crate) fn fractions_of(self, whole: Self) -> Self {
         let fraction = |point| (point - whole.start) / whole.length();
         Self { start: fraction(self.start), end: fraction(self.end) }
     }

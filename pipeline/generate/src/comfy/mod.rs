@@ -21,7 +21,7 @@ use shotlock_remote::{address, keys::Key};
 
 pub use self::workflow::Workflow;
 use self::{binding::Bindings, server::Server};
-use crate::{Generator, Rig, Setback, Workbench, diagnosis};
+use crate::{Generator, Rig, Setback, Workbench};
 
 const HOME: &str = "http://127.0.0.1:8188";
 /// A workflow's own size is kept as the most that its model or its machine can do, unless it is only a placeholder.
@@ -145,8 +145,8 @@ impl Generator for ComfyUi {
             server.lacks(&workflow, &bindings)?.map_or(Ok(format!("{version}, with all that the workflow needs.")), Err)
         };
         match self.hosts(&rig.setup) {
-            Ok(hosts) => hosts.iter().map(|host| diagnosis(host, test(host))).collect(),
-            Err(error) => vec![diagnosis("Address", Err(error))],
+            Ok(hosts) => hosts.iter().map(|host| Diagnosis::of(host, test(host))).collect(),
+            Err(error) => vec![Diagnosis::of("Address", Err(error))],
         }
     }
 

@@ -34,7 +34,7 @@ pub(super) struct Run<'a> {
 }
 
 impl Run<'_> {
-    pub fn see_through(&self) -> Result<Clip, Setback> {
+    pub(crate) fn see_through(&self) -> Result<Clip, Setback> {
         let (ticket, socket) = match self.bench.ticket {
             Some(ticket) => (ticket.clone(), self.listen(ticket)),
             None => self.send()?,

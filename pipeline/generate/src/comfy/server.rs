@@ -75,7 +75,7 @@ impl Server {
     }
 
     /// A node that cannot do without a link which `whole` has and `sent` has lost.
-    pub fn unfed(&self, whole: &Workflow, sent: &Workflow) -> Option<String> {
+    pub(crate) fn unfed(&self, whole: &Workflow, sent: &Workflow) -> Option<String> {
         let known = (whole.nodes.len() > sent.nodes.len()).then(|| self.api.get("object_info").ok())??;
         let (id, _) = sent.nodes.iter().find(|(id, node)| {
             let mut lost = whole.nodes[*id].inputs.keys().filter(|name| !node.inputs.contains_key(*name));

@@ -23,7 +23,7 @@ use shotlock_model::{
 use shotlock_remote::{Api, Auth, Body, Fault, Reach, address, keys, keys::Key};
 
 pub(crate) use self::{fal::Fal, gemini::Gemini, openai::OpenAi, replicate::Replicate, runway::Runway};
-use crate::{Generator, Rig, Setback, Workbench, diagnosis, pictures::mime_of};
+use crate::{Generator, Rig, Setback, Workbench, pictures::mime_of};
 
 /// The placeholders that a price is worked out from.
 const PRICED: [&str; 5] = ["seconds", "frames", "resolution", "width", "height"];
@@ -222,7 +222,7 @@ impl Generator for Hosted {
                 if api.has_key() { ", and accepts the key" } else { " with no key" }
             ))
         };
-        vec![diagnosis("Connection", knock())]
+        vec![Diagnosis::of("Connection", knock())]
     }
 
     fn check(&self, rig: &Rig, recipe: &Recipe) -> Result<Vec<String>> {

@@ -41,7 +41,7 @@ pub(super) struct Purchase<'a> {
 }
 
 impl Purchase<'_> {
-    pub fn see_through(&self) -> Result<Clip, Setback> {
+    pub(crate) fn see_through(&self) -> Result<Clip, Setback> {
         let ticket = match self.bench.ticket {
             Some(ticket) if ticket.id.is_some() => ticket.clone(),
             Some(ticket) => {

@@ -6,7 +6,7 @@ use image::{Rgb32FImage, RgbImage};
 const MOST_GAIN: f32 = 2.0;
 
 fn opponent([r, g, b]: [f32; 3]) -> [f32; 3] {
-    let luma = 0.2126 * r + 0.7152 * g + 0.0722 * b;
+    let luma = shotlock_media::luma([r, g, b]);
     [luma, b - luma, r - luma]
 }
 

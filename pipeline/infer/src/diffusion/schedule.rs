@@ -123,7 +123,7 @@ impl Schedule {
     }
 
     /// Before the first timestep, it is the level at which a run ends.
-    pub fn sigma_at(&self, timestep: f64) -> f64 {
+    pub(crate) fn sigma_at(&self, timestep: f64) -> f64 {
         if timestep < 0.0 {
             return self.last_sigma;
         }

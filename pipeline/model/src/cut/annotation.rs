@@ -66,7 +66,7 @@ impl Annotation {
             "data" => put(&mut self.data, Ok(given.file.cloned())),
             "track" => put(&mut self.follows, given.or_usual(true, |it| parse_yes_or_no(it.text))),
             "points" => put(&mut self.points, read_points(given.text)),
-            "drawn_on" => put(&mut self.drawn_on, given.frames()),
+            "drawn_on" => put(&mut self.drawn_on, given.text.trim().parse().or_else(|_| given.frames())),
             _ => put(&mut self.text, Ok(given.words())),
         }
     }

@@ -16,11 +16,12 @@ use crate::{
 };
 
 /// More than a day at 60 fps.
-pub const MOST_FRAMES: u32 = 6_000_000;
+pub(crate) const MOST_FRAMES: u32 = 6_000_000;
 pub const SPEEDS: std::ops::RangeInclusive<f64> = 0.1..=16.0;
 const MOST_PARTS: usize = 20_000;
 
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+/// For leaving a field out of a file.
+pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
@@ -385,7 +386,10 @@ impl Edit {
                 self.items.iter().any(|entry| entry.shot.is_some() == entry.card.is_some()),
                 "An item is a shot or a card.",
             ),
-            (lengths.iter().any(|&frames| frames > MOST_FRAMES), "That time is too long."),
+            (
+                lengths.iter().any(|&frames| frames > MOST_FRAMES),
+                "That time is too long: it may have 6,000,000 frames.",
+            ),
             (
                 self.items
                     .iter()

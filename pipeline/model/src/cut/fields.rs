@@ -53,7 +53,7 @@ impl Given<'_> {
         non_empty(self.text).filter(|text| text != "auto").map(|_| read(self)).transpose()
     }
 
-    pub fn or_usual<T>(&self, usual: T, read: impl FnOnce(&Self) -> Result<T>) -> Result<T> {
+    pub(crate) fn or_usual<T>(&self, usual: T, read: impl FnOnce(&Self) -> Result<T>) -> Result<T> {
         self.optional(read).map(|own| own.unwrap_or(usual))
     }
 

@@ -8,6 +8,7 @@ mod fields;
 mod layout;
 mod report;
 mod scene;
+mod settle;
 mod stillness;
 pub mod timecode;
 

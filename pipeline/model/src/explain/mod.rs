@@ -105,12 +105,18 @@ pub struct Drafted {
     pub picture: String,
     #[serde(default)]
     pub annotations: Vec<Pinned>,
+    /// The rollout that its line is about, and whether a person chose that one.
+    pub rollout: Option<MediaId>,
+    #[serde(default)]
+    pub is_chosen: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Explainer {
     pub sources: Vec<RunSource>,
+    /// Stands for the installation on which they were named. No other reads them unasked.
+    pub named_on: String,
     pub card: BTreeMap<String, String>,
     /// What the runs' own `task.toml` says, which counts where the card has nothing.
     pub found: BTreeMap<String, String>,

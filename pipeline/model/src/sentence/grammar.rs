@@ -29,7 +29,7 @@ fn in_compound(words: &[Word], at: usize) -> bool {
 }
 
 /// Whether the words open with their verb, as "runs home" and "slowly turning" do. After a subject, more words can.
-pub fn opens_with_verb(words: &[Word], has_subject: bool) -> bool {
+pub(crate) fn opens_with_verb(words: &[Word], has_subject: bool) -> bool {
     let lead = words.iter().take_while(|word| word.is_adverb() || word.is(Class::Joiner)).count();
     let Some(word) = words.get(lead).filter(|_| !in_compound(words, lead)) else { return false };
     let next = words.get(lead + 1);
@@ -50,7 +50,7 @@ pub fn opens_with_verb(words: &[Word], has_subject: bool) -> bool {
 }
 
 /// Where the action starts, after a subject.
-pub fn action_start(words: &[Word]) -> Option<usize> {
+pub(crate) fn action_start(words: &[Word]) -> Option<usize> {
     let (mut best, mut singular) = (None::<(Likelihood, usize)>, false);
     for (at, word) in words.iter().enumerate() {
         if at > 0 && word.among("as while when until") {
@@ -143,7 +143,7 @@ fn sets_the_scene(word: &Word) -> bool {
 }
 
 /// Whether the words name a place, a time, the weather or the light.
-pub fn is_setting(words: &[Word]) -> bool {
+pub(crate) fn is_setting(words: &[Word]) -> bool {
     noun_phrase(words)
         .iter()
         .rfind(|word| !word.is_adverb() && !word.among("outside overhead everywhere"))
@@ -151,7 +151,7 @@ pub fn is_setting(words: &[Word]) -> bool {
 }
 
 /// Where the noun phrase at the start runs into the next, as at "a" in "at dawn a fox runs".
-pub fn next_subject(words: &[Word]) -> Option<usize> {
+pub(crate) fn next_subject(words: &[Word]) -> Option<usize> {
     (1..words.len()).find(|&at| {
         let opens = words[at].is(Class::Determiner) || words[at].is(Class::Pronoun) || words[at].is(Class::Number);
         words[at].among("as while") && at + 1 < words.len()
@@ -220,7 +220,7 @@ fn ends_setting(words: &[Word], at: usize) -> bool {
     word.gap == Gap::Space && (goes_on || acts || word.among("as while then but when until toward towards to with"))
 }
 
-pub fn is_mood(words: &[Word]) -> bool {
+pub(crate) fn is_mood(words: &[Word]) -> bool {
     let fits = |word: &Word| word.is(Class::Mood) || word.among(MOOD_FILLERS) || word.is_adverb();
     let named = words.len() > 1
         && words.len() <= PHRASE_WORDS / 2
@@ -235,14 +235,14 @@ pub fn is_mood(words: &[Word]) -> bool {
 }
 
 /// An adjective that the lists do not have.
-pub fn sounds_like_mood(word: &Word) -> bool {
+pub(crate) fn sounds_like_mood(word: &Word) -> bool {
     !sets_the_scene(word)
         && !word.is(Class::Personal)
         && (word.is(Class::Adjective) || MOOD_ENDINGS.iter().any(|end| word.key.ends_with(end)))
 }
 
 /// Where a mood starts that was written with no comma before it: "at dawn tense".
-pub fn trailing_mood(words: &[Word]) -> Option<usize> {
+pub(crate) fn trailing_mood(words: &[Word]) -> Option<usize> {
     let fits = |word: &&Word| {
         word.gap == Gap::Space
             && (word.is(Class::Mood) && !sets_the_scene(word) || word.among("and very") || word.among(MOOD_NOUNS))

@@ -112,7 +112,7 @@ pub fn classes(key: &str) -> Classes {
     WORDS.get(key).copied().unwrap_or_else(|| Classes(singular().map_or(0, |classes| classes.0 & nouns)))
 }
 
-pub fn verb_form(key: &str) -> Option<Form> {
+pub(crate) fn verb_form(key: &str) -> Option<Form> {
     let listed = |word: &str, class| WORDS.get(word).filter(|classes| classes.has(class));
     inflected(key, |base| listed(base, Class::Verb))
         .map(|(_, form)| form)
@@ -120,7 +120,7 @@ pub fn verb_form(key: &str) -> Option<Form> {
 }
 
 /// Looks a word up by each base form that it could have.
-pub fn inflected<T>(key: &str, look_up: impl Fn(&str) -> Option<T>) -> Option<(T, Form)> {
+pub(crate) fn inflected<T>(key: &str, look_up: impl Fn(&str) -> Option<T>) -> Option<(T, Form)> {
     look_up(key).map(|found| (found, Form::Base)).or_else(|| {
         [Form::Third, Form::Ongoing, Form::Past]
             .into_iter()

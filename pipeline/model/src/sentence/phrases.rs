@@ -17,7 +17,7 @@ pub fn find(clause: &[Word]) -> Vec<Range<usize>> {
 }
 
 /// Whether the words are only a speed or a direction, as the last of "pan, left to right" are.
-pub fn only_qualifies(clause: &[Word]) -> bool {
+pub(crate) fn only_qualifies(clause: &[Word]) -> bool {
     let terms = vocabulary::terms(clause);
     let qualifies = |term: &Term| matches!(term.meaning, Meaning::Speed(_) | Meaning::Toward(_));
     let fits = |term: &Term| qualifies(term) || term.meaning == Meaning::Connector || clause[term.start].key == "very";

@@ -53,21 +53,21 @@ impl Word {
         keys.split(' ').any(|key| key == self.key)
     }
 
-    pub fn opens_clause(&self) -> bool {
+    pub(crate) fn opens_clause(&self) -> bool {
         self.gap >= Gap::Comma
     }
 
     /// Whether it means something by itself, unlike "the", "of" or "she".
-    pub fn is_content(&self) -> bool {
+    pub(crate) fn is_content(&self) -> bool {
         ![Class::Determiner, Class::Preposition, Class::Joiner, Class::Pronoun].iter().any(|&class| self.is(class))
     }
 
-    pub fn is_plural(&self) -> bool {
+    pub(crate) fn is_plural(&self) -> bool {
         self.is(Class::Plural)
             || self.key.ends_with('s') && !["ss", "'s", "us"].iter().any(|end| self.key.ends_with(end))
     }
 
-    pub fn is_adverb(&self) -> bool {
+    pub(crate) fn is_adverb(&self) -> bool {
         self.is(Class::Adverb) || self.key.ends_with("ly") && self.classes.is_empty() && self.verb.is_none()
     }
 }

@@ -198,6 +198,23 @@ fn of_explainer<'a>(
     }) {
         lacks.push((format!("The act \"{act}\" is missing."), whole, "Put a shot in the scene of that name."));
     }
+    for (explainer, item) in explainer.iter().flat_map(|explainer| cut.items.iter().map(move |item| (explainer, item)))
+    {
+        let drafted = explainer
+            .drafted
+            .values()
+            .find(|it| Some(&it.shot) == item.shot.as_ref())
+            .and_then(|it| it.rollout.as_ref());
+        let shown = item.source.as_ref().map(|source| &source.media).filter(|media| explainer.rollout(media).is_some());
+        if drafted.zip(shown).is_some_and(|(drafted, shown)| drafted != shown) {
+            let frames = [item.start, item.start + item.frames];
+            lacks.push((
+                format!("{} shows another rollout than its line is about.", item.naming()),
+                frames,
+                "Update the explainer.",
+            ));
+        }
+    }
     for missing in explainer.iter().flat_map(|explainer| &explainer.missing) {
         lacks.push((
             format!("A placeholder is still to be filled in: {missing}."),

@@ -94,7 +94,7 @@ impl Travel {
     }
 
     /// One move stands for each family.
-    pub fn nearest_move(&self) -> Move {
+    pub(crate) fn nearest_move(&self) -> Move {
         match self.furthest() {
             _ if self.shakes() => Move::Handheld,
             (Direction::Left, distance) if distance > ORBIT_TRAVEL && self.holds_the_middle() => Move::OrbitRight,

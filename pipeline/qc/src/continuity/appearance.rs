@@ -52,7 +52,7 @@ impl Appearance {
     }
 
     /// How bright it is meant to be beside `other`. Against a dark picture with no words, even dusk is brighter.
-    pub fn brightness_beside(&self, other: &Self) -> Brightness {
+    pub(crate) fn brightness_beside(&self, other: &Self) -> Brightness {
         let is_wordless_night = self.light.brightness == Brightness::Unsaid && self.tone.exposure < NIGHT_STOPS;
         if is_wordless_night && other.light.brightness == Brightness::Twilight {
             Brightness::Night

@@ -25,7 +25,7 @@ pub struct Mismatch {
 }
 
 impl Mismatch {
-    pub fn times_the_limit(&self) -> f64 {
+    pub(crate) fn times_the_limit(&self) -> f64 {
         self.gap.abs() / self.limit
     }
 }

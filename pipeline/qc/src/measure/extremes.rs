@@ -23,7 +23,7 @@ pub struct Extremes {
 }
 
 impl Extremes {
-    pub fn without_first(&self, seconds: f64) -> Self {
+    pub(crate) fn without_first(&self, seconds: f64) -> Self {
         let earlier = |ms: u32| ms.saturating_sub((seconds * 1000.0).round() as u32);
         let rest = |ms: &Range<u32>| Some(earlier(ms.start)..earlier(ms.end)).filter(|ms| !ms.is_empty());
         Self {

@@ -51,7 +51,7 @@ pub struct Burst {
 }
 
 impl Flashes {
-    pub fn without_first(&self, first: usize) -> Self {
+    pub(crate) fn without_first(&self, first: usize) -> Self {
         let later = |bursts: &[Burst]| {
             let kept = bursts.iter().filter(|burst| burst.frames.start > first);
             kept.map(|burst| Burst { frames: burst.frames.start - first..burst.frames.end - first, ..*burst }).collect()
@@ -90,7 +90,7 @@ impl FlashMeter {
             {
                 let sum = i32::from(upper[0]) + i32::from(upper[1]) + i32::from(lower[0]) + i32::from(lower[1]);
                 let [r, g, b] = rgb(sum, blue, red).map(|level| linear[usize::from(level)]);
-                let luminance = 0.2126 * r + 0.7152 * g + 0.0722 * b;
+                let luminance = shotlock_media::luma([r, g, b]);
                 counters[0].add(cell, State { value: luminance, counts: luminance < DARKER_STATE }, number, grid);
                 let redness = State { value: (r - g - b).max(0.0), counts: r > SATURATED_RED * (r + g + b) };
                 counters[1].add(cell, redness, number, grid);

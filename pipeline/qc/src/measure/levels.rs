@@ -48,11 +48,11 @@ pub struct Jump {
 }
 
 impl Levels {
-    pub fn brightness_percent(&self) -> impl Iterator<Item = f64> {
+    pub(crate) fn brightness_percent(&self) -> impl Iterator<Item = f64> {
         self.mean.iter().map(|&thousandths| f64::from(thousandths) / 10.0)
     }
 
-    pub fn without_first(&self, first: usize) -> Self {
+    pub(crate) fn without_first(&self, first: usize) -> Self {
         let [mean, peak, change, changed_area, stir] =
             [&self.mean, &self.peak, &self.change, &self.changed_area, &self.stir]
                 .map(|values| values[first..].to_vec());
@@ -61,7 +61,7 @@ impl Levels {
         Self { mean, peak, change, changed_area, stir, lean: self.lean[first..].to_vec(), jumps: jumps.collect() }
     }
 
-    pub fn jump_at(&self, frame: usize) -> Option<&Jump> {
+    pub(crate) fn jump_at(&self, frame: usize) -> Option<&Jump> {
         self.jumps.binary_search_by_key(&frame, |jump| jump.frame).ok().map(|at| &self.jumps[at])
     }
 }

@@ -51,7 +51,7 @@ impl Step {
     }
 
     /// `None` where it would end before the clip starts.
-    pub fn earlier_by(self, frames: u32) -> Option<Self> {
+    pub(crate) fn earlier_by(self, frames: u32) -> Option<Self> {
         (self.0 > frames).then(|| Self(self.0 - frames, self.1))
     }
 

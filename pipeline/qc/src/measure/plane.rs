@@ -16,7 +16,7 @@ pub struct Plane {
 
 impl Plane {
     /// From the frame's own size down, each half of the one before.
-    pub fn pyramid(frame: &Frame) -> Vec<Self> {
+    pub(crate) fn pyramid(frame: &Frame) -> Vec<Self> {
         let (width, height) = (frame.size().width as usize, frame.size().height as usize);
         let own = Self { width, height, values: frame.planes()[0].iter().map(|&level| f32::from(level)).collect() };
         let smaller = |plane: &Self| (plane.width.min(plane.height) >= 3 * SIDE).then(|| plane.halved().blurred());

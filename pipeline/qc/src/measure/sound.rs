@@ -45,7 +45,7 @@ impl Sound {
             .collect()
     }
 
-    pub fn without_first(&self, seconds: f64) -> Self {
+    pub(crate) fn without_first(&self, seconds: f64) -> Self {
         let rest = |slices: &[i16]| slices[first(slices, seconds).len()..].to_vec();
         Self {
             loudness: rest(&self.loudness),

@@ -43,7 +43,7 @@ impl Tone {
         tone(0, &pixels_within_bars(frame))
     }
 
-    pub fn mean_rgb(&self) -> [u8; 3] {
+    pub(crate) fn mean_rgb(&self) -> [u8; 3] {
         let mean =
             |axis: usize| self.palette.iter().map(|swatch| swatch.share() * f64::from(swatch.0[axis])).sum::<f64>();
         let [l, a, b] = [0, 1, 2].map(|axis| mean(axis) as f32 / 1000.0);
@@ -115,7 +115,7 @@ fn pixels_within_bars(frame: &Frame) -> Vec<LinSrgb> {
 fn tone(frame: u32, pixels: &[LinSrgb]) -> Option<Tone> {
     let stops = |light: fn(&LinSrgb) -> f32| mean(pixels.iter().map(|pixel| (f64::from(light(pixel)) + FLARE).log2()));
     let (red, green, blue) = (stops(|pixel| pixel.red)?, stops(|pixel| pixel.green)?, stops(|pixel| pixel.blue)?);
-    let exposure = stops(|pixel| 0.2126 * pixel.red + 0.7152 * pixel.green + 0.0722 * pixel.blue)?;
+    let exposure = stops(|pixel| shotlock_media::luma([pixel.red, pixel.green, pixel.blue]))?;
     let colours = pixels.iter().map(|&pixel| Oklab::from_color(pixel));
     let colours: Vec<Colour> = colours.map(|colour| [colour.l, colour.a, colour.b].map(f64::from)).collect();
     Some(Tone {

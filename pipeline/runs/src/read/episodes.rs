@@ -1,7 +1,7 @@
 //! Tables of episodes, and videos that are in none.
 
 use std::{
-    collections::HashSet,
+    collections::{BTreeSet, HashSet},
     path::{Path, PathBuf},
 };
 
@@ -10,7 +10,12 @@ use shotlock_model::{
     words,
 };
 
-use super::{ending_of, name_of, table::Table};
+use super::{
+    ending_of,
+    logs::STEPS,
+    name_of,
+    table::{Column, Table},
+};
 use crate::{Episode, Run};
 
 const OUTCOME: [&str; 6] = ["outcome", "result", "success", "is_success", "succeeded", "successful"];
@@ -38,16 +43,50 @@ pub fn video(path: PathBuf) -> Option<Video> {
 pub fn is_one(table: &Table) -> bool {
     let has_others =
         [&FAILURE[..], &VIDEO, &HELD_OUT[..3], &CONDITION].iter().any(|names| table.column(names).is_some());
+    let is_of_training = table.column(&STEPS[..8]).or(table.column(&["step", "_step", "timesteps", "epoch"])).is_some();
     table.column(&OUTCOME).is_some_and(|outcomes| {
-        has_others
-            || !outcomes.holds_numbers()
-            || table.column(&["step", "_step", "timesteps", "global_step", "epoch"]).is_none()
+        let holds_rates = outcomes.numbers.iter().any(|cell| cell.1.is_finite() && cell.1.fract() != 0.0);
+        !holds_rates && (has_others || !outcomes.holds_numbers() || !is_of_training)
     })
 }
 
+/// A column of steps is more often each episode's length. Checkpoints are large, and many episodes share each.
+fn checkpoints(table: &Table) -> Option<&Column> {
+    let is_of_checkpoints = |steps: &&Column| {
+        let distinct: HashSet<_> = steps.numbers.iter().map(|cell| cell.1 as u64).collect();
+        distinct.iter().any(|&steps| steps >= 10_000) && distinct.len() * 3 <= table.rows
+    };
+    let named =
+        table.column(&["checkpoint", "ckpt", "checkpoint_step", "training_steps"]).or(table.column(&STEPS[..8]));
+    named.or(table.column(&["step", "steps", "timesteps"]).filter(is_of_checkpoints))
+}
+
+/// From `500000`, `500,000`, `500k` or `model_0.5M.zip`.
+fn steps_in(text: &str) -> Option<f64> {
+    let plain = text.replace([',', ' ', '\u{a0}', '\u{202f}'], "");
+    let (before, after) = plain.split_at(plain.rfind(|c: char| c.is_ascii_digit())? + 1);
+    let digits = before.rsplit(|c: char| !c.is_ascii_digit() && c != '.').next()?.trim_start_matches('.');
+    let unit = [(['k', 'K'], 1e3), (['m', 'M'], 1e6)].into_iter().find(|(letter, _)| after.starts_with(letter));
+    Some(digits.parse::<f64>().ok()? * unit.map_or(1.0, |it| it.1)).filter(|steps| steps.is_finite())
+}
+
+/// `None` for a word that says neither.
+fn is_held_out(word: &str) -> Option<bool> {
+    let word = word.to_lowercase().replace(['-', '_', ' '], "");
+    let holds = |parts: &[&str]| parts.iter().any(|part| word.contains(part));
+    if YES.contains(&word.as_str()) || holds(&["heldout", "holdout", "unseen", "novel", "ood", "outof"]) {
+        Some(true)
+    } else if NO.contains(&word.as_str()) || word == "id" || holds(&["train", "seen", "familiar", "indist"]) {
+        Some(false)
+    } else {
+        holds(&["test", "val"]).then_some(true)
+    }
+}
+
 pub fn of_table(table: &Table, file: &Path, notes: &mut Vec<String>) -> Vec<Episode> {
-    let (mut lost, mut unknown) = (Vec::new(), Vec::new());
-    let named: [&[&str]; 15] = [
+    let (mut lost, mut unknown, mut splits, checkpoints) =
+        (Vec::new(), BTreeSet::new(), BTreeSet::new(), checkpoints(table));
+    let named: [&[&str]; 14] = [
         &OUTCOME,
         &FAILURE,
         &VIDEO,
@@ -55,7 +94,6 @@ pub fn of_table(table: &Table, file: &Path, notes: &mut Vec<String>) -> Vec<Epis
         &CONDITION,
         &["method", "algorithm", "policy", "agent"],
         &["seed"],
-        &["checkpoint", "step", "timesteps"],
         &["trial"],
         &["domain", "origin", "footage"],
         &["stage"],
@@ -66,23 +104,8 @@ pub fn of_table(table: &Table, file: &Path, notes: &mut Vec<String>) -> Vec<Epis
     ];
     let columns = named.map(|names| table.column(names));
     let episode = |row: usize| {
-        let [
-            outcome,
-            failure,
-            clip,
-            split,
-            condition,
-            method,
-            seed,
-            checkpoint,
-            trial,
-            domain,
-            stage,
-            depth,
-            mask,
-            signals,
-            focus,
-        ] = columns.map(|column| column?.text(row));
+        let [outcome, failure, clip, split, condition, method, seed, trial, domain, stage, depth, mask, signals, focus] =
+            columns.map(|column| column?.text(row));
         let beside = |name: &String| file.with_file_name(".").join(name.replace('\\', "/"));
         let mut found =
             |name: Option<String>| name.and_then(|name| video(beside(&name)).or_else(|| (lost.push(name), None).1));
@@ -91,15 +114,11 @@ pub fn of_table(table: &Table, file: &Path, notes: &mut Vec<String>) -> Vec<Epis
             word if YES.contains(&word) => Ending { succeeded: true, failure: String::new() },
             word if NO.contains(&word) => Ending { succeeded: false, failure: failure.unwrap_or_default() },
             _ => {
-                unknown.extend((!unknown.contains(&word)).then(|| word.clone()));
+                unknown.insert(word.clone());
                 Ending { succeeded: false, failure: failure.unwrap_or(word) }
             }
         });
-        let is_held_out = |word: String| {
-            let word = word.to_lowercase().replace(['-', '_', ' '], "");
-            YES.contains(&word.as_str())
-                || ["heldout", "test", "eval", "val", "validation", "unseen", "ood"].contains(&word.as_str())
-        };
+        let held_out = split.and_then(|word| is_held_out(&word).or_else(|| (splits.insert(word), None).1));
         let origin = |word: String| match word.to_lowercase() {
             word if word.starts_with("sim") => Some(Origin::Simulated),
             word if word.starts_with("gen") => Some(Origin::Generated),
@@ -108,10 +127,10 @@ pub fn of_table(table: &Table, file: &Path, notes: &mut Vec<String>) -> Vec<Epis
         Episode {
             file: file.into(),
             is_in_table: true,
-            checkpoint: checkpoint
-                .and_then(|it| it.parse().ok())
+            checkpoint: checkpoints
+                .and_then(|it| it.number(row).filter(|it| it.is_finite()).or_else(|| steps_in(&it.text(row)?)))
                 .map(|steps| (steps, format!("After {} steps", number(steps)))),
-            held_out: split.map(is_held_out),
+            held_out,
             origin: domain.and_then(origin),
             stage: stage.map(|it| it.to_lowercase()),
             video: found(clip),
@@ -127,12 +146,16 @@ pub fn of_table(table: &Table, file: &Path, notes: &mut Vec<String>) -> Vec<Epis
             trial,
             ending,
             condition,
+            ..Episode::default()
         }
     };
     let episodes = (0..table.rows).map(episode).collect();
     notes.extend((!lost.is_empty()).then(|| format!("these videos are not there: {}.", words::list(lost))));
     notes.extend(
         (!unknown.is_empty()).then(|| format!("these outcomes were counted as failures: {}.", words::list(unknown))),
+    );
+    notes.extend(
+        (!splits.is_empty()).then(|| format!("write yes or no for held out, in place of: {}.", words::list(splits))),
     );
     episodes
 }

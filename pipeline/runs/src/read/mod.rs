@@ -4,19 +4,21 @@ mod episodes;
 mod evaluations;
 mod events;
 mod lerobot;
+mod logs;
 mod monitor;
 mod table;
 
 use std::{
+    collections::HashSet,
     fs,
     path::{Path, PathBuf},
 };
 
 use shotlock_model::{Error, Result, error::AtPath, words};
 
-pub(crate) use self::episodes::drop_videos_that_tables_name;
 use self::table::Table;
-use crate::{Run, Series};
+pub(crate) use self::{episodes::drop_videos_that_tables_name, logs::OF_RUN};
+use crate::{Run, Series, naming};
 
 const DEEPEST: usize = 6;
 const MOST_FILES: usize = 100_000;
@@ -31,8 +33,15 @@ pub struct Signals {
 pub fn signals(path: &Path) -> Result<Signals> {
     let table = Table::read(path, &mut Vec::new())?;
     let time = table.column(&["time", "timestamp", "t", "seconds", "time_s"]);
-    let mut series = table.series(path, time.or(table.column(&["frame", "frame_index"])));
-    series.retain(|series| !series.name.ends_with("index") && series.name != "step");
+    let steps = time.or(table.column(&["frame", "frame_index"]));
+    let is_signal =
+        |name: &String| !name.ends_with("index") && name != "step" && steps.is_none_or(|it| it.name != *name);
+    let mut series: Vec<_> = table
+        .plotted()
+        .filter(|it| is_signal(&it.name))
+        .map(|it| it.series(it.name.clone(), path, steps, 0..table.rows))
+        .collect();
+    series.retain(|series| !series.points.is_empty());
     if series.is_empty() {
         return Err(Error::bad_input("it has no column of numbers to plot."));
     }
@@ -51,7 +60,14 @@ fn ending_of(path: &Path) -> String {
 /// long as any other can.
 pub fn read(path: &Path) -> Result<Vec<Run>> {
     let is_folder = fs::metadata(path).at(path)?.is_dir();
-    let mut runs = if is_folder { in_folder(path, 0, &mut 0)? } else { vec![of_files(path, &[path.into()], true)] };
+    let mut runs = if is_folder {
+        in_folder(path, 0, &mut 0)?
+    } else {
+        {
+            let (own, tables) = of_files(path, &[path.into()], true);
+            sorted_out(own, tables)
+        }
+    };
     drop_videos_that_tables_name(&mut runs);
     if runs.iter().all(Run::is_empty) {
         let told: Vec<_> = runs.iter().flat_map(|run| run.warnings.iter().take(5)).cloned().collect();
@@ -77,32 +93,41 @@ fn in_folder(folder: &Path, depth: usize, seen: &mut usize) -> Result<Vec<Run>> 
     }
     entries.sort_by_key(fs::DirEntry::path);
     let files: Vec<_> = entries.iter().map(fs::DirEntry::path).filter(|path| path.is_file()).collect();
-    let (mut own, mut inner) = (of_files(folder, &files, false), Vec::new());
+    let (own, tables) = of_files(folder, &files, false);
+    let (mut runs, mut inner) = (sorted_out(own, tables), Vec::new());
     // A link to a folder may lead round in a circle, and a project holds copies of what it was made from.
     let is_searched = |entry: &&fs::DirEntry| {
         entry.file_type().is_ok_and(|it| it.is_dir()) && !entry.path().join("project.db").exists()
     };
     for path in entries.iter().filter(is_searched).map(fs::DirEntry::path).filter(|_| depth < DEEPEST) {
-        let mut runs = match in_folder(&path, depth + 1, seen) {
+        let mut found = match in_folder(&path, depth + 1, seen) {
             Err(error) if *seen <= MOST_FILES => vec![Run { warnings: vec![error.message], ..Run::default() }],
-            runs => runs?,
+            found => found?,
         };
-        if ["eval", "evals", "evaluation", "test", "val", "validation"].contains(&name_of(&path).as_str()) {
-            let series = runs.iter_mut().flat_map(|run| &mut run.series);
-            series.filter(|it| !it.name.starts_with("eval")).for_each(|it| it.name = format!("eval/{}", it.name));
-        }
-        inner.extend(runs);
+        found.iter_mut().filter(|_| naming::is_of_evaluation(&path)).for_each(Run::mark_as_evaluation);
+        inner.extend(found);
     }
-    let shares_a_name =
-        |a: &Run, b: &Run| a.series.iter().any(|own| b.series.iter().any(|other| own.name == other.name));
-    let are_siblings =
-        inner.iter().enumerate().any(|(nth, run)| inner[..nth].iter().any(|other| shares_a_name(run, other)));
-    let (apart, parts): (Vec<_>, Vec<_>) = inner.into_iter().partition(|run| are_siblings && !run.series.is_empty());
-    parts.into_iter().for_each(|part| own.absorb(part));
-    Ok([own].into_iter().chain(apart).collect())
+    inner.extend(runs.drain(1..));
+    Ok(sorted_out(runs.remove(0), inner))
 }
 
-fn of_files(path: &Path, files: &[PathBuf], is_named: bool) -> Run {
+/// `own` comes first. Those of `inner` that log the same things stay apart as other runs, and the rest become part of it.
+fn sorted_out(mut own: Run, inner: Vec<Run>) -> Vec<Run> {
+    let is_candidate = |run: &&Run| !run.path.is_file() || !naming::tells_only_contents(&run.path);
+    let mut names = HashSet::new();
+    let log_alike =
+        inner.iter().filter(is_candidate).flat_map(|run| &run.series).any(|series| !names.insert(&series.name));
+    let try_alike = inner.iter().filter(|run| run.has_own_trials()).count() > 1;
+    let (apart, parts): (Vec<_>, Vec<_>) = inner.into_iter().partition(|run| {
+        log_alike && !run.series.is_empty() && is_candidate(&run) || try_alike && run.has_own_trials()
+    });
+    parts.into_iter().for_each(|part| own.absorb(part));
+    [own].into_iter().chain(apart).collect()
+}
+
+/// What the files hold together, and each table that may be a run by itself.
+fn of_files(path: &Path, files: &[PathBuf], is_named: bool) -> (Run, Vec<Run>) {
+    let mut tables = Vec::new();
     let (mut run, mut logged, mut monitors) = (Run { path: path.into(), ..Run::default() }, Vec::new(), Vec::new());
     let videos: Vec<_> = files.iter().filter(|file| episodes::is_video(file)).collect();
     for file in files.iter().filter(|file| !episodes::is_video(file)) {
@@ -119,10 +144,17 @@ fn of_files(path: &Path, files: &[PathBuf], is_named: bool) -> Run {
                         Ok(())
                     }
                     () if episodes::is_one(&table) => {
-                        run.episodes.extend(episodes::of_table(&table, file, &mut notes));
+                        let episodes = episodes::of_table(&table, file, &mut notes);
+                        tables.push(Run { path: file.clone(), episodes, ..Run::default() });
                         Ok(())
                     }
-                    () => table.as_logs(file).map(|series| run.absorb(Run { series, ..Run::default() })),
+                    () => logs::read(&table, file, &mut notes).map(|series| {
+                        let mut log = Run { path: file.clone(), series, ..Run::default() };
+                        if !is_named && naming::is_of_evaluation(file) {
+                            log.mark_as_evaluation();
+                        }
+                        tables.push(log);
+                    }),
                 })
             }
             _ if is_named => Err(Error::bad_input(format!(
@@ -139,10 +171,22 @@ fn of_files(path: &Path, files: &[PathBuf], is_named: bool) -> Run {
     run.absorb(Run { series: logged, ..Run::default() });
     run.absorb(monitor::merged(&monitors));
     run.episodes.extend(episodes::of_videos(&videos));
-    run
+    (run, tables)
 }
 
 impl Run {
+    fn mark_as_evaluation(&mut self) {
+        self.series
+            .iter_mut()
+            .filter(|it| !it.name.starts_with("eval"))
+            .for_each(|it| it.name = format!("eval/{}", it.name));
+    }
+
+    /// It has a table of episodes, and a name that may be a method's.
+    pub(crate) fn has_own_trials(&self) -> bool {
+        self.episodes.iter().any(|it| it.is_in_table && it.method.is_none()) && !naming::tells_only_contents(&self.path)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.series.is_empty() && self.episodes.is_empty()
     }

@@ -1,4 +1,4 @@
-//! CSV, JSON Lines and Parquet as columns, and those as series.
+//! CSV, JSON Lines and Parquet as columns.
 
 use std::{collections::HashMap, fs, path::Path};
 
@@ -15,23 +15,6 @@ use crate::Series;
 
 const MOST_BYTES: u64 = 1 << 30;
 const MOST_COLUMNS: usize = 10_000;
-/// What a log's steps are called, the likeliest first.
-const STEPS: [&str; 14] = [
-    "time/total_timesteps",
-    "total_timesteps",
-    "timesteps",
-    "global_step",
-    "trainer/global_step",
-    "env_steps",
-    "step",
-    "steps",
-    "timestep",
-    "_step",
-    "iteration",
-    "epoch",
-    "episode",
-    "index",
-];
 
 #[derive(Default)]
 pub struct Table {
@@ -46,7 +29,7 @@ pub struct Table {
 #[derive(Default)]
 pub struct Column {
     pub name: String,
-    numbers: Vec<(usize, f64)>,
+    pub numbers: Vec<(usize, f64)>,
     texts: Vec<(usize, String)>,
 }
 
@@ -60,8 +43,22 @@ impl Column {
         own.or_else(|| self.number(row).filter(|it| it.is_finite()).map(|number| number.to_string()))
     }
 
-    pub fn holds_numbers(&self) -> bool {
+    pub(crate) fn holds_numbers(&self) -> bool {
         self.numbers.len() > self.texts.len()
+    }
+
+    /// These rows of it, against `steps` or else the row's number.
+    pub fn series(
+        &self,
+        name: String,
+        file: &Path,
+        steps: Option<&Column>,
+        rows: impl Iterator<Item = usize>,
+    ) -> Series {
+        let mut series = Series::new(name, file);
+        let point = |row: usize| Some((steps.map_or(Some(row as f64), |steps| steps.number(row))?, self.number(row)?));
+        rows.filter_map(point).for_each(|(step, value)| series.log(step, value));
+        series
     }
 }
 
@@ -130,11 +127,17 @@ impl Table {
             csv::ReaderBuilder::new().delimiter(delimiter).flexible(true).from_reader(text.trim_start().as_bytes());
         let names = reader.headers().cloned().unwrap_or_default();
         let places: Vec<_> = names.iter().map(|name| self.place(name.trim())).collect();
-        let (mut record, mut broken) = (csv::StringRecord::new(), 0);
+        let (mut record, mut broken, mut above) = (csv::StringRecord::new(), 0, String::new());
         while reader.read_record(&mut record).unwrap_or(false) {
             let is_last = reader.position().byte() as usize >= text.trim_start().len();
             // A run that is still being written ends in the middle of a row.
-            if record.len() < places.len()
+            let last = record.iter().next_back().unwrap_or_default();
+            let lacks_digits = !text.ends_with('"')
+                && !last.is_empty()
+                && !last.contains(['.', 'e'])
+                && above.find('.').is_some_and(|whole| whole > last.len() + 1);
+            last.clone_into(&mut above);
+            if (record.len() < places.len() || lacks_digits)
                 && is_last
                 && !text.ends_with('\n')
                 && !self.columns.iter().any(|it| !it.texts.is_empty())
@@ -198,7 +201,7 @@ impl Table {
     }
 
     /// These columns of a Parquet file, or with none named all.
-    pub fn read_some(path: &Path, wanted: &[&str]) -> Result<Self> {
+    pub(crate) fn read_some(path: &Path, wanted: &[&str]) -> Result<Self> {
         // The reader panics on some damaged files.
         let read = std::panic::catch_unwind(|| Self::of_parquet(path, wanted).map_err(|cause| cause.to_string()));
         read.unwrap_or(Err("it is damaged".into()))
@@ -244,44 +247,13 @@ impl Table {
         names.iter().find_map(|name| self.columns.iter().find(|column| is(column, name)))
     }
 
-    /// Each column of numbers against `steps`, or against the row's number.
-    pub fn series(&self, file: &Path, steps: Option<&Column>) -> Vec<Series> {
+    /// The columns of numbers, without W&B's own.
+    pub fn plotted(&self) -> impl Iterator<Item = &Column> {
         let is_bound = |name: &str| {
             ["__MIN", "__MAX"].iter().any(|end| name.strip_suffix(end).is_some_and(|own| self.places.contains_key(own)))
         };
-        let is_plotted = |it: &&Column| {
-            it.holds_numbers()
-                && !it.name.is_empty()
-                && !it.name.starts_with('_')
-                && !is_bound(&it.name)
-                && steps.is_none_or(|steps| steps.name != it.name)
-        };
-        let of_column = |column: &Column| {
-            let mut series = Series::new(&column.name, file);
-            let step_of = |row: usize| steps.map_or(Some(row as f64), |steps| steps.number(row));
-            column
-                .numbers
-                .iter()
-                .filter_map(|&(row, value)| Some((step_of(row)?, value)))
-                .for_each(|(step, value)| series.log(step, value));
-            series
-        };
-        self.columns.iter().filter(is_plotted).map(of_column).filter(|series| !series.points.is_empty()).collect()
-    }
-
-    pub fn as_logs(&self, file: &Path) -> Result<Vec<Series>> {
-        let mut fullest =
-            STEPS.iter().filter_map(|name| self.column(&[name])).filter(|it| it.numbers.len() * 2 > self.rows);
-        let mut series = self.series(file, fullest.next());
-        // TensorBoard's own download has one series, which only the file names.
-        if self.column(&["wall_time"]).is_some() && self.columns.len() == 3 {
-            series.retain(|it| it.name == "Value");
-            series.iter_mut().for_each(|it| it.name = file.file_stem().unwrap_or_default().to_string_lossy().into());
-        }
-        if series.is_empty() {
-            Err(Error::bad_input("it has no column of numbers, and no column of outcomes."))
-        } else {
-            Ok(series)
-        }
+        self.columns.iter().filter(move |it| {
+            it.holds_numbers() && !it.name.is_empty() && !it.name.starts_with('_') && !is_bound(&it.name)
+        })
     }
 }

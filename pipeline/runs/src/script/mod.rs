@@ -16,6 +16,7 @@ use crate::{Episode, Study};
 
 /// After its line, a shot stays for so long.
 const PAUSE_SECONDS: f64 = 0.4;
+const MOST_PLANS: usize = 4;
 
 #[derive(Debug, Clone)]
 pub enum Picture {
@@ -201,13 +202,16 @@ impl Writer<'_> {
     }
 
     fn next(&mut self) {
-        let (line, plans) =
-            (self.given("next").map(|next| as_sentence(&format!("Next: {next}"))), self.field("next", None));
-        let rows = plans
-            .split([';', '\n'])
-            .filter(|plan| !plan.trim().is_empty())
-            .take(4)
-            .map(|plan| [String::new(), capitalised(plan)]);
+        let given = self.field("next", None);
+        let mut plans: Vec<_> = given.split([';', '\n']).map(str::trim).filter(|plan| !plan.is_empty()).collect();
+        if plans.len() > MOST_PLANS {
+            self.script
+                .warnings
+                .push(format!("Only the first {MOST_PLANS} next steps fit, and the rest are left out."));
+            plans.truncate(MOST_PLANS);
+        }
+        let line = self.given("next").map(|_| as_sentence(&format!("Next: {}", plans.join("; "))));
+        let rows = plans.iter().map(|plan| [String::new(), capitalised(plan)]);
         self.figure("next", ["Next steps".into(), String::new()], line.unwrap_or_default(), Body::Rows(rows.collect()));
     }
 }

@@ -1,6 +1,10 @@
 //! What the trials add up to: success rates, types of failure, and the stages of transfer.
 
-use std::{collections::HashMap, path::PathBuf};
+use std::{
+    cmp::Reverse,
+    collections::{HashMap, HashSet},
+    path::PathBuf,
+};
 
 use shotlock_model::explain::{Bar, Body, Origin, percent};
 
@@ -8,6 +12,7 @@ use super::{Writer, capitalised};
 use crate::Episode;
 
 const MOST_BARS: usize = 6;
+const HARDWARE: [&str; 2] = ["Trials on hardware", "Held-out trials on hardware"];
 const STAGES: [(&str, &str); 4] = [
     ("Shadow", "It only suggests moves"),
     ("Constrained", "It acts within tight limits"),
@@ -33,13 +38,17 @@ impl<'a> Writer<'a> {
         let (episodes, mut last) = (&self.study.methods[method].episodes, HashMap::new());
         let checkpoint = |episode: &Episode| episode.checkpoint.as_ref().filter(|_| episode.is_in_table).map(|it| it.0);
         for (episode, steps) in episodes.iter().filter_map(|episode| Some((episode, checkpoint(episode)?))) {
-            last.entry((&episode.file, &episode.seed))
+            last.entry((episode.run, &episode.seed, episode.origin.map(Origin::name)))
                 .and_modify(|last: &mut f64| *last = last.max(steps))
                 .or_insert(steps);
         }
         episodes
             .iter()
-            .filter(|it| it.ending.is_some() && checkpoint(it).is_none_or(|steps| steps == last[&(&it.file, &it.seed)]))
+            .filter(|it| {
+                it.ending.is_some()
+                    && checkpoint(it)
+                        .is_none_or(|steps| steps == last[&(it.run, &it.seed, it.origin.map(Origin::name))])
+            })
             .collect()
     }
 
@@ -54,7 +63,7 @@ impl<'a> Writer<'a> {
                 None => kinds.push((ending.failure.replace('_', " "), vec![episode])),
             }
         }
-        kinds.sort_by_key(|(_, episodes)| std::cmp::Reverse(episodes.len()));
+        kinds.sort_by_key(|(_, episodes)| Reverse(episodes.len()));
         kinds
     }
 
@@ -83,21 +92,25 @@ impl<'a> Writer<'a> {
         let is_mixed = trials.iter().any(|it| it.origin == Some(Origin::Simulated))
             && trials.iter().any(|it| it.origin == Some(Origin::Recorded));
         let group_of = |episode: &Episode| match episode.held_out {
-            _ if is_mixed && episode.origin == Some(Origin::Recorded) => "Trials on hardware",
+            held_out if is_mixed && episode.origin == Some(Origin::Recorded) => {
+                HARDWARE[usize::from(held_out == Some(true))]
+            }
             Some(false) => "Training conditions",
             Some(true) => "Held-out conditions",
             None if episode.is_in_table => "Trials",
             None => "Marked videos",
         };
         let mut bars = Vec::new();
-        for group in ["Training conditions", "Held-out conditions", "Trials on hardware", "Trials", "Marked videos"] {
+        for group in ["Training conditions", "Held-out conditions", HARDWARE[0], HARDWARE[1], "Trials", "Marked videos"]
+        {
             let own: Vec<_> = trials.iter().filter(|it| group_of(it) == group).collect();
             let counts = [own.iter().filter(|it| succeeded(it)).count(), own.len()];
-            bars.extend(
-                (!own.is_empty()).then(|| {
-                    self.rate(method, group, counts, "The rows that succeeded", own.iter().map(|it| &it.file))
-                }),
-            );
+            bars.extend((!own.is_empty()).then(|| {
+                let marked = Some(own.iter().filter(|it| it.is_marked).count()).filter(|&marked| marked > 0);
+                let how = "The rows that succeeded".to_owned()
+                    + &marked.map(|marked| format!(", with {marked} as marked in Review")).unwrap_or_default();
+                self.rate(method, group, counts, &how, own.iter().map(|it| &it.file))
+            }));
         }
         for (group, is_evaluation) in [("The last evaluation", true), ("The last episodes of training", false)] {
             let own: Vec<_> = self.study.methods[method]
@@ -137,13 +150,28 @@ impl<'a> Writer<'a> {
             );
         }
         let groups: Vec<_> = bars.iter().map(|bar| bar.group.clone()).collect();
-        if bars.len() > MOST_BARS {
-            self.script.warnings.push(format!("Only the first {MOST_BARS} of {} success rates are shown.", bars.len()));
+        // The strongest rival comes first, so that neither the line nor what is left out flatters the first method.
+        let strength = |method: usize| {
+            let own = || bars.iter().filter(move |bar| bar.method == method);
+            own()
+                .find(|bar| bar.group.starts_with("Held"))
+                .or(own().next())
+                .map_or(0, |bar| bar.count * 1_000_000 / bar.of)
+        };
+        let ranks: HashMap<_, _> =
+            bars.iter().map(|it| (it.method, (it.method != bars[0].method, Reverse(strength(it.method))))).collect();
+        bars.sort_by_key(|bar| (ranks[&bar.method], bar.method));
+        let mut note = "The thin lines are 95% Wilson intervals".to_owned();
+        if let Some(cut_off) = bars.get(MOST_BARS).map(|bar| bar.method) {
+            let is_whole = cut_off != bars[0].method;
             bars.truncate(MOST_BARS);
+            bars.retain(|bar| !is_whole || bar.method != cut_off);
+            let shown = HashSet::<_>::from_iter(bars.iter().map(|bar| bar.method)).len();
+            note += &format!(". {shown} of {} methods: the weakest others are left out", ranks.len());
         }
         let (share, first) = (|bar: &Bar| percent(bar.count as f64 / bar.of as f64), &bars[0]);
         let held_out = |is_ours: bool| {
-            bars.iter().find(|bar| bar.group.starts_with("Held") && (bar.method == first.method) == is_ours)
+            bars.iter().find(|bar| bar.group == "Held-out conditions" && (bar.method == first.method) == is_ours)
         };
         let of_trials = format!("{} succeeds in {} of {} trials", first.label, first.count, first.of);
         let line = match (held_out(true), held_out(false)) {
@@ -164,13 +192,14 @@ impl<'a> Writer<'a> {
             }
             _ => format!("{of_trials}, or {}. None of them is known to be new to it.", share(first)),
         };
+        let on_hardware =
+            bars.iter().filter(|bar| bar.method == first.method && HARDWARE.contains(&bar.group.as_str()));
+        let line = match on_hardware.fold([0; 2], |[count, of], bar| [count + bar.count, of + bar.of]) {
+            [_, 0] => line,
+            [count, of] => format!("First, simulation. {line} On hardware, it succeeds in {count} of {of} trials."),
+        };
         bars.sort_by_key(|bar| groups.iter().position(|group| *group == bar.group));
-        self.figure(
-            "success",
-            ["How often it succeeds".into(), "The thin lines are 95% Wilson intervals".into()],
-            line,
-            Body::Bars(bars),
-        );
+        self.figure("success", ["How often it succeeds".into(), note], line, Body::Bars(bars));
     }
 
     pub(super) fn failure_types(&mut self) {
@@ -231,7 +260,7 @@ impl<'a> Writer<'a> {
             Some((name, result)) => {
                 format!("It has reached the {} stage, with {result} trials a success.", name.to_lowercase())
             }
-            None => "No trial toward real use is logged yet.".into(),
+            None => "No trial is logged for these stages yet.".into(),
         };
         self.figure("stages", ["The way to real use".into(), String::new()], line, Body::Stages(stages.into()));
     }

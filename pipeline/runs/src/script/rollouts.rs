@@ -41,6 +41,16 @@ impl<'a> Writer<'a> {
         filmed
     }
 
+    /// The rollout that a person has put in a shot, and the words that say whose it is.
+    fn chosen(&self, key: &str) -> Option<(&'a Episode, String)> {
+        let mut all = (0..self.study.methods.len())
+            .flat_map(|method| self.filmed(method).into_iter().map(move |it| (method, it)));
+        let (method, episode) = all.find(|(_, it)| it.chosen_for.iter().any(|own| own == key))?;
+        let is_early = steps(episode) < steps(self.filmed(method)[0]) && episode.is_in_table;
+        let whose = if method > 0 { format!(", by {}", self.name(method)) } else { String::new() };
+        Some((episode, whose + if is_early { ", early in training" } else { "" }))
+    }
+
     fn trained(&self, method: usize) -> Vec<&'a Episode> {
         let filmed = self.filmed(method);
         filmed.iter().copied().filter(|episode| steps(episode) == steps(filmed[0])).collect()
@@ -52,23 +62,23 @@ impl<'a> Writer<'a> {
 
     pub(super) fn rollout(&mut self) {
         let filmed = self.filmed(0);
-        let Some(&episode) = filmed
+        let first = filmed
             .iter()
-            .min_by_key(|episode| episode.ending.as_ref().map(|it| if it.succeeded { 0 } else { 2 }).unwrap_or(1))
-        else {
+            .min_by_key(|episode| episode.ending.as_ref().map_or(1, |it| if it.succeeded { 0 } else { 2 }));
+        let Some((episode, whose)) = self.chosen("rollout").or(first.map(|&it| (it, String::new()))) else {
             return self.gap("rollout", "The agent at work", "A rollout", "add a folder of videos");
         };
         if filmed.iter().any(|episode| episode.origin.is_none()) {
             self.placeholder("Recorded or simulated?", "the field footage");
         }
         let line = match &episode.ending {
-            Some(ending) if ending.succeeded => "This is what success looks like.",
-            _ => "This is one attempt.",
+            Some(ending) if ending.succeeded => "This is what success looks like",
+            _ => "This is one attempt",
         };
         self.beat(
             "rollout",
             "The agent at work",
-            line.into(),
+            format!("{line}{whose}."),
             ROLLOUT_SECONDS,
             Picture::Rollout(episode.clone().into()),
         );
@@ -162,26 +172,23 @@ impl<'a> Writer<'a> {
     }
 
     pub(super) fn failure(&mut self) {
-        let failed = self
-            .filmed(0)
-            .into_iter()
-            .filter_map(|it| Some((it, it.ending.as_ref().filter(|ending| !ending.succeeded)?)));
-        match failed.min_by_key(|(episode, _)| episode.signals.is_none()) {
-            Some((episode, ending)) => {
-                let kind = if ending.failure.is_empty() {
-                    String::new()
-                } else {
-                    format!(": {}", ending.failure.replace('_', " "))
-                };
-                self.beat(
-                    "failure",
-                    "One failure, slowed down",
-                    format!("Here is one failure, slowed down{kind}."),
-                    ROLLOUT_SECONDS,
-                    Picture::Failure(episode.clone().into()),
-                );
-            }
-            None => self.gap("failure", "One failure", "A rollout that fails", "mark one as failed in Review"),
-        }
+        let failed = self.filmed(0).into_iter().filter(|it| it.ending.as_ref().is_some_and(|ending| !ending.succeeded));
+        let first = failed.min_by_key(|episode| episode.signals.is_none());
+        let Some((episode, whose)) = self.chosen("failure").or(first.map(|it| (it, String::new()))) else {
+            return self.gap("failure", "One failure", "A rollout that fails", "mark one as failed in Review");
+        };
+        let line =
+            match episode.ending.as_ref().filter(|ending| !ending.succeeded).map(|it| it.failure.replace('_', " ")) {
+                None => format!("Here is one attempt{whose}, slowed down."),
+                Some(kind) if kind.is_empty() => format!("Here is one failure{whose}, slowed down."),
+                Some(kind) => format!("Here is one failure{whose}, slowed down: {kind}."),
+            };
+        self.beat(
+            "failure",
+            "One failure, slowed down",
+            line,
+            ROLLOUT_SECONDS,
+            Picture::Failure(episode.clone().into()),
+        );
     }
 }

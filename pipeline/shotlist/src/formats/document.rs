@@ -55,7 +55,7 @@ impl Document {
     }
 
     /// The document's tables of shots, or else its outline as one table.
-    pub fn into_tables(self, rate: Rate, warnings: &mut Warnings) -> Result<Vec<Table>> {
+    pub(crate) fn into_tables(self, rate: Rate, warnings: &mut Warnings) -> Result<Vec<Table>> {
         let (mut of_tables, mut of_outline) = (Warnings::default(), Warnings::default());
         let first_lines: Vec<_> =
             self.grids.iter().filter_map(|grid| grid.records.first()).map(|first| first.line).collect();

@@ -109,7 +109,7 @@ impl Table {
         table
     }
 
-    pub fn with_names(names: Vec<String>, records: Vec<Record>) -> Self {
+    pub(crate) fn with_names(names: Vec<String>, records: Vec<Record>) -> Self {
         let columns = names.into_iter().map(|name| Column { role: Role::named(&name), name }).collect();
         Self { name: None, header_line: None, columns, records, rate: None, from_outline: true }
     }
@@ -132,7 +132,7 @@ impl Table {
     }
 
     /// Mends the rows where a delimiter without quotes, in a description or a decimal, made too many cells.
-    pub fn rejoin_split_cells(&mut self, delimiter: char, warnings: &mut Warnings) {
+    pub(crate) fn rejoin_split_cells(&mut self, delimiter: char, warnings: &mut Warnings) {
         let width = self.columns.len();
         let described =
             self.column(Role::Description).or(self.column(Role::Shot)).or(self.column(Role::Part(Part::Action)));
@@ -181,11 +181,11 @@ impl Table {
         self.columns.iter().filter_map(|column| column.role).any(test)
     }
 
-    pub fn is_timed(&self) -> bool {
+    pub(crate) fn is_timed(&self) -> bool {
         self.has(Role::is_timing)
     }
 
-    pub fn has_descriptions(&self) -> bool {
+    pub(crate) fn has_descriptions(&self) -> bool {
         self.has(|role| matches!(role, Role::Description | Role::Shot | Role::Part(Part::Action | Part::Subject)))
     }
 

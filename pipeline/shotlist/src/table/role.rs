@@ -137,7 +137,7 @@ impl Role {
     }
 
     /// The role of a name that is on the list as a whole, give or take a unit.
-    pub fn named_exactly(name: &str) -> Option<Self> {
+    pub(crate) fn named_exactly(name: &str) -> Option<Self> {
         let bare = name_words(name.split(['(', '[', '@']).next()?)?;
         let words = name_words(name).unwrap_or_else(|| bare.clone());
         let without_unit =
@@ -157,7 +157,7 @@ impl Role {
         self.with_unit(words.iter().find_map(|word| Unit::named(word)))
     }
 
-    pub fn with_unit(self, unit: Option<Unit>) -> Self {
+    pub(crate) fn with_unit(self, unit: Option<Unit>) -> Self {
         match self {
             Self::Duration(None) => Self::Duration(unit),
             Self::Start(None) => Self::Start(unit),

@@ -12,8 +12,15 @@ use shotlock_model::{
 };
 
 use super::{Bench, check_voice, find};
-use crate::{Studio, blocking, file_name, presets, staging::Staging, store, toml_file::read_limited};
+use crate::{
+    Studio, blocking, file_name, presets,
+    staging::{MOST_CLIP_BYTES, Staging},
+    store,
+    toml_file::read_limited,
+};
 
+const MOST_FONT_OR_LUT_BYTES: u64 = 128_000_000;
+const MOST_SIGNAL_BYTES: u64 = 1_000_000_000;
 const MOST_CAPTION_BYTES: u64 = 8 << 20;
 
 /// What a change's files have become.
@@ -94,7 +101,12 @@ impl Studio {
         if field == "image" {
             return Ok(Asset { media: staging.picture(path)?, name, seconds: 0.0 });
         }
-        let copy = staging.copy(path)?;
+        let most_bytes = match field {
+            "font" | "lut" => MOST_FONT_OR_LUT_BYTES,
+            "data" => MOST_SIGNAL_BYTES,
+            _ => MOST_CLIP_BYTES,
+        };
+        let copy = staging.copy(path, most_bytes)?;
         let media = staging.keep(&copy)?;
         let seconds = match field {
             "font" => check_font(&copy).map(|()| 0.0),

@@ -135,20 +135,22 @@ impl Studio {
 
 impl Bench {
     pub fn cache(&self) -> PathBuf {
-        self.spare_cache.as_ref().map_or_else(|| self.studio.root().join("cache"), |folder| folder.path().into())
+        self.spare_cache
+            .as_ref()
+            .map_or_else(|| self.studio.root().join(crate::project::CACHE), |folder| folder.path().into())
     }
 
     pub fn shot_of(&self, item: &Item) -> Option<&Shot> {
         Some(&self.draft.shots[*self.places.get(item.shot.as_ref()?)?])
     }
 
-    pub fn take_of(&self, item: &Item) -> Option<&Take> {
+    pub(crate) fn take_of(&self, item: &Item) -> Option<&Take> {
         let id = item.source.as_ref()?.take;
         self.takes.binary_search_by_key(&id, |take| take.id).ok().map(|at| &self.takes[at])
     }
 
     /// The picks in the cut's order, each with the stretch of it that the cut shows as its trim and its shot's length.
-    pub fn as_cut(&self, cut: &Cut, picks: Picks) -> Picks {
+    pub(crate) fn as_cut(&self, cut: &Cut, picks: Picks) -> Picks {
         let (mut spans, mut picks) = (
             HashMap::<_, [u32; 2]>::new(),
             HashMap::<_, _>::from_iter(picks.into_iter().map(|pick| (pick.0.id.clone(), pick))),
@@ -173,7 +175,7 @@ impl Bench {
     }
 
     /// Each item's line, and then each caption, on a line of its own.
-    pub fn words_said(&self, cut: &Cut) -> String {
+    pub(crate) fn words_said(&self, cut: &Cut) -> String {
         let own_line = |item: &Item| self.edit.items.iter().find(|own| own.id == item.id)?.line.as_ref();
         let lines = cut.items.iter().filter_map(|item| own_line(item).or_else(|| self.shot_of(item)?.line.as_ref()));
         let captions = self
@@ -200,7 +202,7 @@ impl Bench {
     }
 
     /// As [`Self::laid_out`], with the titles that cannot be drawn and the files that have gone among its troubles.
-    pub fn inspected(&self) -> Result<Cut> {
+    pub(crate) fn inspected(&self) -> Result<Cut> {
         let mut cut = self.laid_out()?;
         for (id, asset) in
             self.edit.assets().into_iter().filter(|(_, asset)| self.studio.file_of(&asset.media).is_none())
@@ -225,7 +227,7 @@ impl Bench {
         Ok(cut)
     }
 
-    pub fn rendering<T>(&self, cut: &Cut, draft: bool, work: impl FnOnce(&Render) -> Result<T>) -> Result<T> {
+    pub(crate) fn rendering<T>(&self, cut: &Cut, draft: bool, work: impl FnOnce(&Render) -> Result<T>) -> Result<T> {
         work(&Render {
             ffmpeg: &settings::ffmpeg()?,
             cut,

@@ -6,7 +6,11 @@ use serde::{Deserialize, Serialize};
 use shotlock_model::{Error, Result, cut::Edit, time::Rate};
 
 use super::State;
-use crate::{Studio, full_path, staging::Staging, toml_file};
+use crate::{
+    Studio, full_path,
+    staging::{MOST_CLIP_BYTES, Staging},
+    toml_file,
+};
 
 const CUTS_FILE: &str = "cuts.toml";
 const FILES_FOLDER: &str = "files";
@@ -46,7 +50,7 @@ pub fn read(folder: &Path, rate: Rate, staging: &mut Staging) -> Result<Option<V
         edit.retime(file.rate, rate);
         for (_, asset) in edit.assets() {
             let own = full_path(&folder.join(FILES_FOLDER).join(asset.media.file_name()))?;
-            let copy = own.starts_with(&root).then(|| staging.copy(&own)).transpose()?;
+            let copy = own.starts_with(&root).then(|| staging.copy(&own, MOST_CLIP_BYTES)).transpose()?;
             if copy.map(|copy| staging.keep(&copy)).transpose()?.as_ref() != Some(&asset.media) {
                 let cause = "it is not the file that was dumped. Give a cut a new file with `shotlock cut set`.";
                 return Err(Error::bad_input(cause).about(own.display()));

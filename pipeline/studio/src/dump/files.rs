@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use shotlock_model::{
     Result,
+    cut::is_default,
     id::{ShotId, TakeId},
     look::CastKind,
     media::{Near, Size, Still},
@@ -21,10 +22,6 @@ pub const SHOTS_FILE: &str = "shots.toml";
 pub const REVIEW_FILE: &str = "review.toml";
 pub const EXPLAINER_FILE: &str = "explainer.toml";
 pub const STILLS_FOLDER: &str = "stills";
-
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
-}
 
 /// Read first and by itself, since a newer format may have any other keys.
 #[derive(Deserialize)]
@@ -199,7 +196,7 @@ impl ShotEntry {
     }
 
     /// The shot that it describes, but for its pictures.
-    pub fn to_shot(&self, id: ShotId, rate: Rate) -> Result<Shot> {
+    pub(crate) fn to_shot(&self, id: ShotId, rate: Rate) -> Result<Shot> {
         let seconds = self.seconds.as_ref().map(|value| value.as_str().map_or_else(|| value.to_string(), Into::into));
         let fields = [
             ("sentence", &Some(self.sentence.clone())),

@@ -7,11 +7,13 @@ use shotlock_media::{Clip, Excerpt, Progress};
 use shotlock_model::{
     Error, ErrorCode, Result,
     cut::{Asset, Cut, Lettering},
-    explain::{Explainer, Figure, Origin, Rollout, Video},
+    explain::{Drafted, Explainer, Figure, Origin, Rollout, Video},
     id::MediaId,
+    take::Verdict,
 };
 use shotlock_runs::{Beat, Picture, Script, Study};
 
+use super::merge::is_annotation_of;
 use crate::{
     cut::Bench,
     file_name,
@@ -21,7 +23,7 @@ use crate::{
     toml_file,
 };
 
-/// In a run's folder, it holds the task card.
+/// In a run's folder or the one above, it holds the task card.
 const CARD_FILE: &str = "task.toml";
 /// A data shot is drawn so much longer than it is shown, for a dissolve or a slower line.
 const SPARE_SECONDS: f64 = 1.0;
@@ -64,12 +66,12 @@ impl Bench {
         let mut study = Study::read(&explainer.sources, self.studio.root())?;
         let mut warnings = std::mem::take(&mut study.warnings);
         let mut found = Explainer::default();
-        for path in explainer
-            .sources
-            .iter()
-            .map(|source| self.studio.root().join(&source.path).join(CARD_FILE))
-            .filter(|path| path.is_file())
-        {
+        // The nearest counts, so the folders above the runs come first.
+        let above = study.paths.iter().filter_map(|path| path.parent());
+        let mut cards: Vec<_> =
+            above.chain(study.paths.iter().rev().map(|path| &**path)).map(|folder| folder.join(CARD_FILE)).collect();
+        cards.dedup();
+        for path in cards.into_iter().filter(|path| path.is_file()) {
             let card = toml_file::read::<BTreeMap<String, String>>(&path);
             let set = card.and_then(|card| {
                 card.iter()
@@ -144,6 +146,19 @@ impl Bench {
         Ok(Staged::of(file_name(&path), staging.keep(&path)?, clip.info))
     }
 
+    /// The shots in which a person has picked or annotated a rollout, and that rollout.
+    fn chosen(&self, explainer: &Explainer) -> Vec<(String, MediaId)> {
+        let of_shot = |(key, drafted): (&String, &Drafted)| {
+            let pick =
+                self.takes.iter().find(|take| take.shot == drafted.shot && take.verdict == Some(Verdict::Picked))?;
+            let is_annotated =
+                !self.edit.pinned.iter().filter(|it| is_annotation_of(it, &drafted.shot)).eq(&drafted.annotations);
+            (drafted.is_chosen || is_annotated || drafted.rollout.as_ref() != Some(&pick.media))
+                .then(|| (key.clone(), pick.media.clone()))
+        };
+        explainer.drafted.iter().filter_map(of_shot).collect()
+    }
+
     fn name_of(&self, video: &Video) -> String {
         let path = video.path.strip_prefix(self.studio.root()).unwrap_or(&video.path).display();
         video.span.map_or(path.to_string(), |[start, _]| format!("{path} at {start} s"))
@@ -159,6 +174,7 @@ impl Bench {
         progress: &Progress,
     ) -> Result<HashMap<MediaId, Staged>> {
         let (stated, filmed) = (explainer.field("footage").and_then(|it| it.parse().ok()), study.filmed());
+        let chosen = self.chosen(explainer);
         let (earlier, mut staged, count) =
             (std::mem::take(&mut explainer.rollouts), HashMap::new(), filmed.len() as u32);
         for ((episode, is_chosen), nth) in filmed.into_iter().zip(0..) {
@@ -183,9 +199,13 @@ impl Bench {
                 bytes: video.bytes,
                 origin,
                 logged: episode.ending.take(),
-                marked: known.and_then(|it| it.marked),
+                // By its content, since the runs may have moved.
+                marked: earlier.values().filter(|it| it.media == take.media).find_map(|it| it.marked.clone()),
             };
             (episode.ending, episode.origin, episode.video) = (rollout.ending(), origin, Some(video));
+            episode.is_marked = rollout.marked.is_some();
+            episode.chosen_for =
+                chosen.iter().filter(|(_, media)| *media == take.media).map(|(key, _)| key.clone()).collect();
             explainer.rollouts.insert(name, rollout);
             staged.insert(take.media.clone(), take);
         }

@@ -50,6 +50,10 @@ impl Shown {
         matches!(self.beat.picture, Picture::Figure(_))
     }
 
+    fn is_chosen(&self) -> bool {
+        matches!(&self.beat.picture, Picture::Rollout(it) | Picture::Failure(it) if it.chosen_for.iter().any(|key| key == self.beat.key))
+    }
+
     /// A rollout's shot is as long as its take, and the cut fits that to the line.
     fn seconds(&self, rate: Rate) -> f64 {
         let own = self.take.as_ref().filter(|_| !self.is_drawn()).and_then(|take| take.info.frames_at(rate));
@@ -125,7 +129,7 @@ impl Shown {
     }
 }
 
-fn is_annotation_of(pinned: &Pinned, shot: &ShotId) -> bool {
+pub(super) fn is_annotation_of(pinned: &Pinned, shot: &ShotId) -> bool {
     matches!(pinned.what, Attachment::Annotation(_)) && pinned.at.item.as_deref() == Some(shot.as_str())
 }
 
@@ -235,12 +239,15 @@ impl Studio {
             }
             let (mut annotations, mut picture) =
                 old.map(|old| (old.annotations.clone(), old.picture.clone())).unwrap_or_default();
+            let mut rollout = old.and_then(|old| old.rollout.clone());
             let is_annotated = !main.pinned.iter().filter(|pinned| is_annotation_of(pinned, &shot)).eq(&annotations);
             match it.take.as_ref().filter(|_| it.is_drawn() || picture != it.key) {
-                Some(_) if is_annotated && !it.is_drawn() => {
-                    script.warnings.push(format!("Shot {shot} keeps its take, since you have annotated it."))
-                }
+                Some(take) if is_annotated && rollout.as_ref() == Some(&take.media) => {}
+                Some(_) if is_annotated && !it.is_drawn() && !it.is_chosen() => script.warnings.push(format!(
+                    "Shot {shot} keeps its take, since you have annotated it. The runs no longer have it."
+                )),
                 Some(take) => {
+                    rollout = (!it.is_drawn()).then(|| take.media.clone());
                     let take = take_of(&mut db, &shot, take, if it.is_drawn() { DRAWN } else { IMPORTED }).await?;
                     changes.extend(verdict_changes(&mut db, &take, Some(Verdict::Picked)).await?);
                     let was_footage =
@@ -260,7 +267,15 @@ impl Studio {
             }
             explainer.drafted.insert(
                 it.beat.key.into(),
-                Drafted { shot, line: it.beat.line.clone(), seconds: it.seconds(rate), picture, annotations },
+                Drafted {
+                    shot,
+                    line: it.beat.line.clone(),
+                    seconds: it.seconds(rate),
+                    picture,
+                    annotations,
+                    rollout,
+                    is_chosen: it.is_chosen(),
+                },
             );
         }
         told.extend(
@@ -278,7 +293,12 @@ impl Studio {
             let before = cuts.iter().find(|stored| stored.name == name).cloned().map(Box::new);
             changes.push(Change::Cut { name, before, after: Some(Edit { is_anonymous, ..edit }.into()) });
         }
-        let title = if is_placeholder(&script.title) { project.title.clone() } else { script.title };
+        let title = match is_placeholder(&script.title) {
+            // It was the folder's name, which may be its owner's.
+            true if explainer.anonymous => "Explainer".into(),
+            true => project.title.clone(),
+            false => script.title,
+        };
         changes.push(Change::Project { after: Project { title, ..project.clone() }, before: project });
         for (name, rollout) in &mut explainer.rollouts {
             // A person may have marked it while the figures were drawn.

@@ -14,10 +14,11 @@ use shotlock_model::{
     id::TakeId,
     project::NewProject,
     shot::check_length,
+    words,
 };
 pub use shotlock_runs::Run;
 
-use crate::{Studio, blocking, full_path, presets, project::Footprint, store};
+use crate::{Studio, blocking, full_path, presets, project::Footprint, settings, store};
 
 /// What a file or folder holds: one run, or several.
 pub async fn read_runs(path: PathBuf) -> Result<Vec<Run>> {
@@ -59,6 +60,15 @@ impl Studio {
     pub async fn explain(&self, request: ExplainRequest, progress: &Progress) -> Result<Explained> {
         let bench = self.bench(None, presets::platform(None)?).await?;
         let mut explainer = bench.explainer.clone().unwrap_or_default();
+        settings::name_installation()?;
+        let here = blake3::hash(format!("runs {}", settings::installation()).as_bytes()).to_hex()[..16].to_owned();
+        if request.sources.is_none() && !explainer.sources.is_empty() && explainer.named_on != here {
+            let paths = words::list(explainer.sources.iter().map(|source| source.path.display()));
+            return Err(Error::bad_input(format!(
+                "The runs were named on another installation. To read them here, name them again: {paths}."
+            )));
+        }
+        explainer.named_on = here;
         if let Some(sources) = request.sources {
             let stored = |source: RunSource| {
                 let is_kept = explainer.sources.iter().any(|own| own.path == source.path) && !source.path.exists();

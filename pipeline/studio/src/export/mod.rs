@@ -30,7 +30,7 @@ use crate::{
     cut::Bench,
     file_name, full_path, generators, presets,
     qc::Effort,
-    store::{self, DATABASE_FILE, history::NewEntry},
+    store::{self, history::NewEntry},
 };
 
 /// The shares of the progress, in hundredths, that QC takes before and after the render.
@@ -170,19 +170,6 @@ impl Studio {
             notes: store::takes::notes(db, None).await?,
             picking: store::history::picking(db).await?,
         })
-    }
-
-    /// Refuses to write over the project's own files.
-    pub(crate) fn check_output(&self, path: &Path) -> Result<()> {
-        let folder = full_path(&path.with_file_name(".")).unwrap_or_default();
-        let is_database = folder == *self.root && file_name(path).starts_with(DATABASE_FILE);
-        if is_database || folder.starts_with(self.media_folder()) {
-            return Err(Error::bad_input(
-                "the project keeps its own files there. Choose another place, such as exports/.",
-            )
-            .about(path.display()));
-        }
-        Ok(())
     }
 }
 

@@ -20,7 +20,7 @@ fn note_of(kind: Kind, host: &str) -> Result<PathBuf> {
 }
 
 impl Configured {
-    pub fn remember_host(&self, host: &str) -> Result<()> {
+    pub(crate) fn remember_host(&self, host: &str) -> Result<()> {
         let (path, variable) =
             (note_of(self.preset.kind, host)?, self.rig.setup.key_variable.clone().unwrap_or_default());
         if host.is_empty() || fs::read_to_string(&path).is_ok_and(|noted| noted == variable) {

@@ -20,7 +20,7 @@ use shotlock_model::{
 use shotlock_remote::keys::{self, Key};
 
 pub(crate) use self::{hosts::rig_for_ticket, record::credits};
-use crate::{doctor::diagnosis, file_name, full_path, models, presets, settings, toml_file};
+use crate::{file_name, full_path, models, presets, settings, toml_file};
 
 const PRESETS: &str = "generators";
 const MOST_WORKFLOW_BYTES: u64 = 16 << 20;
@@ -226,8 +226,8 @@ pub fn test(setup: Setup, key: Option<&str>) -> Result<Vec<Diagnosis>> {
     if preset.kind == Kind::Onnx {
         found.extend(models::test_painter(&preset.model));
     }
-    found.extend(rig.setup.slurm.then(|| diagnosis("Slurm", slurm::version())));
-    found.push(diagnosis(
+    found.extend(rig.setup.slurm.then(|| Diagnosis::of("Slurm", slurm::version())));
+    found.push(Diagnosis::of(
         "FFmpeg",
         settings::ffmpeg().map(|ffmpeg| format!("{} checks what comes back.", ffmpeg.version())),
     ));

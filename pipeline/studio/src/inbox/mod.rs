@@ -36,7 +36,7 @@ type Sightings = HashMap<String, (String, Instant)>;
 
 impl Studio {
     pub fn inbox_folder(&self) -> PathBuf {
-        self.root.join("inbox")
+        self.root.join(crate::project::INBOX)
     }
 
     /// Makes takes of what lies in the inbox now, and says what it did. A file that is still growing is left.

@@ -84,7 +84,7 @@ impl Arrival {
     }
 
     /// A program can pause for longer than any wait, so the system is asked where it can tell.
-    pub fn is_open_for_writing(&self) -> bool {
+    pub(crate) fn is_open_for_writing(&self) -> bool {
         any_has_a_writer(&self.footage.files())
     }
 }

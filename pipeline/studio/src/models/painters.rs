@@ -14,7 +14,7 @@ use shotlock_model::{Error, ErrorCode, Result, error::AtPath, machine::Diagnosis
 use shotlock_remote::Api;
 
 use super::{fetch, fill, hub, store, wait_for_turn};
-use crate::{doctor::diagnosis, settings, unless_cancelled};
+use crate::{settings, unless_cancelled};
 
 const WHOLE_MARK: &str = ".whole";
 const GRAPH_FOLDERS: [&str; 5] = ["text_encoder", "text_encoder_2", "unet", "vae_decoder", "vae_encoder"];
@@ -117,7 +117,7 @@ pub(crate) fn test_painter(model: &str) -> Vec<Diagnosis> {
     let depth = if has_depth_model() { "It is on this machine.".into() } else { on_first_use("It") };
     let device =
         onnx::device(&Shelf).map_or_else(|_| on_first_use("ONNX Runtime"), |device| format!("Models run on {device}."));
-    vec![diagnosis("Model", painter), diagnosis("Depth model", Ok(depth)), diagnosis("Device", Ok(device))]
+    vec![Diagnosis::of("Model", painter), Diagnosis::of("Depth model", Ok(depth)), Diagnosis::of("Device", Ok(device))]
 }
 
 impl shotlock_generate::Models for Shelf {

@@ -18,7 +18,7 @@ use shotlock_qc::{
 use crate::{cache::kept, cut::Bench, file_name, settings};
 
 impl Bench {
-    pub fn check_lettering(&self, cut: &Cut, progress: &Progress) -> Result<(Vec<Finding>, Vec<Skipped>)> {
+    pub(crate) fn check_lettering(&self, cut: &Cut, progress: &Progress) -> Result<(Vec<Finding>, Vec<Skipped>)> {
         let mut titled: Vec<_> = (0..cut.items.len()).map(|index| cut.scene(index)).collect();
         titled.retain(|scene| !scene.overlays.is_empty());
         let overlays = cut.overlays(0..cut.frames());
@@ -37,7 +37,7 @@ impl Bench {
         Ok((shotlock_qc::lettering(cut, &seen, &self.preset), skipped))
     }
 
-    pub fn check_delivered(&self, cut: &Cut, rendered: &Rendered, progress: &Progress) -> Result<Vec<Finding>> {
+    pub(crate) fn check_delivered(&self, cut: &Cut, rendered: &Rendered, progress: &Progress) -> Result<Vec<Finding>> {
         let (ffmpeg, film, name) = (settings::ffmpeg()?, &rendered.film, file_name(&rendered.film.path));
         let measure_sound = || Measures::of_sound(&ffmpeg, film, &progress.part(0, 1, 8));
         let of_part =

@@ -73,7 +73,7 @@ impl Film {
     }
 
     /// Held to the platform of the last QC run, where that still exists.
-    pub async fn as_last_checked(db: &mut Connection) -> Result<Self> {
+    pub(crate) async fn as_last_checked(db: &mut Connection) -> Result<Self> {
         let preset = store::qc::last_run(db).await?.report.preset;
         Self::read(db, preset.as_deref().filter(|&name| presets::platform(Some(name)).is_ok())).await
     }
@@ -98,7 +98,7 @@ impl Examiner {
         Self { studio: studio.clone(), film, observer: Observer::new(effort, Some(studio.cache_folder("opinions"))) }
     }
 
-    pub fn examine_all(
+    pub(crate) fn examine_all(
         &mut self,
         takes: impl IntoIterator<Item = (Shot, Take), IntoIter: ExactSizeIterator>,
         progress: &Progress,
@@ -108,7 +108,7 @@ impl Examiner {
         takes.zip(0..).map(|((shot, take), done)| self.examine(shot, take, &progress.part(done, 1, total))).collect()
     }
 
-    pub fn examine(&mut self, shot: Shot, take: Take, progress: &Progress) -> Result<Examined> {
+    pub(crate) fn examine(&mut self, shot: Shot, take: Take, progress: &Progress) -> Result<Examined> {
         progress.step(0, 1)?;
         let shares = if self.observer.effort() == Effort::Kept { 1 } else { 4 };
         let clip = self.studio.clip(&take);

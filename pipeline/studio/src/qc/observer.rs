@@ -72,7 +72,7 @@ impl Observer {
         Self { effort, cache, dinov2: None, minilm: None, viewer: None, profiles: HashMap::new(), is_behind: false }
     }
 
-    pub fn effort(&self) -> Effort {
+    pub(crate) fn effort(&self) -> Effort {
         self.effort
     }
 

@@ -56,7 +56,7 @@ impl Viewer {
     }
 
     /// The local model is too small to sum up a story, so its retelling is its own captions in order.
-    pub fn retell(&mut self, captions: &[&str], progress: &Progress) -> Result<String> {
+    pub(crate) fn retell(&mut self, captions: &[&str], progress: &Progress) -> Result<String> {
         match self {
             Self::Local(_) => {
                 let told = captions.len().min(RETOLD_SHOTS);

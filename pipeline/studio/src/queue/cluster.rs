@@ -2,34 +2,33 @@
 
 use std::{
     collections::HashMap,
-    path::Path,
     sync::Arc,
     time::{Duration, Instant},
 };
 
-use shotlock_generate::{NoLedger, Rig, Workbench, slurm::Array};
-use shotlock_media::{PartialFile, Progress};
+use shotlock_generate::slurm::Array;
+use shotlock_media::Progress;
 use shotlock_model::{
     Error, Result,
-    error::AtPath,
     job::{JobState, Ticket},
-    recipe::Recipe,
 };
 use tokio::time::sleep;
 
+use super::render::with_bench;
 use super::shift::{Made, RENEWAL, fitting, outcome_of};
 use crate::{
     Studio, blocking,
     generators::Configured,
-    models::Shelf,
     settings,
     staging::Staging,
     store::{
         self, Database,
         leases::{Bill, Claim, Outcome},
     },
-    toml_file::read_limited,
 };
+
+/// The folder in the cache that is shared with the nodes, unless the settings name one.
+pub(crate) const SLURM_CACHE: &str = "slurm";
 
 /// Between looks at the shared folder, and between questions to Slurm, which many people share.
 const ROUND: Duration = Duration::from_millis(500);
@@ -91,7 +90,7 @@ impl Studio {
     /// Gives those that now have a ticket.
     async fn submit(&self, fresh: Vec<Claim>, generator: Result<Arc<Configured>>) -> Result<Vec<Claim>> {
         let settings = settings::load()?;
-        let array = Array::under(&settings.slurm_folder.unwrap_or_else(|| self.cache_folder("slurm")));
+        let array = Array::under(&settings.slurm_folder.unwrap_or_else(|| self.cache_folder(SLURM_CACHE)));
         let at_once = generator.as_ref().ok().and_then(|generator| generator.rig.setup.concurrency);
         let mut staged = Vec::new();
         for (number, mut claim) in fresh.into_iter().enumerate() {
@@ -242,46 +241,4 @@ impl Studio {
         }
         Ok(())
     }
-}
-
-fn with_bench<T>(
-    rig: &Rig,
-    media: &Path,
-    scratch: &Path,
-    progress: &Progress,
-    work: impl FnOnce(&Workbench) -> Result<T>,
-) -> Result<T> {
-    let ffmpeg = &settings::ffmpeg()?;
-    work(&Workbench {
-        ffmpeg,
-        media,
-        scratch,
-        progress,
-        rig,
-        host: "",
-        ticket: None,
-        ledger: &NoLedger,
-        models: &Shelf,
-    })
-}
-
-/// Makes the take of a local recipe whose pictures lie beside its file, with no project. It blocks.
-pub fn render(recipe_file: &Path, output: &Path, progress: &Progress) -> Result<()> {
-    let recipe: Recipe = serde_json::from_slice(&read_limited(recipe_file, 16 << 20)?)
-        .map_err(|cause| Error::bad_input(format!("it is not a recipe: {cause}.")).about(recipe_file.display()))?;
-    let film = shotlock_model::project::Project { size: recipe.size, rate: recipe.rate, ..Default::default() };
-    film.validate().map_err(|error| error.about(recipe_file.display()))?;
-    if !recipe.kind().is_local() || recipe.rate.seconds(recipe.frames) > 86_400.0 {
-        return Err(Error::bad_input("only the animatic's and onnx's recipes, of up to a day, are rendered here.")
-            .about(recipe_file.display()));
-    }
-    let (scratch, file) = (tempfile::tempdir().at(&std::env::temp_dir())?, PartialFile::beside(output)?);
-    let clip = with_bench(&Rig::default(), &recipe_file.with_file_name("."), scratch.path(), progress, |bench| {
-        shotlock_generate::of(recipe.kind()).generate(&recipe, bench).map_err(|setback| match setback {
-            shotlock_generate::Setback::Failed(error) => error,
-            other => Error::failed(format!("{other:?}")),
-        })
-    })?;
-    std::fs::copy(&clip.path, file.path()).at(output)?;
-    file.finish()
 }

@@ -56,16 +56,16 @@ impl JobLedger {
         self.known().ticket.clone()
     }
 
-    pub fn paid_under(&self) -> Option<String> {
+    pub(crate) fn paid_under(&self) -> Option<String> {
         self.ticket().filter(|_| self.claim.recipe.dollars() != Some(0.0)).map(|ticket| ticket.nonce)
     }
 
-    pub fn accepted_after_cancel(&self) -> Option<Ticket> {
+    pub(crate) fn accepted_after_cancel(&self) -> Option<Ticket> {
         let known = self.known();
         known.ticket.clone().filter(|_| known.is_overdue)
     }
 
-    pub fn last_note(&self) -> Option<String> {
+    pub(crate) fn last_note(&self) -> Option<String> {
         self.known().note.clone()
     }
 }

@@ -3,6 +3,7 @@
 mod cluster;
 mod ledger;
 mod plan;
+mod render;
 mod shift;
 mod worker;
 
@@ -17,7 +18,8 @@ use shotlock_model::{
     words::{self, count},
 };
 
-pub use self::cluster::render;
+pub(crate) use self::cluster::SLURM_CACHE;
+pub use self::render::render;
 use crate::{
     Studio, blocking,
     generators::rig_for_ticket,

@@ -76,9 +76,9 @@ pub(crate) enum Bill {
 
 impl Outcome {
     /// For any worker to take up.
-    pub const HANDED_BACK: Self = Self { state: JobState::Queued, error: None, closes: None, is_a_loss: false };
+    pub(crate) const HANDED_BACK: Self = Self { state: JobState::Queued, error: None, closes: None, is_a_loss: false };
 
-    pub fn with_error(state: JobState, error: String) -> Self {
+    pub(crate) fn with_error(state: JobState, error: String) -> Self {
         Self { state, error: Some(error), ..Self::HANDED_BACK }
     }
 }

@@ -7,14 +7,13 @@ use std::{
 
 use shotlock_model::{Error, ErrorCode, Result, error::AtPath};
 use sqlx::{
-    ConnectOptions, Connection as _,
     migrate::{MigrateError, Migrator},
     query,
-    sqlite::{SqliteConnectOptions, SqliteLockingMode},
+    sqlite::SqliteConnectOptions,
 };
 use tempfile::TempDir;
 
-use super::{Columns, Connection, DATABASE_FILE, InWords, first, one, run};
+use super::{Columns, Connection, DATABASE_FILE, alone, backup, first, one, with_own};
 
 /// For the others to close it, or for one of them to finish this same upgrade.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -31,29 +30,24 @@ pub(super) async fn migrate(db: &mut Connection) -> Result<()> {
     })
 }
 
-/// Runs `work` on a connection of its own, which is closed whatever happens.
-async fn with_own<T>(
-    options: &SqliteConnectOptions,
-    work: impl AsyncFnOnce(&mut Connection) -> Result<T>,
-) -> Result<T> {
-    let mut db = options.connect().await.in_words()?;
-    let done = work(&mut db).await;
-    db.close().await.in_words().and(done)
+fn known_format() -> i64 {
+    MIGRATOR.iter().map(|migration| migration.version).max().unwrap_or_default()
 }
 
-async fn is_current(db: &mut Connection) -> Result<bool> {
+/// Refuses what is foreign or newer.
+pub(super) async fn stored_format(db: &mut Connection) -> Result<i64> {
     let is_ours = first(db, query("SELECT 1 FROM sqlite_master WHERE name = '_sqlx_migrations'"), |_| Ok(())).await?;
     is_ours.ok_or_else(|| Error::bad_input("it is not a Shotlock project."))?;
     let stored: i64 =
         one(db, query("SELECT max(version) AS version FROM _sqlx_migrations"), |row| row.value("version")).await?;
-    let known = MIGRATOR.iter().map(|migration| migration.version).max().unwrap_or_default();
+    let known = known_format();
     if stored > known {
         let cause = format!(
             "it was saved by a newer Shotlock (format {stored}; this one reads up to {known}). Update Shotlock."
         );
         return Err(Error::new(ErrorCode::NewerProject, cause));
     }
-    Ok(stored == known)
+    Ok(stored)
 }
 
 /// How to open it. A project that may not be written to is upgraded as a copy, which lasts as long as the folder.
@@ -65,23 +59,25 @@ pub(super) async fn brought_up_to_date(
     let started = Instant::now();
     let named =
         |error: Error| if error.message.starts_with(DATABASE_FILE) { error } else { error.about(path.display()) };
-    while !with_own(&options, is_current).await.map_err(named)? {
+    while with_own(&options, stored_format).await.map_err(named)? < known_format() {
         if !is_writable {
             let folder = tempfile::tempdir().at(&std::env::temp_dir())?;
             let copy = folder.path().join(DATABASE_FILE);
-            let name = copy.to_string_lossy().into_owned();
-            with_own(&options, async |db| run(db, query("VACUUM INTO ?").bind(name)).await).await?;
+            with_own(&options, async |db| backup::copy_to(db, &copy).await).await?;
             let options = SqliteConnectOptions::new().filename(copy);
             with_own(&options, migrate).await?;
             return Ok((options.read_only(true), Some(folder)));
         }
-        // In this mode a write fails while any other process has the file open.
-        let alone = options.clone().locking_mode(SqliteLockingMode::Exclusive).busy_timeout(Duration::ZERO);
+        let root = path.parent().unwrap_or(path);
         let upgrade = async |db: &mut Connection| {
-            run(db, query("BEGIN EXCLUSIVE; COMMIT")).await?;
+            // Another program may have upgraded it meanwhile.
+            let format = stored_format(db).await?;
+            if format < known_format() {
+                backup::write(db, root, &format!("format-{format}")).await?;
+            }
             migrate(db).await
         };
-        match with_own(&alone, upgrade).await {
+        match alone(root, upgrade).await {
             Err(error) if error.code != ErrorCode::Failed || started.elapsed() > PATIENCE => {
                 return Err(error.about("The project must be upgraded to this version of Shotlock"));
             }

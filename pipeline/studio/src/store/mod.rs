@@ -1,6 +1,7 @@
 //! All of Shotlock's SQL. Functions take a connection, so that callers can put several in one transaction.
 
 mod apply;
+pub(crate) mod backup;
 mod database;
 pub(crate) mod draft;
 pub(crate) mod history;
@@ -12,11 +13,13 @@ pub(crate) mod qc;
 pub(crate) mod spend;
 pub(crate) mod takes;
 pub(crate) mod tickets;
+pub(crate) mod usage;
 
 use std::str::FromStr;
 
 pub(crate) use apply::apply;
-pub(crate) use database::{DATABASE_FILE, Database, Transaction, integrity_problems};
+use database::with_own;
+pub(crate) use database::{DATABASE_FILE, DATABASE_FILES, Database, LOG_FILE, Transaction, alone, integrity_problems};
 use shotlock_model::{Error, ErrorCode, Result};
 use sqlx::{Decode, Row, Sqlite, Type, sqlite::SqliteRow, types::Json};
 
@@ -48,7 +51,7 @@ fn describe(cause: &sqlx::Error) -> Error {
         }
         (READ_ONLY, _) => (ErrorCode::ReadOnly, "it is read-only. Change its permissions, or work on a copy.".into()),
         (BUSY, _) => (ErrorCode::Failed, "another program is holding it. Close that and try again.".into()),
-        (CORRUPT | NOT_A_DATABASE, _) => (ErrorCode::BadInput, "it is damaged, or is not a Shotlock project.".into()),
+        (CORRUPT | NOT_A_DATABASE, _) => (ErrorCode::BadInput, "it is damaged, or is not a Shotlock project. Restore a backup, with `shotlock backups restore` or from the File menu.".into()),
         _ => (ErrorCode::Failed, cause.to_string()),
     };
     Error::new(code, reason).about(DATABASE_FILE)

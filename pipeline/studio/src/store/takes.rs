@@ -120,6 +120,12 @@ pub(crate) async fn of_shot(db: &mut Connection, shot: &ShotId) -> Result<Vec<Ta
     all(db, select_takes!("WHERE shots.id = ? ORDER BY takes.id").bind(shot.as_str()), read).await
 }
 
+/// The files that came in, where a take had to be converted.
+pub(crate) async fn originals(db: &mut Connection) -> Result<Vec<(TakeId, MediaId)>> {
+    let select = query("SELECT id, original FROM takes WHERE original IS NOT NULL");
+    all(db, select, |row| Ok((TakeId(row.value("id")?), row.parsed("original")?))).await
+}
+
 pub(crate) async fn newest_id(db: &mut Connection) -> Result<Option<TakeId>> {
     first(db, query("SELECT id FROM takes ORDER BY id DESC LIMIT 1"), |row| row.value("id").map(TakeId)).await
 }

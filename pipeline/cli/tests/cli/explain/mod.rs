@@ -1,6 +1,7 @@
 //! Explainers: reading runs, drafting a film from them, and annotating takes.
 
 mod annotations;
+mod claims;
 mod drafts;
 mod logs;
 

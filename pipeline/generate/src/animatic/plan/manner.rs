@@ -53,7 +53,7 @@ impl Manner {
     }
 
     /// A smooth wander within -1 and 1.
-    pub fn tremor(&self, channel: usize, seconds: f64) -> f64 {
+    pub(crate) fn tremor(&self, channel: usize, seconds: f64) -> f64 {
         // Each channel is detuned, or the frame would go round in circles.
         let turns = TAU * seconds * (1.0 + 0.17 * channel as f64);
         TREMORS

@@ -91,7 +91,7 @@ impl Relief {
         [self.columns.height, self.columns.width]
     }
 
-    pub fn look_from(&mut self, pose: &Pose) {
+    pub(crate) fn look_from(&mut self, pose: &Pose) {
         let [across, down] = [0, 1].map(|axis| Shift::new(pose, &self.cells, axis));
         let [width, height] = self.sides();
         self.halfway.par_chunks_mut(height).enumerate().for_each_init(

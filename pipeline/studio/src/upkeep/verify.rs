@@ -34,6 +34,15 @@ impl Studio {
                         .push(format!("{} in the cut {}", asset.name, edit.name));
                 }
             }
+            let locked = store::draft::lock(db).await?.map(|lock| lock.frozen).unwrap_or_default();
+            for (still, user) in locked.stills() {
+                for media in still.files() {
+                    users.entry(media.clone()).or_insert_with(|| vec![format!("{user}, in the lock")]);
+                }
+            }
+            for (take, media) in store::takes::originals(db).await? {
+                users.entry(media).or_default().push(format!("the original of take {take}"));
+            }
             (damage, users)
         };
         let (studio, progress) = (self.clone(), progress.clone());

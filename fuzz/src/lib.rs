@@ -1,0 +1,175 @@
+//! Each of Shotlock's own parsers, as a function of any bytes. None may panic, hang or run out of memory.
+//!
+//! An input that once did so becomes a seed, and the tests run every seed.
+
+use std::{fs, io::Write, path::PathBuf, sync::LazyLock};
+
+use shotlock_generate::{comfy::Workflow, embedded};
+use shotlock_media::{Clip, Ffmpeg};
+use shotlock_model::{
+    cut::{Stillness, captions, read_points},
+    duration,
+    explain::{Explainer, RunSource},
+    generator::read_setting,
+    id::{MediaId, ShotId},
+    media::{Region, Size},
+    sentence,
+    time::Rate,
+    words::read_dollars,
+};
+use shotlock_runs::{Script, Study};
+
+pub struct Target {
+    pub name: &'static str,
+    /// Says whether the input was accepted.
+    pub read: fn(&[u8]) -> bool,
+    /// The first is a good input.
+    pub seeds: &'static [&'static [u8]],
+}
+
+const WORKFLOW: &[u8] = include_bytes!("../../presets/generators/comfyui-ltx-video.json");
+
+pub const TARGETS: [Target; 13] = [
+    Target { name: "sentence", read: a_sentence, seeds: &[b"CU: A fox runs \"Hi\", slow push in, forest at dusk, tense, 3-5s"] },
+    Target { name: "values", read: values, seeds: &[b"00:01:02:03", b"1920x1080", b"30000/1001", b"0.1,0.2,0.3,0.4", b"$1,50", b"1 min 30 s"] },
+    Target {
+        name: "table",
+        read: |bytes| a_list(bytes, "a.csv"),
+        seeds: &[b"Title\nShot;Scene;Description;Camera;Duration\n1;A;\"A fox\nruns\";pan left;0:04\n2;;An owl;CU;2,5\nTotal;;;;6,5\n"],
+    },
+    Target {
+        name: "outline",
+        read: |bytes| a_list(bytes, "a.md"),
+        seeds: &[b"# Scene 1\n1. **Shot 1** (3s): A fox runs\n   - Camera: pan left\n   - VO: Hi\n\n| # | Action | Time |\n|-|-|-|\n| 2 | An owl | 0:03-0:06 |\n"],
+    },
+    Target {
+        name: "screenplay",
+        read: |bytes| a_list(bytes, "a.fountain"),
+        seeds: &[b"Title: A\n\nEXT. WOOD - NIGHT #1#\n\nA fox runs. [[note]] /* cut */\n\nPIP (V.O.)\n(softly)\nHello.\n\n> CUT TO:\n"],
+    },
+    Target {
+        name: "captions",
+        read: some_captions,
+        seeds: &[b"1\n00:00:01,000 --> 00:00:02,500\n<i>Hello</i> &amp; {\\an8}you\n\n", b"WEBVTT\n\nNOTE a\n\n01:02.000 --> 01:03.000 line:0\n<v Pip><ruby>a<rt>b</rt></ruby>&#x41;\n"],
+    },
+    Target {
+        name: "lut",
+        read: |bytes| shotlock_export::Cube::read(&file("a.cube", bytes)).is_ok(),
+        seeds: &[b"TITLE \"a\"\nLUT_1D_SIZE 2\nDOMAIN_MIN 0 0 0\nDOMAIN_MAX 1 1 1\n0 0 0\n1 1 1\n", b"LUT_3D_SIZE 2\n0 0 0\n1 0 0\n0 1 0\n1 1 0\n0 0 1\n1 0 1\n0 1 1\n1 1 1\n"],
+    },
+    Target { name: "workflow", read: a_workflow, seeds: &[WORKFLOW] },
+    Target {
+        name: "embedded",
+        read: |bytes| ["parameters", "prompt", "comment"].map(|name| embedded::from_text(&[(name.into(), text(bytes))].into()).is_some()).contains(&true),
+        seeds: &[b"a fox\nNegative prompt: text\nSteps: 20, Sampler: Euler, Seed: 7, Size: 512x512, Model: m", WORKFLOW],
+    },
+    Target {
+        name: "logs",
+        read: |bytes| a_run(file("run.csv", bytes)),
+        seeds: &[
+            b"method,seed,step,reward\na,1,0,1\na,1,5,2\nb,1,0,nan\nb,1,9,1e9\n",
+            b"#{\"t_start\": 1}\nr,l,t,is_success\n1,2,3,True\n2,2,4,False\n",
+            b"method,checkpoint,outcome,failure_type,split,domain,stage\na,5k,success,,test,sim,shadow\nb,5k,fail,slips,train,real,\n",
+            b"{\"_step\":0,\"a\":{\"loss\":1}}\n{\"_step\":1,\"a\":{\"loss\":NaN}}\n",
+        ],
+    },
+    Target { name: "events", read: some_events, seeds: &[b"\x10\x01\x2a\x0a\x0a\x08\x0a\x01a\x15\0\0\x80\x3f\xff\x10\x02\x2a\x0a\x0a\x08\x0a\x01a\x15\0\0\0\x40"] },
+    Target {
+        name: "arrays",
+        read: an_array,
+        seeds: &[b"\x93NUMPY\x01\0\x3a\0{'descr': '<i4', 'fortran_order': False, 'shape': (2,), }\n\x01\0\0\0\x02\0\0\0"],
+    },
+    Target { name: "webp", read: an_animation, seeds: &[include_bytes!("two-frames.webp")] },
+];
+
+static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir().expect("a temporary folder"));
+
+fn file(name: &str, bytes: &[u8]) -> PathBuf {
+    let path = FOLDER.path().join(name);
+    fs::write(&path, bytes).expect("the input is written");
+    path
+}
+
+fn text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into()
+}
+
+fn a_sentence(bytes: &[u8]) -> bool {
+    sentence::read(&text(bytes), Rate::FILM).parts.subject.is_some()
+}
+
+fn values(bytes: &[u8]) -> bool {
+    let text = text(bytes);
+    let read = [
+        duration::parse(&text, Rate::FILM).is_ok(),
+        text.parse::<Rate>().is_ok_and(|rate| rate.frames(1.0) > 0),
+        text.parse::<Size>().is_ok(),
+        text.parse::<Region>().is_ok(),
+        text.parse::<ShotId>().is_ok(),
+        text.parse::<MediaId>().is_ok(),
+        read_points(&text).is_ok(),
+        read_dollars(&text).is_ok(),
+        read_setting("steps", &text).is_ok(),
+        Stillness::read(&format!("Slides and held frames, of 9 frames: {text}"), 9).is_some_and(|it| it.covers([1, 2])),
+    ];
+    read.contains(&true)
+}
+
+fn a_list(bytes: &[u8], name: &str) -> bool {
+    shotlock_shotlist::read(bytes, name, Rate::FILM)
+        .and_then(|list| shotlock_shotlist::merge(&list, &[], &[], Rate::FILM))
+        .is_ok()
+}
+
+fn some_captions(bytes: &[u8]) -> bool {
+    let cues = captions::read(&text(bytes));
+    cues.iter().flatten().for_each(|cue| drop(captions::pages(&cue.text, captions::NARROW_LINE)));
+    cues.is_ok()
+}
+
+fn a_workflow(bytes: &[u8]) -> bool {
+    Workflow::parse(&text(bytes)).and_then(|workflow| workflow.inputs(&Default::default())).is_ok()
+}
+
+/// Drafts from it too.
+fn a_run(path: PathBuf) -> bool {
+    Study::read(&[RunSource { path, method: None }], FOLDER.path())
+        .map(|study| Script::of(&study, &Explainer::default()))
+        .is_ok()
+}
+
+/// The checksums are made right, or no input would get past them.
+fn some_events(bytes: &[u8]) -> bool {
+    let summed =
+        |data: &[u8]| [data, &crc32c::crc32c(data).rotate_right(15).wrapping_add(0xA282_EAD8).to_le_bytes()].concat();
+    let records = bytes
+        .split(|&byte| byte == 0xFF)
+        .flat_map(|event| [summed(&(event.len() as u64).to_le_bytes()), summed(event)]);
+    a_run(file("events.out.tfevents", &records.flatten().collect::<Vec<_>>()))
+}
+
+fn an_array(bytes: &[u8]) -> bool {
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for name in ["timesteps.npy", "results.npy", "successes.npy"] {
+        let stored = zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+        zip.start_file(name, stored).expect("an entry");
+        zip.write_all(bytes).expect("its bytes");
+    }
+    a_run(file("evaluations.npz", zip.finish().expect("an archive").get_ref()))
+}
+
+fn an_animation(bytes: &[u8]) -> bool {
+    static FFMPEG: LazyLock<Ffmpeg> = LazyLock::new(|| Ffmpeg::locate(None).expect("FFmpeg is installed"));
+    let (path, scratch) = (file("a.webp", bytes), tempfile::tempdir().expect("a temporary folder"));
+    // Anything else would go to FFmpeg, which is not ours to fuzz.
+    let is_webp = bytes.starts_with(b"RIFF") && bytes.get(8..12) == Some(b"WEBP");
+    is_webp && embedded::read(&FFMPEG, &path).is_none() && Clip::open(&FFMPEG, &path, scratch.path()).is_ok()
+}
+
+#[test]
+fn each_targets_first_seed_is_accepted_and_no_seed_panics() {
+    for target in TARGETS {
+        let accepted: Vec<_> = target.seeds.iter().map(|seed| (target.read)(seed)).collect();
+        assert!(accepted[0], "{}", target.name);
+    }
+}

@@ -1,0 +1,91 @@
+//! The film says only what the data supports, however the logs are laid out.
+
+use serde_json::Value;
+
+use super::fact;
+use crate::desk::{Desk, items, text};
+
+/// Drafts from a folder `runs` of these files, and gives all that is said.
+fn drafted(files: &[(&str, String)], flags: &[&str]) -> (Value, String) {
+    let desk = Desk::bare();
+    files.iter().for_each(|(name, content)| drop(desk.write(&format!("runs/{name}"), content)));
+    let explained = desk.explain(&[&["runs", "--fps", "4"], flags].concat());
+    (explained, desk.shots().iter().filter_map(|shot| shot["line"].as_str()).collect::<Vec<_>>().join(" "))
+}
+
+fn table(header: &str, rows: &[(usize, &str)]) -> String {
+    format!("{header}\n{}", rows.iter().map(|(times, row)| format!("{row}\n").repeat(*times)).collect::<String>())
+}
+
+#[test]
+fn only_the_last_checkpoint_counts_and_an_episodes_length_is_none() {
+    let lengths = table("condition,success,timesteps", &[(9, "flat,1,40"), (1, "flat,0,200")]);
+    assert!(drafted(&[("episodes.csv", lengths)], &[]).1.contains("succeeds in 9 of 10"));
+    let [early, late] = ["10k,0", "\"500,000\",1"].map(|row| table("checkpoint,success", &[(4, row)]));
+    assert!(drafted(&[("eval_1.csv", early), ("eval_2.csv", late)], &[]).1.contains("succeeds in 4 of 4"));
+}
+
+#[test]
+fn methods_stay_apart_in_folders_files_and_columns() {
+    let [won, lost] = ["1", "0"].map(|row| table("success", &[(4, row)]));
+    let [rising, flat] = [9, 1].map(|end| format!("step,reward\n0,1\n10,{end}\n"));
+    let files = [
+        ("ppo_seed1.csv", rising),
+        ("sac_seed1.csv", flat),
+        ("eval/ppo/episodes.csv", won),
+        ("eval/sac/episodes.csv", lost),
+    ];
+    let (explained, said) = drafted(&files, &["--group", "Ours=runs/ppo_*"]);
+    let rates = ["Ours", "sac"].map(|name| fact(&explained, &format!("{name}, success in trials"))["value"].clone());
+    assert!(
+        rates == ["100% (4 of 4)", "0% (0 of 4)"] && said.contains("For Ours") && said.contains("from 1 to 9"),
+        "{said}"
+    );
+    let long = "method,seed,step,reward\nours,1,0,0\nours,1,9,10\nours,2,0,0\nours,2,9,20\nbase,1,0,0\nbase,1,9,2\n";
+    assert!(drafted(&[("results.csv", long.into())], &[]).1.contains("from 0 to 15"));
+}
+
+#[test]
+fn the_curve_is_of_the_first_methods_mean_and_a_crashed_seed_leaves_its_end_alone() {
+    let log = |rows: &str| {
+        format!("training_iteration,timesteps_total,episode_reward_max,episode_reward_mean\n1,0,5,0\n{rows}")
+    };
+    let files = [
+        ("a_1/progress.csv", log("2,1000,99,50\n")),
+        ("a_2/progress.csv", log("2,100,9,5\n3,200,470.5,4")),
+        ("b_1/progress.csv", "step,success_rate\n0,0\n9,1\n".into()),
+    ];
+    let (explained, said) = drafted(&files, &[]);
+    assert!(said.contains("For a, in 1,000 steps") && said.contains("from 0 to 50"), "{said}");
+    assert!(items(&explained["warnings"]).iter().any(|it| text(it).contains("1 of 2 methods")));
+    assert!(drafted(&[("progress.csv", "step,reward\n1,10\n2,480.2\n3,4".into())], &[]).1.contains("from 10 to 480"));
+}
+
+#[test]
+fn the_strongest_rival_and_the_hardware_are_not_left_out() {
+    let mut rows =
+        vec![(1, "Ours,train,sim,1"), (1, "Ours,test_unseen,sim,1"), (1, "Ours,novel,sim,0"), (3, "Ours,novel,real,0")];
+    rows.extend(
+        ["A,train,sim,1", "A,test,sim,0", "B,train,sim,1", "B,test,sim,0", "C,train,sim,1", "C,test,sim,1"]
+            .map(|row| (1, row)),
+    );
+    let (_, said) = drafted(&[("episodes.csv", table("method,split,domain,success", &rows))], &[]);
+    assert!(said.contains("reaches 50%, against 100% for C. On hardware, it succeeds in 0 of 3"), "{said}");
+}
+
+#[test]
+fn a_line_follows_the_rollout_that_is_picked_and_a_mark_outlasts_a_move() {
+    let desk = Desk::bare();
+    desk.write("runs/episodes.csv", "method,outcome,domain,video\nOurs,success,sim,a.mp4\nBase,failure,sim,b.mp4\n");
+    [("runs/a.mp4", 1.0), ("runs/b.mp4", 2.0)].iter().for_each(|(name, seconds)| drop(desk.clip(name, *seconds)));
+    desk.explain(&["runs", "--fps", "4"]);
+    desk.ok(&["pick", "t4"]);
+    assert!(desk.ok(&["qc", "--pass", "clarity"]).to_string().contains("Shot 030 shows another rollout"));
+    desk.ok(&["runs", "mark", "t3", "failure"]);
+    std::fs::rename(desk.path("runs"), desk.path("moved")).unwrap();
+    assert_eq!(fact(&desk.explain(&["moved"]), "Ours, success in trials")["value"], "0% (0 of 1)");
+    desk.explain(&[]);
+    assert_eq!([&desk.shots()[2]["line"], &desk.shots()[2]["pick"]], ["This is one attempt, by Base.", "t4"]);
+    std::fs::remove_dir_all(desk.path("settings")).unwrap();
+    desk.run(&["explain"]).refused(2, "bad-input", "another installation");
+}

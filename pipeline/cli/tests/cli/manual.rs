@@ -1,0 +1,116 @@
+//! Runs the `shotlock` commands in the manual. Each page starts in a copy of one small project.
+
+#![cfg(unix)]
+
+use std::{fs, path::Path, process::Command};
+
+use shotlock_stand_ins::{Comfy, KEY, Maker, Service};
+
+use crate::desk::{Desk, items, names_in, skipped, text};
+
+const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
+const WORKFLOW: &str = include_str!("../../../../presets/generators/comfyui-wan-2.2.json");
+/// These need a cluster, a download or a language model, so only their words and flags are checked.
+const NOT_RUN: [&str; 5] = ["--slurm", "--with local", "--kind onnx", "models pull", "shots draft"];
+
+/// The lines of each `sh` block that calls the program.
+fn commands(page: &str) -> Vec<&str> {
+    let blocks = page.split("```sh\n").skip(1).filter_map(|rest| rest.split("```").next());
+    let own = blocks.filter(|block| block.lines().any(|line| line.starts_with("shotlock ")));
+    own.flat_map(str::lines).filter_map(|line| line.split(" #").next()).collect()
+}
+
+/// With the files that the pages name, and the id of a finding.
+fn prepared() -> (Desk, String) {
+    let desk = Desk::locked(&["A fox runs, pan left, 1s", "An owl watches, push in, 3s", "Snow falls, tilt up, 1s"]);
+    desk.ok(&["generate", "--takes", "1"]);
+    ["t1", "t2"].iter().for_each(|take| drop(desk.ok(&["pick", take])));
+    desk.pick_file("030", "ref1.png");
+    desk.ok(&["cut", "new", "vertical", "--shots", "020", "aspect=9:16"]);
+    for (name, seed) in ["a.jpg", "b.jpg", "c.jpg", "look.jpg", "pip.png"].into_iter().zip(1..) {
+        desk.still(&format!("project/{name}"), seed);
+    }
+    ["project/a.mp4", "project/b.mp4"].iter().for_each(|name| drop(desk.clip(name, 1.0)));
+    desk.ffmpeg("-f lavfi -i sine=d=3", "project/score.flac");
+    desk.write("project/shots.csv", "description\n\"A fox runs, pan left, 6f\"\n");
+    desk.write("project/mine.json", WORKFLOW);
+    let finding = text(&items(&desk.ok(&["qc"])["findings"])[0]["id"]).into();
+    (desk, finding)
+}
+
+#[test]
+fn the_commands_in_the_manual_work() {
+    let ((original, finding), fal, comfy) = (prepared(), Service::start(Maker::Fal), Comfy::start(WORKFLOW));
+    let stood_in = [
+        ("127.0.0.1:8188", comfy.url.clone()),
+        ("--kind fal", format!("--kind fal --url {}", fal.url)),
+        ("FAL_KEY=...", format!("FAL_KEY={KEY}")),
+        ("3deb6018", finding),
+        // A terminal would ask.
+        ("shotlock generate ", "shotlock generate --yes ".into()),
+    ];
+    let pages = names_in(&Path::new(ROOT).join("docs")).into_iter().filter(|name| name.ends_with(".md"));
+    let (mut failures, mut count) = (Vec::new(), 0);
+    for name in pages.map(|name| format!("docs/{name}")).chain(["README.md".into()]) {
+        let (page, mut script) = (fs::read_to_string(Path::new(ROOT).join(&name)).unwrap(), String::new());
+        for line in commands(&page) {
+            let is_run = !NOT_RUN.iter().any(|words| line.contains(words));
+            if !is_run {
+                skipped(line, "it needs a cluster or a model, and is only parsed");
+            }
+            script += &stood_in.iter().fold(line.to_owned(), |line, (written, used)| line.replace(written, used));
+            (script, count) = (script + if is_run { "\n" } else { " --help\n" }, count + 1);
+        }
+        if script.is_empty() {
+            continue;
+        }
+        let desk = Desk::bare();
+        assert!(Command::new("cp").arg("-R").args([&original.project, &desk.project]).status().unwrap().success());
+        let mut shell = Command::new("bash");
+        shell.args(["-exc", &format!("shotlock() {{ \"$0\" \"$@\"; }}\n{script}"), env!("CARGO_BIN_EXE_shotlock")]);
+        let own = desk.command(&[]);
+        let output = shell
+            .envs(own.get_envs().filter_map(|(name, value)| Some((name, value?))))
+            .current_dir(&desk.project)
+            .output()
+            .unwrap();
+        failures
+            .extend((!output.status.success()).then(|| format!("{name}\n{}", String::from_utf8_lossy(&output.stderr))));
+    }
+    assert!(failures.is_empty() && count > 50, "{}", failures.join("\n"));
+}
+
+#[test]
+fn every_command_is_in_the_manual_and_every_link_leads_somewhere() {
+    let (desk, docs) = (Desk::bare(), Path::new(ROOT).join("docs"));
+    desk.ok(&["man", "man"]);
+    let table = fs::read_to_string(docs.join("cli.md")).unwrap();
+    let pages = names_in(&desk.path("man"));
+    let names: Vec<_> =
+        pages.iter().filter_map(|name| name.strip_prefix("shotlock-")?.strip_suffix(".1")?.split('-').next()).collect();
+    assert!(names.contains(&"pack") && text(&desk.ok(&["completions", "bash"])["script"]).contains("--draft"));
+    names.iter().for_each(|name| assert!(table.contains(&format!("`{name}")), "{name} is not in cli.md"));
+
+    let pages = names_in(&docs).into_iter().filter(|name| name.ends_with(".md")).map(|name| docs.join(name));
+    for page in pages.chain([docs.join("../README.md")]) {
+        let words = fs::read_to_string(&page).unwrap();
+        for link in
+            words.split("](").skip(1).filter_map(|rest| rest.split(')').next()).filter(|link| !link.starts_with("http"))
+        {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let end = fs::read(if file.is_empty() { page.clone() } else { page.with_file_name(file) });
+            let end =
+                String::from_utf8_lossy(&end.unwrap_or_else(|_| panic!("{link} in {}", page.display()))).to_lowercase();
+            let slug = |line: &str| {
+                line.trim_start_matches(['#', ' '])
+                    .replace(|c: char| !c.is_alphanumeric() && !" -_".contains(c), "")
+                    .replace(' ', "-")
+            };
+            assert!(
+                anchor.is_empty() || end.lines().any(|line| line.starts_with('#') && slug(line) == anchor),
+                "{link} in {}",
+                page.display()
+            );
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! Copies of the database, in `backups/`. Media are never changed, so a backup needs none of its own.
+
+use std::{
+    collections::HashSet,
+    fs,
+    path::{Path, PathBuf},
+    time::{Duration, UNIX_EPOCH},
+};
+
+use jiff::ZonedDateTime;
+use shotlock_media::PartialFile;
+use shotlock_model::{Error, ErrorCode, Result, error::AtPath, id::MediaId, upkeep::Backup};
+use sqlx::{query, sqlite::SqliteConnectOptions};
+
+use super::{Connection, DATABASE_FILE, DATABASE_FILES, alone, integrity_problems, migration, run, usage, with_own};
+
+pub(crate) const FOLDER: &str = "backups";
+/// How the name of a database starts, once a restore has set it aside.
+pub(crate) const REPLACED: &str = "replaced-";
+const DAYS_KEPT: usize = 14;
+/// The day's backup is made again by the first change after so long.
+const RENEWED_AFTER: Duration = Duration::from_secs(3600);
+
+fn path_of(root: &Path, name: &str) -> PathBuf {
+    root.join(FOLDER).join(format!("{name}.db"))
+}
+
+fn described(path: &Path) -> Option<Backup> {
+    let file = fs::metadata(path).ok().filter(|_| path.extension().is_some_and(|ending| ending == "db"))?;
+    let at_ms = file.modified().ok()?.duration_since(UNIX_EPOCH).ok()?.as_millis() as i64;
+    Some(Backup { name: path.file_stem()?.to_str()?.into(), at_ms, bytes: file.len() })
+}
+
+/// The newest first.
+pub(crate) fn list(root: &Path) -> Vec<Backup> {
+    let files = fs::read_dir(root.join(FOLDER)).into_iter().flatten().flatten();
+    let mut all: Vec<_> = files.filter_map(|entry| described(&entry.path())).collect();
+    all.sort_by_key(|backup| std::cmp::Reverse(backup.at_ms));
+    all
+}
+
+/// `path` must be empty, or not there. The copy holds what was committed, and needs no other file.
+pub(super) async fn copy_to(db: &mut Connection, path: &Path) -> Result<()> {
+    // SQLite takes the name as bytes, which need not be UTF-8.
+    run(db, query("VACUUM INTO CAST(? AS TEXT)").bind(path.as_os_str().as_encoded_bytes())).await.map(drop)
+}
+
+pub(super) async fn write(db: &mut Connection, root: &Path, name: &str) -> Result<Backup> {
+    let path = path_of(root, name);
+    let file = PartialFile::beside(&path)?;
+    copy_to(db, file.path()).await?;
+    file.finish()?;
+    described(&path).ok_or_else(|| Error::failed("the backup has gone.").about(path.display()))
+}
+
+pub(super) fn is_due(root: &Path) -> bool {
+    let age = fs::metadata(path_of(root, &ZonedDateTime::now().date().to_string())).and_then(|file| file.modified());
+    age.ok().and_then(|time| time.elapsed().ok()).is_none_or(|age| age > RENEWED_AFTER)
+}
+
+pub(super) async fn write_todays(db: &mut Connection, root: &Path) -> Result<Backup> {
+    let backup = write(db, root, &ZonedDateTime::now().date().to_string()).await?;
+    PartialFile::sweep(&root.join(FOLDER));
+    let mut days: Vec<jiff::civil::Date> = list(root).iter().flat_map(|it| it.name.parse()).collect();
+    days.sort_unstable();
+    days.iter().rev().skip(DAYS_KEPT).for_each(|day| drop(fs::remove_file(path_of(root, &day.to_string()))));
+    Ok(backup)
+}
+
+fn unwritten(path: &Path) -> SqliteConnectOptions {
+    SqliteConnectOptions::new().filename(path).read_only(true).immutable(!beside(path, "-wal").exists())
+}
+
+fn beside(database: &Path, ending: &str) -> PathBuf {
+    let mut name = database.as_os_str().to_owned();
+    name.push(ending);
+    name.into()
+}
+
+fn names_in(bytes: &[u8]) -> Vec<String> {
+    let hashes = bytes.split(|&byte| byte == b'.').filter_map(|before| before.last_chunk::<{ MediaId::HASH_CHARS }>());
+    hashes.flat_map(|hash| std::str::from_utf8(hash)).flat_map(usage::hashes_in).collect()
+}
+
+/// The files that would be needed to take a restore back.
+pub(crate) async fn hashes_of_replaced(root: &Path) -> HashSet<String> {
+    let mut all = HashSet::new();
+    for backup in list(root).iter().filter(|backup| backup.name.starts_with(REPLACED)) {
+        let named = with_own(&unwritten(&path_of(root, &backup.name)), async |db| usage::hashes(db, &[]).await).await;
+        // A damaged one is searched as it lies. There, a name may follow other bytes with no gap.
+        let path = path_of(root, &backup.name);
+        let raw = || {
+            [beside(&path, "-wal"), path.clone()]
+                .into_iter()
+                .flat_map(fs::read)
+                .flat_map(|bytes| names_in(&bytes))
+                .collect()
+        };
+        all.extend(named.unwrap_or_else(|_| raw()));
+    }
+    all
+}
+
+pub(crate) async fn restore(root: &Path, name: &str) -> Result<()> {
+    let (database, source) = (root.join(DATABASE_FILE), path_of(root, name));
+    let copy = PartialFile::beside(&database)?;
+    let prepared = async {
+        with_own(&unwritten(&source), async |db| copy_to(db, copy.path()).await).await?;
+        with_own(&SqliteConnectOptions::new().filename(copy.path()), make_ready).await
+    };
+    prepared.await.map_err(|error| error.about(format!("The backup {name} cannot be restored")))?;
+    if database.exists() {
+        // Whether a program has one open that is this damaged cannot be told, and it could save nothing there.
+        alone(root, async |_| Ok(()))
+            .await
+            .or_else(|error| if error.code == ErrorCode::BadInput { Ok(()) } else { Err(error) })?;
+    }
+    let mut names = (0..).map(|nth| match ZonedDateTime::now().strftime("%F-%H%M%S") {
+        time if nth == 0 => path_of(root, &format!("{REPLACED}{time}")),
+        time => path_of(root, &format!("{REPLACED}{time}-{nth}")),
+    });
+    let kept = names.find(|path| !path.exists()).unwrap_or_default();
+    // The old log must not be played into the new file. A crash in between leaves a project that is restored again.
+    for name in DATABASE_FILES.iter().filter(|name| root.join(name).exists()) {
+        fs::rename(root.join(name), beside(&kept, &name[DATABASE_FILE.len()..])).at(&kept)?;
+    }
+    copy.finish()
+}
+
+async fn make_ready(db: &mut Connection) -> Result<()> {
+    if let Some(problem) = integrity_problems(db).await?.first() {
+        return Err(Error::bad_input(format!("it is damaged: {problem}.")));
+    }
+    migration::stored_format(db).await?;
+    migration::migrate(db).await?;
+    // They may have been bought since, and the tickets of that are not here.
+    let pause = query(
+        "UPDATE jobs SET state = 'paused', token = NULL, lease_ends_ms = NULL, host = NULL, held = iif(ticket IS NULL, 0, held),
+         error = 'It was unfinished in a backup, and may have run since. Resume runs it.'
+         WHERE state IN ('queued', 'running')",
+    );
+    run(db, pause).await?;
+    let _ = run(db, query("PRAGMA journal_mode = WAL")).await;
+    Ok(())
+}

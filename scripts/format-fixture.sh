@@ -1,0 +1,52 @@
+#!/usr/bin/env bash
+# format-fixture.sh SHOTLOCK FOLDER: stores a small project that uses every table, beside all that this version says of it.
+set -euo pipefail
+program=$(realpath "$1")
+fixture=$(realpath -m "$2")
+work=$(realpath "$(mktemp -d)")
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+export SHOTLOCK_CONFIG_DIR=settings SHOTLOCK_MODELS_DIR=models
+shotlock() { "$program" -C project "$@" >/dev/null; }
+made() { ffmpeg -v error -f lavfi -i "$@"; }
+
+shotlock settings set name=Editor
+shotlock new project --size 96x54 --fps 8
+mkdir project/runs
+printf 'r,l,t\n1,10,1\n4,10,2\n9,10,3\n' >project/runs/monitor.csv
+made testsrc2=s=96x54:r=8:d=1 -pix_fmt yuv420p project/runs/rl-video-episode-0.mp4
+shotlock explain project/runs --set "task=reach the mark"
+shotlock runs mark t3 failure "tips over"
+shotlock explain
+shotlock cut set voice=
+
+made testsrc2=s=96x54 -frames:v 1 still.jpg
+made sine=d=1 -b:a 8k song.mp3
+shotlock look set --style "ink wash" --ref still.jpg
+shotlock cast add Pip --describe "a robot" --ref still.jpg
+printf 'id,description\npip,"Pip walks, pan left, forest, calm, 2s"\n' >shots.csv
+shotlock shots import shots.csv
+shotlock lock
+shotlock generate --shots pip --takes 2
+take=$("$program" -C project takes list pip | awk 'NR == 2 { print $1 }')
+shotlock pick "$take"
+shotlock notes add "$take" 3 "Too dark"
+shotlock flag pip --note Brighter
+shotlock cut new short --shots pip aspect=9:16
+shotlock cut set --cut short pip hold=4f
+shotlock cut add --cut short title text=Pip at=0s length=1s
+shotlock cut add --cut short caption text=Hello at=1s length=1s
+shotlock cut add --cut short box at=0s points=0.2,0.2,0.6,0.6
+shotlock cut add --cut short music file=song.mp3
+shotlock name First
+shotlock qc || true
+
+mkdir -p "$fixture"
+separator='{'
+for command in "shots list" "takes list" "queue list" history "look show" "cast list" "notes list" "cut show" "cut show --cut short"; do
+  # shellcheck disable=SC2086
+  printf '%s"%s": %s\n' "$separator" "$command" "$("$program" -C project --json $command | tr -d '\n' | tr -s ' ')"
+  separator=,
+done | sed "s|$work/project|PROJECT|g; \$s/\$/}/" >"$fixture/said.json"
+cp -R project/project.db project/media "$fixture"
