@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{Episode, Run};
 
-const OUTCOME: [&str; 6] = ["outcome", "result", "success", "is_success", "succeeded", "successful"];
+pub const OUTCOME: [&str; 6] = ["outcome", "result", "success", "is_success", "succeeded", "successful"];
 const FAILURE: [&str; 5] = ["failure_type", "failure", "failure_mode", "failure_reason", "reason"];
 const VIDEO: [&str; 6] = ["video", "video_path", "video_file", "rgb", "clip", "file"];
 const HELD_OUT: [&str; 5] = ["held_out", "heldout", "is_held_out", "split", "set"];

@@ -75,6 +75,10 @@ pub fn read(table: &Table, file: &Path, notes: &mut Vec<String>) -> Result<Vec<S
         all.extend(own.into_iter().filter(|series| !series.points.is_empty()));
     }
     notes.extend((most_lost > 0.45).then(|| "its steps go back, and only what follows the last restart is used. If it holds several runs, add a column method or seed.".into()));
+    let stray = table.plotted().find_map(|column| Some((&column.name, column.stray_text()?)));
+    notes.extend(stray.map(|(name, (row, text))| {
+        format!("what is no number is left out, such as \"{text:.40}\" in row {} of {name}.", row + 1)
+    }));
     // TensorBoard's own download has one series, which only the file names.
     if table.column(&["wall_time"]).is_some() && table.columns.len() == 3 {
         let stem = file.file_stem().unwrap_or_default().to_string_lossy();

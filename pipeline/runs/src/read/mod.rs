@@ -1,5 +1,6 @@
 //! Finds the runs in a folder, and reads each of their files by its kind.
 
+mod dialect;
 mod episodes;
 mod evaluations;
 mod events;
@@ -196,7 +197,7 @@ impl Run {
         let reach = |series: &Series| series.points.last().map_or(f64::MIN, |last| last[0]);
         for series in other.series.into_iter().filter(|series| !series.points.is_empty()) {
             match self.series.iter_mut().find(|own| own.name == series.name) {
-                Some(own) if reach(&series) > reach(own) => *own = series,
+                Some(own) if reach(&series) >= reach(own) => *own = series,
                 Some(_) => {}
                 None => self.series.push(series),
             }

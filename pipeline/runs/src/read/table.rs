@@ -10,7 +10,7 @@ use parquet::{
 use serde_json::Value;
 use shotlock_model::{Error, Result, error::AtPath, words::count};
 
-use super::ending_of;
+use super::{dialect::Dialect, ending_of};
 use crate::Series;
 
 const MOST_BYTES: u64 = 1 << 30;
@@ -41,6 +41,11 @@ impl Column {
     pub fn text(&self, row: usize) -> Option<String> {
         let own = self.texts.binary_search_by_key(&row, |cell| cell.0).ok().map(|at| self.texts[at].1.clone());
         own.or_else(|| self.number(row).filter(|it| it.is_finite()).map(|number| number.to_string()))
+    }
+
+    /// The first cell that is neither a number nor empty, and its row.
+    pub fn stray_text(&self) -> Option<&(usize, String)> {
+        self.texts.first()
     }
 
     pub(crate) fn holds_numbers(&self) -> bool {
@@ -97,15 +102,10 @@ impl Table {
         self.columns[place].numbers.push((self.rows, number));
     }
 
-    fn put_text(&mut self, place: usize, text: &str, has_decimal_comma: bool) {
+    fn put_text(&mut self, place: usize, text: &str, dialect: Dialect) {
         let (column, text) = (&mut self.columns[place], text.trim());
         let truth = || ["false", "true"].iter().position(|word| text.eq_ignore_ascii_case(word)).map(|it| it as f64);
-        match text
-            .parse()
-            .ok()
-            .or_else(truth)
-            .or_else(|| has_decimal_comma.then(|| text.replace(',', ".").parse().ok())?)
-        {
+        match dialect.number(text).or_else(truth) {
             Some(number) => column.numbers.push((self.rows, number)),
             None if text.is_empty() => {}
             None => column.texts.push((self.rows, text.into())),
@@ -120,16 +120,14 @@ impl Table {
             self.preamble = serde_json::from_str(&first[1..]).unwrap_or_default();
             text = rest;
         }
-        let head = text.trim_start().lines().next().unwrap_or_default();
-        let delimiter =
-            b";\t,".iter().copied().max_by_key(|&byte| head.matches(char::from(byte)).count()).unwrap_or(b',');
+        let (dialect, text) = Dialect::of(text.trim_start());
         let mut reader =
-            csv::ReaderBuilder::new().delimiter(delimiter).flexible(true).from_reader(text.trim_start().as_bytes());
+            csv::ReaderBuilder::new().delimiter(dialect.delimiter).flexible(true).from_reader(text.as_bytes());
         let names = reader.headers().cloned().unwrap_or_default();
         let places: Vec<_> = names.iter().map(|name| self.place(name.trim())).collect();
         let (mut record, mut broken, mut above) = (csv::StringRecord::new(), 0, String::new());
         while reader.read_record(&mut record).unwrap_or(false) {
-            let is_last = reader.position().byte() as usize >= text.trim_start().len();
+            let is_last = reader.position().byte() as usize >= text.len();
             // A run that is still being written ends in the middle of a row.
             let last = record.iter().next_back().unwrap_or_default();
             let lacks_digits = !text.ends_with('"')
@@ -146,8 +144,9 @@ impl Table {
             } else if record != names
                 && record.iter().any(|cell| !cell.trim().is_empty())
                 && !record[0].starts_with("#{")
+                && record[0] != *"```"
             {
-                places.iter().zip(&record).for_each(|(&place, cell)| self.put_text(place, cell, delimiter != b','));
+                places.iter().zip(&record).for_each(|(&place, cell)| self.put_text(place, cell, dialect));
                 self.rows += 1;
             }
         }
@@ -193,7 +192,7 @@ impl Table {
             }
             Value::String(text) => {
                 let place = self.place(name);
-                self.put_text(place, text, false);
+                self.put_text(place, text, Dialect::default());
             }
             Value::Bool(is_so) => self.put_number(name, f64::from(*is_so)),
             _ => value.as_f64().into_iter().for_each(|number| self.put_number(name, number)),
