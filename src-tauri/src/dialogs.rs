@@ -3,6 +3,7 @@
 use std::{
     path::{Path, PathBuf},
     process::Command,
+    sync::Mutex,
 };
 
 use shotlock_model::{
@@ -12,11 +13,19 @@ use shotlock_model::{
 use tauri::{AppHandle, Manager, Wry};
 use tauri_plugin_dialog::{DialogExt, FileDialogBuilder};
 
+use crate::host::locked;
+
+static LAST_FOLDER: Mutex<Option<PathBuf>> = Mutex::new(None);
+
 /// Blocks until the dialog closes. Nothing comes back where it was cancelled.
 pub fn choose(app: &AppHandle, choice: Choice, exports: Option<PathBuf>) -> Vec<PathBuf> {
     let mut dialog = app.dialog().file();
     if let Some(window) = app.get_webview_window("main") {
         dialog = dialog.set_parent(&window);
+    }
+    // GTK would start among the recent files, which are none at first, and where it accepts no folder that is typed.
+    if let Some(folder) = locked(&LAST_FOLDER).clone().or_else(|| app.path().home_dir().ok()) {
+        dialog = dialog.set_directory(folder);
     }
     let chosen: Vec<_> = match choice {
         Choice::File { title, kind } => {
@@ -25,13 +34,7 @@ pub fn choose(app: &AppHandle, choice: Choice, exports: Option<PathBuf>) -> Vec<
         Choice::Files { title, kind } => {
             filtered(dialog.set_title(title), kind).blocking_pick_files().unwrap_or_default()
         }
-        Choice::Folder { title } => {
-            // GTK would start among the recent files, where it accepts no folder that is typed.
-            if let Ok(home) = app.path().home_dir() {
-                dialog = dialog.set_directory(home);
-            }
-            dialog.set_title(title).blocking_pick_folder().into_iter().collect()
-        }
+        Choice::Folder { title } => dialog.set_title(title).blocking_pick_folder().into_iter().collect(),
         Choice::Save { title, name } => {
             if let Some(folder) = exports {
                 dialog = dialog.set_directory(folder);
@@ -39,7 +42,11 @@ pub fn choose(app: &AppHandle, choice: Choice, exports: Option<PathBuf>) -> Vec<
             dialog.set_title(title).set_file_name(name).blocking_save_file().into_iter().collect()
         }
     };
-    chosen.into_iter().filter_map(|file| file.into_path().ok()).collect()
+    let chosen: Vec<_> = chosen.into_iter().filter_map(|file| file.into_path().ok()).collect();
+    if let Some(folder) = chosen.first().and_then(|path| path.parent()) {
+        *locked(&LAST_FOLDER) = Some(folder.into());
+    }
+    chosen
 }
 
 fn filtered(dialog: FileDialogBuilder<Wry>, kind: FileKind) -> FileDialogBuilder<Wry> {

@@ -388,6 +388,14 @@ impl Host {
         if let Task::Export(request) = &mut task {
             request.output = self.typed_path(request.output.clone(), self.exports());
         }
+        if let Task::Explain(ExplainRequest { sources: Some(sources), .. }) = &mut task {
+            let root = self.studio()?.root().to_owned();
+            for source in sources {
+                // Runs inside the project are shown from there.
+                let is_inside = source.path.iter().next().is_some_and(|first| root.join(first).exists());
+                source.path = self.typed_path(std::mem::take(&mut source.path), is_inside.then(|| root.clone()));
+            }
+        }
         self.project()?.works.start(self.studio()?, task)
     }
 

@@ -72,3 +72,16 @@ fn annotate(window: &Window, desk: &Desk) {
         (square > start + 0.1 && (square - marked).abs() < 0.02).then_some(())
     });
 }
+
+#[test]
+fn a_mistyped_run_comes_back_with_its_reason_and_a_slip_loses_nothing() {
+    let desk = Desk::empty();
+    let window = Window::launch(&desk, None, &[]);
+    window.click_text("button", "Explain a run");
+    window.fill("[aria-label=Run]", "~/rnus");
+    window.drag([5.0, 5.0], [5.0, 5.0]);
+    window.click_text("dialog [type=submit]", "Draft the film");
+    window.wait_for_text("dialog.explain .banner", &format!("{}: there is nothing of that name", desk.path("rnus")));
+    window.wait_until("document.querySelector('[aria-label=Run]').value.endsWith('rnus')");
+    window.wait_for("main[data-room=cut]");
+}

@@ -106,7 +106,7 @@ pub fn ExportDialog(
                 <PathField label="File" value=path choice />
                 <span class="field-help">{about_file}</span>
             </div>
-            <Footer label=move || if draft.get() { "Export a draft" } else { "Export" } close disabled=Signal::derive(move || chosen.read().is_empty()) attr:autofocus=true />
+            <Footer label=move || if draft.get() { "Export a draft" } else { "Export" } close disabled=Signal::derive(move || chosen.read().is_empty()) autofocus=true />
         </Dialog>
     }
 }

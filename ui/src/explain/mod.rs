@@ -2,7 +2,7 @@
 
 use leptos::{prelude::*, task::spawn_local};
 use shotlock_model::{
-    Error, Result,
+    Error, ErrorCode, Result,
     api::*,
     keys::Room,
     words::{self, non_empty},
@@ -42,25 +42,32 @@ pub fn ExplainDialog(close: Callback<()>) -> impl IntoView {
 
 #[component]
 fn Form(explainer: Option<Explainer>, is_open: bool, close: Callback<()>) -> impl IntoView {
-    let (is_drafted, explainer) = (explainer.is_some(), explainer.unwrap_or_default());
-    let last = match untrack(|| app().work(TaskKind::Export)).and_then(|work| work.outcome) {
-        Some(Outcome::Explained(explained)) => explained,
-        _ => Explained::default(),
+    let (is_drafted, mut explainer) = (explainer.is_some(), explainer.unwrap_or_default());
+    let (last, failure) = match untrack(|| app().work(TaskKind::Export)).map(|work| (work.task, work.outcome)) {
+        Some((_, Some(Outcome::Explained(explained)))) => (explained, None),
+        Some((Task::Explain(asked), Some(Outcome::Failed(error)))) if error.code != ErrorCode::Cancelled => {
+            explainer.sources = asked.sources.unwrap_or(explainer.sources);
+            explainer.anonymous = asked.anonymous.unwrap_or(explainer.anonymous);
+            explainer.card.extend(asked.fields);
+            (Explained::default(), Some(error))
+        }
+        _ => Default::default(),
     };
     let stored =
         explainer.sources.iter().map(|it| row(it.path.display().to_string(), it.method.clone().unwrap_or_default()));
-    let rows = RwSignal::new(stored.chain((!is_drafted).then(Row::default)).enumerate().collect::<Vec<_>>());
+    let rows =
+        RwSignal::new(stored.chain(explainer.sources.is_empty().then(Row::default)).enumerate().collect::<Vec<_>>());
     let card = CARD_FIELDS.map(|(name, ..)| RwSignal::new(explainer.card.get(name).cloned().unwrap_or_default()));
     let (anonymous, title, location) =
         (RwSignal::new(explainer.anonymous), RwSignal::new("Explainer".to_owned()), RwSignal::new(String::new()));
     let page = RwSignal::new(if !last.changes.is_empty() {
         Page::Facts
-    } else if explainer.missing.is_empty() {
+    } else if explainer.missing.is_empty() || failure.is_some() {
         Page::Runs
     } else {
         Page::Card
     });
-    let refusal = RwSignal::new(None::<Error>);
+    let refusal = RwSignal::new(failure);
     spawn_local(async move {
         _ = location.try_set(attempt(engine::folder_for_projects()).await.unwrap_or_default().display().to_string())
     });
@@ -149,7 +156,7 @@ fn Form(explainer: Option<Explainer>, is_open: bool, close: Callback<()>) -> imp
                         <PathField label="In the folder" value=location choice=Choice::Folder { title: "Choose where the project goes".into() } />
                     </Show>
                 </div>
-                <div class="stack explain-card" hidden=hidden(Page::Card)>{card_fields}{missing}</div>
+                <div class="stack explain-card" hidden=hidden(Page::Card)>{missing}{card_fields}</div>
                 <div class="stack selectable" hidden=hidden(Page::Facts)>{changes}<ul class="explain-facts">{explainer.facts.into_iter().map(fact).collect_view()}</ul></div>
             </div>
             {move || refusal.get().map(|error| view! { <Banner tone=Tone::Bad text=error.message /> })}

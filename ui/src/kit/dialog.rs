@@ -38,9 +38,11 @@ pub fn Dialog(
             on_close.run(());
         }
     };
+    let was_typed_in = StoredValue::new(false);
     let on_press = move |event: web_sys::PointerEvent| {
         let on_backdrop = event.target().is_some_and(|target| target.has_type::<web_sys::HtmlDialogElement>());
-        if on_backdrop {
+        // A slip of the pointer must not lose what was typed.
+        if on_backdrop && !was_typed_in.get_value() {
             on_close.run(());
         }
     };
@@ -50,7 +52,7 @@ pub fn Dialog(
     };
     view! {
         <dialog node_ref=dialog class=format!("dialog {class}") aria-label=title.clone() on:keydown=on_key on:pointerdown=on_press>
-            <form on:submit=submit>
+            <form on:submit=submit on:input=move |_| was_typed_in.set_value(on_submit.is_some())>
                 <h2>{title.clone()}</h2>
                 {children()}
                 <IconButton icon=icons::LuX label="Close" on:click=move |_| on_close.run(()) />
@@ -65,11 +67,12 @@ pub fn Footer(
     #[prop(into)] label: TextProp,
     close: Callback<()>,
     #[prop(optional, into)] disabled: Signal<bool>,
+    #[prop(optional)] autofocus: bool,
 ) -> impl IntoView {
     view! {
         <footer>
             <super::Button label="Cancel" on:click=move |_| close.run(()) />
-            <super::Button label style=super::Style::Primary submit=true disabled />
+            <super::Button label style=super::Style::Primary submit=true disabled attr:autofocus=autofocus />
         </footer>
     }
 }

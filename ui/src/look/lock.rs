@@ -74,6 +74,8 @@ pub fn LockDialog(close: Callback<()>) -> impl IntoView {
         Some(Ok(Stage::Draft(_))) => spawn_local(async { _ = edit(engine::lock()).await }),
         Some(Ok(Stage::Locked { waiting, .. })) if !waiting.is_empty() => {
             generate(stale_shots(takes.get_untracked()));
+            // Its takes come first.
+            app().shot.set(waiting.first().cloned());
             close.run(());
             app().room.set(Room::Review);
         }

@@ -137,6 +137,7 @@ impl Verdicts {
             self.stamp(icons::LuThumbsDown, Tone::Bad, "Failed".into());
         }
         self.send(engine::mark_rollout(take.id, Some(ending)));
+        toast::show(Tone::Info, "Marks count from the explainer's next update.", Some(("Update…", Action::Explain)));
     }
 
     pub fn answer_keys(self) {

@@ -126,12 +126,17 @@ fn OpenProject() -> impl IntoView {
 
 /// A project opens where its work is: in Review once takes wait there or are on their way.
 fn keep_room_over_reloads() {
-    use shotlock_model::status::Step;
+    use shotlock_model::{
+        api::{Task, TaskKind},
+        status::Step,
+    };
     let app = app();
     let Some(storage) = window().session_storage().ok().flatten() else { return };
     let opening = app.media_url.get_untracked().unwrap_or_default();
     let kept = storage.get_item(&opening).ok().flatten().and_then(|room| room.parse().ok());
     let in_review = app.status.read_untracked().as_ref().is_some_and(|s| matches!(s.next, Step::Wait | Step::Review));
-    app.room.set(kept.unwrap_or(if in_review { Room::Review } else { Room::Board }));
+    let is_drafting = untrack(|| app.work(TaskKind::Export)).is_some_and(|work| matches!(work.task, Task::Explain(_)));
+    let usual = if in_review { Room::Review } else { Room::Board };
+    app.room.set(kept.unwrap_or(if is_drafting { Room::Cut } else { usual }));
     Effect::new(move |_| storage.set_item(&opening, app.room.get().name()).ok());
 }

@@ -4,13 +4,14 @@ use std::collections::HashSet;
 
 use leptos::{prelude::*, task::spawn_local};
 use shotlock_model::{
-    api::{Outcome, TaskKind, Work},
+    ErrorCode,
+    api::{Outcome, Task, TaskKind, Work},
     keys::{Action, Room},
     words::{self, count},
 };
 
 use crate::{
-    engine, format,
+    actions, engine, format,
     kit::{Tone, toast},
     state::{app, attempt},
 };
@@ -20,7 +21,7 @@ pub fn announce_outcomes() {
     Effect::new(move |_: Option<()>| {
         for Work { id, task, outcome, acknowledged, .. } in app().works.get() {
             if let Some(outcome) = outcome.filter(|_| !acknowledged && announced.insert(id)) {
-                announce(task.kind(), outcome);
+                announce(&task, outcome);
                 spawn_local(async move {
                     attempt(engine::acknowledge_work(id)).await;
                 });
@@ -29,7 +30,7 @@ pub fn announce_outcomes() {
     });
 }
 
-fn announce(kind: TaskKind, outcome: Outcome) {
+fn announce(task: &Task, outcome: Outcome) {
     let show =
         |room: Room| -> Option<(_, Action)> { (app().room.get_untracked() != room).then_some(("Show", room.action())) };
     match outcome {
@@ -80,8 +81,12 @@ fn announce(kind: TaskKind, outcome: Outcome) {
             toast::show(Tone::Good, format!("Added {}.", count(takes.len(), "take")), None);
             toast::warn_all(&warnings);
         }
+        // Its dialog comes back with what was typed, and the reason.
+        Outcome::Failed(error) if matches!(task, Task::Explain(_)) && error.code != ErrorCode::Cancelled => {
+            request_animation_frame(|| actions::run(Action::Explain))
+        }
         // The Cut room shows why an export failed, for as long as that holds.
-        Outcome::Failed(_) if kind == TaskKind::Export && show(Room::Cut).is_none() => {}
+        Outcome::Failed(_) if task.kind() == TaskKind::Export && show(Room::Cut).is_none() => {}
         Outcome::Failed(error) => toast::error(&error),
     }
 }

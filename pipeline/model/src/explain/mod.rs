@@ -99,6 +99,7 @@ pub struct Rollout {
 #[serde(deny_unknown_fields)]
 pub struct Drafted {
     pub shot: ShotId,
+    pub sentence: String,
     pub line: Option<String>,
     pub seconds: f64,
     /// The hash of all that shapes its picture.

@@ -177,6 +177,9 @@ fn write_shots(
         ids.push(place.and_then(|place| Some(shots.get(place)?.id.clone())));
         let Some(shot) = place.and_then(|place| shots.get_mut(place)) else { continue };
         next = place.unwrap_or(next) + 1;
+        if earlier.is_some_and(|earlier| earlier.sentence == shot.sentence) {
+            shot.sentence.clone_from(&beat.sentence);
+        }
         match earlier.filter(|earlier| earlier.line != shot.line) {
             None => shot.line.clone_from(&beat.line),
             Some(earlier) if earlier.line != beat.line => {
@@ -269,6 +272,7 @@ impl Studio {
                 it.beat.key.into(),
                 Drafted {
                     shot,
+                    sentence: it.beat.sentence.clone(),
                     line: it.beat.line.clone(),
                     seconds: it.seconds(rate),
                     picture,

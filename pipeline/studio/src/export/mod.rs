@@ -108,6 +108,8 @@ impl Studio {
             }
             reports.push(report);
         }
+        // What was exported is worth coming back to.
+        let _ = self.back_up().await;
         Ok(reports)
     }
 

@@ -63,6 +63,7 @@ fn groups_are_compared_and_an_anonymous_film_names_nobody() {
     desk.monitor("zorblab/ppo_2/monitor.csv", 2..7);
     desk.monitor("zorblab/zorb_baseline/monitor.csv", 0..2);
     desk.clip("zorblab/zorb.mp4", 1.0);
+    desk.clip("zorblab/zorb_baseline/a.mp4", 0.5);
     let table = "Outcome;Failure type;Held-out;Video\nsuccess;;no;zorb.mp4\nsuccess;;yes;\nfailure;Slips;yes;\nfail;slips;yes;\n";
     desk.write("zorblab/trials.csv", format!("\u{feff}{table}"));
     desk.ok(&["settings", "set", "name=Zorb"]);
