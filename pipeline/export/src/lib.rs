@@ -1,6 +1,7 @@
 //! Renders a cut: the picture in cached segments, the sound in one pass, and documents of it. Everything here blocks.
 
 pub mod boards;
+mod cache;
 mod draft_mark;
 pub mod editors;
 mod figure;
@@ -26,6 +27,7 @@ use shotlock_model::{
 };
 
 pub use self::{
+    cache::{kept, key_of},
     picture::Cube,
     sound::{Loudness, sound_key, wave_of},
     text::{check_family, check_font},
@@ -61,11 +63,6 @@ pub struct Rendered {
     pub segments_rendered: usize,
     /// The cached sound that it holds.
     pub mix: Option<PathBuf>,
-}
-
-/// The hash of all that a value holds.
-pub fn key_of(value: &impl serde::Serialize) -> blake3::Hash {
-    blake3::hash(&serde_json::to_vec(value).unwrap_or_default())
 }
 
 /// The kbit/s that the preset's cap on the file's size leaves for this cut.

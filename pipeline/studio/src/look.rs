@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use shotlock_export::kept;
 use shotlock_media::{Decode, FrameReader, proxy, still};
 use shotlock_model::{
     Error, Result,
@@ -14,9 +15,7 @@ use shotlock_model::{
 };
 
 use crate::{
-    Studio, blocking,
-    cache::kept,
-    settings,
+    Studio, blocking, settings,
     store::{self},
 };
 

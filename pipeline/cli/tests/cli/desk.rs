@@ -102,7 +102,8 @@ impl Desk {
         self.command_of(Path::new(env!("CARGO_BIN_EXE_shotlock")), arguments)
     }
 
-    pub fn command_of(&self, program: &Path, arguments: &[&str]) -> Command {
+    /// Any program, in the desk's folder and with its settings.
+    pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.folder.path()).env("SHOTLOCK_CONFIG_DIR", self.path("settings"));
         command
@@ -113,6 +114,11 @@ impl Desk {
         command
             .envs(KEY_VARIABLES.map(|name| (name, shotlock_stand_ins::KEY)))
             .env("DBUS_SESSION_BUS_ADDRESS", "disabled:");
+        command
+    }
+
+    pub fn command_of(&self, program: &Path, arguments: &[&str]) -> Command {
+        let mut command = self.program(program);
         command.arg("-C").arg(&self.project).arg("--json").args(arguments).stdin(Stdio::null());
         command
     }

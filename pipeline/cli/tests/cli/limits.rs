@@ -2,7 +2,7 @@
 
 #![cfg(target_os = "linux")]
 
-use std::{fs::File, process::Command};
+use std::fs::File;
 
 use crate::desk::{Desk, Run};
 
@@ -11,9 +11,7 @@ const CAPS: &str = r#"ulimit -d 400000 -t 5; exec "$@""#;
 
 fn capped(desk: &Desk, words: &str) -> Run {
     let own = desk.command(&Vec::from_iter(words.split(' ')));
-    let mut command = Command::new("bash");
-    command.args(["-c", CAPS, "-"]).arg(own.get_program()).args(own.get_args()).current_dir(desk.path(""));
-    Run::of(&command.envs(own.get_envs().filter_map(|(name, value)| Some((name, value?)))).output().unwrap())
+    Run::of(&desk.program("bash").args(["-c", CAPS, "-"]).arg(own.get_program()).args(own.get_args()).output().unwrap())
 }
 
 /// Only its header is there.

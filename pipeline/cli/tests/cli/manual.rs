@@ -66,14 +66,9 @@ fn the_commands_in_the_manual_work() {
         }
         let desk = Desk::bare();
         assert!(Command::new("cp").arg("-R").args([&original.project, &desk.project]).status().unwrap().success());
-        let mut shell = Command::new("bash");
+        let mut shell = desk.program("bash");
         shell.args(["-exc", &format!("shotlock() {{ \"$0\" \"$@\"; }}\n{script}"), env!("CARGO_BIN_EXE_shotlock")]);
-        let own = desk.command(&[]);
-        let output = shell
-            .envs(own.get_envs().filter_map(|(name, value)| Some((name, value?))))
-            .current_dir(&desk.project)
-            .output()
-            .unwrap();
+        let output = shell.current_dir(&desk.project).output().unwrap();
         failures
             .extend((!output.status.success()).then(|| format!("{name}\n{}", String::from_utf8_lossy(&output.stderr))));
     }

@@ -1,10 +1,8 @@
 //! One quick look through a take: where its subject is, and what its colours are.
 
-use std::fs;
-
 use image::{RgbImage, imageops};
 use serde::{Deserialize, Serialize};
-use shotlock_media::{Clip, Decode, Frame, FrameReader, PartialFile, still};
+use shotlock_media::{Clip, Decode, Frame, FrameReader, still};
 use shotlock_model::{
     Result,
     cut::{Finish, Footage},
@@ -12,7 +10,7 @@ use shotlock_model::{
     time::Rate,
 };
 
-use crate::{Render, key_of};
+use crate::{Render, kept, key_of};
 
 const VERSION: u32 = 1;
 const BOUNDS: Size = Size::new(160, 160);
@@ -33,8 +31,15 @@ type Moments = [[f64; 2]; 3];
 #[derive(Serialize, Deserialize)]
 pub(super) struct Survey {
     /// In fractions of the picture, [`LOOKS_A_SECOND`] a second.
+    #[serde(deserialize_with = "some_places")]
     subject: Vec<[f64; 2]>,
     moments: Moments,
+}
+
+/// A kept survey with no place is damaged, and is made again.
+fn some_places<'de, D: serde::Deserializer<'de>>(stored: D) -> std::result::Result<Vec<[f64; 2]>, D::Error> {
+    let places = Vec::deserialize(stored)?;
+    if places.is_empty() { Err(serde::de::Error::custom("it has no place")) } else { Ok(places) }
 }
 
 fn moments(frame: &Frame) -> Moments {
@@ -103,10 +108,10 @@ impl Survey {
             .cache
             .join("surveys")
             .join(format!("{}.json", key_of(&(VERSION, &footage.media, &footage.plate)).to_hex()));
-        let kept = fs::read(&path).ok().and_then(|bytes| serde_json::from_slice::<Self>(&bytes).ok());
-        if let Some(kept) = kept.filter(|kept| !kept.subject.is_empty()) {
-            return Ok(kept);
-        }
+        kept(&path, || Self::made(render, clip, footage))
+    }
+
+    fn made(render: &Render, clip: &Clip, footage: &Footage) -> Result<Self> {
         let decode = Decode { rate: Rate::new(LOOKS_A_SECOND.into(), 1), ..Decode::within(&clip.info, BOUNDS) };
         let marked =
             footage.plate.as_ref().and_then(|plate| still::load(&render.path_of(&plate.image)).ok().zip(plate.focus));
@@ -133,13 +138,10 @@ impl Survey {
             around.sort_by(f64::total_cmp);
             around[reach]
         };
-        let survey = Self {
+        Ok(Self {
             subject: (0..subject.len()).map(|at| [0, 1].map(|axis| median(at, axis))).collect(),
             moments: mean_of(&all),
-        };
-        // Without a cache it is only slower.
-        let _ = PartialFile::write(&path, &serde_json::to_vec(&survey).unwrap_or_default());
-        Ok(survey)
+        })
     }
 
     /// Where a window of this share of the picture starts along one axis.

@@ -1,13 +1,13 @@
 //! Follows an object through a take, by looking in each frame for the patch that is most like it.
 
-use std::{fs, ops::Range};
+use std::ops::Range;
 
 use image::RgbImage;
 use serde::{Deserialize, Serialize};
-use shotlock_media::{Clip, Decode, FrameReader, PartialFile};
+use shotlock_media::{Clip, Decode, FrameReader};
 use shotlock_model::{Result, cut::Footage, media::Size, time::Rate};
 
-use crate::{Render, key_of};
+use crate::{Render, kept, key_of};
 
 const VERSION: u32 = 1;
 const BOUNDS: Size = Size::new(400, 400);
@@ -116,9 +116,17 @@ impl Track {
             .cache
             .join("surveys")
             .join(format!("{}.json", key_of(&(VERSION, &take.media, rate, object, drawn_on, first, end)).to_hex()));
-        if let Some(kept) = fs::read(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()) {
-            return Ok(kept);
-        }
+        kept(&path, || Self::followed(render, take, rate, object, drawn_on, first..end))
+    }
+
+    fn followed(
+        render: &Render,
+        take: &Footage,
+        rate: Rate,
+        object: [[f32; 2]; 2],
+        drawn_on: u32,
+        Range { start: first, end }: Range<u32>,
+    ) -> Result<Self> {
         let clip = Clip { path: render.path_of(&take.media), info: take.info.clone() };
         let decode = Decode { rate: Some(rate), limit: Some(end), ..Decode::within(&clip.info, BOUNDS) };
         let mut reader = FrameReader::open_at(render.ffmpeg, &clip, decode, first)?;
@@ -132,13 +140,10 @@ impl Track {
             places.push(forward.follow(&frame.to_rgb()));
         }
         let size = [decode.size.width as f32, decode.size.height as f32];
-        let track = Self {
+        Ok(Self {
             first,
             shifts: places.iter().map(|at| [0, 1].map(|axis| (at[axis] - start[axis]) as f32 / size[axis])).collect(),
-        };
-        // Without a cache it is only slower.
-        let _ = PartialFile::write(&path, &serde_json::to_vec(&track).unwrap_or_default());
-        Ok(track)
+        })
     }
 
     /// The mean over `reach` frames on either side.

@@ -1,6 +1,9 @@
 //! How a CSV file was saved: where its header is, what parts its cells, and how it writes numbers.
 
-use super::{episodes::OUTCOME, logs::STEPS};
+use super::{
+    episodes::OUTCOME,
+    logs::{OTHER_STEPS, TRAINING_STEPS},
+};
 
 /// Titles and notes above the header are looked past for so many lines, and numbers are looked at in as many more.
 const FIRST_LINES: usize = 40;
@@ -16,14 +19,15 @@ fn delimiter_of(line: &str) -> u8 {
     b";\t,".iter().copied().max_by_key(|&byte| line.matches(char::from(byte)).count()).unwrap_or(b',')
 }
 
+/// Case, and spaces or dashes for underscores, do not count in a heading.
+pub fn as_heading(cell: &str) -> String {
+    cell.to_lowercase().replace([' ', '-'], "_")
+}
+
 fn cells(line: &str, delimiter: u8) -> Vec<String> {
     let mut reader = csv::ReaderBuilder::new().delimiter(delimiter).has_headers(false).from_reader(line.as_bytes());
     let record = reader.records().next().and_then(Result::ok).unwrap_or_default();
-    record
-        .iter()
-        .map(|cell| cell.trim().to_lowercase().replace([' ', '-'], "_"))
-        .filter(|cell| !cell.is_empty())
-        .collect()
+    record.iter().map(|cell| as_heading(cell.trim())).filter(|cell| !cell.is_empty()).collect()
 }
 
 /// `None` where the cell could be read either way, as `1,000` can.
@@ -46,7 +50,9 @@ impl Dialect {
         let lines: Vec<_> = text.split_inclusive('\n').take(FIRST_LINES).collect();
         let rows: Vec<_> = lines.iter().map(|line| cells(line, delimiter_of(line))).collect();
         let widest = rows.iter().map(Vec::len).max().unwrap_or(0);
-        let is_known = |cell: &String| STEPS.iter().chain(&OUTCOME).chain(&OTHER_HEADINGS).any(|name| name == cell);
+        let is_known = |cell: &String| {
+            TRAINING_STEPS.iter().chain(&OTHER_STEPS).chain(&OUTCOME).chain(&OTHER_HEADINGS).any(|name| name == cell)
+        };
         let may_head =
             |row: &Vec<String>| row.len() * 2 > widest && row.iter().all(|cell| cell.parse::<f64>().is_err());
         let known = rows.iter().position(|row| may_head(row) && row.iter().any(is_known));
@@ -55,7 +61,7 @@ impl Dialect {
         let is_plain = |known: &usize| {
             rows[first..*known].iter().all(|row| row.len() < widest || row.windows(2).any(|pair| pair[0] == pair[1]))
         };
-        let header = known.filter(|known| *known >= first).filter(is_plain).unwrap_or(first);
+        let header = known.filter(is_plain).unwrap_or(first);
         let rest = &text[lines[..header].iter().map(|line| line.len()).sum()..];
         let delimiter = delimiter_of(lines.get(header).unwrap_or(&""));
         let shown = rest

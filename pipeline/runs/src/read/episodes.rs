@@ -12,7 +12,7 @@ use shotlock_model::{
 
 use super::{
     ending_of,
-    logs::STEPS,
+    logs::TRAINING_STEPS,
     name_of,
     table::{Column, Table},
 };
@@ -43,7 +43,8 @@ pub fn video(path: PathBuf) -> Option<Video> {
 pub fn is_one(table: &Table) -> bool {
     let has_others =
         [&FAILURE[..], &VIDEO, &HELD_OUT[..3], &CONDITION].iter().any(|names| table.column(names).is_some());
-    let is_of_training = table.column(&STEPS[..8]).or(table.column(&["step", "_step", "timesteps", "epoch"])).is_some();
+    let is_of_training =
+        table.column(&TRAINING_STEPS).or(table.column(&["step", "_step", "timesteps", "epoch"])).is_some();
     table.column(&OUTCOME).is_some_and(|outcomes| {
         let holds_rates = outcomes.numbers.iter().any(|cell| cell.1.is_finite() && cell.1.fract() != 0.0);
         !holds_rates && (has_others || !outcomes.holds_numbers() || !is_of_training)
@@ -57,7 +58,7 @@ fn checkpoints(table: &Table) -> Option<&Column> {
         distinct.iter().any(|&steps| steps >= 10_000) && distinct.len() * 3 <= table.rows
     };
     let named =
-        table.column(&["checkpoint", "ckpt", "checkpoint_step", "training_steps"]).or(table.column(&STEPS[..8]));
+        table.column(&["checkpoint", "ckpt", "checkpoint_step", "training_steps"]).or(table.column(&TRAINING_STEPS));
     named.or(table.column(&["step", "steps", "timesteps"]).filter(is_of_checkpoints))
 }
 

@@ -7,8 +7,8 @@ use shotlock_model::{Error, Result};
 use super::table::{Column, Table};
 use crate::Series;
 
-/// What a log's steps are called, the likeliest first.
-pub const STEPS: [&str; 19] = [
+/// Names for the steps of training that are never an episode's length, the likeliest first.
+pub const TRAINING_STEPS: [&str; 8] = [
     "time/total_timesteps",
     "total_timesteps",
     "timesteps_total",
@@ -17,6 +17,9 @@ pub const STEPS: [&str; 19] = [
     "global_step",
     "trainer/global_step",
     "env_steps",
+];
+/// What else a log's steps are called.
+pub const OTHER_STEPS: [&str; 11] = [
     "timesteps",
     "step",
     "steps",
@@ -47,7 +50,7 @@ fn runs_in(table: &Table) -> (Vec<&Column>, BTreeMap<String, Vec<usize>>) {
 }
 
 pub fn read(table: &Table, file: &Path, notes: &mut Vec<String>) -> Result<Vec<Series>> {
-    let counts: Vec<_> = STEPS.iter().filter_map(|name| table.column(&[name])).collect();
+    let counts: Vec<_> = TRAINING_STEPS.iter().chain(&OTHER_STEPS).filter_map(|name| table.column(&[name])).collect();
     let (telling, runs) = runs_in(table);
     let (mut all, mut most_lost) = (Vec::new(), 0.0_f64);
     for column in table.plotted().filter(|it| telling.iter().all(|other| other.name != it.name)) {

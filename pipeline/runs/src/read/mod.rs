@@ -64,10 +64,8 @@ pub fn read(path: &Path) -> Result<Vec<Run>> {
     let mut runs = if is_folder {
         in_folder(path, 0, &mut 0)?
     } else {
-        {
-            let (own, tables) = of_files(path, &[path.into()], true);
-            sorted_out(own, tables)
-        }
+        let (own, tables) = of_files(path, &[path.into()], true);
+        sorted_out(own, tables)
     };
     drop_videos_that_tables_name(&mut runs);
     if runs.iter().all(Run::is_empty) {

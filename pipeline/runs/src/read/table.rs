@@ -10,7 +10,10 @@ use parquet::{
 use serde_json::Value;
 use shotlock_model::{Error, Result, error::AtPath, words::count};
 
-use super::{dialect::Dialect, ending_of};
+use super::{
+    dialect::{Dialect, as_heading},
+    ending_of,
+};
 use crate::Series;
 
 const MOST_BYTES: u64 = 1 << 30;
@@ -238,11 +241,9 @@ impl Table {
         }
     }
 
-    /// By the first of `names` that it has. Case, and spaces or dashes for underscores, do not count.
+    /// By the first of `names` that it has.
     pub fn column(&self, names: &[&str]) -> Option<&Column> {
-        let is = |column: &Column, name: &str| {
-            column.name.to_lowercase().replace([' ', '-'], "_").trim_end_matches('?') == name
-        };
+        let is = |column: &Column, name: &str| as_heading(&column.name).trim_end_matches('?') == name;
         names.iter().find_map(|name| self.columns.iter().find(|column| is(column, name)))
     }
 

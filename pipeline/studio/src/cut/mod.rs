@@ -10,7 +10,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use shotlock_export::{Render, wave_of};
+use shotlock_export::{Render, kept, wave_of};
 use shotlock_model::{
     Error, Result,
     cut::{Attachment, Bus, Cut, Edit, Item, MAIN_CUT, Material, Source, Wave},
@@ -31,7 +31,7 @@ pub(crate) use self::{
     preview::Shown,
     speech::{check_voice, licence_of_voice},
 };
-use crate::{Studio, blocking, cache::kept, proxies::is_plain_file, qc::Picks, settings, store};
+use crate::{Studio, blocking, proxies::is_plain_file, qc::Picks, settings, store};
 
 /// One edit, with all that it is laid out over. Its methods block.
 pub(crate) struct Bench {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use shotlock_export::{Rendered, key_of};
+use shotlock_export::{Rendered, kept, key_of};
 use shotlock_media::{Clip, Progress};
 use shotlock_model::{
     ErrorCode, Result,
@@ -15,7 +15,7 @@ use shotlock_qc::{
     delivered::{self, Part},
 };
 
-use crate::{cache::kept, cut::Bench, file_name, settings};
+use crate::{cut::Bench, file_name, settings};
 
 impl Bench {
     pub(crate) fn check_lettering(&self, cut: &Cut, progress: &Progress) -> Result<(Vec<Finding>, Vec<Skipped>)> {

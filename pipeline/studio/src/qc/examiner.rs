@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use shotlock_export::kept;
 use shotlock_media::{Clip, Progress};
 use shotlock_model::{
     Result,
@@ -24,9 +25,7 @@ use super::{
     picks,
 };
 use crate::{
-    Studio,
-    cache::kept,
-    presets, settings,
+    Studio, presets, settings,
     store::{self, Connection},
 };
 

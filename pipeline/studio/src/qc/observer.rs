@@ -7,13 +7,14 @@ use std::{
 };
 
 use serde::{Serialize, de::DeserializeOwned};
+use shotlock_export::kept;
 use shotlock_infer::{Dinov2, MiniLm, Patches, Store, manifest, runtime};
 use shotlock_media::{Clip, Progress, still};
 use shotlock_model::{Error, ErrorCode, Result, finding::Pass, id::MediaId, look::CastKind, media::Region, shot::Part};
 use shotlock_qc::sight::{self, Member, Opinion, Opinions, Profile, SIGHT_VERSION, Sample, Sighting, Viewing};
 
 use super::viewer::Viewer;
-use crate::{cache::kept, models, settings};
+use crate::{models, settings};
 
 /// A larger sheet costs more and tells little more.
 const MOST_STILLS: usize = 8;

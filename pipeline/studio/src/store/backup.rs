@@ -86,9 +86,10 @@ fn names_in(bytes: &[u8]) -> Vec<String> {
 pub(crate) async fn hashes_of_replaced(root: &Path) -> HashSet<String> {
     let mut all = HashSet::new();
     for backup in list(root).iter().filter(|backup| backup.name.starts_with(REPLACED)) {
-        let named = with_own(&unwritten(&path_of(root, &backup.name)), async |db| usage::hashes(db, &[]).await).await;
-        // A damaged one is searched as it lies. There, a name may follow other bytes with no gap.
         let path = path_of(root, &backup.name);
+        let named = with_own(&unwritten(&path), async |db| usage::hashes(db, &[]).await).await;
+        // A damaged one is searched as it lies. There, a name may follow other bytes with no gap.
+
         let raw = || {
             [beside(&path, "-wal"), path.clone()]
                 .into_iter()

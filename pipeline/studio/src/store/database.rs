@@ -57,12 +57,11 @@ pub(super) async fn with_own<T>(
 /// Runs `work` while no other program can open the project, and fails where one has it open.
 pub(crate) async fn alone<T>(root: &Path, work: impl AsyncFnOnce(&mut Connection) -> Result<T>) -> Result<T> {
     let options = options(&root.join(DATABASE_FILE)).locking_mode(SqliteLockingMode::Exclusive);
-    let mut db = options.busy_timeout(Duration::ZERO).connect().await.in_words()?;
-    let done = match run(&mut db, query("BEGIN EXCLUSIVE; COMMIT")).await {
-        Ok(_) => work(&mut db).await,
-        Err(error) => Err(error),
-    };
-    db.close().await.in_words().and(done)
+    with_own(&options.busy_timeout(Duration::ZERO), async |db| {
+        run(db, query("BEGIN EXCLUSIVE; COMMIT")).await?;
+        work(db).await
+    })
+    .await
 }
 
 impl Database {

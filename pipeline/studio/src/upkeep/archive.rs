@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use shotlock_media::{PartialFile, Progress, sync_and_rename};
+use shotlock_media::{PartialFile, Progress};
 use shotlock_model::{Error, Result, error::AtPath};
 use zip::{CompressionMethod, ZipArchive, ZipWriter, write::SimpleFileOptions};
 
@@ -69,7 +69,7 @@ fn read_zip(archive: &Path, folder: &Path, progress: &Progress) -> Result<()> {
         let (mut entry, partial) = (zip.by_index(*index).map_err(|_| damaged())?, PartialFile::beside(&path)?);
         let (bytes, mut file) = (entry.size(), File::create(partial.path()).at(&path)?);
         match io::copy(&mut (&mut entry).take(bytes.saturating_add(1)), &mut file) {
-            Ok(copied) if copied == bytes => sync_and_rename(partial.path(), &path)?,
+            Ok(copied) if copied == bytes => partial.finish()?,
             Err(cause) if cause.raw_os_error().is_some() => return Err(Error::io(&path, &cause)),
             _ => return Err(damaged()),
         }
