@@ -39,12 +39,32 @@ shotlock cut add --cut short title text=Pip at=0s length=1s
 shotlock cut add --cut short caption text=Hello at=1s length=1s
 shotlock cut add --cut short box at=0s points=0.2,0.2,0.6,0.6
 shotlock cut add --cut short music file=song.mp3
+
+made smptebars=s=96x54 -frames:v 1 dark.jpg
+shotlock story variable Pip "lamp: lit | out"
+shotlock story variable Pip "spares: 0..2 = 1"
+shotlock story value lamp out --describe "its lamp is dark" --ref dark.jpg
+printf 'id,description\nfork,"A path divides, push in, forest, calm, 1s"\nrest,"Pip rests, static, forest, calm, 1s"\n' >story.csv
+shotlock shots import story.csv
+shotlock shots set fork plate=still.jpg "requires=lamp = lit" "changes=spares - 1" \
+  "choices=Walk -> rest; Run -> rest if spares < 1 then lamp = out"
+shotlock shots drive fork "wd 4f, l 4f"
+shotlock shots set rest plate=still.jpg ending=Asleep
+shotlock story plate rest lamp=out dark.jpg
+shotlock lock
+shotlock generate --shots fork,rest --takes 1
+for shot in fork rest; do
+  for take in $("$program" -C project takes list "$shot" | awk '$1 ~ /^t[0-9]+$/ { print $1 }'); do shotlock pick "$take"; done
+done
+shotlock lines add Pip "Who put out the light?" --if lamp=out
+shotlock lines pick l1
 shotlock name First
 shotlock qc || true
 
 mkdir -p "$fixture"
 separator='{'
-for command in "shots list" "takes list" "queue list" history "look show" "cast list" "notes list" "cut show" "cut show --cut short"; do
+for command in "shots list" "takes list" "queue list" history "look show" "cast list" "notes list" "cut show" "cut show --cut short" \
+  "story show" "lines list"; do
   # shellcheck disable=SC2086
   printf '%s"%s": %s\n' "$separator" "$command" "$("$program" -C project --json $command | tr -d '\n' | tr -s ' ')"
   separator=,

@@ -13,6 +13,8 @@ python_tools=(ruff==0.17.8 mypy==2.5.0 numpy)
 makers_clients=(fal-client==1.0.3 replicate==1.0.7 runwayml==5.24.0 google-genai==3.12.0 openai==3.76.1)
 editors_readers=(OpenTimelineIO==0.18.1 otio-cmx3600-adapter==1.0.0 otio-fcp-adapter==1.0.0 otio-fcpx-xml-adapter==1.0.0)
 log_writers=(tensorboard==2.22.0 pyarrow==27.0.0)
+godot_readers=(gdtoolkit==4.5.0 godot-parser==0.1.7)
+examples_need=(pillow==13.0.0)
 # ONNX Runtime is the version that Shotlock loads.
 optimum=(optimum-onnx==0.1.0 diffusers==0.39.0 transformers==4.57.6 onnxruntime==1.22.0 accelerate)
 
@@ -129,8 +131,55 @@ need_python() {
 }
 
 need_makers_clients() {
-  need_python clients "${makers_clients[@]}" "${editors_readers[@]}" "${log_writers[@]}"
+  need_python clients "${makers_clients[@]}" "${editors_readers[@]}" "${log_writers[@]}" "${godot_readers[@]}" "${examples_need[@]}"
   export SHOTLOCK_TEST_CLIENTS=$tools/clients/bin/python
+}
+
+# Ubuntu's Chromium is a snap, which apt does not have under these names.
+need_browser() {
+  has chromedriver || { is_debian && (apt_install chromium chromium-driver); } ||
+    echo "SKIPPED the browser tests: they need Chromium and its chromedriver." >&2
+}
+
+# Debian's stable releases have only Godot 3. Its unstable one's Godot is unpacked with every library that it needs, and
+# run by its own loader. apt gets a state of its own for that, so nothing on the system changes.
+unpack_godot() {
+  local home=$tools/godot mirror options package libraries loader
+  local apt=$home/apt keyring=/usr/share/keyrings/debian-archive-keyring.gpg
+  # shellcheck disable=SC2016 # apt fills it in.
+  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
+  [[ $mirror ]] || return
+  say "unpacking Godot"
+  rm -rf "$home"
+  mkdir -p "$apt"/{lists,archives}/partial "$home/root" && : >"$apt/status" || return
+  echo "deb [signed-by=$keyring] $mirror sid main" >"$apt/sources.list"
+  options=(-qq -o "Dir::Etc::SourceList=$apt/sources.list" -o Dir::Etc::SourceParts=- -o "Dir::State::Lists=$apt/lists"
+    -o "Dir::State::Status=$apt/status" -o "Dir::Cache=$apt" -o "Dir::Cache::Archives=$apt/archives" -o Debug::NoLocking=1)
+  apt-get "${options[@]}" update && apt-get "${options[@]}" install --yes --download-only --no-install-recommends godot || return
+  for package in "$apt"/archives/*.deb; do dpkg --extract "$package" "$home/root" || return; done
+  rm -rf "$apt"
+  loader=("$home"/root/usr/lib/*-linux-*/ld-linux*.so.*)
+  libraries=$(dirname "${loader[0]}")
+  printf '#!/usr/bin/env bash\nexec %q --library-path %q %q "$@"\n' \
+    "${loader[0]}" "$libraries:$libraries/pulseaudio" "$home/root/usr/bin/godot" >"$home/godot"
+  chmod +x "$home/godot"
+}
+
+is_godot_4() { [[ $("$1" --headless --version 2>/dev/null) = 4.* ]]; }
+
+need_godot() {
+  local program
+  for program in godot godot4 "$tools/godot/godot"; do
+    if is_godot_4 "$program"; then
+      export SHOTLOCK_TEST_GODOT=$program
+      return
+    fi
+  done
+  if is_debian && unpack_godot && is_godot_4 "$program"; then
+    export SHOTLOCK_TEST_GODOT=$program
+  else
+    echo "SKIPPED the tests in Godot: there is no Godot 4 on PATH, and Debian's could not be had." >&2
+  fi
 }
 
 # pip's PyTorch brings gigabytes of CUDA, so conda-forge's is used where that can be had.

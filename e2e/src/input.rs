@@ -51,6 +51,13 @@ impl Window {
         }
     }
 
+    /// Holds a letter down while `meanwhile` runs.
+    pub fn holding(&self, key: &str, meanwhile: impl FnOnce()) {
+        self.perform_keys(vec![json!({ "type": "keyDown", "value": key })]);
+        meanwhile();
+        self.perform_keys(vec![json!({ "type": "keyUp", "value": key })]);
+    }
+
     /// Types into whatever has the focus.
     pub fn type_text(&self, text: &str) {
         self.perform_keys(text.chars().flat_map(|character| strokes(&[character.into()])).collect());

@@ -8,12 +8,16 @@ use shotlock_generate::{comfy::Workflow, embedded};
 use shotlock_media::{Clip, Ffmpeg};
 use shotlock_model::{
     cut::{Stillness, captions, read_points},
+    drive::{Recording, Track},
     duration,
     explain::{Explainer, RunSource},
     generator::read_setting,
     id::{MediaId, ShotId},
+    look::Sheet,
     media::{Region, Size},
     sentence,
+    shot::Shot,
+    story::{Condition, Effects, Variable, Walk, read_choices},
     time::Rate,
     words::read_dollars,
 };
@@ -29,7 +33,7 @@ pub struct Target {
 
 const WORKFLOW: &[u8] = include_bytes!("../../presets/generators/comfyui-ltx-video.json");
 
-pub const TARGETS: [Target; 13] = [
+pub const TARGETS: [Target; 17] = [
     Target { name: "sentence", read: a_sentence, seeds: &[b"CU: A fox runs \"Hi\", slow push in, forest at dusk, tense, 3-5s"] },
     Target { name: "values", read: values, seeds: &[b"00:01:02:03", b"1920x1080", b"30000/1001", b"0.1,0.2,0.3,0.4", b"$1,50", b"1 min 30 s"] },
     Target {
@@ -80,6 +84,33 @@ pub const TARGETS: [Target; 13] = [
         seeds: &[b"\x93NUMPY\x01\0\x3a\0{'descr': '<i4', 'fortran_order': False, 'shape': (2,), }\n\x01\0\0\0\x02\0\0\0"],
     },
     Target { name: "webp", read: an_animation, seeds: &[include_bytes!("two-frames.webp")] },
+    Target {
+        name: "rules",
+        read: some_rules,
+        seeds: &[
+            b"Go; on -> 030 if a != b | c and n >= 1 then a = b; n -= 1; -> 040",
+            b"a = b, n < 2",
+            b"n + 1",
+            b"a: b | c = c",
+            b"n: 3..-1",
+            b"n: 3000000000|3000000001",
+        ],
+    },
+    Target {
+        name: "story",
+        read: a_story,
+        seeds: &[b"2,Go back,1,Shot 3\na: b|c\nn: 0..3\nOn -> 3; Up -> 2 then n + 1\n-> 3 if n > 2 then a = c; Go back -> 1\n\n"],
+    },
+    Target {
+        name: "drive",
+        read: |bytes| Recording::scripted(&text(bytes), Rate::FILM).and_then(|it| it.track(Rate::FILM, 1.5)).is_ok(),
+        seeds: &[b"w 1s, wdl 12f; - 0.5s"],
+    },
+    Target {
+        name: "track",
+        read: |bytes| Track::read(bytes).map(|track| track.fitted(Rate::FILM, 48)).is_ok(),
+        seeds: &[br#"{"format":1,"rate":"30000/1001","frames":[{"keys":"wd","look":[1,-0.5],"position":[0,0.1,0.2],"yaw":2,"pitch":0},{}]}"#],
+    },
 ];
 
 static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir().expect("a temporary folder"));
@@ -113,6 +144,35 @@ fn values(bytes: &[u8]) -> bool {
         Stillness::read(&format!("Slides and held frames, of 9 frames: {text}"), 9).is_some_and(|it| it.covers([1, 2])),
     ];
     read.contains(&true)
+}
+
+/// A project stores conditions and effects as text, and a dump its variables, so they must read back.
+fn some_rules(bytes: &[u8]) -> bool {
+    let text = text(bytes);
+    let read = [
+        text.parse::<Condition>().map(|it| assert_eq!(it.to_string().parse(), Ok(it))),
+        text.parse::<Effects>().map(|it| assert_eq!(it.to_string().parse(), Ok(it))),
+        Variable::declared(&text).map(|it| assert_eq!(Variable::declared(&it.declaration()), Ok(it))),
+        read_choices(&text).map(drop),
+    ];
+    read.iter().any(Result::is_ok)
+}
+
+/// The first line is a path. Each other is a variable, or else the choices of a shot.
+fn a_story(bytes: &[u8]) -> bool {
+    let (text, mut sheet, mut shots) = (text(bytes), Sheet::default(), Vec::new());
+    let (path, rest) = text.split_once('\n').unwrap_or_default();
+    for line in rest.lines() {
+        if let Ok(mut variable) = Variable::declared(line) {
+            (variable.everywhere, variable.values[0].words) = (true, "it shows".into());
+            sheet.variables.push(variable);
+        } else {
+            let mut shot = Shot::new((shots.len() + 1).to_string().parse().expect("an id"), "", Rate::FILM);
+            shot.rules.choices = read_choices(line).unwrap_or_default();
+            shots.push(shot);
+        }
+    }
+    Walk::of(&[sheet], &shots).and_then(|walk| walk.way(path).map(|_| walk.routes())).is_ok()
 }
 
 fn a_list(bytes: &[u8], name: &str) -> bool {

@@ -18,7 +18,7 @@ use axum::{
     routing::get,
 };
 use serde::Deserialize;
-use shotlock_model::{Error, ErrorCode, Result, project::SIDES};
+use shotlock_model::{Error, ErrorCode, Result, drive::CameraPose, project::SIDES};
 use tower_http::services::ServeFile;
 
 use crate::{
@@ -38,6 +38,8 @@ struct Options {
     #[serde(default)]
     frame: u32,
     width: Option<u32>,
+    /// Of a camera that is being driven: right, down, forward, yaw and pitch, with commas between them.
+    pose: Option<String>,
 }
 
 impl MediaServer {
@@ -69,12 +71,18 @@ async fn answer(
     else {
         return StatusCode::FORBIDDEN.into_response();
     };
-    let mut response = match find(&project, &kind, &id, options).await {
-        Ok(file) => send_file(file, request).await,
-        Err(error) => (status_of(&error), error.message).into_response(),
+    let is_live = ["drive", "line"].contains(&kind.as_str());
+    let found = match kind.as_str() {
+        "drive" => view(&project, &id, options).await,
+        _ => match find(&project, &kind, &id, options).await {
+            Ok(file) => Ok(send_file(file, request).await),
+            Err(error) => Err(error),
+        },
     };
-    // What an address names never changes: takes are immutable, a cut's parts go by their hash, and each export has its own id.
-    let keep = if response.status().is_success() { "private, max-age=86400, immutable" } else { "no-store" };
+    let mut response = found.unwrap_or_else(|error| (status_of(&error), error.message).into_response());
+    // Otherwise, what an address names never changes: takes are immutable, a cut's parts go by their hash, and each export has its own id.
+    let keep =
+        if response.status().is_success() && !is_live { "private, max-age=86400, immutable" } else { "no-store" };
     let headers = response.headers_mut();
     headers.insert(header::CACHE_CONTROL, HeaderValue::from_static(keep));
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
@@ -98,12 +106,23 @@ async fn find(project: &OpenProject, kind: &str, id: &str, options: Options) -> 
         "sound" => studio.sound(id.parse()?).await,
         "scene" => studio.cut_frames(id.parse().map_err(|_| nothing())?, options.frame, width).await,
         "mix" => studio.cut_sound(id.parse().map_err(|_| nothing())?).await,
+        "line" => studio.line_sound(id).await,
         "original" => Ok(studio.media_path(&id.parse()?)),
         "film" => {
             project.works.film().filter(|(work, _)| id.parse() == Ok(*work)).map(|(_, film)| film).ok_or_else(nothing)
         }
         _ => Err(nothing()),
     }
+}
+
+async fn view(project: &OpenProject, shot: &str, options: Options) -> Result<Response> {
+    let numbers: Vec<f64> = options.pose.unwrap_or_default().split(',').flat_map(str::parse).collect();
+    let [right, down, forward, yaw, pitch] = numbers[..] else {
+        return Err(Error::bad_input("A pose is five numbers."));
+    };
+    let pose = CameraPose { position: [right, down, forward], yaw, pitch };
+    let jpeg = project.studio.viewfinder(shot, pose, options.width.unwrap_or(DEFAULT_WIDTH)).await?;
+    Ok(([(header::CONTENT_TYPE, "image/jpeg")], jpeg).into_response())
 }
 
 async fn send_file(file: PathBuf, request: Request) -> Response {

@@ -206,6 +206,42 @@ impl Host {
         self.studio()?.remove_sheet(&name).await
     }
 
+    pub async fn edit_variable(&self, sheet: String, edit: VariableEdit) -> Result<Sheet> {
+        self.studio()?.edit_variable(&sheet, edit).await
+    }
+
+    pub async fn set_state_plate(&self, shot: ShotId, condition: String, file: Option<PathBuf>) -> Result<Shot> {
+        self.studio()?.set_state_plate(shot.as_str(), &condition, file).await
+    }
+
+    pub async fn takes_beside(&self, slot: ShotVariant) -> Result<[Option<Take>; 2]> {
+        self.studio()?.takes_beside(&slot).await
+    }
+
+    pub async fn play(&self, situation: usize) -> Result<(Played, CutView)> {
+        self.studio()?.play(situation).await
+    }
+
+    pub async fn record_drive(&self, shot: ShotId, recording: Recording) -> Result<Shot> {
+        self.studio()?.record_drive(shot.as_str(), recording).await
+    }
+
+    pub async fn lines(&self, sheet: String) -> Result<Library> {
+        self.studio()?.lines(Some(&sheet)).await
+    }
+
+    pub async fn add_line(&self, sheet: String, words: String, condition: String) -> Result<String> {
+        self.studio()?.add_line(&sheet, &words, &condition).await
+    }
+
+    pub async fn judge_line(&self, line: String, verdict: Option<Verdict>) -> Result<()> {
+        self.studio()?.judge_lines(&[line], verdict).await
+    }
+
+    pub async fn reword_line(&self, line: String, words: String) -> Result<()> {
+        self.studio()?.reword_line(&line, &words).await
+    }
+
     pub async fn palette(&self) -> Result<Vec<Swatch>> {
         self.studio()?.palette().await
     }

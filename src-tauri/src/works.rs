@@ -138,6 +138,18 @@ async fn perform(studio: Studio, task: Task, progress: Progress) -> Result<Outco
             let drafted = count(studio.draft_shots(brief, &progress).await?.len(), "shot");
             Outcome::Done(format!("Drafted {drafted}. Read and edit them before the lock."))
         }
+        Task::DraftLines(request) => {
+            Outcome::Done(format!("Drafted {}.", count(studio.draft_lines(request, &progress).await?.len(), "line")))
+        }
+        Task::ExportLines(sheet, folder) => {
+            let voiced = studio.export_lines(Some(&sheet), &folder, false, &progress).await?;
+            Outcome::Done(format!(
+                "Voiced {} into {}. {}",
+                count(voiced.lines, "line"),
+                voiced.path.display(),
+                voiced.warnings.join(" ")
+            ))
+        }
         Task::Explain(request) => Outcome::Explained(studio.explain(request, &progress).await?),
         Task::Verify => Outcome::Verified(studio.verify(&progress).await?),
         Task::Pack(path) => {
@@ -145,8 +157,9 @@ async fn perform(studio: Studio, task: Task, progress: Progress) -> Result<Outco
             Outcome::Done(format!("Packed the project into {}, {size}.", path.display()))
         }
         Task::Export(request) => Outcome::Exported(studio.export(request, &progress).await?),
-        Task::AddTakes { shot, files } => {
-            let added = studio.add_takes(shot.as_str(), &files, Grouping::default(), &progress).await?;
+        Task::AddTakes { shot, variant, files } => {
+            let added =
+                studio.add_takes((shot.as_str(), variant.as_deref()), &files, Grouping::default(), &progress).await?;
             Outcome::Added { takes: added.takes.iter().map(|take| take.id).collect(), warnings: added.warnings }
         }
     })

@@ -41,6 +41,8 @@ mod start;
 #[cfg(target_arch = "wasm32")]
 mod state;
 #[cfg(target_arch = "wasm32")]
+mod story;
+#[cfg(target_arch = "wasm32")]
 mod upkeep;
 
 fn main() {

@@ -2,7 +2,8 @@
 
 use leptos::prelude::*;
 use shotlock_model::{
-    id::{MediaId, TakeId},
+    drive::CameraPose,
+    id::{MediaId, ShotId, TakeId},
     status::ShotStatus,
 };
 
@@ -44,4 +45,15 @@ pub fn film(work: u32) -> String {
 
 pub fn poster(status: &ShotStatus, width: u32) -> Option<String> {
     Some(picture(status.poster.as_ref()?, status.poster_frame, width))
+}
+
+/// A JPEG of a shot's plate, as a driven camera sees it.
+pub fn viewfinder(shot: &ShotId, CameraPose { position: [x, y, z], yaw, pitch }: CameraPose, width: u32) -> String {
+    let shot = js_sys::encode_uri_component(shot.as_str());
+    url(format_args!("drive/{shot}?pose={x},{y},{z},{yaw},{pitch}&width={width}"))
+}
+
+/// A character's line, as WAV. Its words can change, so each asking has its own address.
+pub fn line(id: &str) -> String {
+    url(format_args!("line/{id}?revision={}", app().revision.get_untracked()))
 }

@@ -1,5 +1,8 @@
 """Pip and the lantern. Pip faces +X, stands on the origin and is 1.2 m tall."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -19,6 +22,9 @@ LEATHER = Paint("#a2623c", smooth=True)
 BRASS = Paint("#a8733c", gloss=0.7, smooth=True)
 IRON = Paint("#3e2c34", gloss=0.4)
 FLAME = Paint("#ff9c34", glow=1, smooth=True)
+SHARD = Paint("#9db9d0", glow=0.12, gloss=1)
+
+_BROKEN = ContextVar("broken", default=False)
 
 HEAD = vec(0.27, 0.295, 0.24)
 
@@ -42,6 +48,30 @@ WONDER = Pose(turn=-3, look_up=3, hand=(0.36, 0.3, 0.78), wind=1.6)
 OFFER = Pose(-0.55, 3, -26, 16, hand=(0.48, 0.16, 0.82), happy=True, wind=2.6)
 
 
+@contextmanager
+def broken_lantern() -> Iterator[None]:
+    """Sets that are built inside have a lantern with no flame and half a globe."""
+    token = _BROKEN.set(True)
+    yield
+    _BROKEN.reset(token)
+
+
+def _shatter(stage: Stage, globe: Array) -> None:
+    """Put shards in the globe's place, and leave the rest of the set as it would be."""
+    stage.parts.pop()
+    state = stage.random.get_state()
+    for index, rows in enumerate((9, 4, 7, 3, 11, 5, 3, 8, 4, 6)):
+        outline = globe[:rows]
+        half = np.linspace(0.33, 0.02, rows)[:, None] * vec(-1, 1)
+        angle = index * np.pi / 5 + half
+        radius, height = outline[:, :1], outline[:, 1:] + 0 * angle
+        points = np.stack([radius * np.cos(angle), radius * np.sin(angle), height], -1)
+        strip = [(corner, corner + 1, corner + 2) for corner in range(2 * rows - 2)]
+        stage.add(points.reshape(-1, 3), strip, SHARD)
+    tube(stage, [(0, 0, -0.31), (0, 0, -0.27), (0.012, 0, -0.25)], 0.008, IRON)
+    stage.random.set_state(state)
+
+
 def lantern(stage: Stage) -> None:
     """The lantern, hanging 0.36 m down from the origin."""
     with stage.placed(transform((0, 0, -0.04), roll=90)):
@@ -50,6 +80,8 @@ def lantern(stage: Stage) -> None:
     lathe(stage, [*cap, (0.032, -0.078), (0, -0.07)], IRON, 12)
     globe = curve([(0.058, -0.31), (0.115, -0.24), (0.058, -0.135)])
     lathe(stage, globe, FLAME)
+    if _BROKEN.get():
+        _shatter(stage, globe)
     for yaw in range(45, 360, 90):
         with stage.placed(transform(yaw=yaw)):
             guard = curve([(0.068, 0, -0.31), (0.128, 0, -0.24), (0.068, 0, -0.135)])
@@ -58,9 +90,9 @@ def lantern(stage: Stage) -> None:
     tube(stage, circle(0.068, -0.31), 0.009, BRASS)
     foot = [(0, -0.355), (0.086, -0.355), (0.086, -0.34), (0.064, -0.315), (0, -0.31)]
     lathe(stage, foot, IRON, 12)
-    stage.lamps.append(
-        Lamp(stage.world((0, 0, -0.225)), stage.metres(0.8), stage.metres(0.3))
-    )
+    if not _BROKEN.get():
+        flame = stage.world((0, 0, -0.225))
+        stage.lamps.append(Lamp(flame, stage.metres(0.8), stage.metres(0.3)))
 
 
 def _on_face(across: Array, up: Array, lift: float) -> Array:

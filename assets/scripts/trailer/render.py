@@ -1,4 +1,4 @@
-"""Render the pictures of the sample project, "The Last Light".
+"""Render the pictures of the samples "The Last Light" and "The Broken Lantern".
 
 Needs Blender 3.4 with NumPy, and ImageMagick. From the repository's root:
 
@@ -14,6 +14,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -22,15 +23,16 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).parent))
 sys.dont_write_bytecode = True
 
+from cast import broken_lantern
 from develop import OVERSAMPLE, disparity, picture
 from look import DUSK, NOON, Look
 from maths import Array
 from passes import trace
-from shots import SHOTS
+from shots import SHOTS, beacon
 from stage import Stage
 from stills import CAST, REFERENCES
 
-SAMPLE = Path(__file__).resolve().parents[2] / "samples" / "trailer"
+SAMPLES = Path(__file__).resolve().parents[2] / "samples"
 JPEG = ["-quality", "91", "-sampling-factor", "2x2", "-interlace", "JPEG"]
 PNG = ["-quality", "95"]
 
@@ -42,16 +44,34 @@ class Job:
     build: Callable[[], Stage]
     size: tuple[int, int]
     look: Look = DUSK
+    has_depth: bool = False
+
+
+def broken(build: Callable[[], Stage]) -> Stage:
+    with broken_lantern():
+        return build()
 
 
 def jobs() -> Iterator[Job]:
     for name, build in SHOTS.items():
-        yield Job("plates", name, build, (2560, 1440))
-    yield Job("plates", "050.noon", SHOTS["050"], (2560, 1440), NOON)
+        yield Job("trailer/plates", name, build, (2560, 1440), has_depth=True)
+    yield Job("trailer/plates", "050.noon", SHOTS["050"], (2560, 1440), NOON)
     for name, build in REFERENCES.items():
-        yield Job("references", name, build, (1280, 720))
+        yield Job("trailer/references", name, build, (1280, 720))
     for name, build in CAST.items():
-        yield Job("cast", name, build, (768, 768))
+        yield Job("trailer/cast", name, build, (768, 768))
+    after_the_fall: dict[str, Callable[[], Stage]] = {
+        "overlook": SHOTS["010"],
+        "flame": SHOTS["030"],
+        "climb": SHOTS["060"],
+        "watch": partial(beacon, lit=False),
+    }
+    for name, build in after_the_fall.items():
+        build = partial(broken, build)
+        yield Job("branching/plates", name, build, (2560, 1440), has_depth=True)
+    for name in ("1", "2"):
+        build = partial(broken, CAST[f"lantern-{name}"])
+        yield Job("branching/cast", f"broken-{name}", build, (768, 768))
 
 
 def save(path: Path, image: Array) -> None:
@@ -69,7 +89,7 @@ def render(job: Job, out: Path, reduction: int) -> None:
     width, height = (side // reduction * OVERSAMPLE for side in job.size)
     passes = trace(stage, job.look, width, height)
     save(out / job.folder / f"{job.name}.jpg", picture(stage, job.look, passes))
-    if job.name in SHOTS:
+    if job.has_depth:
         save(
             out / job.folder / f"{job.name}.depth.png",
             disparity(passes, 2 * OVERSAMPLE),
@@ -82,7 +102,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="render.py", description=__doc__)
     parser.add_argument("names", nargs="*")
     parser.add_argument("--draft", action="store_true")
-    parser.add_argument("--out", type=Path, default=SAMPLE)
+    parser.add_argument("--out", type=Path, default=SAMPLES)
     args = parser.parse_args(
         sys.argv[sys.argv.index("--") + 1 :] if "--" in sys.argv else []
     )

@@ -403,7 +403,7 @@ def kindling() -> Stage:
     return stage
 
 
-def beacon() -> Stage:
+def beacon(lit: bool = True) -> Stage:
     stage = Stage(
         horizon=0.6, sun=(0.36, 0.565), seed=26, shafts=0.2, gamma=(1.1, 1.14, 1.12)
     )
@@ -421,7 +421,7 @@ def beacon() -> Stage:
     hamlet(stage, stage.at(0.25, 0.787, 107.5), 1.4, 6)
     sea_stack(stage, 0.657, 0.585, 62, 0.26)
     with stage.subject():
-        lighthouse(stage, stage.at(0.66, 0.58, 62), 11.5, lit=True)
+        lighthouse(stage, stage.at(0.66, 0.58, 62), 11.5, lit)
         pip(stage, stage.at(0.612, 0.588, 61), STAND, -40, 1.6)
     ridge(stage, [(-0.1, 0.8), (0.15, 0.92), (0.4, 1.02), (0.6, 1.08)], 28, 0.4, 0.13)
     pine(stage, stage.at(0.03, 1.25, 14), 5.6, SHADE)

@@ -62,6 +62,19 @@ mod linux {
         save(&window, "start");
         drop(window);
         picture_the_explainer();
+        picture_the_story();
+    }
+
+    fn picture_the_story() {
+        let desk = Desk::empty();
+        desk.new_project(&["--sample", "branching", "--size", "640x360"]);
+        desk.cli(&["queue", "run"]);
+        let window = desk.open();
+        window.resize(WINDOW.0, WINDOW.1);
+        window.press("Ctrl+1");
+        window.click("[data-shot='050']");
+        window.press("V V");
+        save(&window, "story");
     }
 
     fn picture_the_explainer() {

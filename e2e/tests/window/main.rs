@@ -17,5 +17,6 @@ mod safety;
 mod settings;
 mod shell;
 mod start;
+mod story;
 mod upkeep;
 mod whole_loop;

@@ -2,10 +2,13 @@
 
 pub mod boards;
 mod cache;
+pub mod dataset;
 mod draft_mark;
 pub mod editors;
 mod figure;
+mod folder;
 mod picture;
+pub mod play;
 mod segment;
 mod sound;
 mod text;
@@ -28,6 +31,7 @@ use shotlock_model::{
 
 pub use self::{
     cache::{kept, key_of},
+    folder::{Filled, Folder},
     picture::Cube,
     sound::{Loudness, sound_key, wave_of},
     text::{check_family, check_font},

@@ -73,6 +73,7 @@ pub(crate) fn write_recipe(recipe: &Recipe, bench: &Workbench) -> Result<()> {
     }
     if recipe.kind() == Kind::Command {
         written["files"] = json!(bench.files(recipe)?);
+        written["track"] = json!(bench.track(recipe)?);
     }
     let path = bench.scratch.join(RECIPE_FILE);
     fs::write(&path, format!("{written:#}\n")).at(&path)

@@ -6,10 +6,12 @@ use image::RgbImage;
 use shotlock_media::{cropped, picture_in, still};
 use shotlock_model::{
     Error, Result,
+    drive::Track,
     error::AtPath,
     generator::{Order, template::Values},
     media::Size,
     recipe::{Recipe, Start},
+    time::Rate,
 };
 
 use crate::Workbench;
@@ -44,6 +46,22 @@ impl Workbench<'_> {
     /// Cropped about its subject, and scaled to `size`.
     pub(crate) fn framed(&self, start: &Start, recipe: &Recipe, size: Size) -> Result<RgbImage> {
         still::resize(&cropped(&self.picture(start, recipe)?, size, start.still.focus), size)
+    }
+
+    /// The drive, at the rate and the length that the generator is asked for.
+    pub(crate) fn track(&self, recipe: &Recipe) -> Result<Option<Track>> {
+        let asked = |name: &str| order_of(recipe).ok()?.values.get(name)?.as_f64();
+        let rate = asked("fps").and_then(Rate::from_fps).unwrap_or(recipe.rate);
+        let frames = asked("frames").map_or(recipe.frames, |frames| frames as u32);
+        Ok(crate::animatic::track_of(recipe, self.media)?.map(|track| track.fitted(rate, frames)))
+    }
+
+    /// `actions` and `poses`, each as JSON text with an entry a frame. With no drive, there are none.
+    pub(crate) fn track_values(&self, recipe: &Recipe) -> Result<Values> {
+        let Some(Track { frames, .. }) = self.track(recipe)? else { return Ok(Values::new()) };
+        let (actions, poses): (Vec<_>, Vec<_>) = frames.into_iter().map(|frame| (frame.action, frame.pose)).unzip();
+        let lists = [("actions", serde_json::json!(actions)), ("poses", serde_json::json!(poses))];
+        Ok(lists.into_iter().map(|(name, list)| (name.into(), list.to_string().into())).collect())
     }
 
     /// Written into the scratch folder. Each name is made of its content, so a server that keeps them mixes none up.

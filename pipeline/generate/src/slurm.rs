@@ -78,8 +78,10 @@ impl Array {
         fs::create_dir_all(&folder).at(&folder)?;
         let starts =
             recipe.start.iter().chain(recipe.order.iter().flat_map(|order| order.references.iter().chain(&order.end)));
-        for media in
-            starts.flat_map(|start| start.still.files()).chain(recipe.source.iter().map(|source| &source.media))
+        for media in starts
+            .flat_map(|start| start.still.files())
+            .chain(recipe.source.iter().map(|source| &source.media))
+            .chain(&recipe.inputs.drive)
         {
             let (stored, shared) = (bench.media.join(media.file_name()), folder.join(media.file_name()));
             if !shared.exists() {

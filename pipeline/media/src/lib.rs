@@ -21,6 +21,7 @@ mod seek;
 pub mod sequence;
 mod sound;
 pub mod still;
+pub mod transcode;
 mod webp;
 
 pub use self::palette::main_colours;

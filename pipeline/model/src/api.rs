@@ -7,8 +7,28 @@ use serde::{Deserialize, Serialize};
 use crate::{Error, keys::Action};
 // The table below is expanded in other crates, which find its types here.
 pub use crate::{
-    cut::*, explain::*, finding::*, generator::*, history::*, id::*, job::*, lock::*, look::*, machine::*, note::*,
-    preset::*, project::*, ranking::*, recipe::*, shot::*, status::*, take::*, upkeep::*,
+    cut::*,
+    drive::{CameraAction, CameraPose, Driver, MAX_TRACK_SECONDS, Recording},
+    explain::*,
+    finding::*,
+    generator::*,
+    history::*,
+    id::*,
+    job::*,
+    lines::*,
+    lock::*,
+    look::*,
+    machine::*,
+    note::*,
+    preset::*,
+    project::*,
+    ranking::*,
+    recipe::*,
+    shot::*,
+    status::*,
+    story::{Played, ShotVariant, VariableEdit},
+    take::*,
+    upkeep::*,
 };
 
 /// Hands every request to the macro `$each`. The page makes a function of each, and the window a call to its handler.
@@ -58,6 +78,15 @@ macro_rules! requests {
             fn edit_sheet(edit: SheetEdit) -> Sheet;
             fn rename_sheet(name: String, new_name: String) -> ();
             fn remove_sheet(name: String) -> ();
+            fn edit_variable(sheet: String, edit: VariableEdit) -> Sheet;
+            fn set_state_plate(shot: ShotId, condition: String, file: Option<PathBuf>) -> Shot;
+            fn takes_beside(slot: ShotVariant) -> [Option<Take>; 2];
+            fn play(situation: usize) -> (Played, CutView);
+            fn record_drive(shot: ShotId, recording: Recording) -> Shot;
+            fn lines(sheet: String) -> Library;
+            fn add_line(sheet: String, words: String, condition: String) -> String;
+            fn judge_line(line: String, verdict: Option<Verdict>) -> ();
+            fn reword_line(line: String, words: String) -> ();
             fn palette() -> Vec<Swatch>;
             fn use_frame(take: TakeId, frame: u32, purpose: FrameUse) -> ();
             fn preview_recipe(shot: ShotId) -> Recipe;
@@ -165,12 +194,16 @@ pub enum Task {
     /// Works out the depth map of each shot's plate.
     Depth(Vec<ShotId>),
     Draft(Brief),
+    DraftLines(LinesRequest),
+    /// The picked lines of the sheet of this name, into a folder.
+    ExportLines(String, PathBuf),
     Export(ExportRequest),
     Explain(ExplainRequest),
     Verify,
     Pack(PathBuf),
     AddTakes {
         shot: ShotId,
+        variant: Option<String>,
         files: Vec<PathBuf>,
     },
 }
@@ -194,9 +227,13 @@ impl Task {
             | Self::Watch(_)
             | Self::PullModels => TaskKind::Qc,
             Self::Export(_) | Self::PullVoices(_) | Self::Explain(_) => TaskKind::Export,
-            Self::AddTakes { .. } | Self::Depth(_) | Self::Draft(_) | Self::Verify | Self::Pack(_) => {
-                TaskKind::AddTakes
-            }
+            Self::AddTakes { .. }
+            | Self::Depth(_)
+            | Self::Draft(_)
+            | Self::DraftLines(_)
+            | Self::ExportLines(..)
+            | Self::Verify
+            | Self::Pack(_) => TaskKind::AddTakes,
         }
     }
 }

@@ -48,7 +48,7 @@ named_enum! {
         Drift = "drift",
         Look = "look",
         Lighting = "lighting",
-        Direction = "direction",
+        Direction = "direction", State = "state", DeadEnd = "dead-end", Unreachable = "unreachable",
         Unclear = "unclear",
         Camera = "camera",
         Pacing = "pacing",
@@ -62,9 +62,15 @@ named_enum! {
 impl Code {
     pub fn pass(self) -> Pass {
         match self {
-            Self::Identity | Self::Prop | Self::Drift | Self::Look | Self::Lighting | Self::Direction => {
-                Pass::Continuity
-            }
+            Self::Identity
+            | Self::Prop
+            | Self::Drift
+            | Self::Look
+            | Self::Lighting
+            | Self::Direction
+            | Self::State
+            | Self::DeadEnd
+            | Self::Unreachable => Pass::Continuity,
             Self::Unclear
             | Self::Camera
             | Self::Pacing
@@ -91,6 +97,7 @@ impl Code {
             Self::Drift => "The subject keeps its shape and details throughout",
             Self::Look | Self::Lighting => "The same light and colours as the reference stills",
             Self::Direction => "The subject keeps the screen direction of the shot before",
+            Self::State => "The cast and the place exactly in the state that is described",
             Self::Unclear => "The subject and its action are large and clear in the frame",
             Self::Camera => "The camera moves exactly as described",
             _ => return None,
@@ -156,7 +163,9 @@ impl Finding {
     /// The message without its shot, for where that is plain.
     pub fn reason(&self) -> String {
         let named = self.shot.as_ref().map(|shot| format!("Shot {shot} ")).unwrap_or_default();
-        let mut reason = self.message.strip_prefix(&named).unwrap_or(&self.message).trim_end_matches('.').to_owned();
+        let rest = self.message.strip_prefix(&named).unwrap_or(&self.message);
+        let after_variant = rest.strip_prefix('(').and_then(|rest| Some(rest.split_once(") ")?.1));
+        let mut reason = after_variant.unwrap_or(rest).trim_end_matches('.').to_owned();
         reason.get_mut(..1).map(str::make_ascii_uppercase);
         reason
     }

@@ -8,6 +8,7 @@ use crate::{
     cut::Edit,
     explain::Explainer,
     id::{ShotId, TakeId},
+    lines::CharacterLine,
     look::{Look, Sheet},
     names::named_enum,
     note::Note,
@@ -78,6 +79,11 @@ pub enum Change {
         before: Option<Box<Edit>>,
         after: Option<Box<Edit>>,
     },
+    Line {
+        line: String,
+        before: Option<CharacterLine>,
+        after: Option<CharacterLine>,
+    },
     Explainer {
         before: Option<Box<Explainer>>,
         after: Option<Box<Explainer>>,
@@ -107,6 +113,7 @@ impl Change {
             Self::Note { before, after, .. } => swap(before, after),
             Self::Cut { before, after, .. } => swap(before, after),
             Self::Explainer { before, after } => swap(before, after),
+            Self::Line { before, after, .. } => swap(before, after),
             Self::Waiver { before, after, .. } => swap(before, after),
         }
         self
@@ -129,6 +136,7 @@ impl Change {
             Self::Sheet { name, .. }
             | Self::Cut { name, .. }
             | Self::Note { note: name, .. }
+            | Self::Line { line: name, .. }
             | Self::Waiver { finding: name, .. } => name.clone(),
         };
         (std::mem::discriminant(self), name)
@@ -146,6 +154,7 @@ impl Change {
             (Self::Verdict { after, .. }, Self::Verdict { after: end, .. }) => *after = end,
             (Self::Flag { after, .. }, Self::Flag { after: end, .. }) => *after = end,
             (Self::Trim { after, .. }, Self::Trim { after: end, .. }) => *after = end,
+            (Self::Line { after, .. }, Self::Line { after: end, .. }) => *after = end,
             (Self::Note { after, .. }, Self::Note { after: end, .. }) => *after = end,
             (Self::Cut { after, .. }, Self::Cut { after: end, .. }) => *after = end,
             (Self::Explainer { after, .. }, Self::Explainer { after: end, .. }) => *after = end,

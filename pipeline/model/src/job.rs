@@ -42,6 +42,8 @@ pub struct Job {
     /// Jobs that were queued together share this number.
     pub batch: i64,
     pub shot: ShotId,
+    /// Empty unless the shot has several.
+    pub variant: String,
     pub generator: String,
     pub role: Role,
     pub state: JobState,
@@ -106,6 +108,9 @@ pub struct GenerateRequest {
     pub wanted: Wanted,
     /// Narrows it to these shots, unless it is empty.
     pub shots: Vec<String>,
+    /// Narrows it to this variant of each.
+    #[serde(default)]
+    pub variant: Option<String>,
     pub takes: Option<u32>,
     /// Each makes `takes` of every shot. Where there is none, the parent take's generator or else the default.
     pub generators: Vec<String>,
@@ -144,6 +149,10 @@ pub struct PlannedJob {
 }
 
 impl PlannedJob {
+    pub fn shot_label(&self) -> String {
+        crate::take::slot_label(&self.shot, &self.recipe.variant)
+    }
+
     /// It starts a program, or may cost money, so only whoever queued it runs it unasked.
     pub fn needs_owner(&self) -> bool {
         self.slurm || self.recipe.order.is_some()

@@ -129,6 +129,7 @@ actions! {
         NewShot "new-shot" "Write a shot" ["N"] in Board;
         AddReferences "add-references" "Add references…" [] in Look;
         NewSheet "new-sheet" "Add a cast sheet…" [] in Look;
+        PlayStory "play-story" "Play the story…" [];
         Lock "lock" "Lock…" ["Ctrl+L"] in Look;
         Generate "generate" "Generate missing and stale takes" ["Ctrl+G"];
         GenerateWith "generate-with" "Generate this shot with…" ["Ctrl+Shift+G"];
@@ -155,7 +156,7 @@ actions! {
     }
     Board {
         Search "search" "Search the shots" ["/"];
-        SwitchView "switch-view" "Cards or table" ["V"];
+        SwitchView "switch-view" "Cards, table or story" ["V"];
         NextFilter "next-filter" "Filter by the next standing" ["T"];
         Details "details" "Go to the details" ["D"];
         ToggleDetails "toggle-details" "Show or hide the details" ["Shift+D"];
@@ -171,6 +172,8 @@ actions! {
         SetScene "set-scene" "Group in a scene…" ["S"];
         SetPlate "set-plate" "Choose a plate…" ["P"];
         EstimateDepth "estimate-depth" "Work out the plate's depth" [];
+        Drive "drive" "Drive the camera…" ["W"];
+        ShowStory "show-story" "State and choices" ["C"];
         ShowPrompt "show-prompt" "Show the prompt" ["Shift+P"];
         SetTarget "set-target" "Set the target length" [];
     }
@@ -212,6 +215,7 @@ actions! {
         MoreLike "more-like" "More like this take" ["Shift+M"];
         SendTake "send-take" "Upscale or restyle this take…" ["Shift+U"];
         SwitchRole "switch-role" "Keyframes or clips" ["V"];
+        NextVariant "next-variant" "The next variant" ["Shift+V"];
         NextUndecided "next-undecided" "Next undecided shot" ["Shift+Down"];
         AutoAdvance "auto-advance" "Advance after a pick" [];
         TrimIn "trim-in" "Trim the start" ["I"];
@@ -315,8 +319,16 @@ impl Keymap {
     pub fn keys(&self, action: Action) -> Vec<&str> {
         match self.0.get(action.name()) {
             Some(chords) => chords.iter().map(String::as_str).collect(),
-            None => action.default_keys().to_vec(),
+            None => action.default_keys().iter().copied().filter(|chord| !self.is_taken_from(action, chord)).collect(),
         }
+    }
+
+    /// A person may have chosen the chord before a newer Shotlock made it this action's default.
+    fn is_taken_from(&self, action: Action, chord: &str) -> bool {
+        let holders = self.0.iter().filter(|(_, chords)| chords.iter().any(|own| own == chord));
+        holders
+            .filter_map(|(name, _)| Action::ALL.iter().find(|other| other.name() == name))
+            .any(|holder| holder.group().meets(action.group()))
     }
 
     pub fn actions(&self, chord: &str) -> Vec<Action> {

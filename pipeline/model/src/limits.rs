@@ -58,6 +58,10 @@ pub struct Limits {
     pub sound_length_seconds: f64,
     /// The least likeness to a cast sheet, where 1 is how alike the sheet's own stills are.
     pub identity: f64,
+    /// How much more like a wrong value's stills a take may be than like the right one's.
+    pub state_margin: f64,
+    /// How like its last sight a place must be on a return.
+    pub place_likeness: f64,
     /// How much more than its surroundings a subject may change within a take.
     pub drift: f64,
     /// A subject has a screen direction when it crosses this share of the frame in a second.
@@ -129,6 +133,8 @@ impl Default for Limits {
             silence_seconds: 0.5,
             sound_length_seconds: 0.2,
             identity: 0.7,
+            state_margin: 0.03,
+            place_likeness: 0.7,
             drift: 0.3,
             direction_percent: 4.0,
             clarity: 0.3,

@@ -1,14 +1,16 @@
 //! A frozen version of look, cast and shot list.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    id::{ShotId, TakeId},
+    Result,
+    id::{MediaId, ShotId, TakeId},
     look::{Look, Sheet, descriptors},
     media::Still,
     shot::Shot,
+    story::Walk,
     words::{count, list},
 };
 
@@ -28,7 +30,7 @@ pub struct Lock {
 
 impl Draft {
     /// What differs from an earlier version, a line each, as `Shot 010: mood changed`.
-    /// Order and footage shots do not count: they need no lock.
+    /// Order and footage shots need no lock, and count only where a story follows them.
     pub fn changes_since(&self, earlier: &Self) -> Vec<String> {
         let (was, now) = (&earlier.look, &self.look);
         let look = [
@@ -40,7 +42,21 @@ impl Draft {
             look.into_iter().filter_map(|(what, how)| Some(format!("{what}: {}", how?))).collect();
         changes.extend(differences("Cast sheet", earlier.named_sheets(), self.named_sheets(), sheet_fields));
         changes.extend(differences("Shot", earlier.named_shots(), self.named_shots(), shot_fields));
+        let order = |draft: &Self, other: &Self| {
+            let others: HashSet<_> = other.shots.iter().map(|shot| &shot.id).collect();
+            draft.shots.iter().map(|shot| shot.id.clone()).filter(|id| others.contains(id)).collect::<Vec<_>>()
+        };
+        let is_reordered = self.has_story() && order(self, earlier) != order(earlier, self);
+        changes.extend(is_reordered.then(|| "Story: the order of its shots changed".into()));
         changes
+    }
+
+    pub fn has_story(&self) -> bool {
+        self.shots.iter().any(|shot| !shot.rules.is_empty())
+    }
+
+    pub fn walk(&self) -> Result<Walk> {
+        Walk::of(&self.cast, &self.shots)
     }
 
     /// Every still that it holds, with what that is to it.
@@ -56,7 +72,27 @@ impl Draft {
             .shots
             .iter()
             .filter_map(|shot| Some((shot.end.as_ref()?, format!("the end frame of shot {}", shot.id))));
-        references.chain(cast).chain(plates).chain(ends).collect()
+        let mut all: Vec<_> = references.chain(cast).chain(plates).chain(ends).collect();
+        for shot in &self.shots {
+            all.extend(shot.rules.plates.iter().map(|it| (&it.still, format!("a plate of shot {}", shot.id))));
+        }
+        for variable in self.cast.iter().flat_map(|sheet| &sheet.variables) {
+            for value in &variable.values {
+                all.extend(
+                    value.stills.iter().map(|it| (it, format!("a still of {} = {}", variable.name, value.name))),
+                );
+            }
+        }
+        all
+    }
+
+    /// Every file that it holds, with what that is to it.
+    pub fn files(&self) -> Vec<(&MediaId, String)> {
+        let stills =
+            self.stills().into_iter().flat_map(|(still, user)| still.files().map(move |it| (it, user.clone())));
+        let tracks =
+            self.shots.iter().filter_map(|it| Some((it.drive.as_ref()?, format!("the drive of shot {}", it.id))));
+        stills.chain(tracks).collect()
     }
 
     fn named_sheets(&self) -> Vec<(&str, &Sheet)> {
@@ -64,7 +100,8 @@ impl Draft {
     }
 
     fn named_shots(&self) -> Vec<(&str, &Shot)> {
-        self.shots.iter().filter(|shot| !shot.footage).map(|shot| (shot.id.as_str(), shot)).collect()
+        let has_story = self.has_story();
+        self.shots.iter().filter(|shot| !shot.footage || has_story).map(|shot| (shot.id.as_str(), shot)).collect()
     }
 }
 
@@ -95,6 +132,7 @@ fn sheet_fields(was: &Sheet, now: &Sheet) -> Vec<&'static str> {
         ("kind", was.kind != now.kind),
         ("description", was.description != now.description),
         ("stills", was.stills != now.stills),
+        ("state", was.variables != now.variables),
     ])
 }
 
@@ -112,6 +150,8 @@ fn shot_fields(was: &Shot, now: &Shot) -> Vec<&'static str> {
         ("plate", was.plate != now.plate),
         ("end frame", was.end != now.end),
         ("start", was.continues != now.continues),
+        ("story", was.rules != now.rules),
+        ("drive", was.drive != now.drive),
     ])
 }
 

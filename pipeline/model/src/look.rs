@@ -9,6 +9,7 @@ use crate::{
     media::Still,
     names::named_enum,
     shot::{Part, Shot},
+    story::{Seen, Variable},
     words::{count, non_empty},
 };
 
@@ -109,6 +110,31 @@ pub struct Sheet {
     /// That of its spoken lines.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub voice: Option<String>,
+    /// These three are for drafting its lines: how it speaks, what it knows, and what it must not speak of.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub manner: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub knows: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub off_limits: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub variables: Vec<Variable>,
+}
+
+impl Sheet {
+    /// All of it that bears on a picture, with the stills of the values that are seen in place of its own.
+    #[must_use]
+    pub fn as_seen(&self, seen: &[Seen]) -> Self {
+        let own = seen.iter().filter(|it| it.sheet == self.name && !it.everywhere);
+        let stills: Vec<_> = own.flat_map(|it| it.value.stills.clone()).collect();
+        Self {
+            name: self.name.clone(),
+            kind: self.kind,
+            description: self.description.clone(),
+            stills: if stills.is_empty() { self.stills.clone() } else { stills },
+            ..Self::default()
+        }
+    }
 }
 
 /// Makes the sheet of that name, or changes it. What is `None` or empty stays as it is.
@@ -120,6 +146,9 @@ pub struct SheetEdit {
     /// Empty clears it.
     pub voice: Option<String>,
     pub stills: StillsEdit,
+    pub manner: Option<String>,
+    pub knows: Option<String>,
+    pub off_limits: Option<String>,
 }
 
 /// The sheets that a shot names, in the order of its parts, so that its subject comes first.
@@ -133,7 +162,7 @@ pub fn featured<'a>(shot: &Shot, cast: &'a [Sheet]) -> Vec<&'a Sheet> {
 }
 
 /// Where `name` stands as a whole word. Scripts from Thai onward, which set no spaces, match anywhere.
-fn find_name(text: &str, name: &str) -> Option<usize> {
+pub(crate) fn find_name(text: &str, name: &str) -> Option<usize> {
     let in_word = |c: char| c.is_alphanumeric() && (c < '\u{0E00}' || ('\u{1E00}'..'\u{2000}').contains(&c));
     text.match_indices(name).map(|(at, _)| at).find(|&at| {
         let joined_before = text[..at].ends_with(in_word) && name.starts_with(in_word);

@@ -69,12 +69,16 @@ named_enum! {
         Srt = "srt",
         Vtt = "vtt",
         Storyboard = "storyboard",
-        Moodboard = "moodboard",
+        Moodboard = "moodboard", Web = "web", Godot = "godot", Dataset = "dataset",
     }
 }
 
 impl Preset {
-    /// What its file's name may end in, the usual first. None, where it only holds limits.
+    pub fn writes_a_folder(&self) -> bool {
+        self.encoder.is_none() && matches!(self.document, Some(Document::Web | Document::Godot | Document::Dataset))
+    }
+
+    /// What its file's name may end in, the usual first. None, where it only holds limits or writes a folder.
     pub fn extensions(&self) -> &'static [&'static str] {
         match (&self.encoder, self.document) {
             (Some(Encoder::Prores), _) => &["mov"],
@@ -88,7 +92,7 @@ impl Preset {
             (_, Some(Document::Vtt)) => &["vtt"],
             (_, Some(Document::Storyboard)) => &["pdf"],
             (_, Some(Document::Moodboard)) => &["png", "jpg", "jpeg"],
-            (None, None) => &[],
+            (None, None | Some(Document::Web | Document::Godot | Document::Dataset)) => &[],
         }
     }
 

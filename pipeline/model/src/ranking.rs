@@ -21,6 +21,8 @@ pub struct Ranking {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Ranked {
     pub take: TakeId,
+    /// Empty for a shot that has no variants.
+    pub variant: String,
     /// From 1.
     pub rank: usize,
     pub reasons: Vec<String>,
@@ -33,6 +35,8 @@ pub struct Ranked {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Suggestion {
     pub shot: ShotId,
+    /// Empty for a shot that has no variants.
+    pub variant: String,
     pub take: TakeId,
     pub media: MediaId,
     /// The pick that the shot has now.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     camera::{Camera, Move},
     finding::Code,
-    generator::{InputSettings, Kind, ModelPreset, Order},
+    generator::{InputSettings, Kind, ModelPreset, Order, template::placeholders},
     id::{MediaId, ShotId, TakeId},
     lock::{Draft, Lock},
     look::{Sheet, featured},
@@ -15,6 +15,7 @@ use crate::{
     names::named_enum,
     project::Project,
     shot::{Part, Parts, Shot},
+    story::{Seen, ShotVariant, State, Variant, Walk},
     take::{Role, Take},
     time::Rate,
 };
@@ -54,6 +55,15 @@ pub struct Recipe {
     /// The pick that it builds on: its own shot's keyframe, or the clip of the shot that it continues.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub basis: Option<Basis>,
+    /// The earlier picks in the places that it comes back to.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub returns: Vec<Return>,
+    /// Empty unless the shot has several.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub variant: String,
+    /// As the shot begins, of the variables that have one value there.
+    #[serde(default, skip_serializing_if = "State::is_empty")]
+    pub state: State,
     /// The take that it works on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source: Option<SourceTake>,
@@ -97,6 +107,11 @@ pub struct Inputs {
     pub end: Option<Still>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub continues: bool,
+    /// What shows of the story's state.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub seen: Vec<Seen>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub drive: Option<MediaId>,
 }
 
 named_enum! {
@@ -106,7 +121,7 @@ named_enum! {
         Reference = "reference",
         Keyframe = "keyframe",
         Previous = "previous",
-        Take = "take",
+        Take = "take", Place = "place",
     }
 }
 
@@ -116,13 +131,14 @@ impl StartKind {
             Self::Cast => "cast still",
             Self::Previous => "last frame of the shot before",
             Self::Take => "first frame of the take",
+            Self::Place => "frame last picked in the place",
             _ => self.name(),
         }
     }
 
     /// Somebody chose its framing for this shot.
     pub fn is_composed(self) -> bool {
-        !matches!(self, Self::Cast | Self::Reference)
+        !matches!(self, Self::Cast | Self::Reference | Self::Place)
     }
 }
 
@@ -157,6 +173,18 @@ pub struct Basis {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Return {
+    pub place: String,
+    #[serde(flatten)]
+    pub basis: Basis,
+    /// The last and the first that the film shows of it.
+    pub frames: Vec<Start>,
+    /// The story has since changed something that they may show.
+    #[serde(default, skip_serializing_if = "crate::cut::is_default")]
+    pub has_changed: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct SourceTake {
     pub take: TakeId,
     pub media: MediaId,
@@ -174,22 +202,36 @@ pub struct MadeFrom {
     pub for_a_model: bool,
 }
 
-/// The picked take of each shot, in each role.
+/// The picked take of each shot and variant, in each role.
 #[derive(Debug, Clone, Default)]
 pub struct Picks {
-    pub keyframes: HashMap<ShotId, TakeId>,
-    pub clips: HashMap<ShotId, TakeId>,
+    pub keyframes: HashMap<ShotVariant, TakeId>,
+    pub clips: HashMap<ShotVariant, TakeId>,
+    /// Of every take that has one.
+    pub variants: HashMap<TakeId, String>,
+}
+
+/// The picks that a take was made on.
+#[derive(Debug, Clone)]
+pub struct Footings {
+    is_clip: bool,
+    basis: Option<Basis>,
+    returns: Vec<Basis>,
 }
 
 impl Picks {
-    /// Whether a clip of `shot` that was made on `basis` would be made on another pick now.
-    pub fn have_left(&self, shot: &ShotId, basis: Option<&Basis>) -> bool {
-        match basis {
-            Some(earlier) if earlier.shot != *shot => {
-                self.clips.get(&earlier.shot).is_some_and(|&pick| pick != earlier.take)
+    /// Whether a take of `slot` would be made on other picks now.
+    pub fn have_left(&self, slot: &ShotVariant, Footings { is_clip, basis, returns }: &Footings) -> bool {
+        let is_replaced = |Basis { shot, take }: &Basis| {
+            let slot = (shot.clone(), self.variants.get(take).cloned().unwrap_or_default());
+            self.clips.get(&slot).is_some_and(|pick| pick != take)
+        };
+        returns.iter().any(is_replaced)
+            || match basis {
+                _ if !is_clip => false,
+                Some(earlier) if earlier.shot != slot.0 => is_replaced(earlier),
+                _ => self.keyframes.get(slot).copied() != basis.as_ref().map(|basis| basis.take),
             }
-            _ => self.keyframes.get(shot).copied() != basis.map(|basis| basis.take),
-        }
     }
 }
 
@@ -204,10 +246,11 @@ pub struct Draw {
 
 impl Inputs {
     /// A model sees the references even where the shot has a still of its own.
-    pub fn resolve(shot: &Shot, frozen: &Draft, for_a_model: bool) -> Self {
+    pub fn resolve(shot: &Shot, variant: &Variant, frozen: &Draft, for_a_model: bool) -> Self {
+        let plate = variant.plate.as_ref().or(shot.plate.as_ref());
         let cast: Vec<Sheet> =
-            featured(shot, &frozen.cast).into_iter().map(|sheet| Sheet { voice: None, ..sheet.clone() }).collect();
-        let has_own_still = shot.plate.is_some() || cast.iter().any(|sheet| !sheet.stills.is_empty());
+            featured(shot, &frozen.cast).into_iter().map(|sheet| sheet.as_seen(&variant.seen)).collect();
+        let has_own_still = plate.is_some() || cast.iter().any(|sheet| !sheet.stills.is_empty());
         let mut references = if has_own_still && !for_a_model { Vec::new() } else { frozen.look.references.clone() };
         // The references are a set: putting them in another order stales nothing.
         references.sort_by(|a, b| a.image.cmp(&b.image));
@@ -217,10 +260,12 @@ impl Inputs {
             style: frozen.look.style.clone(),
             avoid: frozen.look.avoid.clone(),
             cast,
-            plate: shot.plate.clone(),
+            plate: plate.cloned(),
             references,
             end: shot.end.clone().filter(|_| for_a_model),
             continues: shot.continues,
+            seen: variant.seen.clone(),
+            drive: shot.drive.clone(),
         }
     }
 
@@ -239,7 +284,7 @@ impl Inputs {
         halves.join(". ")
     }
 
-    /// The shot's words, then each featured sheet's description.
+    /// The shot's words, then each featured sheet's description, then the state.
     pub(crate) fn scene(&self) -> String {
         let words = |parts: &[Part], between| {
             parts.iter().filter_map(|&part| self.parts.words(part)).collect::<Vec<_>>().join(between)
@@ -252,6 +297,7 @@ impl Inputs {
         let described = self.cast.iter().filter(|sheet| !sheet.description.is_empty());
         let mut sentences = vec![scene.join(", ")];
         sentences.extend(described.map(|sheet| format!("{}: {}", sheet.name, sheet.description.trim_end_matches('.'))));
+        sentences.extend(self.seen.iter().filter_map(Seen::sentence));
         sentences.retain(|sentence| !sentence.is_empty());
         sentences.join(". ")
     }
@@ -261,12 +307,12 @@ impl Recipe {
     pub fn resolve(
         project: &Project,
         lock: &Lock,
-        shot: &Shot,
+        (shot, variant): (&Shot, &Variant),
         generator: &str,
         preset: &ModelPreset,
         draw: Draw,
     ) -> Self {
-        let inputs = Inputs::resolve(shot, &lock.frozen, preset.kind != Kind::Animatic);
+        let inputs = Inputs::resolve(shot, variant, &lock.frozen, preset.kind != Kind::Animatic);
         Self {
             format: RECIPE_FORMAT,
             generator: generator.into(),
@@ -286,6 +332,9 @@ impl Recipe {
             notes: Vec::new(),
             settings: InputSettings::new(),
             basis: None,
+            returns: Vec::new(),
+            variant: variant.name.clone(),
+            state: variant.certain(),
             source: None,
             order: None,
             inputs,
@@ -334,20 +383,40 @@ impl Recipe {
         self.source.as_ref().is_some_and(|source| source.imported)
     }
 
-    /// Whether [`Picks::have_left`] applies to it.
-    pub fn follows_picks(&self) -> bool {
-        self.role.is_clip() && !self.is_of_footage()
+    /// Whether its generator was given the track of its shot's drive.
+    pub fn follows_its_drive(&self) -> bool {
+        let takes_one = |order: &Order| {
+            order.kind.is_local()
+                || placeholders(&order.template).iter().any(|name| name == "actions" || name == "poses")
+        };
+        self.inputs.drive.is_some() && self.order.as_ref().is_none_or(takes_one)
     }
 
-    /// Whether `shot`, as `frozen` has it, now asks for something else, or for more frames.
-    pub fn is_stale(&self, shot: &Shot, frozen: &Draft) -> bool {
+    /// `None` where no pick bears on it.
+    pub fn footings(&self) -> Option<Footings> {
+        let returns = self.returns.iter().map(|it| it.basis.clone()).collect();
+        (!self.is_of_footage()).then(|| Footings { is_clip: self.role.is_clip(), basis: self.basis.clone(), returns })
+    }
+
+    /// The [`Seen::key`] of what its take shows.
+    pub fn state_key(&self) -> String {
+        let earlier = self.source.as_ref().and_then(|source| source.inputs.as_deref());
+        Seen::key(&earlier.map_or(&self.inputs, |it| &it.inputs).seen)
+    }
+
+    /// Whether `shot`, as `frozen` and its `walk` have it, now asks for something else, or for more frames.
+    pub fn is_stale(&self, shot: &Shot, frozen: &Draft, walk: &Walk) -> bool {
         let is_short = self.role.is_clip() && shot.frames(self.rate) > self.frames;
         let earlier = self.source.as_ref().and_then(|source| source.inputs.as_deref());
         let (inputs, for_a_model) =
             earlier.map_or((&self.inputs, self.order.is_some()), |it| (&it.inputs, it.for_a_model));
-        let mut now = Inputs::resolve(shot, frozen, for_a_model);
+        let mut now = Inputs::resolve(shot, walk.nearest(&shot.id, &self.state_key()), frozen, for_a_model);
         if !self.role.is_clip() {
-            (now.end, now.continues) = (inputs.end.clone(), inputs.continues);
+            (now.end, now.continues, now.drive) = (inputs.end.clone(), inputs.continues, inputs.drive.clone());
+        }
+        // What is seen everywhere is the same under any sheet's name.
+        for (now, then) in now.seen.iter_mut().zip(&inputs.seen).filter(|(now, _)| now.everywhere) {
+            now.sheet.clone_from(&then.sheet);
         }
         !self.is_of_footage() && (is_short || *inputs != now)
     }

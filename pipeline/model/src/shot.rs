@@ -8,10 +8,11 @@ use crate::{
     Error, Result,
     camera::{Camera, Move},
     duration,
-    id::ShotId,
+    id::{MediaId, ShotId},
     media::Still,
     names::named_enum,
     sentence,
+    story::Rules,
     time::Rate,
     words::non_empty,
 };
@@ -107,6 +108,11 @@ pub struct Shot {
     /// It starts on the last frame of the pick before it.
     #[serde(default)]
     pub continues: bool,
+    #[serde(flatten)]
+    pub rules: Rules,
+    /// The track of a driven camera, which takes the place of its move.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub drive: Option<MediaId>,
 }
 
 impl Shot {
@@ -124,6 +130,8 @@ impl Shot {
             plate: None,
             end: None,
             continues: false,
+            rules: Rules::default(),
+            drive: None,
         };
         shot.rewrite(sentence, rate);
         shot
@@ -170,6 +178,7 @@ impl Shot {
                 self.camera_move = non_empty(text).map(|name| name.replace([' ', '_'], "-").parse()).transpose()?;
                 self.corrected.insert(Part::Camera);
             }
+            _ if Rules::FIELDS.contains(&field) => self.rules.set(field, text)?,
             "scene" => self.scene = non_empty(text),
             "line" => self.line = non_empty(text),
             "notes" => self.notes = non_empty(text),
@@ -231,7 +240,7 @@ pub(crate) fn parse_yes_or_no(text: &str) -> Result<bool> {
 fn unknown_field(field: &str) -> Error {
     Error::bad_input(format!(
         "there is no field \"{field}\". Use sentence, subject, action, camera, environment, mood, seconds, move, scene, \
-         line, notes, footage, plate, depth, near, focus, end or continues."
+         line, notes, footage, plate, depth, near, focus, end, continues, requires, changes, choices, ending or drive."
     ))
 }
 

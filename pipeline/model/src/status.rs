@@ -8,6 +8,7 @@ use crate::{
     names::named_enum,
     project::Project,
     shot::{Part, Shot},
+    story::{Outline, Possible},
     take::Flag,
 };
 
@@ -63,9 +64,36 @@ pub struct ShotStatus {
     pub poster: Option<MediaId>,
     /// The first, or the last of a data shot, which starts empty.
     pub poster_frame: u32,
+    /// The values that each variable can have as it begins.
+    #[serde(default, skip_serializing_if = "Possible::is_empty")]
+    pub state: Possible,
+    /// Empty unless it has several. It has a `pick` only once each of them has.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub variants: Vec<VariantStatus>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct VariantStatus {
+    pub name: String,
+    pub takes: u32,
+    pub keyframes: u32,
+    pub pick: Option<TakeId>,
+    pub keyframe: Option<TakeId>,
+    pub stale: bool,
+}
+
+impl VariantStatus {
+    pub fn pick_in(&self, role: crate::take::Role) -> Option<TakeId> {
+        if role.is_clip() { self.pick } else { self.keyframe }
+    }
 }
 
 impl ShotStatus {
+    /// Its pick, or else that of any of its variants.
+    pub fn any_pick(&self) -> Option<TakeId> {
+        self.pick.or_else(|| self.variants.iter().find_map(|variant| variant.pick))
+    }
+
     pub fn is_undecided(&self) -> bool {
         self.pick.is_none() && !self.flagged && (self.takes + self.queued > 0 || self.has_keyframes_to_review())
     }
@@ -81,6 +109,7 @@ impl ShotStatus {
             Self { queued: 1.., .. } => Standing::Queued,
             _ if self.has_keyframes_to_review() => Standing::ToReview,
             Self { takes: 0, .. } => Standing::NoTakes,
+            _ if self.variants.iter().any(|variant| variant.takes == 0) => Standing::NoTakes,
             Self { errors: 1.., .. } => Standing::FailingQc,
             Self { stale: true, .. } => Standing::Stale,
             Self { pick: Some(_), .. } => Standing::Picked,
@@ -117,6 +146,7 @@ pub struct Status {
     /// What the draft has that the lock has not, a line each.
     pub unlocked: Vec<String>,
     pub shots: Vec<ShotStatus>,
+    pub story: Outline,
     pub frames: u32,
     /// QC has looked at every pick.
     pub checked: bool,

@@ -8,10 +8,14 @@ use crate::{
     media::MediaInfo,
     names::named_enum,
     recipe::Recipe,
+    story::ShotVariant,
 };
 
 /// The `generator` of a take that came from elsewhere.
 pub const IMPORTED: &str = "imported";
+
+/// Starts the `variant` of a pick whose own variant has gone, and whose slot has a better one.
+pub const FORMER: &str = "(former) ";
 
 named_enum! {
     #[derive(Default)]
@@ -37,6 +41,17 @@ pub struct Embedded {
 
 named_enum! {
     Verdict as "a verdict" { Picked = "picked", Rejected = "rejected" }
+}
+
+impl Verdict {
+    /// What a person did who gave it, or took it back.
+    pub fn deed(verdict: Option<Self>) -> &'static str {
+        match verdict {
+            Some(Self::Picked) => "Picked",
+            Some(Self::Rejected) => "Rejected",
+            None => "Cleared the verdict on",
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -86,6 +101,21 @@ named_enum! {
 pub struct Added {
     pub takes: Vec<Take>,
     pub warnings: Vec<String>,
+}
+
+impl Take {
+    pub fn slot(&self) -> ShotVariant {
+        (self.shot.clone(), self.variant.clone())
+    }
+
+    /// `010`, or `010 (lantern=broken)`.
+    pub fn shot_label(&self) -> String {
+        slot_label(&self.shot, &self.variant)
+    }
+}
+
+pub fn slot_label(shot: &ShotId, variant: &str) -> String {
+    if variant.is_empty() { shot.to_string() } else { format!("{shot} ({variant})") }
 }
 
 /// A request for a re-run.

@@ -52,6 +52,15 @@ impl Shown<'_> {
         self.shot().is_some_and(|shot| shot.footage)
     }
 
+    /// A person chose every start and stop of its camera.
+    pub(crate) fn is_driven(&self) -> bool {
+        self.shot().is_some_and(|shot| shot.drive.is_some())
+    }
+
+    pub(crate) fn borrowed(&self) -> Shown<'_> {
+        Shown { measures: Cow::Borrowed(&self.measures), appearance: self.appearance.clone(), ..*self }
+    }
+
     /// Nothing in it can move or change but the camera, or it is not meant to match the rest.
     pub(crate) fn is_rigid(&self) -> bool {
         self.subject.is_animatic || self.info.still || self.is_footage()

@@ -15,7 +15,7 @@ use shotlock_model::{
 
 use crate::{
     Measures,
-    check::{Case, Fault, Outcome, Shown},
+    check::{Case, Check, Fault, Outcome, Shown},
     clarity,
     continuity::{self, Appearance},
     sight::Opinions,
@@ -23,7 +23,7 @@ use crate::{
     summary, technical,
 };
 
-const ID_CHARS: usize = 8;
+pub(crate) const ID_CHARS: usize = 8;
 /// A trim is offered where it leaves this much of the shot.
 const LEAST_KEPT_SHARE: f64 = 0.25;
 const REPORTED_PLACES: i32 = 3;
@@ -87,7 +87,37 @@ pub fn inspect(sequence: &Sequence) -> Inspection {
     inspect_for(sequence, |code| sequence.passes.contains(&code.pass()))
 }
 
+/// The subjects, by their places in a sequence, that play before one and after it on some way through a story.
+pub type Context = [Vec<usize>; 2];
+
+/// For a story that branches. A subject's neighbours are not those in the sequence, but those in each of its
+/// contexts in turn.
+pub fn inspect_along(sequence: &Sequence, contexts: &[Vec<Context>]) -> Inspection {
+    run(sequence, |code| sequence.passes.contains(&code.pass()), Some(contexts))
+}
+
 pub(crate) fn inspect_for(sequence: &Sequence, is_wanted: impl Fn(Code) -> bool) -> Inspection {
+    run(sequence, is_wanted, None)
+}
+
+/// Each cut that flips is a fault of its own. Of the other faults, the first context's stands for all.
+fn check_in_contexts(case: &Case, (code, check): Check, contexts: &[[Vec<&Shown>; 2]]) -> Outcome {
+    let mut all = Outcome::default();
+    for [before, after] in contexts {
+        let around = before.iter().map(|it| it.borrowed()).chain([case.shown.borrowed()]);
+        let around = Vec::from_iter(around.chain(after.iter().map(|it| it.borrowed())));
+        let (at, mut outcome) = (before.len(), Outcome::default());
+        check(&Case { all: &around, at, shown: &around[at], ..*case }, &mut outcome);
+        let is_new = |fault: &Fault| all.faults.iter().all(|told| code == Code::Direction && told.says != fault.says);
+        outcome.faults.retain(is_new);
+        all.faults.append(&mut outcome.faults);
+        outcome.skipped.retain(|reason| !all.skipped.contains(reason));
+        all.skipped.append(&mut outcome.skipped);
+    }
+    all
+}
+
+fn run(sequence: &Sequence, is_wanted: impl Fn(Code) -> bool, contexts: Option<&[Vec<Context>]>) -> Inspection {
     let limits = &sequence.preset.limits;
     let checks = [technical::CHECKS, continuity::CHECKS, clarity::CHECKS].concat();
     let checks: Vec<_> = checks.into_iter().filter(|(code, _)| is_wanted(*code)).collect();
@@ -95,8 +125,11 @@ pub(crate) fn inspect_for(sequence: &Sequence, is_wanted: impl Fn(Code) -> bool)
     let all = readable(sequence);
 
     let (mut ids, mut skips, mut findings) = (HashSet::new(), Skips::default(), Vec::new());
+    let mut shown = all.iter();
+    let by_place: Vec<_> =
+        sequence.subjects.iter().map(|it| it.read.as_ref().ok().and_then(|_| shown.next())).collect();
     let mut at = 0;
-    for subject in sequence.subjects {
+    for (place, subject) in sequence.subjects.iter().enumerate() {
         let mut found = Vec::new();
         if let Err(error) = &subject.read {
             // Reported in any pass, or a file that cannot be read would pass the other two.
@@ -106,9 +139,16 @@ pub(crate) fn inspect_for(sequence: &Sequence, is_wanted: impl Fn(Code) -> bool)
             }
         } else {
             let case = Case { sequence, references: &references, all: &all, at, shown: &all[at], limits };
+            let around = |context: &Context| {
+                context.each_ref().map(|side| side.iter().filter_map(|&place| by_place[place]).collect())
+            };
+            let contexts: Option<Vec<_>> = contexts.map(|all| all[place].iter().map(around).collect());
             for &(code, check) in &checks {
                 let mut outcome = Outcome::default();
-                check(&case, &mut outcome);
+                match contexts.as_ref().filter(|_| matches!(code, Code::Lighting | Code::Look | Code::Direction)) {
+                    Some(contexts) => outcome = check_in_contexts(&case, (code, check), contexts),
+                    None => check(&case, &mut outcome),
+                }
                 outcome.skipped.iter().for_each(|reason| skips.add(code.name(), reason, subject));
                 let (faults, Shown { first, frames, .. }) = (outcome.faults.into_iter(), case.shown);
                 found.extend(faults.map(|fault| finding(subject, code, fault, *first..first + frames, &mut ids)));

@@ -15,7 +15,8 @@ mod summary;
 mod technical;
 
 pub use clarity::{lettering::lettering, story::story};
+pub use continuity::story_finding;
 pub use grade::matching;
-pub use inspect::{Inspection, Sequence, Subject, inspect};
+pub use inspect::{Context, Inspection, Sequence, Subject, inspect, inspect_along};
 pub use measure::{MEASURES_VERSION, Measures, measure};
 pub use suggest::{Choice, Merit, best_fit, merits};

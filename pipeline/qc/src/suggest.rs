@@ -98,9 +98,11 @@ pub struct Choice<'a> {
     pub takes: Sequence<'a>,
     pub merits: &'a [Merit],
     pub picked: Option<usize>,
+    /// The shot that cuts to it. Following these never leads round in a circle.
+    pub follows: Option<usize>,
 }
 
-/// For each shot, the take on the path with the least cost, its cuts included. Each shot has a take.
+/// For each shot, the take in the set with the least cost, its cuts included. Each shot has a take.
 pub fn best_fit(shots: &[Choice]) -> Vec<usize> {
     let alone = |choice: &Choice<'_>| -> Vec<f64> {
         let cost =
@@ -108,14 +110,15 @@ pub fn best_fit(shots: &[Choice]) -> Vec<usize> {
         choice.merits.iter().enumerate().map(cost).collect()
     };
     let shown: Vec<_> = shots.iter().map(|choice| readable(&choice.takes)).collect();
-    let cut = |shot: usize, from: usize, to: usize| {
+    let cut = |(earlier, from): (usize, usize), (shot, to): (usize, usize)| {
         let find = |shot: usize, take: usize| {
             shown[shot].iter().find(|shown| std::ptr::eq(shown.subject, &shots[shot].takes.subjects[take]))
         };
-        let both = find(shot - 1, from).zip(find(shot, to));
+        let both = find(earlier, from).zip(find(shot, to));
         both.map_or(0.0, |(before, after)| cut_cost(before, after, &shots[shot].takes.preset.limits))
     };
-    cheapest_path(&shots.iter().map(alone).collect::<Vec<_>>(), cut)
+    let parents: Vec<_> = shots.iter().map(|choice| choice.follows).collect();
+    cheapest_set(shots.iter().map(alone).collect(), &parents, cut)
 }
 
 fn cut_cost(before: &Shown, after: &Shown, limits: &Limits) -> f64 {
@@ -127,24 +130,32 @@ fn cut_cost(before: &Shown, after: &Shown, limits: &Limits) -> f64 {
     flip + step
 }
 
-/// `step(stage, from, to)` is the cost of entering a stage.
-fn cheapest_path(stages: &[Vec<f64>], step: impl Fn(usize, usize, usize) -> f64) -> Vec<usize> {
+/// An option for each stage of a forest. `step` is the cost between an option of a stage's parent and one of its own.
+fn cheapest_set(
+    mut totals: Vec<Vec<f64>>,
+    parents: &[Option<usize>],
+    step: impl Fn((usize, usize), (usize, usize)) -> f64,
+) -> Vec<usize> {
     let cheapest =
         |costs: &mut dyn Iterator<Item = f64>| costs.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
-    let (mut totals, mut came_from) = (Vec::new(), Vec::new());
-    for (stage, costs) in stages.iter().enumerate() {
-        let arrive =
-            |to| cheapest(&mut totals.iter().enumerate().map(|(from, total): (_, &f64)| total + step(stage, from, to)));
-        let arrivals: Vec<_> = (0..costs.len()).map(arrive).collect();
-        totals = arrivals.iter().zip(costs).map(|((_, total), cost)| total + cost).collect();
-        came_from.push(arrivals);
+    let mut order: Vec<_> = (0..parents.len()).collect();
+    order.sort_by_cached_key(|&stage| std::iter::successors(parents[stage], |&above| parents[above]).count());
+    // For each option of a stage's parent, the best of its own.
+    let mut answers = vec![Vec::new(); parents.len()];
+    for (stage, parent) in order.iter().rev().filter_map(|&stage| Some((stage, parents[stage]?))) {
+        for from in 0..totals[parent].len() {
+            let onward = |(to, total): (usize, &f64)| total + step((parent, from), (stage, to));
+            let (to, cost) = cheapest(&mut totals[stage].iter().enumerate().map(onward));
+            answers[stage].push(to);
+            totals[parent][from] += cost;
+        }
     }
-    let mut at = cheapest(&mut totals.into_iter()).0;
-    let back = |arrivals: &Vec<(usize, f64)>| {
-        let from = arrivals[at].0;
-        std::mem::replace(&mut at, from)
-    };
-    let mut path: Vec<_> = came_from.iter().rev().map(back).collect();
-    path.reverse();
-    path
+    let mut chosen = vec![0; parents.len()];
+    for stage in order {
+        chosen[stage] = match parents[stage] {
+            Some(parent) => answers[stage][chosen[parent]],
+            None => cheapest(&mut totals[stage].iter().copied()).0,
+        };
+    }
+    chosen
 }

@@ -24,7 +24,7 @@ is seen. Leave out the visual style. For example:\n\
 1. A heron lifts off the reeds, wide shot, slow pan right, on a misty river at dawn, serene, 4s\n\
 2. Its wings skim the water, close-up, follow, under a low sun, urgent, 3s";
 
-/// Gives a line's shot, where it is one.
+/// Gives a line's item, where it is one.
 type Reading<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 fn request(brief: &Brief, project: &Project, cast: &[Sheet]) -> String {
@@ -34,6 +34,46 @@ fn request(brief: &Brief, project: &Project, cast: &[Sheet]) -> String {
     lines.extend(project.target_seconds.map(|seconds| format!("The film lasts about {seconds:.0} seconds.")));
     lines.push(brief.shots.map_or("Write the shots.".into(), |shots| format!("Write exactly {shots} shots.")));
     lines.join("\n\n")
+}
+
+/// The endpoint that drafts words.
+pub(crate) struct Writer {
+    url: String,
+    pub model: String,
+}
+
+impl Writer {
+    /// What is not given comes from the settings.
+    pub fn chosen(url: Option<String>, model: Option<String>) -> Result<Self> {
+        let saved = settings::load()?;
+        let (url, model) = url.or(saved.writer_url).zip(model.or(saved.writer_model)).ok_or_else(|| {
+            Error::bad_input(
+                "Drafting needs an OpenAI-compatible endpoint and its model. Name both, or set writer_url and writer_model.",
+            )
+        })?;
+        Ok(Self { url, model })
+    }
+
+    /// `loss` starts the message of a failure.
+    pub async fn ask(
+        &self,
+        instructions: &'static str,
+        request: String,
+        loss: &str,
+        progress: &Progress,
+    ) -> Result<String> {
+        let (url, model, progress) = (self.url.clone(), self.model.clone(), progress.clone());
+        let ask = move || ChatEndpoint::writer(&shotlock_remote::address(&url)?, &model)?.write(instructions, &request);
+        blocking(move || unless_cancelled(&progress, ask)).await.map_err(|error| match error.code {
+            shotlock_model::ErrorCode::Failed => error.about(loss),
+            _ => error,
+        })
+    }
+
+    pub fn no_list_of(what: &str, answer: &str) -> Error {
+        let said: String = answer.chars().take(300).collect();
+        Error::failed(format!("The model wrote no list of {what}. It said: {said}"))
+    }
 }
 
 /// The file's text where `given` names one, and else `given` itself.
@@ -57,24 +97,15 @@ impl Studio {
         if brief.shots.is_some_and(|shots| !(1..=MOST_SHOTS).contains(&shots)) {
             return Err(Error::bad_input(format!("Ask for 1 to {MOST_SHOTS} shots.")));
         }
-        let saved = settings::load()?;
-        let Some((url, model)) = brief.url.clone().or(saved.writer_url).zip(brief.model.clone().or(saved.writer_model))
-        else {
-            return Err(Error::bad_input(
-                "Drafting needs an OpenAI-compatible endpoint and its model. Name both, or set writer_url and writer_model.",
-            ));
-        };
+        let writer = Writer::chosen(brief.url.clone(), brief.model.clone())?;
         let (project, cast) = (self.project().await?, store::draft::cast(&mut *self.db.read().await?).await?);
-        let (asked, progress) = (request(&brief, &project, &cast), progress.clone());
-        let ask = move || ChatEndpoint::writer(&shotlock_remote::address(&url)?, &model)?.write(INSTRUCTIONS, &asked);
-        let answer = blocking(move || unless_cancelled(&progress, ask)).await.map_err(|error| match error.code {
-            shotlock_model::ErrorCode::Failed => error.about("No shots were drafted"),
-            _ => error,
-        })?;
-        let sentences = listed_in(&answer);
+        let answer =
+            writer.ask(INSTRUCTIONS, request(&brief, &project, &cast), "No shots were drafted", progress).await?;
+        let timed =
+            |line: &str| shotlock_model::sentence::read(line, project.rate).parts.seconds.map(|_| line.to_owned());
+        let sentences = listed_items(&answer, &timed);
         if sentences.is_empty() {
-            let said: String = answer.chars().take(300).collect();
-            return Err(Error::failed(format!("The model wrote no list of shots. It said: {said}")));
+            return Err(Writer::no_list_of("shots", &answer));
         }
 
         let mut db = self.db.write().await?;
@@ -88,8 +119,8 @@ impl Studio {
     }
 }
 
-/// The items of its list, without what a model says or thinks around that. With no list, each line that ends in a length.
-fn listed_in(answer: &str) -> Vec<String> {
+/// The items of its list, without what a model says or thinks around that. With no list, each line that is `telling`.
+pub(crate) fn listed_items(answer: &str, telling: Reading) -> Vec<String> {
     let answer = answer.rsplit("</think>").next().unwrap_or(answer).replace("**", "");
     let numbered = |line: &str| {
         let line = line.trim().trim_start_matches(['#', ' ']);
@@ -101,16 +132,14 @@ fn listed_in(answer: &str) -> Vec<String> {
     };
     let bulleted =
         |line: &str| ["- ", "* ", "• "].iter().find_map(|mark| line.trim().strip_prefix(mark)).map(String::from);
-    let timed = |line: &str| {
-        shotlock_model::sentence::read(line, shotlock_model::time::Rate::FILM).parts.seconds.map(|_| line.to_owned())
-    };
-    let readings: [Reading; 3] = [&numbered, &bulleted, &timed];
+
+    let readings: [Reading; 3] = [&numbered, &bulleted, telling];
     let usable = |line: &&str| shotlock_model::shot::check_length("sentence", line).is_ok();
     let items = |reading: &Reading| -> Vec<_> {
         let words = answer.lines().filter(usable).filter_map(reading);
         words.filter_map(|words| shotlock_model::words::non_empty(&words)).take(MOST_SHOTS as usize).collect()
     };
     // Numbered headings may stand above the sentences themselves.
-    let merit = |items: &Vec<String>| (items.iter().filter_map(|item| timed(item)).count(), !items.is_empty());
+    let merit = |items: &Vec<String>| (items.iter().filter_map(|item| telling(item)).count(), !items.is_empty());
     readings.iter().rev().map(items).max_by_key(merit).unwrap_or_default()
 }

@@ -12,6 +12,8 @@ impl Studio {
         let mut plates = Vec::new();
         for label in labels {
             let mut shot = store::draft::shot(&mut *self.db.read().await?, label).await?;
+            let flat = shot.rules.plates.iter().filter(|it| it.still.depth.is_none());
+            plates.extend(flat.map(|it| (shot.id.clone(), it.still.image.clone())));
             let image = shot.plate_mut().map(|plate| plate.image.clone());
             plates.push((shot.id.clone(), image.map_err(|error| error.about(format_args!("Shot {}", shot.id)))?));
         }
@@ -33,12 +35,17 @@ impl Studio {
         staging.store().await?;
 
         let (mut db, mut before, mut after) = (self.db.write().await?, Vec::new(), Vec::new());
-        for (id, image, map) in maps {
+        for maps in maps.chunk_by(|a, b| a.0 == b.0) {
+            let id = &maps[0].0;
             let mut shot = store::draft::shot(&mut db, id.as_str()).await?;
             before.push(shot.clone());
-            let changed = || Error::failed(format!("The plate of shot {id} was changed meanwhile. Try again."));
-            let plate = shot.plate.as_mut().filter(|plate| plate.image == image).ok_or_else(changed)?;
-            (plate.depth, plate.near) = (Some(map), Some(Near::White));
+            for (_, image, map) in maps {
+                let all = shot.plate.iter_mut().chain(shot.rules.plates.iter_mut().map(|it| &mut it.still));
+                let mut own = all.filter(|plate| plate.image == *image).peekable();
+                let changed = || Error::failed(format!("The plate of shot {id} was changed meanwhile. Try again."));
+                own.peek().ok_or_else(changed)?;
+                own.for_each(|plate| (plate.depth, plate.near) = (Some(map.clone()), Some(Near::White)));
+            }
             after.push(shot);
         }
         let ids: Vec<_> = after.iter().map(|shot| shot.id.clone()).collect();

@@ -60,19 +60,24 @@ impl Studio {
     /// Each path is a file, a folder, or a pattern such as `frame_%04d.png`. If any is refused, none is added.
     pub async fn add_takes(
         &self,
-        shot: &str,
+        (shot, variant): (&str, Option<&str>),
         paths: &[PathBuf],
         grouping: Grouping,
         progress: &Progress,
     ) -> Result<Added> {
         let shot = store::draft::shot(&mut *self.db.read().await?, shot).await?.id;
+        Self::state_of(&mut *self.db.read().await?, &shot, variant).await?;
         let footage = gather(paths, grouping)?;
-        let warnings = footage.iter().filter_map(Footage::remark).collect();
+        let mut warnings: Vec<_> = footage.iter().filter_map(Footage::remark).collect();
         let staged = self.store_footage(footage, progress).await?;
         let mut takes = Vec::new();
-        for id in self.commit_footage(self.db.write().await?, &shot, &staged).await? {
+        for id in self.commit_footage(self.db.write().await?, &shot, variant, &staged).await? {
             takes.push(self.take(id).await?);
         }
+        let guessed = takes.first().filter(|take| variant.is_none() && !take.variant.is_empty());
+        warnings.extend(
+            guessed.map(|take| format!("Shot {shot} has variants, and this went to its first, {}.", take.variant)),
+        );
         Ok(Added { takes, warnings })
     }
 
@@ -95,13 +100,19 @@ impl Studio {
         &self,
         mut db: Transaction,
         shot: &ShotId,
+        variant: Option<&str>,
         staged: &[Staged],
     ) -> Result<Vec<TakeId>> {
-        let mut ids = Vec::new();
+        let (state, mut ids) = (Self::state_of(&mut db, shot, variant).await?, Vec::new());
         for Staged { source, media, original, info, embedded } in staged {
             let (original, source) = (original.as_ref(), Some(source.as_str()));
-            let take =
-                NewTake { original, source, embedded: embedded.as_ref(), ..NewTake::of(shot, media, info, IMPORTED) };
+            let take = NewTake {
+                original,
+                source,
+                embedded: embedded.as_ref(),
+                state: Some(&state),
+                ..NewTake::of(shot, media, info, IMPORTED)
+            };
             ids.push(store::takes::insert(&mut db, take).await?);
         }
         let summary = format!(

@@ -3,6 +3,7 @@
 use shotlock_model::{
     Error, Result,
     history::{Change, Entry, EntryKind, HistoryQuery, Scope, net_changes},
+    lines::CharacterLine,
     shot::check_length,
     words::non_empty,
 };
@@ -93,7 +94,7 @@ impl Studio {
         let what = match scope {
             Scope::Project => "the project".into(),
             Scope::Look => {
-                changes.retain(|change| matches!(change, Change::Look { .. } | Change::Sheet { .. }));
+                changes = of_the_look(changes);
                 "the look".into()
             }
             Scope::Shot(label) => {
@@ -108,6 +109,27 @@ impl Studio {
         let when = entry.version.map_or_else(|| format!("entry {}", entry.number), |name| format!("\"{name}\""));
         self.commit(db, NewEntry::edit(format!("Restored {what} to {when}"), changes)).await.map(Some)
     }
+}
+
+/// A sheet's lines come, go and are renamed with it.
+fn of_the_look(changes: Vec<Change>) -> Vec<Change> {
+    let comes_or_goes = |change: &Change| match change {
+        Change::Sheet { name, before, after } if before.is_none() || after.is_none() => Some(name.clone()),
+        _ => None,
+    };
+    let sheets: Vec<_> = changes.iter().filter_map(comes_or_goes).collect();
+    let kept = |change: Change| match change {
+        Change::Look { .. } | Change::Sheet { .. } => Some(change),
+        Change::Line { line, before: Some(now), after: Some(then) } => (now.sheet != then.sheet).then(|| {
+            let after = Some(CharacterLine { sheet: then.sheet, ..now.clone() });
+            Change::Line { line, before: Some(now), after }
+        }),
+        Change::Line { ref before, ref after, .. } => {
+            before.iter().chain(after).any(|line| sheets.contains(&line.sheet)).then_some(change)
+        }
+        _ => None,
+    };
+    changes.into_iter().filter_map(kept).collect()
 }
 
 async fn find(db: &mut store::Connection, version: &str) -> Result<Entry> {

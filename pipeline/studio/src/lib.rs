@@ -13,6 +13,7 @@ mod footage;
 pub mod generators;
 mod history;
 mod inbox;
+mod lines;
 mod lock;
 mod look;
 mod make;
@@ -31,6 +32,7 @@ mod staging;
 mod starters;
 mod status;
 mod store;
+mod story;
 mod toml_file;
 mod upkeep;
 
@@ -44,6 +46,7 @@ pub use brief::text_or_file;
 pub use cut::{say, voices};
 pub use doctor::doctor;
 pub use explain::{Run, read_runs};
+pub use lines::Voiced;
 pub use make::{MakeRequest, Making};
 pub use presets::{look_preset, look_presets, presets};
 use project::{CACHE, MEDIA};
@@ -55,6 +58,7 @@ use shotlock_model::{Error, Result, history::Change, id::MediaId};
 pub use shots::parse_shots;
 pub use starters::{samples, templates};
 use store::{Database, Transaction, history::NewEntry};
+pub use story::Told;
 pub use upkeep::backups;
 
 /// An open project. Clones share it, and any number of processes may have it open at once.
@@ -66,6 +70,7 @@ pub struct Studio {
     known: Arc<tokio::sync::Mutex<status::Known>>,
     background: Arc<qc::Background>,
     shown_cuts: Arc<cut::Shown>,
+    sighted: Arc<story::Sighted>,
     /// Wakes the worker before its next look.
     host_freed: Arc<tokio::sync::Notify>,
 }

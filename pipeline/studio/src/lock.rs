@@ -1,6 +1,6 @@
 //! Locking, and what a lock makes stale.
 
-use std::collections::HashMap;
+use std::{borrow::Cow, collections::HashMap};
 
 use shotlock_model::{
     Error, Result,
@@ -9,6 +9,7 @@ use shotlock_model::{
     lock::{Draft, Lock, LockReport},
     recipe::{Picks, Recipe},
     shot::Shot,
+    story::Walk,
     take::Take,
 };
 
@@ -22,28 +23,34 @@ pub(crate) struct Staleness<'a> {
     frozen: Option<&'a Draft>,
     shots: HashMap<&'a ShotId, &'a Shot>,
     picks: &'a Picks,
+    walk: Cow<'a, Walk>,
 }
 
 impl<'a> Staleness<'a> {
     pub fn under(lock: Option<&'a Lock>, picks: &'a Picks) -> Self {
+        Self::walked(lock, Cow::Owned(lock.and_then(|lock| lock.frozen.walk().ok()).unwrap_or_default()), picks)
+    }
+
+    /// `walk` is the lock's.
+    pub fn walked(lock: Option<&'a Lock>, walk: Cow<'a, Walk>, picks: &'a Picks) -> Self {
         let frozen = lock.map(|lock| &lock.frozen);
         Self {
             frozen,
             picks,
+            walk,
             shots: frozen.iter().flat_map(|frozen| &frozen.shots).map(|shot| (&shot.id, shot)).collect(),
         }
     }
 
     /// An imported take has no recipe, and never is.
     pub fn is_stale(&self, take: &Take) -> bool {
-        let has_moved =
-            |recipe: &Recipe| recipe.follows_picks() && self.picks.have_left(&take.shot, recipe.basis.as_ref());
+        let has_moved = |recipe: &Recipe| recipe.footings().is_some_and(|it| self.picks.have_left(&take.slot(), &it));
         self.is_stale_by_lock(take) || take.recipe.as_ref().is_some_and(has_moved)
     }
 
     pub(crate) fn is_stale_by_lock(&self, take: &Take) -> bool {
         match (&take.recipe, self.shots.get(&take.shot), self.frozen) {
-            (Some(recipe), Some(shot), Some(frozen)) => recipe.is_stale(shot, frozen),
+            (Some(recipe), Some(shot), Some(frozen)) => recipe.is_stale(shot, frozen, &self.walk),
             _ => false,
         }
     }
@@ -84,6 +91,7 @@ async fn plan(db: &mut Connection) -> Result<Planned> {
         warnings: draft.look.warnings(),
         ..LockReport::default()
     };
+    report.warnings.extend(draft.walk()?.troubles.into_iter().map(|trouble| trouble.message));
     if draft == Draft::default() && old.is_none() {
         return Err(Error::bad_input("There is nothing to lock yet. Write shots and set the look first."));
     }

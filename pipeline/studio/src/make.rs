@@ -107,7 +107,8 @@ impl Making {
             })
             .await?;
         warnings.extend(plan.warnings);
-        let export = ExportRequest { preset: request.preset, output: request.output, cut: None, draft: true };
+        let export =
+            ExportRequest { preset: request.preset, output: request.output, cut: None, path: None, draft: true };
         Ok(Self { studio, jobs: plan.jobs.iter().filter_map(|job| job.id).collect(), export, warnings })
     }
 }

@@ -84,6 +84,7 @@ impl Studio {
             known: Arc::default(),
             background: Arc::default(),
             shown_cuts: Arc::default(),
+            sighted: Arc::default(),
             host_freed: Arc::default(),
         })
     }
@@ -117,6 +118,16 @@ impl Studio {
             .about(path.display()));
         }
         Ok(())
+    }
+
+    /// As [`Self::check_output`], for a folder that is filled.
+    pub(crate) fn check_folder(&self, folder: &Path) -> Result<()> {
+        if folder.exists() && !folder.is_dir() {
+            return Err(
+                Error::bad_input("this is a file, and a folder is written. Name a folder.").about(folder.display())
+            );
+        }
+        self.check_output(folder).and_then(|()| self.check_output(&folder.join("any")))
     }
 
     /// Grows with every change, by any process. It is cheap to ask for.

@@ -9,7 +9,7 @@ use shotlock_model::{
     id::TakeId,
     note::{MAX_POINTS, NewNote, Note},
     shot::{Part, check_length},
-    take::{Flag, Take, Verdict},
+    take::{FORMER, Flag, Take, Verdict},
 };
 
 use crate::{
@@ -73,12 +73,8 @@ impl Studio {
         let mut db = self.db.write().await?;
         let take = store::takes::take(&mut db, id).await?;
         let changes = verdict_changes(&mut db, &take, verdict).await?;
-        let did = match verdict {
-            Some(Verdict::Picked) => "Picked",
-            Some(Verdict::Rejected) => "Rejected",
-            None => "Cleared the verdict on",
-        };
-        self.commit_edit(db, format!("{did} {id} for shot {}", take.shot), changes).await
+        let did = Verdict::deed(verdict);
+        self.commit_edit(db, format!("{did} {id} for shot {}", take.shot_label()), changes).await
     }
 
     /// Asks for a re-run. The note is about `take`, or else the shot's pick or newest take.
@@ -113,7 +109,7 @@ impl Studio {
             {
                 return Err(Error::bad_input(format!("{id} is not a take of shot {shot}.")));
             }
-            let take = take.or(leading.get(&shot).map(|take| take.id));
+            let take = take.or(leading.get(&(shot.clone(), String::new())).map(|take| take.id));
             let after = note.map(|note| Flag { note: note.into(), take, by_qc });
             changes.push(Change::Flag { shot: shot.clone(), before: flags.remove(&shot), after });
             shots.push(shot);
@@ -216,18 +212,26 @@ pub(crate) fn check_note(note: &NewNote) -> Result<()> {
 }
 
 /// A pick also clears the one in its slot.
+///
+/// One that gave way is kept for when its variant comes back, unless it would take the slot in spite of this verdict.
 pub(crate) async fn verdict_changes(db: &mut Connection, take: &Take, verdict: Option<Verdict>) -> Result<Vec<Change>> {
     let change =
         |take: &Take, after| Change::Verdict { shot: take.shot.clone(), take: take.id, before: take.verdict, after };
-    let mut changes = vec![change(take, verdict)];
-    if verdict == Some(Verdict::Picked) {
-        let holds_the_slot = |other: &&Take| {
-            other.id != take.id
-                && other.verdict == verdict
-                && (&other.variant, other.role) == (&take.variant, take.role)
-        };
-        let others = store::takes::of_shot(db, &take.shot).await?;
-        changes.extend(others.iter().filter(holds_the_slot).map(|other| change(other, None)));
+    let (is_pick, gave_way) = (verdict == Some(Verdict::Picked), |take: &Take| take.variant.starts_with(FORMER));
+    let mut rivals = Vec::new();
+    if is_pick || take.verdict == Some(Verdict::Picked) && !gave_way(take) {
+        rivals = store::takes::of_shot(db, &take.shot).await?;
+        rivals.retain(|it| it.id != take.id && it.verdict == Some(Verdict::Picked) && it.role == take.role);
     }
-    Ok(changes)
+    if gave_way(take) || rivals.iter().any(gave_way) {
+        let (walk, states) =
+            (store::story::walk_of_variants(db).await?.unwrap_or_default(), store::story::states(db).await?);
+        let state = |take: &Take| states.get(&take.id).map_or("", String::as_str);
+        let variant = |take: &Take| walk.nearest(&take.shot, state(take));
+        let holds_its_own = is_pick && variant(take).key() == state(take);
+        rivals.retain(|it| variant(it).name == variant(take).name && !(holds_its_own && gave_way(it)));
+    } else {
+        rivals.retain(|it| it.variant == take.variant);
+    }
+    Ok([change(take, verdict)].into_iter().chain(rivals.iter().map(|it| change(it, None))).collect())
 }

@@ -21,6 +21,7 @@ use crate::{
     Studio, file_name,
     staging::Staging,
     store::{self, Connection, Transaction, draft::find_id},
+    story,
     toml_file::read_limited,
 };
 
@@ -41,6 +42,7 @@ enum Setting {
     Plate(Option<Still>),
     Depth(Option<MediaId>),
     End(Option<Still>),
+    Drive(Option<MediaId>),
     Text(String, String),
 }
 
@@ -112,7 +114,7 @@ impl Studio {
         PartialFile::write(path, &shotlock_shotlist::to_csv(&shots, rate))
     }
 
-    /// Sets the fields of [`Shot::set`], and `plate`, `depth` and `end` from files, on each of the shots.
+    /// Sets the fields of [`Shot::set`], and `plate`, `depth`, `end` and `drive` from files, on each of the shots.
     pub async fn set_shots(&self, labels: &[String], fields: &[(String, String)]) -> Result<Vec<Shot>> {
         let owned = fields.to_vec();
         let (settings, staging) = self.stage(move |staging| stage_settings(staging, owned)).await?;
@@ -130,6 +132,7 @@ impl Studio {
                 .try_for_each(|setting| setting.apply(shot, rate))
                 .map_err(|error| error.about(format!("Shot {}", shot.id)))?;
         }
+        story::check_rules(&mut db, &before, &after).await?;
         staging.store().await?;
         let (what, ids) = (words::list(fields.iter().map(|(field, _)| field)), ids_of(&after));
         self.commit_shots(db, format!("Set the {what} of {}", naming(&ids)), &before, &after).await?;
@@ -192,6 +195,7 @@ impl Setting {
             Self::Plate(plate) => shot.plate.clone_from(plate),
             Self::Depth(depth) => shot.plate_mut()?.depth.clone_from(depth),
             Self::End(end) => shot.end.clone_from(end),
+            Self::Drive(track) => shot.drive.clone_from(track),
             Self::Text(field, text) => shot.set(field, text, rate)?,
         }
         Ok(())
@@ -207,6 +211,7 @@ fn stage_settings(staging: &mut Staging, mut fields: Vec<(String, String)>) -> R
             "plate" => Setting::Plate(path.map(|path| staging.still(path)).transpose()?),
             "depth" => Setting::Depth(path.map(|path| staging.picture(path)).transpose()?),
             "end" => Setting::End(path.map(|path| staging.still(path)).transpose()?),
+            "drive" => Setting::Drive(path.map(|path| story::stage_track(staging, path)).transpose()?),
             _ => Setting::Text(field, text),
         })
     };

@@ -17,11 +17,21 @@ use shotlock_model::{
     media::{Near, Region, Size, Still},
     project::{NewProject, Project, Starter},
     shot::Shot,
+    story::{Condition, Effects, Rules, StatePlate, check_variables, read_choices},
     time::Rate,
     words,
 };
 
-use crate::{Studio, dump, presets, staging::Staging, toml_file};
+use crate::{
+    Studio,
+    dump::{
+        self,
+        story::{PlateEntry, VariableEntry},
+    },
+    presets,
+    staging::Staging,
+    toml_file,
+};
 
 static SAMPLES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../assets/samples");
 pub(crate) const SAMPLE_RUNS: &str = "sample-runs";
@@ -53,6 +63,8 @@ pub(crate) struct StarterFile {
     shots: Vec<ShotEntry>,
     /// The folder that an explainer is drafted from.
     runs: Option<PathBuf>,
+    /// The sample whose pictures it also uses.
+    shares: Option<PathBuf>,
     #[serde(skip)]
     sample: Option<&'static Dir<'static>>,
 }
@@ -67,6 +79,14 @@ struct SheetEntry {
     description: String,
     #[serde(default)]
     stills: Vec<PathBuf>,
+    #[serde(default)]
+    manner: String,
+    #[serde(default)]
+    knows: String,
+    #[serde(default)]
+    off_limits: String,
+    #[serde(default)]
+    variables: Vec<VariableEntry<PathBuf>>,
 }
 
 #[derive(Deserialize)]
@@ -83,6 +103,15 @@ struct ShotEntry {
     /// The plate that the sample's first takes are made from, before it is corrected.
     first_plate: Option<PathBuf>,
     focus: Option<[f32; 4]>,
+    #[serde(default)]
+    plates: Vec<PlateEntry<PathBuf>>,
+    #[serde(default)]
+    requires: Condition,
+    #[serde(default)]
+    changes: Effects,
+    #[serde(default)]
+    choices: Vec<String>,
+    ending: Option<String>,
 }
 
 pub fn samples() -> Result<Vec<Starter>> {
@@ -151,8 +180,11 @@ impl StarterFile {
     fn stage(&self, staging: &mut Staging, rate: Rate) -> Result<(Draft, Vec<Shot>, Vec<Edit>)> {
         let unpacked = staging.scratch().path().to_owned();
         let folder = unpacked.join(self.sample.map_or(Path::new(""), Dir::path));
-        if let Some(sample) = self.sample {
-            std::fs::create_dir_all(&folder).and_then(|()| sample.extract(&unpacked)).at(&folder)?;
+        // One sample may use another's pictures.
+        for sample in self.sample.into_iter().chain(self.shares.as_ref().and_then(|other| SAMPLES.get_dir(other))) {
+            std::fs::create_dir_all(unpacked.join(sample.path()))
+                .and_then(|()| sample.extract(&unpacked))
+                .at(&folder)?;
         }
         let mut still = |name: &PathBuf| match self.sample {
             Some(_) => staging.still(&folder.join(name)),
@@ -165,7 +197,7 @@ impl StarterFile {
             look: Look { style: self.style.join(", "), avoid: self.avoid.join(", "), references },
             ..Draft::default()
         };
-        for SheetEntry { name, kind, description, stills } in &self.cast {
+        for SheetEntry { name, kind, description, stills, manner, knows, off_limits, variables } in &self.cast {
             let stills = stills.iter().map(&mut still).collect::<Result<_>>()?;
             draft.cast.push(Sheet {
                 name: name.clone(),
@@ -173,8 +205,13 @@ impl StarterFile {
                 description: description.clone(),
                 stills,
                 voice: None,
+                manner: manner.clone(),
+                knows: knows.clone(),
+                off_limits: off_limits.clone(),
+                variables: variables.iter().map(|it| it.read(&mut still)).collect::<Result<_>>()?,
             });
         }
+        check_variables(&draft.cast)?;
         let mut corrected = Vec::new();
         for (entry, unused) in
             self.shots.iter().zip(ShotId::unused(self.shots.iter().filter_map(|shot| shot.id.as_ref())))
@@ -187,12 +224,22 @@ impl StarterFile {
             });
             let first_image = entry.first_plate.as_ref().map(&mut still).transpose()?.map(|first| first.image);
             let first_plate = plate.clone().map(|plate| Still { image: first_image.unwrap_or(plate.image), ..plate });
+            let alike =
+                |it: StatePlate| StatePlate { still: Still { focus, near: Some(Near::White), ..it.still }, ..it };
+            let rules = Rules {
+                requires: entry.requires.clone(),
+                changes: entry.changes.clone(),
+                choices: read_choices(&entry.choices.join("\n"))?,
+                ending: entry.ending.clone(),
+                plates: entry.plates.iter().map(|it| it.read(&mut still).map(alike)).collect::<Result<_>>()?,
+            };
             let shot = Shot::new(entry.id.clone().unwrap_or(unused), &entry.sentence, rate);
             let shot = Shot {
                 scene: entry.scene.clone(),
                 line: entry.line.clone(),
                 notes: entry.notes.clone(),
                 footage: entry.footage,
+                rules,
                 plate,
                 ..shot
             };

@@ -5,10 +5,11 @@ use std::collections::HashMap;
 use shotlock_model::{
     Result,
     finding::{Pass, Severity},
-    id::{ShotId, TakeId},
+    id::TakeId,
     lock::{Draft, Lock},
-    recipe::{Basis, Picks},
-    status::{ShotStatus, Standing, Status, Step},
+    recipe::{Footings, Picks, Recipe},
+    status::{ShotStatus, Standing, Status, Step, VariantStatus},
+    story::{Outline, ShotVariant},
 };
 
 use crate::{
@@ -23,31 +24,41 @@ use crate::{
 pub(crate) struct Known {
     status: Option<Status>,
     lock: Option<Lock>,
-    /// Whether each is stale under `lock`, and what it builds on where it follows the picks.
-    stale: HashMap<TakeId, (bool, Option<Option<Basis>>)>,
+    /// Whether each is stale under `lock`, and the picks that it builds on.
+    stale: HashMap<TakeId, (bool, Option<Footings>)>,
 }
 
 impl Known {
     /// Brings the lock up to date, and with it the staleness of each of `leads`.
-    async fn learn(&mut self, db: &mut Connection, leads: &HashMap<ShotId, Lead>, picks: &Picks) -> Result<()> {
+    async fn learn(&mut self, db: &mut Connection, leads: &HashMap<ShotVariant, Lead>, picks: &Picks) -> Result<()> {
         if store::draft::lock_number(db).await? != self.lock.as_ref().map(|lock| lock.number) {
             self.lock = store::draft::lock(db).await?;
             self.stale.clear();
         }
         let new: Vec<_> = leads.values().map(|lead| lead.id).filter(|id| !self.stale.contains_key(id)).collect();
-        let takes = store::takes::with_ids(db, &new).await?;
+        if new.is_empty() {
+            return Ok(());
+        }
         let staleness = Staleness::under(self.lock.as_ref(), picks);
-        for take in takes {
-            let is_stale = staleness.is_stale_by_lock(&take);
-            let basis = take.recipe.filter(|recipe| recipe.follows_picks()).map(|recipe| recipe.basis);
-            self.stale.insert(take.id, (is_stale, basis));
+        for take in store::takes::with_ids(db, &new).await? {
+            let footings = take.recipe.as_ref().and_then(Recipe::footings);
+            self.stale.insert(take.id, (staleness.is_stale_by_lock(&take), footings));
         }
         Ok(())
     }
 
-    fn is_stale(&self, shot: &ShotId, take: TakeId, picks: &Picks) -> bool {
-        let Some((by_lock, basis)) = self.stale.get(&take) else { return false };
-        *by_lock || basis.as_ref().is_some_and(|basis| picks.have_left(shot, basis.as_ref()))
+    fn standing_of(&self, slot: &ShotVariant, lead: Option<&Lead>, picks: &Picks) -> VariantStatus {
+        let is_stale = |(by_lock, footings): &(bool, Option<Footings>)| {
+            *by_lock || footings.as_ref().is_some_and(|footings| picks.have_left(slot, footings))
+        };
+        VariantStatus {
+            name: slot.1.clone(),
+            takes: lead.map_or(0, |lead| lead.clips),
+            keyframes: lead.map_or(0, |lead| lead.keyframes),
+            pick: lead.filter(|lead| lead.is_picked).map(|lead| lead.id),
+            keyframe: picks.keyframes.get(slot).copied(),
+            stale: lead.and_then(|lead| self.stale.get(&lead.id)).is_some_and(is_stale),
+        }
     }
 }
 
@@ -70,10 +81,12 @@ impl Studio {
         let (leads, picks) = (store::takes::leads(db).await?, store::takes::picks(db).await?);
         known.learn(db, &leads, &picks).await?;
         let (mut flags, tallies) = (store::draft::flags(db).await?, store::jobs::tallies(db).await?);
+        let (walk, refusal) =
+            draft.walk().map_or_else(|error| (Default::default(), Some(error.message)), |walk| (walk, None));
         let mut basis = store::qc::Basis::new();
         for shot in &draft.shots {
-            let pick = leads.get(&shot.id).filter(|lead| lead.is_picked);
-            basis.extend(pick.map(|pick| (pick.id, pick.first_frame, shot.frames(project.rate))));
+            let picked = walk.slots(&shot.id).filter_map(|slot| leads.get(&slot)).filter(|lead| lead.is_picked);
+            basis.extend(picked.map(|pick| (pick.id, pick.first_frame, shot.frames(project.rate))));
         }
         let last = qc::current_run(db, &basis).await?;
         let (undo, redo) = (store::history::to_undo(db).await?, store::history::to_redo(db).await?);
@@ -85,24 +98,31 @@ impl Studio {
         }
         let mut shots = Vec::with_capacity(draft.shots.len());
         for shot in draft.shots {
-            let (lead, flag) = (leads.get(&shot.id), flags.remove(&shot.id));
+            let (lead, flag) = (walk.slots(&shot.id).find_map(|slot| leads.get(&slot)), flags.remove(&shot.id));
+            let variants: Vec<_> =
+                walk.slots(&shot.id).map(|slot| known.standing_of(&slot, leads.get(&slot), &picks)).collect();
+            let of_all = |pick: fn(&VariantStatus) -> Option<TakeId>| {
+                variants.iter().map(pick).reduce(|first, next| next.and(first))?
+            };
             let findings = |severity| open.get(&(Some(shot.id.clone()), severity)).copied().unwrap_or_default();
             let mut status = ShotStatus {
                 frames: shot.frames(project.rate),
                 missing: shot.missing_parts(),
                 standing: Standing::NoTakes,
-                takes: lead.map_or(0, |lead| lead.clips),
-                keyframes: lead.map_or(0, |lead| lead.keyframes),
-                keyframe: picks.keyframes.get(&shot.id).copied(),
+                takes: variants.iter().map(|it| it.takes).sum(),
+                keyframes: variants.iter().map(|it| it.keyframes).sum(),
+                keyframe: of_all(|it| it.keyframe),
                 queued: tallies.get(&shot.id).map_or(0, |tally| tally.active),
-                pick: lead.filter(|lead| lead.is_picked).map(|lead| lead.id),
+                pick: of_all(|it| it.pick),
                 flagged: flag.is_some(),
                 flag,
-                stale: lead.is_some_and(|lead| known.is_stale(&shot.id, lead.id, &picks)),
+                stale: variants.iter().any(|it| it.stale),
                 errors: findings(Severity::Error),
                 warnings: findings(Severity::Warning),
                 poster: lead.map(|lead| &lead.media).or(shot.plate.as_ref().map(|plate| &plate.image)).cloned(),
                 poster_frame: if lead.is_some_and(|lead| lead.is_drawn) { shot.frames(project.rate) } else { 0 },
+                state: walk.possible(&shot.id),
+                variants: if variants.len() > 1 { variants } else { Vec::new() },
                 shot,
             };
             status.standing = status.work_out_standing();
@@ -117,6 +137,7 @@ impl Studio {
             frames: shots.iter().fold(0, |sum: u32, shot| sum.saturating_add(shot.frames)),
             checked: !basis.is_empty() && last.basis == basis && last.report.passes.len() == Pass::ALL.len(),
             next: Step::Export,
+            story: Outline { refusal, ..walk.outline() },
             undo: undo.map(|(_, summary)| summary),
             redo: redo.map(|(_, summary)| summary),
             project,

@@ -10,27 +10,52 @@ use crate::{
 
 const COUNTS: [u32; 7] = [4, 6, 8, 12, 16, 24, 40];
 
-#[component]
-pub fn BriefDialog(close: Callback<()>) -> impl IntoView {
-    let saved = app().settings.get_untracked();
-    let last = untrack(|| app().work(TaskKind::AddTakes))
-        .and_then(|work| if let Task::Draft(brief) = work.task { Some(brief.text) } else { None });
-    let [text, url, model, shots] =
-        [last, saved.writer_url, saved.writer_model, None].map(|it| RwSignal::new(it.unwrap_or_default()));
-    let is_incomplete = Signal::derive(move || [text, url, model].iter().any(|field| field.read().trim().is_empty()));
-    let draft = move || {
-        let [writer_url, writer_model] = [url, model].map(|field| non_empty(&field.read_untracked()));
-        let brief =
-            Brief { text: text.get_untracked(), shots: shots.read_untracked().parse().ok(), ..Brief::default() };
+/// The endpoint that drafts words, and its model.
+#[derive(Clone, Copy)]
+pub struct WriterFields([RwSignal<String>; 2]);
+
+impl WriterFields {
+    pub fn saved() -> Self {
+        let saved = app().settings.get_untracked();
+        Self([saved.writer_url, saved.writer_model].map(|it| RwSignal::new(it.unwrap_or_default())))
+    }
+
+    pub fn is_incomplete(self) -> Signal<bool> {
+        Signal::derive(move || self.0.iter().any(|field| field.read().trim().is_empty()))
+    }
+
+    /// Saves them, and then starts the work that needs them.
+    pub fn start(self, task: Task, then: impl FnOnce() + 'static) {
+        let [url, model] = self.0.map(|field| non_empty(&field.read_untracked()));
         spawn_local(async move {
-            if attempt(change_settings(|it| (it.writer_url, it.writer_model) = (writer_url, writer_model)))
-                .await
-                .is_some()
-            {
-                start_work(Task::Draft(brief));
-                close.try_run(());
+            if attempt(change_settings(|it| (it.writer_url, it.writer_model) = (url, model))).await.is_some() {
+                start_work(task);
+                then();
             }
         });
+    }
+
+    pub fn view(self) -> impl IntoView {
+        let [url, model] = self.0;
+        view! {
+            <Field label="OpenAI-compatible endpoint"><input class="input" name="url" placeholder="http://127.0.0.1:11434/v1" spellcheck="false" bind:value=url /></Field>
+            <Field label="Model"><input class="input" name="model" spellcheck="false" bind:value=model /></Field>
+        }
+    }
+}
+
+#[component]
+pub fn BriefDialog(close: Callback<()>) -> impl IntoView {
+    let writer = WriterFields::saved();
+    let last = untrack(|| app().work(TaskKind::AddTakes))
+        .and_then(|work| if let Task::Draft(brief) = work.task { Some(brief.text) } else { None });
+    let [text, shots] = [last, None].map(|it| RwSignal::new(it.unwrap_or_default()));
+    let lacks_a_writer = writer.is_incomplete();
+    let is_incomplete = Signal::derive(move || text.read().trim().is_empty() || lacks_a_writer.get());
+    let draft = move || {
+        let brief =
+            Brief { text: text.get_untracked(), shots: shots.read_untracked().parse().ok(), ..Brief::default() };
+        writer.start(Task::Draft(brief), move || _ = close.try_run(()));
     };
     let counts = COUNTS.map(|count| (count.to_string(), format!("{count} shots")));
     let options: Vec<_> = [(String::new(), "As many as it needs".into())].into_iter().chain(counts).collect();
@@ -40,8 +65,7 @@ pub fn BriefDialog(close: Callback<()>) -> impl IntoView {
                 <textarea class="input" name="brief" rows="8" autofocus placeholder="What the film shows, for whom, and how it should feel" bind:value=text />
             </Field>
             <div class="generator-grid">
-                <Field label="OpenAI-compatible endpoint"><input class="input" name="url" placeholder="http://127.0.0.1:11434/v1" spellcheck="false" bind:value=url /></Field>
-                <Field label="Model"><input class="input" name="model" spellcheck="false" bind:value=model /></Field>
+                {writer.view()}
                 <Field label="Length"><Select label="How many shots" options value=shots on_change=move |it| shots.set(it) /></Field>
             </div>
             <p class="field-help">"It is sent the brief and the cast's descriptions, with the key in SHOTLOCK_WRITER_KEY. The shots are added for you to edit."</p>

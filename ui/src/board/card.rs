@@ -53,6 +53,11 @@ pub fn remark(status: &ShotStatus) -> Option<(IconData, Tone, String)> {
         ShotStatus { errors: 1.., .. } => (Tone::Bad.icon(), Tone::Bad, found(status.errors, "error")),
         ShotStatus { warnings: 1.., .. } => (Tone::Warning.icon(), Tone::Warning, found(status.warnings, "warning")),
         _ if status.shot.footage && status.takes == 0 => (icons::LuFilm, Tone::Neutral, "Drop its footage here".into()),
+        _ if !status.state.is_empty() => {
+            let variants =
+                (status.variants.len() > 1).then(|| format!("{}: ", count(status.variants.len(), "variant")));
+            (icons::LuWaypoints, Tone::Neutral, variants.unwrap_or_default() + &super::story::in_words(&status.state))
+        }
         _ if !status.missing.is_empty() => {
             let parts = list(status.missing.iter().map(|&part| Field::Part(part).title().to_lowercase()));
             (icons::LuLightbulb, Tone::Neutral, format!("Add {parts}"))

@@ -4,6 +4,7 @@ use leptos::{html, prelude::*};
 use shotlock_model::{api::*, camera::Move, keys::Action};
 
 use super::{
+    dialogs::Question,
     edits,
     live_shot::{Field, LiveShot},
     overview::overview,
@@ -11,11 +12,12 @@ use super::{
     selection::on_current,
     sentence::{focus_field_in, sentence_editor},
     state::Board,
+    story,
 };
 use crate::{
     actions, engine,
-    kit::{Icon, IconButton, Select, icons},
-    state::{put, query},
+    kit::{Icon, IconButton, Select, icons, toast},
+    state::{app, put, query},
 };
 
 pub fn answer_keys(board: Board) {
@@ -26,6 +28,19 @@ pub fn answer_keys(board: Board) {
     };
     actions::on(Action::ToggleDetails, move || board.details_open.update(|open| *open = !*open));
     actions::on(Action::Details, move || open_then(".board-details", focus_field_in));
+    on_current(board, Action::ShowStory, move |_| {
+        board.story_open.set(Some(true));
+        open_then(".board-story", |section| {
+            section.scroll_into_view();
+            focus_field_in(section);
+        });
+    });
+    on_current(board, Action::Drive, move |shot| {
+        match app().shot_status(&shot).is_some_and(|it| it.shot.plate.is_some()) {
+            true => board.question.set(Some(Question::Drive(shot))),
+            false => toast::say("Give the shot a plate to drive over first."),
+        }
+    });
     on_current(board, Action::ShowPrompt, move |_| {
         board.prompt_open.set(true);
         open_then(".board-prompt", web_sys::Element::scroll_into_view);
@@ -90,6 +105,7 @@ fn shot_details(board: Board, shot: LiveShot) -> impl IntoView {
                     </label>
                 </div>
             </section>
+            {story::section(board, shot)}
             {plate(shot)}
             {prompt(board, shot)}
         </div>

@@ -20,6 +20,7 @@ const WARNINGS_LISTED: usize = 200;
 pub enum Question {
     Flag(Vec<ShotId>),
     Scene(Vec<ShotId>),
+    Drive(ShotId),
     /// A file's name, and what importing it did.
     Imported(String, ImportReport),
 }
@@ -28,6 +29,7 @@ pub fn dialogs(board: Board) -> impl IntoView {
     let close = Callback::new(move |()| board.question.set(None));
     let dialog = move |question| match question {
         Question::Flag(shots) => flag(shots, close).into_any(),
+        Question::Drive(shot) => view! { <crate::story::DriveDialog shot close /> }.into_any(),
         Question::Scene(shots) => scene(shots, close).into_any(),
         Question::Imported(name, report) => imported(&name, report, close).into_any(),
     };

@@ -91,7 +91,7 @@ pub fn drop_on_shot(board: Board, shot: ShotId, files: Vec<PathBuf>) {
     }
     board.go_to(shot.clone());
     if depths.len() > 1 || plates.len() > 1 || !files.iter().all(|file| is_one_of(file, &STILLS)) {
-        return start_work(Task::AddTakes { shot, files });
+        return start_work(Task::AddTakes { variant: None, shot, files });
     }
     let named = |field, files: Vec<&PathBuf>| files.first().map(|file| (field, text_of(file)));
     edits::set(vec![shot], named("plate", plates).into_iter().chain(named("depth", depths)).collect());

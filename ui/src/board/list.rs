@@ -137,7 +137,7 @@ fn placed_shot(board: Board, shot: LiveShot, racing: RwSignal<bool>) -> impl Int
         }
     };
     let inside = move || match board.view.get() {
-        View::Cards => card::card(board, shot, has_rested).into_any(),
+        View::Cards | View::Story => card::card(board, shot, has_rested).into_any(),
         View::Table => table::row(board, shot, has_rested, is_current).into_any(),
     };
     view! {

@@ -9,6 +9,7 @@ mod drag;
 mod edits;
 mod files;
 mod geometry;
+mod graph;
 mod list;
 mod listing;
 mod live_shot;
@@ -18,16 +19,17 @@ mod preview;
 mod selection;
 mod sentence;
 mod state;
+mod story;
 mod table;
 mod toolbar;
 
 use leptos::prelude::*;
 use shotlock_model::keys::Action;
 
-pub use self::brief::BriefDialog;
-use self::state::Board;
+pub use self::brief::{BriefDialog, WriterFields};
+use self::state::{Board, View};
 use crate::{
-    kit::{Button, DropZone, EmptyState, icons},
+    kit::{Banner, Button, DropZone, EmptyState, Tone, icons},
     state::app,
 };
 
@@ -40,13 +42,20 @@ pub fn BoardRoom() -> impl IntoView {
     details::answer_keys(board);
     let has_shots = Memo::new(move |_| app().order.with(|order| !order.is_empty()));
     let on_drop = move |dropped| files::drop_on_room(board, dropped);
-    let shots = move || if has_shots.get() { list::shot_list(board).into_any() } else { no_shots().into_any() };
+    let shows_graph = Memo::new(move |_| board.view.get() == View::Story);
+    let shots = move || match (has_shots.get(), shows_graph.get()) {
+        (false, _) => no_shots().into_any(),
+        (_, true) => graph::graph(board).into_any(),
+        _ => list::shot_list(board).into_any(),
+    };
+    let refusal = app().select(|status| status.story.refusal.clone());
     view! {
         <DropZone class="board" hint="Import this shot list" on_drop>
             {toolbar::toolbar(board)}
             <div class="board-body">
                 <div class="board-middle">
                     {overview::project_notes(board)}
+                    {move || refusal.get().map(|text| view! { <Banner tone=Tone::Bad text /> })}
                     <div class="board-shots">{shots}{selection::selection_bar(board)}</div>
                     {composer::composer(board)}
                 </div>

@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 use shotlock_model::{
     api::*,
+    keys::Action,
     media::{Near, Still},
 };
 
@@ -20,6 +21,7 @@ pub fn plate(shot: LiveShot) -> impl IntoView {
     let part = move |of: fn(Still) -> Option<MediaId>| Memo::new(move |_| still.get().and_then(of));
     let (image, depth) = (part(|still| Some(still.image)), part(|still| still.depth));
     let end = Memo::new(move |_| shot.read(|status| status.shot.end.clone()).map(|still| still.image));
+    let is_driven = move || shot.read(|status| status.shot.drive.is_some());
     let continues = move || shot.read(|status| status.shot.continues);
     let near = Signal::derive(move || still.get().and_then(|still| still.near).map_or("", Near::name).to_owned());
     let ends = [("", "worked out"), (Near::White.name(), "white"), (Near::Black.name(), "black")];
@@ -34,6 +36,10 @@ pub fn plate(shot: LiveShot) -> impl IntoView {
             <Show when=move || image.read().is_some() && depth.read().is_none()>
                 <Button label="Work out the plate's depth" icon=icons::LuLayers on:click=move |_| start_work(Task::Depth(vec![shot.id()])) />
             </Show>
+            <div class="row" hidden=move || image.read().is_none()>
+                <Button label=move || if is_driven() { "Drive it again…" } else { "Drive the camera…" } icon=icons::LuGamepad2 action=Action::Drive attr:class="button grow" />
+                <IconButton icon=icons::LuX label="Remove the drive" attr:hidden=move || !is_driven() on:click=move |_| shot.set("drive", String::new()) />
+            </div>
             <label class="board-property">
                 <span>"Continues"</span>
                 <span class="checkbox" title="It starts on the last frame of the pick before it">

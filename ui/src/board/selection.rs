@@ -70,7 +70,7 @@ impl Board {
     }
 
     fn go_across(self, by: isize) {
-        if self.view.get() == View::Cards || self.current.get().is_none() {
+        if self.view.get() != View::Table || self.current.get().is_none() {
             return self.go(self.shot_by(by));
         }
         let last = self.fields.get().len() - 1;

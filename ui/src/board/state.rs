@@ -16,6 +16,8 @@ pub enum View {
     #[default]
     Cards,
     Table,
+    /// Only for a story that branches.
+    Story,
 }
 
 /// What outlasts a visit to another room.
@@ -38,6 +40,8 @@ pub struct Board {
     pub details_open: RwSignal<bool>,
     pub notes_open: RwSignal<bool>,
     pub prompt_open: RwSignal<bool>,
+    /// `None` leaves it to whether the shot has a story.
+    pub story_open: RwSignal<Option<bool>>,
     /// What is typed in the composer and is not yet a shot.
     pub unsent: RwSignal<String>,
 
@@ -73,12 +77,12 @@ impl Board {
         let listing = app.select(move |status| Listing::of(&status.shots, &search.read(), filter.get()));
         let geometry = Memo::new(move |_| match view.get() {
             View::Table => Geometry::table(list_width.get()),
-            View::Cards => {
+            View::Cards | View::Story => {
                 Geometry::cards(list_width.get(), app.project.read().size.aspect(), listing.read().has_scenes())
             }
         });
         let fields = Memo::new(move |_| match view.get() {
-            View::Cards => Field::ON_A_CARD,
+            View::Cards | View::Story => Field::ON_A_CARD,
             View::Table if list_width.get() < PART_COLUMNS_FROM_PX => Field::IN_A_NARROW_TABLE,
             View::Table => Field::IN_A_TABLE,
         });
@@ -87,6 +91,7 @@ impl Board {
             details_open: DETAILS_OPEN.with(Clone::clone).into(),
             notes_open: NOTES_OPEN.with(Clone::clone).into(),
             prompt_open: KEPT.with(|kept| kept.prompt_open.clone()).into(),
+            story_open: RwSignal::new(None),
             unsent: KEPT.with(|kept| kept.unsent.clone()).into(),
             search,
             filter,

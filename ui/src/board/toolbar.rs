@@ -16,8 +16,19 @@ use crate::{
 };
 
 pub fn toolbar(board: Board) -> impl IntoView {
+    let branches = app().select(|status| status.story.branches);
+    let views = move || {
+        [(View::Cards, "Cards"), (View::Table, "Table"), (View::Story, "Story")][..2 + usize::from(branches.get())]
+            .to_vec()
+    };
     actions::on(Action::SwitchView, move || {
-        board.view.update(|view| *view = if *view == View::Cards { View::Table } else { View::Cards });
+        let after = views().into_iter().map(|(view, _)| view).skip_while(|view| *view != board.view.get()).nth(1);
+        board.view.set(after.unwrap_or_default());
+    });
+    Effect::new(move || {
+        if !branches.get() && board.view.get() == View::Story {
+            board.view.set(View::Cards);
+        }
     });
     let toggle_notes = move |_| match app().project.read_untracked().notes.is_empty() {
         true => actions::run(Action::EditProject),
@@ -28,7 +39,8 @@ pub fn toolbar(board: Board) -> impl IntoView {
     let details_shown = Signal::derive(move || board.details_open.get() && !is_empty.get());
     view! {
         <div class="toolbar board-toolbar">
-            <Segmented label="View" options=vec![(View::Cards, "Cards"), (View::Table, "Table")] value=board.view />
+            {move || view! { <Segmented label="View" options=views() value=board.view /> }}
+            <Show when=move || branches.get()><IconButton icon=icons::LuPlay label="Play the story" action=Action::PlayStory /></Show>
             {search(board)}
             {filter(board)}
             <span class="grow"></span>

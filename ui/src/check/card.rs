@@ -92,7 +92,7 @@ pub(super) fn Card(finding: Finding, take: Memo<Option<Take>>) -> impl IntoView 
             {finding.waived.map(|reason| view! { <p class="check-remedy check-waiver"><Icon icon=icons::LuStamp /><span class="selectable">{reason}</span></p> })}
             <div class="row check-verbs">
                 {remedies}
-                <Button label=if finding.take.is_some() { "Show in Review" } else { "Show in the cut" } icon=icons::LuClapperboard action=Action::Open show_keys=true />
+                <Button label=if finding.take.is_some() { "Show in Review" } else if finding.pass == Pass::Continuity { "Show on the Board" } else { "Show in the cut" } icon=icons::LuClapperboard action=Action::Open show_keys=true />
                 <Button label=verb action show_keys=true />
             </div>
         </article>

@@ -1,7 +1,10 @@
 //! The findings of the shot in hand, and what can be done about them.
 
 use leptos::{prelude::*, task::spawn_local};
-use shotlock_model::{api::*, keys::Action};
+use shotlock_model::{
+    api::*,
+    keys::{Action, Room},
+};
 
 use super::card::{Card, EVIDENCE_PX};
 use super::{
@@ -17,16 +20,29 @@ use crate::{
     state::{app, attempt, query, rerun_shot, spawn_undoable, start_work},
 };
 
+fn fetched(id: Signal<Option<TakeId>>) -> Memo<Option<Take>> {
+    let reply = query(move || {
+        let id = id.get();
+        async move { Ok(if let Some(id) = id { Some(engine::take(id).await?) } else { None }) }
+    });
+    Memo::new(move |_| reply.get().flatten().filter(|take| Some(take.id) == id.get()))
+}
+
 #[component]
 pub fn Findings() -> impl IntoView {
     let check = Check::get();
     let status = Memo::new(|_| app().shot_status(&app().shot.get()?));
-    let pick = Memo::new(move |_| status.read().as_ref()?.pick);
-    let reply = query(move || {
-        let pick = pick.get();
-        async move { Ok(if let Some(pick) = pick { Some(engine::take(pick).await?) } else { None }) }
-    });
-    let take = Memo::new(move |_| reply.get().flatten().filter(|take| Some(take.id) == pick.get()));
+    let pick = Memo::new(move |_| status.read().as_ref()?.any_pick());
+    let take = fetched(pick.into());
+    // A shot with variants has a pick for each.
+    let card = move |finding: Finding| {
+        let take = if status.read_untracked().iter().all(|it| it.variants.is_empty()) {
+            take
+        } else {
+            fetched(Signal::stored(finding.take))
+        };
+        view! { <Card finding take /> }
+    };
     answer_actions(check);
     let waiving = RwSignal::new(None);
     actions::on(Action::Waive, move || match check.finding() {
@@ -53,7 +69,7 @@ pub fn Findings() -> impl IntoView {
                 <For
                     each=move || findings.get()
                     key=|finding| (finding.id.clone(), finding.waived.clone(), finding.message.clone())
-                    children=move |finding| view! { <Card finding take /> }
+                    children=card
                 />
                 <Show when=move || findings.read().is_empty()><NoFindings pick take /></Show>
                 <super::film::Measured />
@@ -108,7 +124,13 @@ pub(super) fn follow(finding: &Finding) {
     let finding = finding.clone();
     spawn_local(async move {
         let (Some(shot), Some(take)) = (finding.shot.clone(), finding.take) else {
-            return app().room.set(shotlock_model::keys::Room::Cut);
+            if finding.pass != Pass::Continuity {
+                return app().room.set(Room::Cut);
+            }
+            if finding.shot.is_some() {
+                app().shot.set(finding.shot);
+            }
+            return app().room.set(Room::Board);
         };
         let take = attempt(engine::take(take)).await;
         app().review(shot, take.map(|take| (take.id, frame_of(&finding, &take))));

@@ -47,7 +47,7 @@ fn row(shot: ShotId) -> impl IntoView {
         };
         Some(view! { <Badge icon label /> })
     };
-    let pick = Memo::new(move |_| status.read().as_ref()?.pick);
+    let pick = Memo::new(move |_| status.read().as_ref()?.any_pick());
     view! {
         <ShotLabel shot>{standing}</ShotLabel>
         {Pass::ALL.iter().map(|&pass| cell(id, pick, pass)).collect_view()}

@@ -96,7 +96,7 @@ pub fn CheckRoom() -> impl IntoView {
         }
         found
     });
-    let has_picks = app().select(|status| status.shots.iter().any(|shot| shot.pick.is_some()));
+    let has_picks = app().select(|status| status.shots.iter().any(|shot| shot.any_pick().is_some()));
     view! {
         <div class="check">
             <Toolbar has_picks />

@@ -68,7 +68,6 @@ impl Results {
     }
 
     pub fn mark(&self, shot: &ShotId, pick: Option<TakeId>, pass: Pass) -> Mark {
-        let Some(pick) = pick else { return Mark::NoPick };
         let findings: Vec<_> = self.findings_of(shot).iter().filter(|finding| finding.pass == pass).collect();
         let open = |severity| findings.iter().filter(|each| each.severity == severity && each.waived.is_none()).count();
         let worst = [Severity::Error, Severity::Warning].into_iter().find(|&severity| open(severity) > 0);
@@ -77,7 +76,10 @@ impl Results {
         let mut checks = Code::ALL.iter().filter(|code| code.pass() == pass);
         match worst {
             Some(severity) => Mark::Found(severity, open(severity)),
-            None if !self.has_checked(pick) || !self.passes.contains(&pass) => Mark::NotChecked,
+            None if pick.is_none() => Mark::NoPick,
+            None if !pick.is_some_and(|pick| self.has_checked(pick)) || !self.passes.contains(&pass) => {
+                Mark::NotChecked
+            }
             None if findings.iter().any(|finding| finding.waived.is_some()) => Mark::Waived,
             None if skipped.contains(&pass.name()) || checks.all(|code| skipped.contains(&code.name())) => {
                 Mark::Skipped

@@ -38,7 +38,8 @@ pub fn SuggestDialog(close: Callback<()>) -> impl IntoView {
             }
         });
     };
-    let row = |Suggestion { shot, take, media, picked, reasons }| {
+    let row = |Suggestion { shot, variant, take, media, picked, reasons }| {
+        let shot = slot_label(&shot, &variant);
         let instead = picked.map(|picked| format!(", in place of {picked}")).unwrap_or_default();
         view! {
             <li>

@@ -7,7 +7,7 @@ use shotlock_model::{api::*, words::non_empty};
 
 use crate::{
     check::gate::{Gate, Obstacles},
-    kit::{Dialog, Footer, Icon, PathField, Segmented, icons},
+    kit::{Dialog, Field, Footer, Icon, PathField, Segmented, icons},
     state::{app, start_work},
 };
 
@@ -40,6 +40,24 @@ pub fn ExportDialog(
     }
     let chosen = RwSignal::new(Vec::from_iter(last.preset.split(',').map(str::to_owned)));
     let draft = RwSignal::new(obstacles.read_untracked().close_the_gate());
+    let endings = app().status.read_untracked().as_ref().map(|status| status.story.endings.clone()).unwrap_or_default();
+    let way = RwSignal::new(
+        last.path
+            .clone()
+            .or(endings.first().cloned())
+            .filter(|_| *cut.read_value() == MAIN_CUT && !endings.is_empty())
+            .unwrap_or_default(),
+    );
+    let is_folder = move |name: &String| presets.read_value().iter().any(|it| it.name == *name && it.writes_a_folder());
+    let takes_a_way = Memo::new(move |_| !chosen.read().iter().any(is_folder));
+    let ways = (!endings.is_empty()).then(|| {
+        let options = endings.into_iter().map(|ending| view! { <option value=ending></option> }).collect_view();
+        view! {
+            <Field label="Path through the story" help="An ending, or choices with commas between them. With none, the film is every shot in turn." attr:hidden=move || !takes_a_way.get()>
+                <input class="input" name="path" list="cut-endings" bind:value=way /><datalist id="cut-endings">{options}</datalist>
+            </Field>
+        }
+    });
     let tick = move |Preset { name, title, source, .. }| {
         let name = StoredValue::new(name);
         let is_chosen = move || chosen.read().contains(&name.read_value());
@@ -63,6 +81,9 @@ pub fn ExportDialog(
         false => "Runs QC first. It needs a pick for every shot and no open error.",
     };
     let about_file = move || match chosen.read().len() {
+        1 if !takes_a_way.get() => {
+            "This is a folder. Exporting into it again writes only what changed, and keeps your edits."
+        }
         0 | 1 => "A name alone goes in the project's exports folder. A file of that name is replaced.",
         _ => "Each preset adds its own name and ending to this.",
     };
@@ -90,6 +111,7 @@ pub fn ExportDialog(
             output,
             cut: Some(cut.get_value()),
             draft: draft.get_untracked(),
+            path: non_empty(&way.read_untracked()).filter(|_| takes_a_way.get_untracked()),
         }));
         close.run(());
     };
@@ -101,7 +123,9 @@ pub fn ExportDialog(
                 <span class="field-help">{about_draft}</span>
             </div>
             {group("Films", |preset| preset.encoder.is_some())}
-            {group("For editors and pitches", |preset| preset.document.is_some())}
+            {group("For editors and pitches", |preset| preset.document.is_some() && !preset.writes_a_folder())}
+            {group("For browsers, games and world models", Preset::writes_a_folder)}
+            {ways}
             <div class="field">
                 <PathField label="File" value=path choice />
                 <span class="field-help">{about_file}</span>
@@ -119,5 +143,8 @@ fn usual_name(cut: &str, preset: Option<&Preset>, draft: bool) -> String {
     words.extend((cut != MAIN_CUT).then_some(cut));
     words.extend(preset.map(|preset| preset.name.as_str()).filter(|&name| name != DEFAULT_PRESET));
     words.extend(draft.then_some("draft"));
+    if preset.is_some_and(Preset::writes_a_folder) {
+        return words.join("-");
+    }
     format!("{}.{}", words.join("-"), preset.and_then(|preset| preset.extensions().first()).unwrap_or(&"mp4"))
 }

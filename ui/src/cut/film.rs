@@ -51,6 +51,11 @@ pub fn Film(work: u32, reports: Vec<ExportReport>, #[prop(into)] close: Callback
             "The window cannot play this file",
             "AV1 needs a decoder that this system may not have. The film was written: open it from its folder in another player.",
         ),
+        None if report.files.is_some() => (
+            icons::LuFolderCheck,
+            "The folder is written",
+            "Open its index.html in a browser, its project.godot in Godot 4, or read its README.md.",
+        ),
         None => (icons::LuFileCheck, "The file is written", "It is for another program. Open it from its folder."),
     };
     Some(view! {

@@ -21,7 +21,7 @@ use leptos::{prelude::*, task::spawn_local};
 use shotlock_model::{ErrorCode, api::*, keys::Action};
 
 use self::bench::Bench;
-pub use self::field::voice_options;
+pub use self::{field::voice_options, screen::Stage};
 use crate::{
     check::gate::{Gate, Obstacles},
     engine,

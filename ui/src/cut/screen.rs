@@ -1,7 +1,9 @@
 //! The cut's picture and sound, and the clock that moves its playhead.
 
+use std::sync::Arc;
+
 use leptos::prelude::*;
-use shotlock_model::cut::{CaptionMode, PREVIEW_FRAMES};
+use shotlock_model::cut::{CaptionMode, CutView, PREVIEW_FRAMES};
 
 use super::{
     bench::Bench,
@@ -21,9 +23,35 @@ const WIDTH_PX: u32 = 1280;
 
 #[component]
 pub fn Screen(bench: Bench) -> impl IntoView {
-    let (Bench { view, frame, speed, .. }, feeding) = (bench, RwSignal::new(Feeding::Waiting));
+    let Bench { view, frame, speed, muted, .. } = bench;
+    let inset = move || {
+        let [top, bottom, left, right] = view.read().cut.safe_margins.map(|share| share * 100.0);
+        format!("{top}% {right}% {bottom}% {left}%")
+    };
+    view! {
+        <DrawingTools bench />
+        <Stage view frame speed muted>
+            <Drawing bench />
+            <Show when=move || bench.shows_safe_area.get()><div class="cut-safe-area" style:inset=inset></div></Show>
+        </Stage>
+    }
+}
+
+/// Plays any cut. Its children lie over the picture.
+#[component]
+pub fn Stage(
+    #[prop(into)] view: Signal<Arc<CutView>>,
+    frame: RwSignal<u32>,
+    speed: RwSignal<f64>,
+    #[prop(into)] muted: Signal<bool>,
+    /// Frames of other cuts to have ready.
+    #[prop(optional, into)]
+    next: Signal<Vec<(Moving, u32)>>,
+    children: Children,
+) -> impl IntoView {
+    let feeding = RwSignal::new(Feeding::Waiting);
     let is_waiting = Memo::new(move |_| *feeding.read() == Feeding::Waiting);
-    run_clock(bench, is_waiting);
+    run_clock(frame, speed, Memo::new(move |_| view.read().cut.frames()), is_waiting);
     let picture_of = move |frame: u32| {
         let view = view.read();
         let index = view.cut.index_at(frame);
@@ -43,16 +71,11 @@ pub fn Screen(bench: Bench) -> impl IntoView {
             .filter(|_| stride != 0 || !is_waiting.get())
             .filter_map(picture_of)
             .map(|(scene, at)| (scene, at - at % PREVIEW_FRAMES));
-        next_frames.chain(packs).collect::<Vec<_>>()
+        next_frames.chain(packs).chain(next.get()).collect::<Vec<_>>()
     });
     let src = Memo::new(move |_| view.read().sound_key.map(media::mix));
     let playing = move || {
-        (speed.get() != 0.0 && !bench.muted.get() && !is_waiting.get())
-            .then(|| (rate().seconds(frame.get()), speed.get()))
-    };
-    let inset = move || {
-        let [top, bottom, left, right] = view.read().cut.safe_margins.map(|share| share * 100.0);
-        format!("{top}% {right}% {bottom}% {left}%")
+        (speed.get() != 0.0 && !muted.get() && !is_waiting.get()).then(|| (rate().seconds(frame.get()), speed.get()))
     };
     // Those that go beside the film are shown as a player would show them.
     let caption = Memo::new(move |_| {
@@ -62,13 +85,11 @@ pub fn Screen(bench: Bench) -> impl IntoView {
     });
     let failure = Memo::new(move |_| if let Feeding::Failed(why) = feeding.get() { Some(why) } else { None });
     view! {
-        <DrawingTools bench />
-        <div class="cut-stage" role="img" aria-label="The cut" aria-busy=move || is_waiting.get().to_string()>
+        <div class="cut-stage" role="group" aria-label="The cut" aria-busy=move || is_waiting.get().to_string()>
             <div class="cut-frame" style=("--aspect", move || view.read().cut.size.aspect().to_string())>
                 <Monitor frame=Signal::derive(move || picture_of(frame.get())) width=WIDTH_PX upcoming feeding />
                 {move || caption.get().map(|words| view! { <p class="cut-caption">{words}</p> })}
-                <Drawing bench />
-                <Show when=move || bench.shows_safe_area.get()><div class="cut-safe-area" style:inset=inset></div></Show>
+                {children()}
             </div>
             <Show when=move || is_waiting.get()><Spinner /></Show>
             {move || failure.get().map(|why| view! { <EmptyState icon=icons::LuImageOff title="Cannot be shown" text=why /> })}
@@ -78,22 +99,26 @@ pub fn Screen(bench: Bench) -> impl IntoView {
 }
 
 /// It stands still while a picture is being painted, so that playing skips nothing.
-fn run_clock(bench: Bench, is_waiting: Memo<bool>) {
+fn run_clock(playhead: RwSignal<u32>, pace: RwSignal<f64>, frames: Memo<u32>, is_waiting: Memo<bool>) {
     let now_ms = || window().performance().map_or(0.0, |performance| performance.now());
     let (clock, ticks) = (StoredValue::new(None::<Clock>), Trigger::new());
+    let shown = StoredValue::new(0);
     let tick_again = before_next_paint(move || ticks.notify());
     Effect::new(move || {
-        let (speed, whole) = (bench.speed.get(), 0..bench.frames() as i32);
+        let (speed, whole) = (pace.get(), 0..frames.get() as i32);
         if speed == 0.0 || is_waiting.get() {
             return clock.set_value(None);
         }
         ticks.track();
         let motion = Motion { speed, fps: rate().fps(), looping: false, trimmed: whole.clone(), whole };
-        let running = clock.write_value().take().filter(|clock| clock.motion == motion);
-        let running = running.unwrap_or_else(|| Clock::start(motion, bench.frame.get_untracked() as i32, now_ms()));
+        // The playhead is put back to the start when the cut is another.
+        let is_rewound = playhead.get_untracked() == 0 && shown.get_value() > 0;
+        let running = clock.write_value().take().filter(|clock| clock.motion == motion && !is_rewound);
+        let running = running.unwrap_or_else(|| Clock::start(motion, playhead.get_untracked() as i32, now_ms()));
         let (frame, has_ended) = running.position_at(running.step_due(now_ms()));
-        put(bench.frame, frame as u32);
+        put(playhead, frame as u32);
         clock.set_value(Some(running));
-        if has_ended { bench.speed.set(0.0) } else { tick_again() }
+        shown.set_value(frame);
+        if has_ended { pace.set(0.0) } else { tick_again() }
     });
 }

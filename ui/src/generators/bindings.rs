@@ -24,6 +24,8 @@ fn title_of(slot: Slot) -> &'static str {
         Slot::End => "End frame",
         Slot::Reference => "Reference",
         Slot::Source => "Source take",
+        Slot::Actions => "Camera actions",
+        Slot::Poses => "Camera poses",
     }
 }
 

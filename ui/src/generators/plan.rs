@@ -170,8 +170,10 @@ pub fn PlanDialog(asked: GenerateRequest, close: Callback<()>) -> impl IntoView 
 }
 
 fn plan_view(plan: Plan) -> impl IntoView {
-    let groups: Vec<_> =
-        plan.jobs.chunk_by(|a, b| a.shot == b.shot && a.recipe.generator == b.recipe.generator).collect();
+    let groups: Vec<_> = plan
+        .jobs
+        .chunk_by(|a, b| a.shot_label() == b.shot_label() && a.recipe.generator == b.recipe.generator)
+        .collect();
     let more = groups.len().saturating_sub(MOST_ROWS);
     view! {
         {plan.warnings.iter().cloned().map(|text| view! { <Banner tone=Tone::Warning text /> }).collect_view()}
@@ -208,7 +210,7 @@ fn row(jobs: &[PlannedJob]) -> impl IntoView + use<> {
         <li data-shot=shot.to_string() title=recipe.prompt.clone()>
             <div class="plan-picture"><Picture src alt=from.clone() /></div>
             <div class="grow">
-                <p class="clip"><strong class="figures">{shot.to_string()}</strong>" "{sentence}</p>
+                <p class="clip"><strong class="figures">{jobs[0].shot_label()}</strong>" "{sentence}</p>
                 <p class="heading clip">{from}" · "{what}</p>
             </div>
             <span class="figures">{price}</span>

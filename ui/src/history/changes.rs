@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use leptos::prelude::*;
 use serde::Serialize;
 use serde_json::{Map, Value};
-use shotlock_model::{api::*, words};
+use shotlock_model::{api::*, story, words};
 
 use crate::{kit::Picture, media};
 
@@ -29,7 +29,9 @@ fn whole(what: String, before: impl Serialize, after: impl Serialize) -> Vec<Lin
 /// A line for each field that differs, so that a field added to the model shows here by itself.
 fn by_field<T: Serialize>(subject: &str, before: T, after: T) -> Vec<Line> {
     let (before, after) = (json(before), json(after));
-    let fields = after.as_object().or(before.as_object()).into_iter().flat_map(|fields| fields.keys());
+    let gone =
+        before.as_object().into_iter().flat_map(|fields| fields.keys()).filter(|field| after.get(field).is_none());
+    let fields = after.as_object().into_iter().flat_map(|fields| fields.keys()).chain(gone);
     let differing = fields.filter(|&field| field != "corrected" && before[field] != after[field]);
     let line = |field: &String| Line {
         what: format!("{subject}, {}", field.replace('_', " ")),
@@ -124,6 +126,7 @@ fn lines(change: &Change) -> Vec<Line> {
         Change::Note { shot, before, after, .. } => {
             whole(format!("Shot {shot}, note"), before.as_ref().map(|n| &n.text), after.as_ref().map(|n| &n.text))
         }
+        Change::Line { line, before, after } => by_field(&format!("Line {line}"), before, after),
         Change::Waiver { finding, before, after, .. } => whole(format!("Waiver of {finding}"), before, after),
     }
 }
@@ -134,6 +137,17 @@ fn value_view(value: &Value) -> AnyView {
         Value::Array(items) if !items.is_empty() => items.iter().map(value_view).collect_view().into_any(),
         Value::Object(fields) if let Some(Ok(image)) = fields.get("image").and_then(Value::as_str).map(str::parse) => {
             view! { <Picture src=Some(media::picture(&image, 0, THUMBNAIL_WIDTH)) /> }.into_any()
+        }
+        Value::Object(_) if let Ok(choice) = serde_json::from_value::<story::Choice>(value.clone()) => {
+            view! { <p>{choice.to_string()}</p> }.into_any()
+        }
+        Value::Object(_) if let Ok(variable) = serde_json::from_value::<story::Variable>(value.clone()) => {
+            let described = variable
+                .values
+                .iter()
+                .filter(|it| !it.words.is_empty())
+                .map(|it| format!("; {}: {}", it.name, it.words));
+            view! { <p>{variable.declaration() + &String::from_iter(described)}</p> }.into_any()
         }
         Value::String(text) if !text.is_empty() => text.clone().into_any(),
         Value::Null | Value::String(_) | Value::Array(_) => view! { <i>"none"</i> }.into_any(),

@@ -38,6 +38,11 @@ pub fn Dialog(
             on_close.run(());
         }
     };
+    // Escape comes this way where the control that had the focus has gone.
+    let on_cancel = move |event: web_sys::Event| {
+        event.prevent_default();
+        on_close.run(());
+    };
     let was_typed_in = StoredValue::new(false);
     let on_press = move |event: web_sys::PointerEvent| {
         let on_backdrop = event.target().is_some_and(|target| target.has_type::<web_sys::HtmlDialogElement>());
@@ -51,7 +56,7 @@ pub fn Dialog(
         on_submit.inspect(|submit| submit.run(()));
     };
     view! {
-        <dialog node_ref=dialog class=format!("dialog {class}") aria-label=title.clone() on:keydown=on_key on:pointerdown=on_press>
+        <dialog node_ref=dialog class=format!("dialog {class}") aria-label=title.clone() on:keydown=on_key on:cancel=on_cancel on:pointerdown=on_press>
             <form on:submit=submit on:input=move |_| was_typed_in.set_value(on_submit.is_some())>
                 <h2>{title.clone()}</h2>
                 {children()}

@@ -89,6 +89,8 @@ fn doing(task: &Task) -> String {
         Task::PullVoices(_) => "Fetching voices".into(),
         Task::Depth(_) => "Working out depth".into(),
         Task::Draft(_) => "Drafting shots".into(),
+        Task::DraftLines(_) => "Drafting lines".into(),
+        Task::ExportLines(..) => "Speaking lines".into(),
         Task::Verify => "Verifying".into(),
         Task::Pack(_) => "Packing".into(),
         Task::Explain(_) => "Drafting the explainer".into(),

@@ -20,5 +20,5 @@ pub use field::{Checkbox, Field, PathField, Select, TextInput};
 pub use icondata_core::Icon as IconData;
 pub use icondata_lu as icons;
 pub use picture::Picture;
-pub use rows::{Rows, watch_size};
+pub use rows::{Rows, reveal, watch_size};
 pub use shot_list::{ShotLabel, ShotLinks, ShotList};

@@ -31,6 +31,17 @@ pub fn watch_size(element: NodeRef<html::Div>) -> ReadSignal<(f64, f64)> {
     size.read_only()
 }
 
+/// Scrolls just far enough to show the first element that matches.
+pub fn reveal(selector: &str) {
+    let options = web_sys::ScrollIntoViewOptions::new();
+    options.set_block(web_sys::ScrollLogicalPosition::Nearest);
+    document()
+        .query_selector(selector)
+        .ok()
+        .flatten()
+        .inspect(|it| it.scroll_into_view_with_scroll_into_view_options(&options));
+}
+
 /// A scrolling list of `count` rows of one height. `row` makes the row at an index, and reads its data reactively.
 #[component]
 pub fn Rows<V: IntoView + 'static>(

@@ -7,14 +7,18 @@ use shotlock_model::{
     words::{count, non_empty},
 };
 
-use super::stills::{self, Holder, Tile};
+use super::{
+    stills::{self, Holder, Tile},
+    variables::Variables,
+};
 use crate::{
     actions, engine,
     kit::{
-        Button, Dialog, DropZone, EmptyState, Field, Footer, Icon, IconButton, Segmented, Select, ShotLinks, TextInput,
-        icons, toast,
+        Button, Dialog, DropZone, EmptyState, Field, Footer, Icon, IconButton, Segmented, Select, ShotLinks, Style,
+        TextInput, icons, toast,
     },
     state::{app, edit, spawn_edit, spawn_undoable},
+    story::LinesDialog,
 };
 
 const TILE_PX: u32 = 480;
@@ -65,6 +69,8 @@ fn SheetCard(name: String) -> impl IntoView {
         spawn_undoable(engine::remove_sheet(name.clone()), format!("Removed the cast sheet {name}."));
     };
     let kinds = KINDS.map(|(kind, label)| (kind.to_string(), label.to_owned())).to_vec();
+    let (is_adding, shows_lines) = (RwSignal::new(false), RwSignal::new(false));
+    let hide_lines = Callback::new(move |()| shows_lines.set(false));
     let tile = move |image| view! { <Tile holder=holder() image width_px=TILE_PX /> };
     view! {
         <DropZone
@@ -91,6 +97,10 @@ fn SheetCard(name: String) -> impl IntoView {
                     <Select label="Voice" options=voices value=Signal::derive(move || sheet.read().voice.clone().unwrap_or_default()) on_change=set_voice />
                 </Show>
                 <Featuring name=name.get_value() />
+                <div class="row look-sheet-more">
+                    <Button label="Add a variable" icon=icons::LuWaypoints style=Style::Quiet on:click=move |_| is_adding.set(true) />
+                    <Button label="Lines…" icon=icons::LuMessagesSquare style=Style::Quiet attr:hidden=move || sheet.read().kind != CastKind::Character on:click=move |_| shows_lines.set(true) />
+                </div>
             </div>
             <div class="look-sheet-stills">
                 <For each=move || holder().images() key=Clone::clone children=tile />
@@ -99,6 +109,8 @@ fn SheetCard(name: String) -> impl IntoView {
                     "Add stills"
                 </button>
             </div>
+            <Variables name is_adding />
+            {move || shows_lines.get().then(|| untrack(|| view! { <LinesDialog name=name.get_value() close=hide_lines /> }))}
         </DropZone>
     }
 }

@@ -7,6 +7,9 @@ mod mood_board;
 mod presets;
 mod prompts;
 mod stills;
+mod variables;
+
+pub use cast::sheet;
 
 use leptos::prelude::*;
 use shotlock_model::keys::Action;

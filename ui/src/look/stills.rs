@@ -19,6 +19,11 @@ pub enum Holder {
     Look,
     /// The sheet of this name.
     Sheet(String),
+    Value {
+        sheet: String,
+        variable: String,
+        value: String,
+    },
 }
 
 impl Holder {
@@ -26,6 +31,10 @@ impl Holder {
         let stills = match self {
             Self::Look => app().look.read().references.clone(),
             Self::Sheet(name) => super::cast::sheet(name).stills,
+            Self::Value { sheet, variable, value } => {
+                let values = super::variables::variable(sheet, variable).values;
+                values.into_iter().find(|it| it.name == *value).unwrap_or_default().stills
+            }
         };
         stills.into_iter().map(|still| still.image).collect()
     }
@@ -37,14 +46,14 @@ impl Holder {
     fn name_of(&self, index: usize) -> String {
         match self {
             Self::Look => format!("Reference {}", index + 1),
-            Self::Sheet(name) => format!("Still {} of {name}", index + 1),
+            Self::Sheet(name) | Self::Value { value: name, .. } => format!("Still {} of {name}", index + 1),
         }
     }
 
     pub fn choose(self) {
         let title = match &self {
             Self::Look => "Add references".into(),
-            Self::Sheet(name) => format!("Add stills of {name}"),
+            Self::Sheet(name) | Self::Value { value: name, .. } => format!("Add stills of {name}"),
         };
         spawn_local(async move {
             let files = choose(Choice::Files { title, kind: FileKind::Still }).await;
@@ -82,6 +91,11 @@ impl Holder {
             Self::Sheet(name) => {
                 edit(engine::edit_sheet(SheetEdit { name, stills, ..SheetEdit::default() })).await?.stills
             }
+            Self::Value { sheet, variable, value } => {
+                edit(engine::edit_variable(sheet, VariableEdit::Describe { variable, value, words: None, stills }))
+                    .await?;
+                return Some(untrack(|| self.images().len()));
+            }
         };
         Some(stills.len())
     }
@@ -116,7 +130,7 @@ pub fn Tile(holder: Holder, image: MediaId, width_px: u32) -> impl IntoView {
 fn Enlarged(holder: Holder, first: usize, close: Callback<()>) -> impl IntoView {
     let title = match &holder {
         Holder::Look => "References".into(),
-        Holder::Sheet(name) => name.clone(),
+        Holder::Sheet(name) | Holder::Value { value: name, .. } => name.clone(),
     };
     let images = StoredValue::new(untrack(|| holder.images()));
     let (total, index) = (images.read_value().len().max(1), RwSignal::new(first));

@@ -25,7 +25,7 @@ pub fn JobRow(job: Memo<Option<Job>>) -> impl IntoView {
             <div class="queue-job" data-job=job.id.to_string() data-state=job.state.name() data-tone=tone.name() title=job.error.clone()>
                 {if running { view! { <Spinner /> }.into_any() } else { view! { <Icon icon /> }.into_any() }}
                 <div class="grow">
-                    <p class="clip"><strong class="figures">{job.shot.to_string()}</strong>" "{sentence}</p>
+                    <p class="clip"><strong class="figures">{slot_label(&job.shot, &job.variant)}</strong>" "{sentence}</p>
                     <div class="row queue-job-state">
                         <span class="clip">{move || format!("{} · {generator}", note.get().as_deref().unwrap_or(words))}</span>
                         {running.then(|| view! { <ProgressBar label=format!("Job {}", job.id) fraction /> })}

@@ -105,7 +105,12 @@ fn Room() -> impl IntoView {
         None => toast::close_all(),
     });
     let add_takes = |files| {
-        app().shot.get().into_iter().zip([files]).for_each(|(shot, files)| start_work(Task::AddTakes { shot, files }))
+        app()
+            .shot
+            .get()
+            .into_iter()
+            .zip([files])
+            .for_each(|(shot, files)| start_work(Task::AddTakes { variant: app().variant_of(&shot), shot, files }))
     };
     let bar = move || match review.writing.get() {
         Some(writing) => view! { <writing::WritingBar review verdicts writing /> }.into_any(),

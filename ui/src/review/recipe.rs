@@ -1,7 +1,12 @@
 //! What made the focused take, how that differs from the take it is compared with, and where it came from.
 
 use leptos::prelude::*;
-use shotlock_model::{api::*, keys::Action, media::Still, words::unit_price};
+use shotlock_model::{
+    api::*,
+    keys::Action,
+    media::Still,
+    words::{list, unit_price},
+};
 
 use super::state::Review;
 use crate::{
@@ -35,9 +40,9 @@ fn facts(take: &Take) -> Facts {
         Some(order) => still_names(order.references.iter().map(|reference| &reference.still)),
         None => still_names(&recipe.inputs.references),
     };
-    let camera = |Recipe { camera, .. }: &Recipe| {
+    let camera = |Recipe { camera, inputs, .. }: &Recipe| {
         let parts = [
-            camera.camera_move.map(|it| it.name()),
+            inputs.drive.as_ref().map(|_| "driven").or(camera.camera_move.map(|it| it.name())),
             camera.size.map(|it| it.name()),
             camera.angle.map(|it| it.name()),
             camera.speed.map(|it| it.name()),
@@ -74,6 +79,11 @@ fn facts(take: &Take) -> Facts {
         ("Starts from", of_recipe(&start)),
         ("References", of_recipe(&references)),
         ("Cast", of_recipe(&cast)),
+        ("State", of_recipe(&|recipe| list(recipe.state.iter().map(|(name, value)| format!("{name} {value}"))))),
+        (
+            "Returns to",
+            of_recipe(&|recipe| list(recipe.returns.iter().map(|it| format!("{}, as in {}", it.place, it.basis.take)))),
+        ),
         ("Picture", format!("{}, {}", info.size, info.codec)),
         ("Length", if info.still { "A still".into() } else { length }),
         (

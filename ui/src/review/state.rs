@@ -3,7 +3,12 @@
 use std::ops::Range;
 
 use leptos::prelude::*;
-use shotlock_model::{Result, api::*};
+use shotlock_model::{
+    Result,
+    api::*,
+    story::{ShotVariant, same},
+    take::FORMER,
+};
 
 use super::{
     layout::{Focus, Reel},
@@ -34,10 +39,15 @@ pub struct Review {
     /// Keyframes and clips are judged apart.
     pub role: Memo<Role>,
     shown_role: RwSignal<Option<(ShotId, Role)>>,
-    /// Those of `role`.
+    /// So are variants. It is the first that has no pick, until a person chooses another.
+    pub variant: Memo<String>,
+    shown_variant: RwSignal<Option<ShotVariant>>,
+    /// Those of `role` and `variant`.
     pub takes: Memo<Vec<Take>>,
     /// The takes of the shots that a key can lead to, the likeliest first.
     pub nearby: Memo<Vec<ShotTakes>>,
+    /// In a story that branches, the best takes of what comes before and after this variant.
+    pub beside: ReadSignal<Option<Option<[Option<Take>; 2]>>>,
     /// The shot's jobs that have not given a take yet.
     pub arriving: Memo<Vec<JobId>>,
     pub notes: Memo<Vec<Note>>,
@@ -100,7 +110,7 @@ fn shot_takes(nearby: Memo<Vec<ShotTakes>>) -> Memo<Option<ShotTakes>> {
     })
 }
 
-fn arriving(shot: &ShotStatus, takes: &[Take], jobs: &[Job], role: Role) -> Vec<JobId> {
+fn arriving(shot: &ShotStatus, takes: &[Take], jobs: &[Job], role: Role, variant: &str) -> Vec<JobId> {
     let own: Vec<_> = jobs.iter().filter(|job| job.shot == shot.shot.id).collect();
     let (last_batch, last_take) = (own.iter().map(|job| job.batch).max(), takes.last().map(|take| take.id));
     // Jobs and takes are heard of separately. Counting by the shot's status keeps the tiles from jumping meanwhile.
@@ -111,7 +121,19 @@ fn arriving(shot: &ShotStatus, takes: &[Take], jobs: &[Job], role: Role) -> Vec<
         JobState::Paused | JobState::Uncertain => true,
         state => state == JobState::Failed && Some(job.batch) == last_batch,
     });
-    coming.into_iter().chain(stuck).filter(|job| job.role == role).map(|job| job.id).collect()
+    let is_of_another = |job: &Job| job.variant != variant && shot.variants.iter().any(|it| it.name == job.variant);
+    coming.into_iter().chain(stuck).filter(|job| job.role == role && !is_of_another(job)).map(|job| job.id).collect()
+}
+
+/// A pick that gave way contends again, in the variant that is most like its own.
+fn contending(mut take: Take, variants: &[VariantStatus]) -> Take {
+    if let Some(state) = take.variant.strip_prefix(FORMER) {
+        let shared =
+            |it: &&VariantStatus| it.name.split(',').filter(|own| state.split(',').any(|it| same(it, own))).count();
+        take.variant = variants.iter().rev().max_by_key(shared).map(|it| it.name.clone()).unwrap_or_default();
+        take.verdict = None;
+    }
+    take
 }
 
 /// What a person chose for this shot, or else that of its newest work.
@@ -145,16 +167,26 @@ impl Review {
         let role = Memo::new(move |_| {
             loaded.with(|loaded| loaded.as_ref().map(|it| role_of(it, shown_role.get())).unwrap_or_default())
         });
+        let shown_variant = RwSignal::new(None::<ShotVariant>);
+        let variant = Memo::new(move |_| {
+            let Some(ShotStatus { shot, variants, .. }) = shot.get() else { return String::new() };
+            let chosen = variants.iter().find(|it| shown_variant.get() == Some((shot.id.clone(), it.name.clone())));
+            let open = || variants.iter().find(|it| it.pick_in(role.get()).is_none());
+            chosen.or_else(open).or(variants.first()).map(|it| it.name.clone()).unwrap_or_default()
+        });
+        Effect::new(move || put(app.variant, app.shot.get().map(|shot| (shot, variant.get()))));
+        on_cleanup(move || put(app.variant, None));
         let takes = Memo::new(move |_| {
             loaded
                 .get()
                 .into_iter()
                 .flat_map(|(_, takes)| takes)
-                .filter(|take| take.role == role.get())
+                .map(|take| contending(take, shot.read().as_ref().map_or(&[], |it| &it.variants)))
+                .filter(|take| take.role == role.get() && variant.with(|it| it.is_empty() || *it == take.variant))
                 .collect::<Vec<_>>()
         });
         let arriving = Memo::new(move |_| match (&*shot.read(), &*loaded.read()) {
-            (Some(shot), Some((_, takes))) => arriving(shot, takes, &app.jobs.read(), role.get()),
+            (Some(shot), Some((_, takes))) => arriving(shot, takes, &app.jobs.read(), role.get(), &variant.read()),
             _ => Vec::new(),
         });
         let is_here = move |id: Option<TakeId>| takes.read().iter().any(|take| Some(take.id) == id);
@@ -182,14 +214,26 @@ impl Review {
         let trimmed = Memo::new(move |_| 0..shot.read().as_ref().map_or(1, |shot| shot.frames as i32));
         let transport = Transport::new(trimmed, Memo::new(move |_| reach(&takes.read(), trimmed.get())));
         let (view, tool) = (View::new(), RwSignal::new(Tool::Pen));
+        let branches = app.select(|status| status.story.branches);
+        let beside = query(move || {
+            let slot = app
+                .shot
+                .get()
+                .filter(|_| branches.get() && view.alongside.read().is_some())
+                .map(|shot| (shot, variant.get()));
+            async { if let Some(slot) = slot { engine::takes_beside(slot).await.map(Some) } else { Ok(None) } }
+        });
         let (writing, drawing) = Default::default();
         Self {
             shot,
             loaded,
             role,
             shown_role,
+            variant,
+            shown_variant,
             takes,
             nearby,
+            beside,
             arriving,
             notes,
             findings,
@@ -208,6 +252,18 @@ impl Review {
 
     pub fn show_role(self, role: Role) {
         put(self.shown_role, app().shot.get_untracked().map(|shot| (shot, role)));
+    }
+
+    pub fn show_variant(self, name: String) {
+        put(self.shown_variant, app().shot.get_untracked().map(|shot| (shot, name)));
+    }
+
+    /// The shot's other variants, from the one after this.
+    pub fn other_variants(self) -> Vec<VariantStatus> {
+        let (mut all, own) = (self.shot.get().map(|shot| shot.variants).unwrap_or_default(), self.variant.get());
+        let place = all.iter().position(|it| it.name == own).unwrap_or(0);
+        all.rotate_left(place);
+        all.into_iter().skip(1).collect()
     }
 
     pub fn is_loaded(self) -> bool {
@@ -284,6 +340,7 @@ impl Review {
                 if let Some(take) = self.loaded.get().and_then(|(_, takes)| takes.into_iter().find(|it| it.id == take))
                 {
                     self.show_role(take.role);
+                    self.show_variant(take.variant.clone());
                     self.go_to(take.id, frame);
                 }
             }

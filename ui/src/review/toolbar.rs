@@ -1,14 +1,14 @@
 //! The bar above the stage: the shot, and the ways to look at its takes.
 
 use leptos::prelude::*;
-use shotlock_model::{keys::Action, take::Role, words::decimal};
+use shotlock_model::{keys::Action, status::VariantStatus, take::Role, words::decimal};
 
 use super::{
     layout::{LAYOUTS, Mode},
     state::Review,
     view::Panel,
 };
-use crate::kit::{Button, Icon, IconButton, Style, icons};
+use crate::kit::{Button, Icon, IconButton, Select, Style, icons};
 
 fn layouts(review: Review) -> impl IntoView {
     let view = review.view;
@@ -49,6 +49,21 @@ fn roles(review: Review) -> impl IntoView {
         <div class="segmented" role="group" aria-label="Keyframes or clips" hidden=move || !has_keyframes()>
             {[(Role::Keyframe, "Keyframes"), (Role::Clip, "Clips")].map(button)}
         </div>
+    }
+}
+
+/// Shows only where the shot has several.
+fn variants(review: Review) -> impl IntoView {
+    let options = Memo::new(move |_| {
+        let option = |it: &VariantStatus| {
+            (it.name.clone(), format!("{}{}", it.name, if it.pick_in(review.role.get()).is_some() { " ✓" } else { "" }))
+        };
+        review.shot.read().iter().flat_map(|shot| &shot.variants).map(option).collect::<Vec<_>>()
+    });
+    view! {
+        <Show when=move || !options.read().is_empty()>
+            <div class="review-variant"><Select label="Variant" options value=review.variant on_change=move |name| review.show_variant(name) /></div>
+        </Show>
     }
 }
 
@@ -102,6 +117,7 @@ pub fn Toolbar(review: Review) -> impl IntoView {
         <header class="toolbar review-toolbar">
             <h1 class="figures clip">{id}</h1>
             <div class="grow"><p class="review-sentence" title=sentence>{sentence}</p>{flag_line(review)}</div>
+            {variants(review)}
             {roles(review)}
             {pager(review)}
             {layouts(review)}

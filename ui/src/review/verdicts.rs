@@ -98,9 +98,15 @@ impl Verdicts {
             None => (icons::LuCircleDashed, Tone::Neutral, "Cleared the verdict on"),
         };
         let noun = if take.role.is_clip() { "take" } else { "keyframe" };
-        self.stamp(icon, tone, format!("{did} {noun} {} of shot {}", self.review.number(take.id), take.shot));
+        self.stamp(icon, tone, format!("{did} {noun} {} of shot {}", self.review.number(take.id), take.shot_label()));
         let request = engine::judge(take.id, verdict);
-        if verdict == Some(Verdict::Picked) { self.settle(take.shot, request) } else { self.send(request) }
+        let is_pick = verdict == Some(Verdict::Picked);
+        // A shot is settled only once each of its variants is.
+        let waiting =
+            self.review.other_variants().into_iter().find(|it| it.pick_in(take.role).is_none()).filter(|_| is_pick);
+        self.review
+            .show_variant(waiting.as_ref().filter(|_| self.advances.get()).map_or(take.variant, |it| it.name.clone()));
+        if is_pick && waiting.is_none() { self.settle(take.shot, request) } else { self.send(request) }
     }
 
     pub fn flag(self, note: String) {
@@ -169,6 +175,9 @@ impl Verdicts {
                 None => toast::say("This shot has no take yet."),
             });
         }
+        on(Action::NextVariant, move || {
+            review.other_variants().into_iter().take(1).for_each(|it| review.show_variant(it.name))
+        });
         on(Action::SwitchRole, move || {
             review.show_role(if review.role.get().is_clip() { Role::Keyframe } else { Role::Clip })
         });

@@ -77,11 +77,15 @@ fn reels_of(takes: &[Take], project: &Project) -> Vec<Reel> {
 
 /// The frame of the shot before or after that touches this one in the cut.
 fn neighbouring_frame(review: Review, by: isize) -> Option<Content> {
-    let (id, nearby) = (neighbour(by)?, review.nearby.read());
-    let take = best(&nearby.iter().find(|(shot, _)| *shot == id)?.1)?;
-    let (position, words) = if by < 0 { (app().shot_status(&id)?.frames as i32 - 1, "End") } else { (0, "Start") };
+    let (nearby, beside) = (review.nearby.read(), review.beside.read());
+    let take = match beside.as_ref().and_then(Option::as_ref) {
+        Some(beside) => beside[usize::from(by > 0)].as_ref()?,
+        None => neighbour(by).and_then(|id| best(&nearby.iter().find(|(shot, _)| *shot == id)?.1))?,
+    };
+    let (position, words) =
+        if by < 0 { (app().shot_status(&take.shot)?.frames as i32 - 1, "End") } else { (0, "Start") };
     let frame = Reel::of_take(take, &app().project.read()).frame_at(position);
-    Some(Content::Alongside(Reel::of_picture(&take.media, frame), format!("{words} of shot {id}")))
+    Some(Content::Alongside(Reel::of_picture(&take.media, frame), format!("{words} of shot {}", take.shot_label())))
 }
 
 fn reference(index: usize) -> Option<Content> {

@@ -100,7 +100,7 @@ async fn redo() {
 async fn add_footage(shot: ShotId) {
     let files = choose(Choice::Files { title: format!("Add footage to shot {shot}"), kind: FileKind::Any }).await;
     if !files.is_empty() {
-        start_work(Task::AddTakes { shot, files });
+        start_work(Task::AddTakes { variant: app().variant_of(&shot), shot, files });
     }
 }
 

@@ -117,6 +117,7 @@ fn OpenProject() -> impl IntoView {
         <Opens action=Action::EditProject dialog=|close| view! { <project_dialog::ProjectDialog close /> } />
         <Opens action=Action::Clean dialog=|close| view! { <CleanDialog close /> } />
         {plan_view}
+        <Opens action=Action::PlayStory dialog=|close| view! { <crate::story::PlayerDialog close /> } />
         <Opens action=Action::DraftShots dialog=|close| view! { <crate::board::BriefDialog close /> } />
         <Opens action=Action::Models dialog=|close| view! { <crate::check::ModelsDialog close /> } />
         <Opens action=Action::SuggestPicks dialog=|close| view! { <crate::check::SuggestDialog close /> } />

@@ -48,7 +48,7 @@ pub fn StartRoom() -> impl IntoView {
                 <RecentProjects />
                 <section>
                     <h2>"Start from a sample"</h2>
-                    <div class="stack">{cards(samples, Beginning::Sample)}</div>
+                    <div class="start-samples">{cards(samples, Beginning::Sample)}</div>
                 </section>
                 <section>
                     <h2>"Start from a template"</h2>

@@ -46,6 +46,7 @@ pub fn rerun_shot() {
         generate(GenerateRequest {
             wanted: Wanted::Rerun,
             shots: vec![shot.to_string()],
+            variant: app().variant_of(&shot),
             ..GenerateRequest::default()
         });
     }

@@ -18,6 +18,7 @@ use shotlock_model::{
     Error,
     api::*,
     keys::{Keymap, Room},
+    story::ShotVariant,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -34,6 +35,8 @@ pub struct App {
     pub shot: RwSignal<Option<ShotId>>,
     /// A take and the frame of it, at the project's rate, that Review is asked to show. Review clears it.
     pub reveal: RwSignal<Option<(TakeId, u32)>>,
+    /// The variant that Review shows, which is the one that is re-run or given footage.
+    pub variant: RwSignal<Option<ShotVariant>>,
     /// The name of the cut in hand.
     pub cut: RwSignal<String>,
     /// What the plan dialog is open for.
@@ -86,6 +89,7 @@ impl App {
             drawer: RwSignal::default(),
             shot: RwSignal::default(),
             reveal: RwSignal::default(),
+            variant: RwSignal::default(),
             cut: RwSignal::new(MAIN_CUT.into()),
             planning: RwSignal::default(),
             media_url: RwSignal::default(),
@@ -125,6 +129,11 @@ impl App {
     /// The newest work of a kind, running or finished.
     pub fn work(self, kind: TaskKind) -> Option<Work> {
         self.works.with(|works| works.iter().rfind(|work| work.task.kind() == kind).cloned())
+    }
+
+    /// `None` outside Review, and for a shot that has none.
+    pub fn variant_of(self, shot: &ShotId) -> Option<String> {
+        self.variant.get_untracked().filter(|(of, name)| of == shot && !name.is_empty()).map(|(_, name)| name)
     }
 
     /// Goes to Review on that shot and, where one is given, on a frame of one of its takes.

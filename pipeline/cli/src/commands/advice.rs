@@ -5,6 +5,7 @@ use serde_json::json;
 use shotlock_model::{
     ErrorCode, Result, finding,
     ranking::{MendRequest, MendedShot},
+    take::slot_label,
     words::count,
 };
 use shotlock_studio::Studio;
@@ -49,7 +50,11 @@ impl Rank {
             let seen = each.seen.iter().map(|seen| format!("Seen as: {seen}"));
             [
                 each.rank.to_string(),
-                each.take.to_string(),
+                if each.variant.is_empty() {
+                    each.take.to_string()
+                } else {
+                    format!("{} ({})", each.take, each.variant)
+                },
                 each.reasons.iter().cloned().chain(seen).collect::<Vec<_>>().join(". "),
             ]
         });
@@ -74,9 +79,9 @@ impl Suggest {
         if self.accept {
             studio.pick_all(&changes).await?;
         }
-        let rows = picks
-            .iter()
-            .map(|each| [each.shot.to_string(), each.take.to_string(), cell(each.picked), each.reasons.join(". ")]);
+        let rows = picks.iter().map(|each| {
+            [slot_label(&each.shot, &each.variant), each.take.to_string(), cell(each.picked), each.reasons.join(". ")]
+        });
         let last = match (changes.len(), self.accept) {
             (0, _) => "No pick would change.".into(),
             (changed, true) => format!("Picked {}.", count(changed, "take")),

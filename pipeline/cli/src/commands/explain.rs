@@ -91,8 +91,13 @@ async fn reply(studio: &Studio, mut explained: Explained, film: Option<PathBuf>)
     text += &format!("\nThe explainer is in {}.", studio.root().display());
     let mut exported = Value::Null;
     if let Some(output) = film {
-        let request =
-            ExportRequest { preset: FILM_PRESET.into(), output, cut: None, draft: !explained.missing.is_empty() };
+        let request = ExportRequest {
+            path: None,
+            preset: FILM_PRESET.into(),
+            output,
+            cut: None,
+            draft: !explained.missing.is_empty(),
+        };
         let reports = export::export(studio, request).await?;
         explained.warnings.extend(export::warnings_of(&reports));
         (text, exported) = (format!("{text}\n{}", export::describe(&reports)), export::as_json(&reports));

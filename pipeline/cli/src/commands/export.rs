@@ -29,7 +29,7 @@ struct Delivery {
     /// One that `shotlock presets` lists, or several
     #[arg(long, value_name = "P,P", default_value = DEFAULT_PRESET)]
     preset: Vec<String>,
-    /// The file. Several presets each add their name to it
+    /// The file, or the folder for web, godot and dataset. Several presets each add their name to it
     #[arg(short, long, value_name = "PATH", allow_hyphen_values = true)]
     output: PathBuf,
 }
@@ -41,6 +41,9 @@ pub struct Export {
     /// The cut [default: main]
     #[arg(long, value_name = "NAME")]
     cut: Option<String>,
+    /// One way through a story that branches: an ending's name, or choices with commas between them
+    #[arg(long, value_name = "CHOICES")]
+    path: Option<String>,
     /// Fills missing picks with the best take, skips the gate and marks the picture DRAFT
     #[arg(long)]
     draft: bool,
@@ -49,9 +52,11 @@ pub struct Export {
 impl Export {
     pub async fn run(self, studio: &Studio) -> Result<Reply> {
         let Delivery { preset, output } = self.delivery;
-        let reports =
-            export(studio, ExportRequest { preset: preset.join(","), output, cut: self.cut, draft: self.draft })
-                .await?;
+        let reports = export(
+            studio,
+            ExportRequest { preset: preset.join(","), output, cut: self.cut, path: self.path, draft: self.draft },
+        )
+        .await?;
         Ok(Reply::new(as_json(&reports), describe(&reports)).warning(warnings_of(&reports)))
     }
 }
@@ -136,9 +141,15 @@ pub fn describe(reports: &[ExportReport]) -> String {
             (report.fps.label(), report.bytes as f64 / 1e6, if report.draft { ", marked DRAFT" } else { "" });
         let facts =
             format!(": {width}x{height}, {frames} frames at {fps} fps, {}, {megabytes:.1} MB", seconds(report.seconds));
+        let files = report
+            .files
+            .map(|[written, same]| {
+                format!(": {} written, {same} unchanged, {megabytes:.1} MB", words::count(written, "file"))
+            })
+            .unwrap_or_default();
         let names = words::list(report.beside.iter().filter_map(|path| Path::new(path).file_name()?.to_str()));
         let beside = if names.is_empty() { names } else { format!("\nBeside it: {names}.") };
-        format!("Wrote {path}{}{draft}.{beside}", if report.is_film { &facts } else { "" })
+        format!("Wrote {path}{}{draft}.{beside}", if report.is_film { &facts } else { &files })
     };
     table(["generator", "model", "licence", "commercial", "shots"], rows, "")
         + &Vec::from_iter(reports.iter().map(written)).join("\n")

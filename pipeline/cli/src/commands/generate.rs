@@ -31,6 +31,9 @@ struct Batch {
     /// The generator, or several to compare side by side [default: the parent take's, or animatic]
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     with: Vec<String>,
+    /// Only this variant, as lantern=broken
+    #[arg(long)]
+    variant: Option<String>,
     /// Makes stills to pick from. Later takes of a shot start on its picked one
     #[arg(long)]
     keyframes: bool,
@@ -96,7 +99,7 @@ pub struct Rerun {
     #[arg(long, value_name = "ID,ID", value_delimiter = ',')]
     shots: Vec<String>,
     /// Checks the new takes, and re-runs again until each shot has one that passes
-    #[arg(long, requires = "flagged", conflicts_with_all = ["dry_run", "no_wait", "keyframes", "set", "slurm"])]
+    #[arg(long, requires = "flagged", conflicts_with_all = ["dry_run", "no_wait", "keyframes", "set", "slurm", "variant"])]
     until_pass: bool,
     /// The most rounds of --until-pass
     #[arg(long, value_name = "N", default_value_t = DEFAULT_ROUNDS, requires = "until_pass")]
@@ -130,6 +133,7 @@ impl Batch {
         let mut request = GenerateRequest {
             wanted,
             shots,
+            variant: self.variant,
             takes: self.takes,
             generators: self.with,
             keyframes: self.keyframes,
@@ -199,7 +203,7 @@ fn describe(plan: &Plan) -> String {
         let length = order.map_or(Some(recipe.rate.seconds(recipe.frames)), |order| order.seconds);
         [
             cell(job.id),
-            job.shot.to_string(),
+            job.shot_label(),
             recipe.generator.clone(),
             length.map_or("still".into(), seconds),
             order.map_or(recipe.size, |order| order.size).to_string(),

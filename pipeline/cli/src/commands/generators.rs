@@ -71,7 +71,7 @@ pub struct Add {
     /// Runs all its jobs on Slurm
     #[arg(long)]
     slurm: bool,
-    /// Binds prompt, avoid, seed, width, height, frames, fps, start, end, reference or source to a workflow's input
+    /// Binds prompt, avoid, seed, width, height, frames, fps, start, end, reference, source, actions or poses to a workflow's input
     #[arg(long, value_name = "SLOT=NODE.INPUT", value_parser = field)]
     bind: Vec<(String, String)>,
     /// Sets any other input of the model or workflow

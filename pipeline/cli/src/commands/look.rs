@@ -86,6 +86,15 @@ pub enum Cast {
         /// That of its spoken lines: ljspeech, john, cori, or one of your own
         #[arg(long)]
         voice: Option<String>,
+        /// How it speaks, for drafting its lines
+        #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+        manner: Option<String>,
+        /// What it knows
+        #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+        knows: Option<String>,
+        /// What it must not speak of, with commas between the topics
+        #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+        off_limits: Option<String>,
     },
     /// Lists the sheets
     List,
@@ -98,9 +107,21 @@ pub enum Cast {
 impl Cast {
     pub async fn run(self, studio: &Studio) -> Result<Reply> {
         match self {
-            Self::Add { name, kind, describe, stills, voice } => {
+            Self::Add { name, kind, describe, stills, voice, manner, knows, off_limits } => {
                 let stills = StillsEdit { add: stills, ..StillsEdit::default() };
-                studio.edit_sheet(SheetEdit { name, kind, description: describe, stills, voice }).await.map(drop)?;
+                studio
+                    .edit_sheet(SheetEdit {
+                        name,
+                        kind,
+                        description: describe,
+                        stills,
+                        voice,
+                        manner,
+                        knows,
+                        off_limits,
+                    })
+                    .await
+                    .map(drop)?;
             }
             Self::Rename { name, new_name } => studio.rename_sheet(&name, &new_name).await?,
             Self::Remove { name } => studio.remove_sheet(&name).await?,

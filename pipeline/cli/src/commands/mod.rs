@@ -7,6 +7,7 @@ mod export;
 mod generate;
 mod generators;
 mod history;
+mod lines;
 mod look;
 mod machine;
 mod models;
@@ -15,6 +16,7 @@ mod qc;
 mod queue;
 mod review;
 mod shots;
+mod story;
 mod upkeep;
 
 use std::{
@@ -48,6 +50,12 @@ pub enum Command {
     /// Edits or lists the cast sheets
     #[command(subcommand)]
     Cast(look::Cast),
+    /// Gives the cast variables, and shows the state, the branches and the endings
+    #[command(subcommand)]
+    Story(story::Story),
+    /// Drafts, reviews and voices a character's lines
+    #[command(subcommand)]
+    Lines(lines::Lines),
     /// Freezes look, cast and shot list, and says which takes went stale
     Lock(look::Lock),
     /// Sets up, tests and compares the back ends that make takes
@@ -163,6 +171,8 @@ impl Command {
             Self::Shots(command) => command.run(context).await,
             Self::Look(command) => command.run(studio.await?).await,
             Self::Cast(command) => command.run(studio.await?).await,
+            Self::Story(command) => command.run(studio.await?).await,
+            Self::Lines(command) => command.run(studio.await?).await,
             Self::Lock(lock) => lock.run(studio.await?).await,
             Self::Generators(command) => command.run(context).await,
             Self::Generate(generate) => generate.run(studio.await?).await,

@@ -26,7 +26,7 @@ pub struct New {
     /// Its frame rate, such as 24, 29.97 or 24000/1001 [default: 24]
     #[arg(long)]
     fps: Option<Rate>,
-    /// Starts from a finished example: trailer or explainer
+    /// Starts from a finished example: trailer, explainer or branching
     #[arg(long, value_name = "NAME")]
     sample: Option<String>,
     /// Starts from an outline, of those that `presets` lists

@@ -155,8 +155,9 @@ fn describe(findings: &[Finding]) -> String {
             }
             _ => String::new(),
         };
+        let frames = if end == 0 { String::new() } else { format!(", frames {start} to {end}") };
         format!(
-            "{} {} ({}, frames {start} to {end})\n    {}\n    {last}\n{apply}",
+            "{} {} ({}{frames})\n    {}\n    {last}\n{apply}",
             finding.severity, finding.code, finding.id, finding.message
         )
     };

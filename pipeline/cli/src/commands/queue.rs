@@ -202,7 +202,13 @@ impl Queue {
             let so_far = (job.state == Running)
                 .then(|| format!("{:.0}% {}", job.progress * 100.0, job.note.as_deref().unwrap_or_default()));
             let result = job.error.clone().or(job.take.map(|take| take.to_string())).or(so_far);
-            [job.id.to_string(), job.shot.to_string(), job.generator.clone(), job.state.to_string(), cell(result)]
+            [
+                job.id.to_string(),
+                shotlock_model::take::slot_label(&job.shot, &job.variant),
+                job.generator.clone(),
+                job.state.to_string(),
+                cell(result),
+            ]
         });
         let text = table(["job", "shot", "generator", "state", "result"], rows, "The queue is empty.");
         Ok(Reply::new(json!({ "jobs": jobs }), text))

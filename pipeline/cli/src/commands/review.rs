@@ -25,6 +25,9 @@ pub enum Takes {
         shot: String,
         #[arg(required = true)]
         file: Vec<PathBuf>,
+        /// The variant that they show, as lantern=broken [default: the first]
+        #[arg(long)]
+        variant: Option<String>,
         /// Reads numbered pictures as one sequence, however few
         #[arg(long)]
         sequence: bool,
@@ -61,15 +64,16 @@ pub enum Takes {
 impl Takes {
     pub async fn run(self, studio: &Studio) -> Result<Reply> {
         match self {
-            Self::Add { shot, file, sequence, stills } => {
+            Self::Add { shot, file, variant, sequence, stills } => {
                 let grouping = match (sequence, stills) {
                     (true, _) => Grouping::Sequence,
                     (_, true) => Grouping::Stills,
                     _ => Grouping::Guess,
                 };
-                let added =
-                    metered("Adding", async |progress| studio.add_takes(&shot, &file, grouping, progress).await)
-                        .await?;
+                let added = metered("Adding", async |progress| {
+                    studio.add_takes((&shot, variant.as_deref()), &file, grouping, progress).await
+                })
+                .await?;
                 Ok(Reply::new(&added, takes_table(&added.takes)).warning(added.warnings))
             }
             Self::List { shot } => Ok(takes_reply(&studio.takes(shot.as_deref()).await?)),
@@ -109,15 +113,7 @@ fn takes_table(takes: &[Take]) -> String {
         ];
         let from = take.source.clone().unwrap_or_else(|| take.generator.clone());
         let remarks = remarks.into_iter().flatten().collect::<Vec<_>>().join(", ");
-        [
-            take.id.to_string(),
-            take.shot.to_string(),
-            cell(take.verdict),
-            take.info.size.to_string(),
-            length,
-            from,
-            remarks,
-        ]
+        [take.id.to_string(), take.shot_label(), cell(take.verdict), take.info.size.to_string(), length, from, remarks]
     });
     table(["take", "shot", "verdict", "size", "length", "from", ""], rows, "There are no takes yet.")
 }
@@ -125,7 +121,8 @@ fn takes_table(takes: &[Take]) -> String {
 pub async fn judge(studio: &Studio, take: TakeId, verdict: Option<Verdict>) -> Result<Reply> {
     studio.judge(take, verdict).await?;
     let take = studio.take(take).await?;
-    let text = format!("Take {} of shot {} is {}.", take.id, take.shot, verdict.map_or("undecided", Verdict::name));
+    let text =
+        format!("Take {} of shot {} is {}.", take.id, take.shot_label(), verdict.map_or("undecided", Verdict::name));
     let stale = (take.stale && verdict == Some(Verdict::Picked))
         .then_some("It is stale: it was made before the latest lock, or from an earlier pick.");
     Ok(Reply::new(json!({ "take": take }), text).warning(stale))

@@ -6,6 +6,7 @@ use clap::Subcommand;
 use serde_json::{Value, json};
 use shotlock_model::{
     Result,
+    drive::Recording,
     id::ShotId,
     shot::{Brief, Part, Shot, Warning},
     time::Rate,
@@ -50,13 +51,20 @@ pub enum Shots {
         #[arg(required = true)]
         id: Vec<String>,
     },
+    /// Drives the camera over the plate, and makes that the shot's move
+    Drive {
+        id: String,
+        /// Keys and lengths, as "w 2s, wd 1s, l 12f": w a s d move, q e sink and rise, i j k l look, and - waits
+        #[arg(allow_hyphen_values = true)]
+        script: String,
+    },
     /// Lists the shots with their parts
     List,
     /// Corrects a shot
     Set {
         id: String,
         /// sentence, subject, action, camera, environment, mood, seconds, move, scene, line, notes, footage, plate,
-        /// depth, near, focus, end or continues. An empty value clears the field
+        /// depth, near, focus, end, continues, requires, changes, choices, ending or drive. An empty value clears the field
         #[arg(required = true, value_name = "FIELD=VALUE", value_parser = field)]
         fields: Vec<(String, String)>,
     },
@@ -126,6 +134,11 @@ impl Shots {
                 let shots =
                     metered("Working out depth", async |progress| studio.estimate_depth(&id, progress).await).await?;
                 list(studio, Some(shots.into_iter().map(|shot| shot.id).collect())).await
+            }
+            Self::Drive { id, script } => {
+                let studio = studio.await?;
+                let recording = Recording::scripted(&script, studio.project().await?.rate)?;
+                list(studio, Some(vec![studio.record_drive(&id, recording).await?.id])).await
             }
             Self::Import { file } => import(studio.await?, file).await,
             Self::Remove { id } => {
@@ -202,7 +215,7 @@ fn parts_table(shots: &[Shot], rate: Rate) -> String {
             words(Part::Subject),
             words(Part::Action),
             words(Part::Camera),
-            cell(shot.camera_move),
+            if shot.drive.is_some() { "driven".into() } else { cell(shot.camera_move) },
             words(Part::Environment),
             words(Part::Mood),
         ]

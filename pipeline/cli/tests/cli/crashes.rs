@@ -2,13 +2,15 @@
 
 use std::{
     fs,
+    path::{Path, PathBuf},
+    thread::sleep,
     time::{Duration, Instant},
 };
 
 use serde_json::{Value, json};
 
 use crate::{
-    desk::{Desk, column, items, names_in, text},
+    desk::{Desk, Run, column, items, names_in, text},
     film::Film,
 };
 
@@ -95,6 +97,132 @@ fn two_hundred_kills_across_import_generate_review_and_export_lose_nothing() {
         made.map(|take| Film(text(&take["path"]).into()).frames()).collect::<Vec<_>>(),
         vec![12; desk.jobs().len()]
     );
+}
+
+/// Shot 020 has two variants, `lamp=lit` and `lamp=out`.
+fn forked() -> Desk {
+    let desk = Desk::with_shots(&["Pip walks, 6f", "Pip rests, 6f"]);
+    desk.ok(&["cast", "add", "Pip", "--describe", "a robot"]);
+    desk.ok(&["story", "variable", "Pip", "lamp: lit | out"]);
+    desk.ok(&["story", "value", "lamp", "out", "--describe", "dark"]);
+    desk.ok(&["shots", "set", "010", "choices=Keep it -> 020; Drop it -> 020 then lamp = out"]);
+    desk.pick_file("010", &desk.clip("clip.mp4", 0.25));
+    for variant in ["lamp=lit", "lamp=out"] {
+        let added = desk.ok(&["takes", "add", "020", "clip.mp4", "--variant", variant]);
+        desk.ok(&["pick", text(&added["takes"][0]["id"])]);
+    }
+    desk
+}
+
+#[test]
+fn kills_across_story_edits_lines_and_drives_lose_nothing() {
+    let (desk, mut random) = (forked(), fastrand::Rng::with_seed(5));
+    let (mut usual, mut kills) = ([None::<Duration>; 5], [0; 5]);
+    let mut promised = Vec::new();
+    for round in 0.. {
+        let kind = round % usual.len();
+        let story = desk.ok(&["story", "show"]);
+        // The takes move between the variants in the same step that makes or merges them.
+        let is_forked = story["variables"][0]["values"][1]["words"] == "dark";
+        let picks = story["shots"][1]["variants"].as_array().map(|variants| column(variants, "pick"));
+        assert_eq!(picks, is_forked.then(|| json!(["t2", "t3"])));
+        assert!(is_forked || story["shots"][1]["pick"] == "t2");
+        // A drive and its length come in together.
+        let shot = &story["shots"][0];
+        if let Some(track) = shot["drive"].as_str() {
+            let track: Value = serde_json::from_slice(&desk.read(&format!("project/media/{track}"))).unwrap();
+            assert_eq!(shot["frames"], items(&track["frames"]).len());
+        }
+        let kept = format!("{story}{}", desk.ok(&["lines", "list"]));
+        assert_eq!(promised.iter().find(|it: &&String| !kept.contains(*it)), None);
+        if kills.iter().all(|&kills| kills >= 6) {
+            break;
+        }
+
+        let (command, promise) = match kind {
+            0 => (format!("story value lamp out --describe={}", if is_forked { "" } else { "dark" }), None),
+            1 => (format!("story variable Pip v{round}:a|b"), Some(format!("\"v{round}\""))),
+            2 => (format!("lines add Pip line{round} --if lamp=out"), Some(format!("\"line{round}\""))),
+            3 => (format!("shots drive 010 w\t{round}f"), None),
+            _ => (format!("story plate 010 lamp=out {}", desk.still("new.png", round as u64)), None),
+        };
+        let (started, running) = (Instant::now(), desk.start(&arguments(&command)));
+        let ended = match usual[kind] {
+            Some(usual) => running.kill_after(usual.mul_f64(1.2 * random.f64())),
+            None => Some(running.finish()),
+        };
+        let Some(ended) = ended else {
+            kills[kind] += 1;
+            continue;
+        };
+        // The quickest, so that a slow first run does not put every kill after the end.
+        usual[kind] = Some(usual[kind].unwrap_or(Duration::MAX).min(started.elapsed()));
+        let said = ended.succeeded();
+        promised.extend(promise);
+        match kind {
+            0 => assert_eq!(desk.shots()[1]["variants"].is_array(), !is_forked),
+            3 => assert_eq!(desk.shots()[0]["frames"], round),
+            4 => assert_eq!(desk.shots()[0]["plates"], said["shots"][0]["plates"]),
+            _ => {}
+        }
+    }
+    desk.ok(&["verify"]);
+    while desk.run(&["undo"]).status == Some(0) {}
+    assert_eq!([desk.shots(), items(&desk.ok(&["lines", "list"])["lines"])], [Vec::<Value>::new(), Vec::new()]);
+}
+
+/// All but the partial files, which a later export sweeps once they are old.
+fn files_in(folder: &Path) -> Vec<(PathBuf, Vec<u8>)> {
+    let of_name = |name: String| match fs::read(folder.join(&name)) {
+        Ok(bytes) => vec![(name.into(), bytes)],
+        Err(_) => {
+            files_in(&folder.join(&name)).into_iter().map(|(path, it)| (Path::new(&name).join(path), it)).collect()
+        }
+    };
+    names_in(folder).into_iter().filter(|name| !name.ends_with(".part")).flat_map(of_name).collect()
+}
+
+#[test]
+fn a_folder_export_that_was_killed_leaves_no_file_that_looks_edited() {
+    let (desk, mut random) = (forked(), fastrand::Rng::with_seed(6));
+    let takes = [0.3, 0.4, 0.5].map(|start| {
+        let clip = desk.ffmpeg(&format!("-f lavfi -i testsrc2=s=160x90:r=24 -ss {start} -t 0.25"), "other.mp4");
+        desk.pick_file("010", &clip)["id"].clone()
+    });
+    // What the killed export wrote is neither what was there nor what the next one wants.
+    let mut takes = takes.iter().cycle();
+    let mut pick_another = || desk.ok(&["pick", text(takes.next().unwrap())]);
+    for kind in ["web", "godot", "dataset"] {
+        let export = ["export", "--draft", "--preset", kind, "-o", kind];
+        let (journal, mut kills) = (desk.path(&format!("{kind}/.shotlock-{kind}.pending")), 0);
+        let record = || fs::read(journal.with_extension("jsonl")).ok();
+        for round in 0.. {
+            assert!(round < 40, "no kill of the {kind} export comes while it writes");
+            let (before, started, running) = (record(), Instant::now(), desk.start(&export));
+            while !journal.exists() && record() == before && started.elapsed() < Duration::from_secs(60) {
+                sleep(Duration::from_millis(1));
+            }
+            running.kill_after(Duration::from_micros(random.u64(..20_000) >> (round % 4))).map(Run::succeeded);
+            kills += usize::from(journal.exists());
+            pick_another();
+            let run = desk.run(&export);
+            assert!(run.status == Some(0) && !run.stderr.contains("edited"), "{kind}: {}", run.stderr);
+            if kills == 3 {
+                break;
+            }
+            pick_another();
+        }
+        desk.ok(&["export", "--draft", "--preset", kind, "-o", "fresh"]);
+        let [mended, fresh] = [kind, "fresh"].map(|name| files_in(&desk.path(name)));
+        let differing = mended.iter().zip(&fresh).find(|(one, other)| one != other).map(|(one, _)| &one.0);
+        assert_eq!((differing, mended.len()), (None, fresh.len()), "{kind}");
+        fs::remove_dir_all(desk.path("fresh")).unwrap();
+    }
+    // A real edit is told in that word, where a new take would have replaced it.
+    desk.write("web/shots/shot-010.mp4", "mine");
+    desk.pick_file("010", &desk.ffmpeg("-f lavfi -i testsrc2=s=160x90:r=24 -ss 0.7 -t 0.25", "new.mp4"));
+    assert!(desk.run(&["export", "--draft", "--preset", "web", "-o", "web"]).stderr.contains("edited"));
+    desk.ok(&["verify"]);
 }
 
 #[test]

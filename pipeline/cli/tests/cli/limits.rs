@@ -4,7 +4,7 @@
 
 use std::fs::File;
 
-use crate::desk::{Desk, Run};
+use crate::desk::{Desk, Run, items};
 
 /// 400 MB of data, and 5 s of a processor. Reading any of these inputs whole would pass one of them.
 const CAPS: &str = r#"ulimit -d 400000 -t 5; exec "$@""#;
@@ -12,6 +12,18 @@ const CAPS: &str = r#"ulimit -d 400000 -t 5; exec "$@""#;
 fn capped(desk: &Desk, words: &str) -> Run {
     let own = desk.command(&Vec::from_iter(words.split(' ')));
     Run::of(&desk.program("bash").args(["-c", CAPS, "-"]).arg(own.get_program()).args(own.get_args()).output().unwrap())
+}
+
+/// Each command must name its limit, and all of them change nothing.
+#[track_caller]
+fn assert_refused(desk: &Desk, refusals: &[(&str, &str)]) {
+    let before = desk.fingerprint();
+    let unmet = refusals.iter().filter_map(|(words, limit)| {
+        let run = capped(desk, words);
+        (run.status != Some(2) || !run.stderr.replace(',', "").contains(limit))
+            .then(|| format!("{words:.80}: {:.300}", run.stderr))
+    });
+    assert_eq!((unmet.collect::<Vec<_>>(), desk.fingerprint()), (Vec::new(), before));
 }
 
 /// Only its header is there.
@@ -43,7 +55,6 @@ fn what_is_past_a_limit_is_refused_with_that_limit() {
     desk.write("deep.jsonl", "{\"a\":".repeat(1_000_000));
     desk.write("deep.md", ">".repeat(200_000));
     desk.write("settings/presets/platforms/deep.toml", format!("title = {}", "[".repeat(1_000_000)));
-    let before = desk.fingerprint();
     let refusals = [
         ("look set --ref wide.png", "32768"),
         ("takes add 010 dense.png", "150"),
@@ -65,10 +76,74 @@ fn what_is_past_a_limit_is_refused_with_that_limit() {
         ("export --preset deep -o a.mp4", "recurs"),
         ("new other --size 9000x9000", "8192"),
     ];
-    let unmet = refusals.iter().filter_map(|(words, limit)| {
-        let run = capped(&desk, words);
-        (run.status != Some(2) || !run.stderr.replace(',', "").contains(limit))
-            .then(|| format!("{words}: {:.300}", run.stderr))
-    });
-    assert_eq!((unmet.collect::<Vec<_>>(), desk.fingerprint()), (Vec::new(), before));
+    assert_refused(&desk, &refusals);
+}
+
+/// A dump in which each of so many shots has a choice that turns on a variable of its own.
+fn forking(desk: &Desk, name: &str, count: usize, words: &str) {
+    desk.ok(&["dump", name]);
+    let variable = |nth| format!("[[cast.variable]]\nis = 'v{nth}: off | on'\nvalue.on.words = '{words}'\n");
+    let sheet = "style = ''\navoid = ''\n[[cast]]\nname = 'Pip'\nkind = 'character'\ndescription = ''\n";
+    desk.write(&format!("{name}/look.toml"), sheet.to_owned() + &String::from_iter((0..count).map(variable)));
+    let shot = |nth| format!("[[shot]]\nid = 's{nth}'\nsentence = 'Pip walks, 1s'\n");
+    let fork =
+        |nth| format!("{}choices = ['Yes -> s{next} then v{nth} = on', 'No -> s{next}']\n", shot(nth), next = nth + 1);
+    desk.write(&format!("{name}/shots.toml"), String::from_iter((0..count).map(fork)) + &shot(count));
+}
+
+#[test]
+fn a_story_or_a_drive_past_a_limit_is_refused_with_its_count() {
+    let desk = Desk::with_shots(&[]);
+    for (name, count, words) in [
+        ("five", 5, "lit"),
+        ("six", 6, "lit"),
+        ("forty", 40, "lit"),
+        ("most", 200, "lit"),
+        ("more", 201, ""),
+        ("unseen", 40, ""),
+    ] {
+        forking(&desk, name, count, words);
+    }
+    // Each of these is at its limit.
+    desk.ok(&["apply", "five"]);
+    desk.ok(&["story", "variable", "Pip", "count: 1..128"]);
+    desk.ok(&["shots", "drive", "s0", "w 60s, s 60s"]);
+    desk.ok(&["lines", "add", "Pip", &"é".repeat(500)]);
+    desk.ok(&["shots", "set", "s0", &format!("choices=Yes->s1 then v0=on;{}", "No->s1;".repeat(8))]);
+    desk.ok(&["story", "variable", "Pip", "spare: off | on"]);
+    desk.ok(&["story", "value", "spare", "on", "--describe", "lit"]);
+    assert_eq!(items(&desk.shots()[5]["variants"]).len(), 32);
+
+    let track = |rate: &str, frames: usize| {
+        format!(r#"{{"format":1,"rate":"{rate}","frames":[{}{{}}]}}"#, "{},".repeat(frames - 1))
+    };
+    desk.write("long.json", track("24", 120 * 24 + 1));
+    desk.write("dense.json", track("1000000", 5_500_000));
+    desk.write("deep.json", format!(r#"{{"frames":[{{"a":{}"#, "[".repeat(1_000_000)));
+    File::create(desk.path("big.json")).and_then(|file| file.set_len(2_000_000_000)).unwrap();
+    let values = Vec::from_iter((0..129).map(|nth| format!("v{nth}"))).join("|");
+    // A tab is a space that does not part two arguments.
+    let refusals = [
+        ("apply six", "Shot s6 would have 64 variants and the limit is 32"),
+        ("apply forty", "Shot s11 would have at least"),
+        ("apply most", "would have at least"),
+        ("apply more", "200 variables"),
+        ("apply unseen", "100000 situations"),
+        ("shots set s4 choices=Yes->s5\tthen\tv4=on;No->s5;Or->s5\tthen\tspare=on", "Shot s5 would have 48 variants"),
+        ("story variable Pip count:0..128", "129 values and a variable has at most 128"),
+        ("story variable Pip count:-2000000000..2000000000", "4000000001 values"),
+        (&format!("story variable Pip count:{values}"), "129 values"),
+        (&format!("story variable Pip {}:a|b", "n".repeat(41)), "1 to 40 letters"),
+        (&format!("shots set s0 choices={}", "Go->s1;".repeat(10)), "9 of them with words"),
+        (&format!("shots set s0 choices={}", "->s1;".repeat(65)), "64 choices"),
+        (&format!("shots set s0 requires={}", "v0=on,".repeat(2000)), "10000 characters"),
+        (&format!("lines add Pip {}", "é".repeat(501)), "500 characters"),
+        ("shots drive s0 w\t120s,s\t1f", "120 s"),
+        (&format!("shots drive s0 {}", "w\t59min,".repeat(10_000)), "120 s"),
+        ("shots set s0 drive=long.json", "120 s"),
+        ("shots set s0 drive=dense.json", "150000 frames"),
+        ("shots set s0 drive=deep.json", "recursion"),
+        ("shots set s0 drive=big.json", "16 MB"),
+    ];
+    assert_refused(&desk, &refusals);
 }

@@ -11,7 +11,16 @@ use crate::desk::{Desk, items, names_in, skipped, text};
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 const WORKFLOW: &str = include_str!("../../../../presets/generators/comfyui-wan-2.2.json");
 /// These need a cluster, a download or a language model, so only their words and flags are checked.
-const NOT_RUN: [&str; 5] = ["--slurm", "--with local", "--kind onnx", "models pull", "shots draft"];
+const NOT_RUN: [&str; 8] = [
+    "--slurm",
+    "--with local",
+    "--with world",
+    "--kind onnx",
+    "models pull",
+    "shots draft",
+    "lines draft",
+    "lines export",
+];
 
 /// The lines of each `sh` block that calls the program.
 fn commands(page: &str) -> Vec<&str> {

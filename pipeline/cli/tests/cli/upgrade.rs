@@ -7,7 +7,7 @@ use std::{
 
 use serde_json::{Value, json};
 
-use crate::desk::{Desk, column, names_in};
+use crate::desk::{Desk, column, items, names_in, text};
 
 fn stored(format: u32) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/projects/format-{format}"))
@@ -72,4 +72,50 @@ fn a_project_of_format_4_opens_whole_with_its_cuts_and_its_explainer() {
     while desk.run(&["undo"]).status == Some(0) {}
     assert_eq!(desk.shots().len(), 0);
     desk.ok(&["verify"]);
+}
+
+#[test]
+fn a_project_of_format_5_opens_whole_with_its_story_its_drive_and_its_lines() {
+    let desk = opened_whole(5);
+    assert_eq!(
+        desk.ok(&["story", "path", "Run"])["shots"].as_array().unwrap().last(),
+        Some(&json!(["rest", "lamp=out"]))
+    );
+    desk.ok(&["export", "--draft", "--preset", "web", "-o", "web"]);
+    let films = names_in(&desk.path("web/shots"));
+    assert!(["fork", "rest-lamp-lit", "rest-lamp-out"].iter().all(|it| films.contains(&format!("shot-{it}.mp4"))));
+    desk.ok(&["story", "value", "lamp", "out", "--describe", "its lamp smokes"]);
+    desk.ok(&["lock"]);
+    let stale = Vec::from_iter(desk.takes().into_iter().filter(|take| take["stale"] == true));
+    assert_eq!(column(&stale, "variant"), json!(["lamp=out"]));
+    while desk.run(&["undo"]).status == Some(0) {}
+    assert_eq!((desk.shots().len(), desk.ok(&["lines", "list"])["lines"].clone()), (0, json!([])));
+    desk.ok(&["verify"]);
+}
+
+#[test]
+fn a_story_can_be_written_into_a_project_from_before_there_were_stories() {
+    for format in [1, 4] {
+        let desk = desk_of_format(format);
+        let standing = || ["id", "stale", "verdict"].map(|field| column(&desk.takes(), field));
+        let (before, shots) = (standing(), desk.shots());
+        let [first, last] = [0, shots.len() - 1].map(|place| text(&shots[place]["id"]));
+        desk.ok(&["cast", "add", "Sky", "--describe", "wide"]);
+        desk.ok(&["story", "variable", "Sky", "time: day | night", "--everywhere"]);
+        desk.ok(&["story", "value", "time", "night", "--describe", "under stars"]);
+        desk.ok(&["shots", "set", first, &format!("choices=Go -> {last}; Wait -> {last} then time = night")]);
+        desk.ok(&["lines", "add", "Sky", "Good night", "--if", "time=night"]);
+        desk.ok(&["lock"]);
+        // What was made shows the state in which the story starts, so it is as good as it was.
+        assert_eq!(standing(), before, "{format}");
+        let variants = || items(&desk.shots()[shots.len() - 1]["variants"]);
+        assert_eq!(column(&variants(), "name"), json!(["time=day", "time=night"]));
+        assert_eq!(column(&variants(), "pick"), json!([shots[shots.len() - 1]["pick"], null]));
+        let added = desk.ok(&["takes", "add", last, &desk.clip("night.mp4", 0.5), "--variant", "time=night"]);
+        let take = &added["takes"][0]["id"];
+        desk.ok(&["pick", text(take)]);
+        assert_eq!(column(&variants(), "pick"), json!([shots[shots.len() - 1]["pick"], take]));
+        desk.ok(&["export", "--draft", "--path", "Wait", "-o", "film.mp4"]);
+        desk.ok(&["verify"]);
+    }
 }

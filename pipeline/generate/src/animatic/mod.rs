@@ -1,5 +1,7 @@
 //! A virtual camera moving over a still: a [`Scene`] is planned into a track of [`Pose`]s, which a [`Renderer`] draws.
 
+mod driven;
+mod geometry;
 mod grid;
 mod plan;
 mod pose;
@@ -19,6 +21,8 @@ use shotlock_model::{
 
 pub(crate) use self::scene::Subject;
 pub use self::{
+    driven::{Viewfinder, track_of},
+    geometry::Geometry,
     plan::plan,
     pose::Pose,
     render::Renderer,
@@ -73,7 +77,7 @@ pub(crate) fn film(
     let mut writer = VideoWriter::create(ffmpeg, &encoder, blank.size(), recipe.rate, &scratch.join("take.mp4"))?;
     let scene = scene()?;
     let track = plan(&scene, recipe);
-    let renderer = Renderer::new(&scene, &track, blank.size())?;
+    let renderer = Renderer::of_take(&scene, &track, blank.size())?;
     drop(scene);
     draw(renderer, &track, blank, &mut writer, progress)?;
     writer.finish()

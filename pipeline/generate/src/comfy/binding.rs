@@ -83,6 +83,8 @@ impl Workflow {
             (Slot::Height, heights),
             (Slot::Frames, self.lengths()),
             (Slot::Source, sources),
+            (Slot::Actions, self.named(&["actions"], Value::is_string)),
+            (Slot::Poses, self.named(&["poses", "camera_poses"], Value::is_string)),
         ];
         for (slot, paths) in alike {
             match paths.iter().all(|path| self.value(path) == self.value(&paths[0])) {

@@ -72,7 +72,8 @@ impl Run<'_> {
     }
 
     fn send(&self) -> Result<(Ticket, Option<Socket>), Setback> {
-        let pictures = self.bench.files(self.recipe)?.values(|path| self.ask(|| self.server.upload(path)))?;
+        let mut pictures = self.bench.files(self.recipe)?.values(|path| self.ask(|| self.server.upload(path)))?;
+        pictures.extend(self.bench.track_values(self.recipe)?);
         let mut workflow = filled(self.bench.rig, self.recipe, pictures)?;
         let mut ticket = self.bench.new_ticket(self.recipe)?;
         // A node whose inputs the server has seen before is not run again, and then names no file.

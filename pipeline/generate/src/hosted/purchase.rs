@@ -57,6 +57,7 @@ impl Purchase<'_> {
             |path: &std::path::PathBuf| self.bench.patiently(UPLOAD_TRIES, || self.service.offer(self.api, path));
         let mut values = self.recipe.values();
         values.extend(self.bench.files(self.recipe)?.values(offer)?);
+        values.extend(self.bench.track_values(self.recipe)?);
         let mut input = template::fill(&order_of(self.recipe)?.template, &values).unwrap_or_default();
         if !input.is_object() {
             input = Value::Object(Default::default());

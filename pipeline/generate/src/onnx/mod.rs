@@ -180,7 +180,7 @@ impl Generator for Onnx {
         let keyframe = animatic::Subject { picture, depth, near: Some(Near::White), focus: None, composed: true };
         let progress = bench.progress.part(PAINTING_SHARE, 100 - PAINTING_SHARE, 100);
         Ok(animatic::film(recipe, bench.ffmpeg, bench.scratch, &progress, || {
-            Ok(animatic::Scene::new(keyframe, recipe))
+            animatic::Scene::new(keyframe, recipe, bench.media)
         })?)
     }
 

@@ -25,6 +25,9 @@ pub fn recipe(camera_move: Move, still: Still, size: Size, frames: u32) -> Recip
         notes: Vec::new(),
         settings: Default::default(),
         basis: None,
+        returns: Vec::new(),
+        variant: String::new(),
+        state: Default::default(),
         source: None,
         order: None,
         prompt: String::new(),
@@ -45,6 +48,8 @@ pub fn recipe(camera_move: Move, still: Still, size: Size, frames: u32) -> Recip
             references: Vec::new(),
             end: None,
             continues: false,
+            seen: Vec::new(),
+            drive: None,
         },
     }
 }

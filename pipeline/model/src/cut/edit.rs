@@ -225,6 +225,12 @@ impl Sound {
     }
 }
 
+impl Pinned {
+    pub fn is_music(&self) -> bool {
+        matches!(self.what, Attachment::Sound(Sound { is_music: true, .. }))
+    }
+}
+
 impl ItemEdit {
     pub fn of(shot: &ShotId) -> Self {
         Self { id: shot.to_string(), shot: Some(shot.clone()), ..Self::default() }

@@ -28,6 +28,8 @@ pub struct Material<'a> {
     pub preset: &'a Preset,
     pub shots: &'a [Shot],
     pub sources: &'a HashMap<ShotId, Source>,
+    /// By their ids, the items that show another variant than their shot's first.
+    pub variants: &'a HashMap<String, Option<Source>>,
     pub cast: &'a [Sheet],
     pub references: &'a [Still],
     pub palette: &'a [Swatch],
@@ -168,7 +170,8 @@ impl Edit {
                 (0, transition - transition / 2)
             }
         };
-        let source = shot.and_then(|shot| material.sources.get(&shot.id)).cloned();
+        let usual = || shot.and_then(|shot| material.sources.get(&shot.id)).cloned();
+        let source = material.variants.get(id).cloned().unwrap_or_else(usual);
         let origin = entry.origin.or(source.as_ref().and_then(|source| source.origin));
         let is_reframed = !cut.size.has_shape_of(material.project.size) && origin != Some(Origin::Drawn);
         cut.items.push(Item {

@@ -1,5 +1,6 @@
 //! Cuts. An [`Edit`] is what a person decided, and a [`Cut`] is that laid out over today's shots and picks.
 
+mod along;
 mod annotation;
 pub mod captions;
 mod change;

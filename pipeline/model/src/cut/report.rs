@@ -12,6 +12,9 @@ pub struct ExportRequest {
     pub preset: String,
     pub output: PathBuf,
     pub cut: Option<String>,
+    /// One way through a story that branches, as [`crate::story::Walk::way`] reads it.
+    #[serde(default)]
+    pub path: Option<String>,
     /// Fills missing picks with the best take, skips the gate and marks the picture.
     pub draft: bool,
 }
@@ -31,6 +34,9 @@ pub struct ExportReport {
     pub draft: bool,
     pub segments_rendered: usize,
     pub segments_reused: usize,
+    /// Of a folder: how many files were written, and how many were up to date.
+    #[serde(default)]
+    pub files: Option<[usize; 2]>,
     /// What was written beside it.
     pub beside: Vec<String>,
     /// Those that made the picks, or what the picks were made from.

@@ -87,14 +87,17 @@ impl Recipe {
             price: preset.price_at(offer),
             licence: preset.licence.clone(),
         });
+        if self.inputs.drive.is_some() && self.role.is_clip() && self.source.is_none() && !self.follows_its_drive() {
+            said.push("takes no camera track, so the drive is not used".into());
+        }
         Ok(said)
     }
 
     /// The values of every placeholder but the pictures'.
     pub fn values(&self) -> Values {
         let mut values = self.order.as_ref().map(|order| order.values.clone()).unwrap_or_default();
-        // Pictures are named only by whoever sends them.
-        values.retain(|name, _| !["start", "end", "source", "references"].contains(&name.as_str()));
+        // Pictures and tracks are given only by whoever sends them.
+        values.retain(|name, _| !["start", "end", "source", "references", "actions", "poses"].contains(&name.as_str()));
         values.insert("prompt".into(), self.prompt.clone().into());
         values.insert("seed".into(), (self.seed % (1 << 31)).into());
         values.extend((!self.inputs.avoid.is_empty()).then(|| ("avoid".into(), self.inputs.avoid.clone().into())));
@@ -125,20 +128,32 @@ impl Recipe {
         seconds
     }
 
-    /// The featured sheets' stills in turn, so that each sheet has one before any has two, then the look's.
+    /// The places that it returns to and the featured sheets' stills in turn, so that each sheet has one before any has two, then the look's.
     fn wanted_references(&self) -> Vec<Start> {
         let cast = &self.inputs.cast;
         let nth_of_each = |nth: usize| cast.iter().filter_map(move |sheet| sheet.stills.get(nth));
         let of_cast = |nth| nth_of_each(nth).map(|still| Start::of(StartKind::Cast, still.clone()));
         let mut of_look = self.inputs.references.iter().map(|still| Start::of(StartKind::Reference, still.clone()));
         let rounds = cast.iter().map(|sheet| sheet.stills.len()).max().unwrap_or(0);
-        let first: Vec<_> = of_cast(0).chain(of_look.next()).collect();
-        first.into_iter().chain((1..rounds).flat_map(of_cast)).chain(of_look).collect()
+        let of_places = |nth: usize, has_changed: bool| {
+            self.returns
+                .iter()
+                .filter(move |it| it.has_changed == has_changed)
+                .filter_map(move |it| it.frames.get(nth).cloned())
+        };
+        let of_state =
+            self.inputs.seen.iter().filter(|seen| seen.everywhere).filter_map(|seen| seen.value.stills.first());
+        let of_state = of_state.map(|still| Start::of(StartKind::Cast, still.clone()));
+        // Frames of a state that has passed give way to the stills of the present one.
+        let first = of_places(0, false).chain(of_cast(0)).chain(of_state).chain(of_places(0, true));
+        let first: Vec<_> = first.chain(of_look.next()).collect();
+        first.into_iter().chain(of_places(1, false)).chain((1..rounds).flat_map(of_cast)).chain(of_look).collect()
     }
 
     fn fit_pictures(&mut self, preset: &ModelPreset, said: &mut Vec<String>) -> Result<(Vec<Start>, Option<Start>)> {
         let mut references = self.wanted_references();
         let has_own_start = self.start.as_ref().is_some_and(|start| start.from.is_composed());
+        let starts_in_the_place = self.start.as_ref().is_some_and(|start| start.from == StartKind::Place);
         let (takes_start, paints_itself) = (preset.takes("start"), preset.kind == Kind::Onnx);
         if self.source.is_some() {
             self.start = None;
@@ -150,7 +165,12 @@ impl Recipe {
             }
         } else if !has_own_start && preset.references > 0 && !preset.needs_start && !paints_itself {
             self.start = None;
-        } else if !has_own_start && self.start.is_some() && self.role == Role::Clip && !paints_itself {
+        } else if !has_own_start
+            && self.start.is_some()
+            && self.role == Role::Clip
+            && !paints_itself
+            && !starts_in_the_place
+        {
             said.push("would start on a still of the look or cast. Pick a keyframe first, or set a plate".into());
         }
         if preset.needs_start && self.start.is_none() && self.source.is_none() {
@@ -184,7 +204,12 @@ impl Recipe {
             StartKind::Reference => "the look alone".into(),
             StartKind::Cast => {
                 let sheet = self.inputs.cast.iter().find(|sheet| sheet.stills.contains(&reference.still));
-                sheet.map(|sheet| sheet.name.clone()).unwrap_or_default()
+                let seen = self.inputs.seen.iter().find(|seen| seen.value.stills.contains(&reference.still));
+                sheet.map(|sheet| &sheet.name).or(seen.map(|seen| &seen.variable)).cloned().unwrap_or_default()
+            }
+            StartKind::Place => {
+                let place = self.returns.iter().find(|it| it.frames.contains(reference));
+                format!("{} as it was last seen", place.map_or("the place", |it| &it.place))
             }
             _ => "the composition to follow".to_owned(),
         };

@@ -86,7 +86,7 @@ named_enum! {
         Start = "start",
         End = "end",
         Reference = "reference",
-        Source = "source",
+        Source = "source", Actions = "actions", Poses = "poses",
     }
 }
 

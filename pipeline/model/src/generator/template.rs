@@ -25,6 +25,8 @@ pub const PLACEHOLDERS: &[&str] = &[
     "source",
     "references",
     "reference",
+    "actions",
+    "poses",
 ];
 
 pub type Values = Map<String, Value>;

@@ -12,6 +12,9 @@ const FULL_MOVE_SECONDS: f64 = 3.0;
 
 pub fn check(case: &Case, outcome: &mut Outcome) {
     let shown = case.shown;
+    if shown.is_driven() {
+        return outcome.skip("the camera was driven");
+    }
     let Some(asked) = shown.shot().and_then(|shot| shot.camera_move) else {
         return outcome.skip("no move is asked for");
     };

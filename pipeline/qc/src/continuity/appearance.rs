@@ -16,6 +16,7 @@ const FADED_STOPS: f64 = 1.5;
 /// A reference that is darker than this shows night.
 const NIGHT_STOPS: f64 = -5.0;
 
+#[derive(Clone)]
 pub struct Appearance {
     /// The medians of its samples, with the palette of the middle one.
     pub tone: Tone,

@@ -7,11 +7,13 @@ mod identity;
 mod lighting;
 mod look;
 mod odd_one_out;
+mod state;
 
 pub use appearance::Appearance;
 pub use direction::flip;
 use odd_one_out::Quality;
 use shotlock_model::{finding::Code, limits::Limits};
+pub use state::story_finding;
 
 use crate::check::Check;
 
@@ -22,6 +24,7 @@ pub const CHECKS: &[Check] = &[
     (Code::Lighting, lighting::check),
     (Code::Look, look::check),
     (Code::Direction, direction::check),
+    (Code::State, state::check),
 ];
 
 /// How far a picture's light or palette lies outside the others', whichever is further, in limits.

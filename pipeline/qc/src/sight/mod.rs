@@ -2,6 +2,7 @@
 
 mod morph;
 mod profile;
+mod state;
 
 use std::ops::Range;
 
@@ -18,6 +19,7 @@ use shotlock_model::{
     media::Size,
     shot::{Part, Shot},
 };
+pub use state::{Revisit, Rivals, StateSight, place_likeness};
 
 use crate::statistics::rounded;
 
@@ -40,6 +42,8 @@ pub struct Opinions {
     pub cast: Vec<Member>,
     pub morphs: Opinion<Vec<Morph>>,
     pub viewing: Opinion<Viewing>,
+    pub states: Vec<StateSight>,
+    pub returns: Vec<Revisit>,
 }
 
 #[derive(Debug, Clone)]
@@ -66,7 +70,13 @@ pub struct Viewing {
 impl Default for Opinions {
     fn default() -> Self {
         let not_run = || String::from("its model was not run");
-        Self { cast: Vec::new(), morphs: Err(not_run()), viewing: Err(not_run()) }
+        Self {
+            cast: Vec::new(),
+            morphs: Err(not_run()),
+            viewing: Err(not_run()),
+            states: Vec::new(),
+            returns: Vec::new(),
+        }
     }
 }
 

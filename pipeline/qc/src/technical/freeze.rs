@@ -44,7 +44,11 @@ const STILL_SPEED: f64 = 0.0003;
 
 pub fn check(case: &Case, outcome: &mut Outcome) {
     let shown = case.shown;
-    if shown.info.still || shown.is_footage() || shown.shot().is_some_and(asked::stillness) {
+    if shown.info.still
+        || shown.is_footage()
+        || shown.shot().is_some_and(asked::stillness)
+        || shown.is_driven() && shown.subject.is_animatic
+    {
         return;
     }
     let is_long =

@@ -24,7 +24,8 @@ const GAP_FRAMES: usize = 6;
 
 pub fn check(case: &Case, outcome: &mut Outcome) {
     let (shown, limit) = (case.shown, case.limits.repeated_frames);
-    if shown.is_footage() || shown.shot().is_some_and(asked::stutter) {
+    if shown.is_footage() || shown.shot().is_some_and(asked::stutter) || shown.is_driven() && shown.subject.is_animatic
+    {
         return;
     }
     let gap = shown.frames_in(GAP_SECONDS).max(GAP_FRAMES);

@@ -38,6 +38,9 @@ fn take(plate: &str, depth: Option<&str>, camera_move: Move) -> Measured {
         notes: Vec::new(),
         settings: Default::default(),
         basis: None,
+        returns: Vec::new(),
+        variant: String::new(),
+        state: Default::default(),
         source: None,
         order: None,
         prompt: String::new(),
@@ -58,6 +61,8 @@ fn take(plate: &str, depth: Option<&str>, camera_move: Move) -> Measured {
             references: Vec::new(),
             end: None,
             continues: false,
+            seen: Vec::new(),
+            drive: None,
         },
     };
     let take = animatic::make(&recipe, &FFMPEG, folder.path(), folder.path(), &Progress::default());

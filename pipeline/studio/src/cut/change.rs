@@ -65,9 +65,9 @@ impl Studio {
                 staging.store().await?;
             }
             let mut db = self.db.write().await?;
-            if store::draft::cuts(&mut db).await? == stored {
+            if store::draft::cuts(&mut db).await? == *stored {
                 let name = edit.as_ref().unwrap_or(&before).name.clone();
-                let before = stored.into_iter().find(|stored| stored.name == name).map(Box::new);
+                let before = stored.iter().find(|stored| stored.name == name).cloned().map(Box::new);
                 return self
                     .commit_edit(db, summary, vec![Change::Cut { name, before, after: edit.map(Box::new) }])
                     .await

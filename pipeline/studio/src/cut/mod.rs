@@ -3,11 +3,13 @@
 mod change;
 mod preview;
 mod speech;
+mod story;
 
 use std::{
     collections::HashMap,
     env,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use shotlock_export::{Render, kept, wave_of};
@@ -21,6 +23,7 @@ use shotlock_model::{
     preset::Preset,
     project::Project,
     shot::Shot,
+    story::{ShotVariant, Walk},
     take::{self, Take, Verdict},
     words,
 };
@@ -29,25 +32,30 @@ use tempfile::TempDir;
 pub use self::speech::{say, voices};
 pub(crate) use self::{
     preview::Shown,
-    speech::{check_voice, licence_of_voice},
+    speech::{check_voice, licence_of_voice, speak},
 };
 use crate::{Studio, blocking, proxies::is_plain_file, qc::Picks, settings, store};
 
-/// One edit, with all that it is laid out over. Its methods block.
+/// One edit, with all that it is laid out over. Its methods block, and a clone is cheap.
+#[derive(Clone)]
 pub(crate) struct Bench {
     pub studio: Studio,
     pub project: Project,
-    pub draft: Draft,
+    pub draft: Arc<Draft>,
     pub preset: Preset,
     /// Oldest first.
-    pub takes: Vec<Take>,
+    pub takes: Arc<Vec<Take>>,
     pub edit: Edit,
     pub explainer: Option<Explainer>,
-    stored: Vec<Edit>,
-    sources: HashMap<ShotId, Source>,
-    places: HashMap<ShotId, usize>,
+    stored: Arc<Vec<Edit>>,
+    walk: Arc<Result<Walk>>,
+    /// What shows each variant, each shot by its first variant, and each item that shows another.
+    slots: Arc<HashMap<ShotVariant, Source>>,
+    sources: Arc<HashMap<ShotId, Source>>,
+    variants: Arc<HashMap<String, Option<Source>>>,
+    places: Arc<HashMap<ShotId, usize>>,
     /// A project that cannot be written to has no cache, but can still be exported.
-    spare_cache: Option<TempDir>,
+    spare_cache: Option<Arc<TempDir>>,
 }
 
 fn source_of(take: &Take, explainer: Option<&Explainer>) -> Source {
@@ -93,19 +101,35 @@ impl Studio {
         self.complete(db, &mut takes).await?;
         let explainer = store::draft::explainer(db).await?;
         let mut by_shot = HashMap::<_, Vec<_>>::new();
-        takes.iter().for_each(|take| by_shot.entry(&take.shot).or_default().push(take.clone()));
+        takes.iter().for_each(|take| by_shot.entry(take.slot()).or_default().push(take.clone()));
         let best = by_shot.values().filter_map(|takes| take::best(takes));
+        let slots: HashMap<_, _> = best.map(|take| (take.slot(), source_of(take, explainer.as_ref()))).collect();
+        let (walk, plain) = (draft.walk(), Walk::default());
+        let first = |shot: &Shot| {
+            let source = walk.as_ref().unwrap_or(&plain).slots(&shot.id).find_map(|slot| slots.get(&slot))?;
+            Some((shot.id.clone(), source.clone()))
+        };
         Ok(Bench {
             studio: self.clone(),
             edit: find(&stored, name.unwrap_or(MAIN_CUT))?.following(&draft.shots),
-            sources: best.map(|take| (take.shot.clone(), source_of(take, explainer.as_ref()))).collect(),
-            places: draft.shots.iter().map(|shot| shot.id.clone()).zip(0..).collect(),
-            spare_cache: self.db.check_writable().is_err().then(tempfile::tempdir).transpose().at(&env::temp_dir())?,
+            sources: Arc::new(draft.shots.iter().filter_map(first).collect()),
+            places: Arc::new(draft.shots.iter().map(|shot| shot.id.clone()).zip(0..).collect()),
+            spare_cache: self
+                .db
+                .check_writable()
+                .is_err()
+                .then(tempfile::tempdir)
+                .transpose()
+                .at(&env::temp_dir())?
+                .map(Arc::new),
+            variants: Arc::default(),
+            slots: slots.into(),
+            walk: walk.into(),
             project,
-            draft,
+            draft: draft.into(),
             preset,
-            takes,
-            stored,
+            takes: takes.into(),
+            stored: stored.into(),
             explainer,
         })
     }
@@ -140,8 +164,12 @@ impl Bench {
             .map_or_else(|| self.studio.root().join(crate::project::CACHE), |folder| folder.path().into())
     }
 
+    pub fn shot(&self, id: &ShotId) -> Option<&Shot> {
+        Some(&self.draft.shots[*self.places.get(id)?])
+    }
+
     pub fn shot_of(&self, item: &Item) -> Option<&Shot> {
-        Some(&self.draft.shots[*self.places.get(item.shot.as_ref()?)?])
+        self.shot(item.shot.as_ref()?)
     }
 
     pub(crate) fn take_of(&self, item: &Item) -> Option<&Take> {
@@ -151,27 +179,35 @@ impl Bench {
 
     /// The picks in the cut's order, each with the stretch of it that the cut shows as its trim and its shot's length.
     pub(crate) fn as_cut(&self, cut: &Cut, picks: Picks) -> Picks {
-        let (mut spans, mut picks) = (
-            HashMap::<_, [u32; 2]>::new(),
-            HashMap::<_, _>::from_iter(picks.into_iter().map(|pick| (pick.0.id.clone(), pick))),
-        );
-        for (item, source) in cut.items.iter().filter_map(|item| Some((item, item.source.as_ref()?))) {
-            let end = source.first_frame + (f64::from(item.frames - item.hold) * item.speed).round().max(1.0) as u32;
-            let end = source.info.frames_at(cut.rate).filter(|_| item.is_drawn()).map_or(end, |own| end.min(own));
-            spans
-                .entry(source.take)
-                .and_modify(|span| *span = [span[0].min(source.first_frame), span[1].max(end)])
-                .or_insert([source.first_frame, end]);
+        let mut spans = HashMap::<_, [u32; 2]>::new();
+        let mut note_spans = |cut: &Cut| {
+            for (item, source) in cut.items.iter().filter_map(|item| Some((item, item.source.as_ref()?))) {
+                let end =
+                    source.first_frame + (f64::from(item.frames - item.hold) * item.speed).round().max(1.0) as u32;
+                let end = source.info.frames_at(cut.rate).filter(|_| item.is_drawn()).map_or(end, |own| end.min(own));
+                spans
+                    .entry(source.take)
+                    .and_modify(|span| *span = [span[0].min(source.first_frame), span[1].max(end)])
+                    .or_insert([source.first_frame, end]);
+            }
+        };
+        match self.branches() {
+            true => self.in_each_variant().flat_map(|bench| bench.laid_out()).for_each(|cut| note_spans(&cut)),
+            false => note_spans(cut),
         }
-        let shown = |item: &Item| {
-            let (mut shot, take) = picks.remove(item.shot.as_ref()?)?;
+        let trimmed = |(mut shot, take): (Shot, Take)| {
             let [first_frame, end] = *spans.get(&take.id)?;
             if end.saturating_sub(first_frame) != shot.frames(cut.rate) {
                 shot.parts.seconds = Some(cut.rate.seconds(end.saturating_sub(first_frame).max(1)));
             }
             Some((shot, Take { first_frame, ..take }))
         };
-        cut.items.iter().filter_map(shown).collect()
+        if self.branches() {
+            // A player also has the shots that the cut leaves out.
+            return picks.into_iter().map(|pick| trimmed(pick.clone()).unwrap_or(pick)).collect();
+        }
+        let mut picks = HashMap::<_, _>::from_iter(picks.into_iter().map(|pick| (pick.0.id.clone(), pick)));
+        cut.items.iter().filter_map(|item| trimmed(picks.remove(item.shot.as_ref()?)?)).collect()
     }
 
     /// Each item's line, and then each caption, on a line of its own.
@@ -187,8 +223,8 @@ impl Bench {
     }
 
     fn material(&self) -> Material<'_> {
-        let Self { project, preset, sources, draft: Draft { look, cast, shots }, .. } = self;
-        Material { project, preset, shots, sources, cast, references: &look.references, palette: &[] }
+        let (Self { project, preset, sources, variants, .. }, Draft { look, cast, shots }) = (self, &*self.draft);
+        Material { project, preset, shots, sources, variants, cast, references: &look.references, palette: &[] }
     }
 
     /// It speaks the lines that have not been spoken before.

@@ -22,8 +22,8 @@ use crate::{
     proxies::{bounds, made},
 };
 
-/// The page may still ask for the frames of a view that a newer one has replaced.
-const VIEWS_KEPT: usize = 3;
+/// The page may still ask for the frames of a view that a newer one has replaced, and a story that is played has one for each choice.
+const VIEWS_KEPT: usize = 12;
 
 static PAINTERS: Semaphore = Semaphore::const_new(2);
 static MIXER: Semaphore = Semaphore::const_new(1);
@@ -52,7 +52,11 @@ fn short(key: blake3::Hash) -> u64 {
 impl Studio {
     /// A cut as it would be exported with a preset, but at the project's rate.
     pub async fn cut(&self, name: Option<&str>, preset: Option<&str>) -> Result<CutView> {
-        let (mut bench, shown) = (self.bench(name, presets::platform(preset)?).await?, self.shown_cuts.clone());
+        self.view(self.bench(name, presets::platform(preset)?).await?).await
+    }
+
+    pub(crate) async fn view(&self, mut bench: Bench) -> Result<CutView> {
+        let shown = self.shown_cuts.clone();
         blocking(move || {
             let cut = bench.inspected()?;
             let view = CutView {

@@ -143,6 +143,25 @@ pub(super) fn spoken(lines: Vec<Line>) -> Spoken {
     lines.into_iter().map(|line| (line.clone(), recorded(&line).map_or_else(|| speak(&line), Ok))).collect()
 }
 
+/// The file and the seconds of each line. It fetches the voices that are missing.
+pub(crate) fn speak(lines: &[Line], progress: &Progress) -> Result<Vec<(PathBuf, f64)>> {
+    const AT_ONCE: usize = 16;
+    let unspoken = lines.iter().filter(|line| recorded(line).is_none());
+    for voice in BTreeSet::from_iter(unspoken.map(|line| &line.voice)) {
+        fetch(voice, progress).map_err(|error| error.about(format!("The voice {voice}")))?;
+    }
+    let mut sounds = Vec::new();
+    for some in lines.chunks(AT_ONCE) {
+        progress.step(sounds.len() as u32, lines.len() as u32)?;
+        let heard = spoken(some.to_vec());
+        for line in some {
+            let sound = heard[line].clone().map_err(|error| error.about(format!("“{}”", line.words)))?;
+            sounds.push((folder().join(sound.media.file_name()), sound.seconds));
+        }
+    }
+    Ok(sounds)
+}
+
 /// Writes a WAV. It blocks, and fetches the voice where that is missing.
 pub fn say(voice: &str, words: &str, output: &Path, progress: &Progress) -> Result<()> {
     check_length("line", words)?;

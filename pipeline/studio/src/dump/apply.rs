@@ -11,18 +11,23 @@ use shotlock_model::{
     explain::Explainer,
     history::{Applied, Change, shot_changes},
     id::{MediaId, ShotId, TakeId},
+    lines::MAX_LINES,
     look::{Look, Sheet},
     media::Still,
     note::NewNote,
     project::Project,
     shot::{Shot, check_length},
+    story::check_variables,
     take::{Flag, Take, Verdict},
     time::Rate,
     words::{self, non_empty},
 };
 
 use super::{State, files::*};
-use crate::{Studio, file_name, full_path, review::check_note, shots::check_count, staging::Staging, store, toml_file};
+use crate::{
+    Studio, file_name, full_path, lines::checked_words, review::check_note, shots::check_count, staging::Staging,
+    store, story::stage_track, toml_file,
+};
 
 struct Dump {
     project: ProjectFile,
@@ -31,6 +36,7 @@ struct Dump {
     review: ReviewFile,
     cuts: Option<Vec<Edit>>,
     explainer: Option<Box<Explainer>>,
+    lines: Option<LinesFile>,
     /// What each picture that it names has become.
     media: HashMap<PathBuf, MediaId>,
 }
@@ -70,6 +76,7 @@ impl Studio {
                 after,
             }));
         }
+        changes.extend(dump.line_changes(&state).map_err(in_file(LINES_FILE))?);
         changes.retain(|change| !change.changes_nothing());
 
         staging.store().await?;
@@ -98,20 +105,29 @@ impl Dump {
                 .filter(|path| path.exists())
                 .map(|path| toml_file::read(&path))
                 .transpose()?,
+            lines: Some(folder.join(LINES_FILE))
+                .filter(|path| path.exists())
+                .map(|path| toml_file::read(&path))
+                .transpose()?,
             media: HashMap::new(),
         };
         dump.cuts = super::cuts::read(folder, dump.project.rate, staging)?;
-        let sheets = dump.look.cast.iter().flat_map(|sheet| &sheet.still);
-        let stills = dump
+        let sheets = dump
             .look
-            .reference
+            .cast
             .iter()
-            .chain(sheets)
-            .chain(dump.shots.shot.iter().flat_map(|shot| shot.plate.iter().chain(&shot.end)));
+            .flat_map(|sheet| sheet.still.iter().chain(sheet.variable.iter().flat_map(|it| it.pictures())));
+        let stills = dump.look.reference.iter().chain(sheets).chain(
+            dump.shots
+                .shot
+                .iter()
+                .flat_map(|shot| shot.plate.iter().chain(&shot.end).chain(shot.plates.iter().map(|it| &it.plate))),
+        );
         let names: BTreeSet<_> =
             stills.flat_map(|still| [Some(&still.image), still.depth.as_ref()]).flatten().collect();
         let root = full_path(folder)?;
-        for name in names {
+        let tracks: BTreeSet<_> = dump.shots.shot.iter().filter_map(|shot| shot.drive.as_ref()).collect();
+        for name in names.into_iter().chain(tracks.iter().copied()) {
             // A dump may come from someone else, so it reads nothing outside its own folder.
             let path = full_path(&folder.join(name))?;
             if !path.starts_with(&root) {
@@ -119,7 +135,10 @@ impl Dump {
                     Error::bad_input("it lies outside the dump. Copy it into the dump's folder.").about(name.display())
                 );
             }
-            dump.media.insert(name.clone(), staging.picture(&path)?);
+            dump.media.insert(
+                name.clone(),
+                if tracks.contains(name) { stage_track(staging, &path) } else { staging.picture(&path) }?,
+            );
         }
         Ok(dump)
     }
@@ -160,7 +179,9 @@ impl Dump {
         };
         let (mut cast, mut names) = (BTreeMap::new(), HashSet::new());
         for entry in &self.look.cast {
-            check_length("description", &entry.description)?;
+            [&entry.description, &entry.manner, &entry.knows, &entry.off_limits]
+                .iter()
+                .try_for_each(|text| check_length("description", text))?;
             let name = non_empty(&entry.name).filter(|name| names.insert(name.to_lowercase()));
             let name = name.ok_or_else(|| {
                 Error::bad_input(format!("the cast name \"{}\" is empty or stands twice.", entry.name))
@@ -171,9 +192,14 @@ impl Dump {
                 description: entry.description.clone(),
                 stills: self.stills(&entry.still)?,
                 voice: entry.voice.clone(),
+                manner: entry.manner.clone(),
+                knows: entry.knows.clone(),
+                off_limits: entry.off_limits.clone(),
+                variables: entry.variable.iter().map(|it| it.read(|still| self.still(still))).collect::<Result<_>>()?,
             };
             cast.insert(name, sheet);
         }
+        check_variables(cast.values())?;
         let before = state.draft.cast.iter().map(|sheet| (sheet.name.clone(), sheet.clone())).collect();
         let sheets = paired(before, cast).map(|(name, before, after)| Change::Sheet { name, before, after });
         Ok(sheets.chain([Change::Look { before: state.draft.look.clone(), after: look }]).collect())
@@ -198,7 +224,11 @@ impl Dump {
             }
             let shot = match existing.get(&id).filter(|shot| ShotEntry::of(shot, rate) == *entry) {
                 Some(&unchanged) => Ok(unchanged.clone()),
-                None => entry.to_shot(id.clone(), rate).and_then(|shot| {
+                None => entry.to_shot(id.clone(), rate).and_then(|mut shot| {
+                    crate::story::check_plate_count(entry.plates.len())?;
+                    shot.rules.plates =
+                        entry.plates.iter().map(|it| it.read(|still| self.still(still))).collect::<Result<_>>()?;
+                    shot.drive = entry.drive.as_ref().map(|name| self.media[name].clone());
                     let [plate, end] =
                         [&entry.plate, &entry.end].map(|still| still.as_ref().map(|it| self.still(it)).transpose());
                     Ok(Shot { plate: plate?, end: end?, ..shot })
@@ -208,6 +238,27 @@ impl Dump {
         }
         check_count(&shots)?;
         Ok(shots)
+    }
+
+    /// Where the dump has no lines, the project keeps its own.
+    fn line_changes(&self, state: &State) -> Result<Vec<Change>> {
+        let Some(file) = &self.lines else { return Ok(Vec::new()) };
+        let mut lines = BTreeMap::new();
+        for line in &file.line {
+            checked_words(&line.words)?;
+            if !self.look.cast.iter().any(|sheet| sheet.name.trim() == line.sheet) && !state.lines.contains(line) {
+                return Err(Error::bad_input(format!("line {} is {}'s, who is not in the cast.", line.id, line.sheet)));
+            }
+            let is_numbered = line.id.strip_prefix('l').is_some_and(|number| number.parse::<u32>().is_ok());
+            if !is_numbered || lines.insert(line.id.clone(), line.clone()).is_some() || lines.len() > MAX_LINES {
+                let id = &line.id;
+                return Err(Error::bad_input(format!(
+                    "\"{id}\" cannot be a line. Each has its own id, as l12, and there are at most {MAX_LINES}."
+                )));
+            }
+        }
+        let before = state.lines.iter().map(|line| (line.id.clone(), line.clone())).collect();
+        Ok(paired(before, lines).map(|(line, before, after)| Change::Line { line, before, after }).collect())
     }
 
     fn review_changes(&self, state: &State, shots: &[Shot], warnings: &mut Vec<String>) -> Result<Vec<Change>> {
@@ -277,7 +328,9 @@ fn verdict_changes(state: &State, entries: &HashMap<TakeId, &TakeEntry>) -> Resu
     let (mut changes, mut filled) = (Vec::new(), HashSet::new());
     for take @ Take { id, shot, .. } in &state.takes {
         let (verdict, first_frame) = entries.get(id).map_or((None, 0), |entry| (entry.verdict, entry.first_frame));
-        if verdict == Some(Verdict::Picked) && !filled.insert((shot, &take.variant, take.role)) {
+        // By its state, since the dump's story may have variants that the project's has not.
+        let shows = state.states.get(id).map_or("", String::as_str);
+        if verdict == Some(Verdict::Picked) && !filled.insert((shot, shows, take.role)) {
             return Err(Error::bad_input(format!("shot {shot} has two picks. Keep one.")));
         }
         if first_frame >= take.info.frames_at(state.project.rate).unwrap_or(1) {

@@ -7,13 +7,17 @@ use shotlock_model::{
     Result,
     cut::is_default,
     id::{ShotId, TakeId},
+    lines::CharacterLine,
     look::CastKind,
     media::{Near, Size, Still},
     note::Note,
     shot::{Part, Shot},
     take::{Flag, Take, Verdict},
     time::Rate,
+    words::non_empty,
 };
+
+use super::story::{PlateEntry, VariableEntry};
 
 pub const DUMP_FORMAT: u32 = 1;
 pub const PROJECT_FILE: &str = "project.toml";
@@ -21,6 +25,7 @@ pub const LOOK_FILE: &str = "look.toml";
 pub const SHOTS_FILE: &str = "shots.toml";
 pub const REVIEW_FILE: &str = "review.toml";
 pub const EXPLAINER_FILE: &str = "explainer.toml";
+pub const LINES_FILE: &str = "lines.toml";
 pub const STILLS_FOLDER: &str = "stills";
 
 /// Read first and by itself, since a newer format may have any other keys.
@@ -64,8 +69,16 @@ pub struct SheetEntry {
     #[serde(default, skip_serializing_if = "is_default")]
     pub description: String,
     pub voice: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub manner: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub knows: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub off_limits: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub still: Vec<StillEntry>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub variable: Vec<VariableEntry<StillEntry>>,
 }
 
 /// Paths are from the dump's folder.
@@ -106,8 +119,16 @@ pub struct ShotEntry {
     pub footage: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub continues: bool,
+    pub requires: Option<String>,
+    pub changes: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub choices: Vec<String>,
+    pub ending: Option<String>,
+    pub drive: Option<PathBuf>,
     pub plate: Option<StillEntry>,
     pub end: Option<StillEntry>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub plates: Vec<PlateEntry<StillEntry>>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -121,6 +142,12 @@ pub struct ReviewFile {
     pub note: Vec<Note>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub waiver: Vec<WaiverEntry>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct LinesFile {
+    pub line: Vec<CharacterLine>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -169,6 +196,7 @@ impl ShotEntry {
             differs.then(|| shot.parts.words(part).unwrap_or_default().to_owned())
         };
         let has_own_seconds = shot.corrected.contains(&Part::Seconds) || shot.parts.seconds != as_read.parts.seconds;
+        let rules = &shot.rules;
         let mut entry = Self {
             id: Some(shot.id.clone()),
             scene: shot.scene.clone(),
@@ -186,6 +214,16 @@ impl ShotEntry {
             continues: shot.continues,
             plate: shot.plate.as_ref().map(StillEntry::of),
             end: shot.end.as_ref().map(StillEntry::of),
+            requires: non_empty(&rules.text("requires")),
+            changes: non_empty(&rules.text("changes")),
+            choices: rules.choices.iter().map(ToString::to_string).collect(),
+            ending: rules.ending.clone(),
+            drive: shot.drive.as_ref().map(|track| format!("{STILLS_FOLDER}/{track}").into()),
+            plates: rules
+                .plates
+                .iter()
+                .map(|it| PlateEntry { condition: it.condition.to_string(), plate: StillEntry::of(&it.still) })
+                .collect(),
         };
         let _ = as_read.set_part(Part::Camera, shot.parts.camera.as_deref().unwrap_or_default(), rate);
         if shot.camera_move != as_read.camera_move {
@@ -210,6 +248,10 @@ impl ShotEntry {
             ("scene", &self.scene),
             ("line", &self.line),
             ("notes", &self.notes),
+            ("requires", &self.requires),
+            ("changes", &self.changes),
+            ("choices", &Some(self.choices.join("\n"))),
+            ("ending", &self.ending),
         ];
         let mut shot = Shot { footage: self.footage, continues: self.continues, ..Shot::new(id, "", rate) };
         fields

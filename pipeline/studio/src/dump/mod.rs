@@ -3,6 +3,7 @@
 mod apply;
 pub(crate) mod cuts;
 mod files;
+pub(crate) mod story;
 
 use std::{
     collections::{HashMap, HashSet},
@@ -17,7 +18,8 @@ use shotlock_model::{
     cut::Edit,
     error::AtPath,
     explain::Explainer,
-    id::{MediaId, ShotId},
+    id::{MediaId, ShotId, TakeId},
+    lines::CharacterLine,
     lock::Draft,
     note::Note,
     project::Project,
@@ -35,11 +37,13 @@ struct State {
     project: Project,
     draft: Draft,
     takes: Vec<Take>,
+    states: HashMap<TakeId, String>,
     flags: HashMap<ShotId, Flag>,
     notes: Vec<Note>,
     waivers: HashMap<String, String>,
     cuts: Vec<Edit>,
     explainer: Option<Explainer>,
+    lines: Vec<CharacterLine>,
 }
 
 impl State {
@@ -48,11 +52,13 @@ impl State {
             project: store::draft::project(db).await?,
             draft: store::draft::draft(db).await?,
             takes: store::takes::every(db).await?,
+            states: store::story::states(db).await?,
             flags: store::draft::flags(db).await?,
             notes: store::takes::notes(db, None).await?,
             waivers: store::qc::waivers(db).await?,
             cuts: store::draft::cuts(db).await?,
             explainer: store::draft::explainer(db).await?,
+            lines: store::story::lines(db).await?,
         })
     }
 
@@ -68,6 +74,10 @@ impl State {
             kind: sheet.kind,
             description: sheet.description.clone(),
             voice: sheet.voice.clone(),
+            manner: sheet.manner.clone(),
+            knows: sheet.knows.clone(),
+            off_limits: sheet.off_limits.clone(),
+            variable: sheet.variables.iter().map(|it| story::VariableEntry::of(it, StillEntry::of)).collect(),
             still: sheet.stills.iter().map(StillEntry::of).collect(),
         });
         let reference = look.references.iter().map(StillEntry::of).collect();
@@ -103,9 +113,12 @@ impl Studio {
     pub async fn dump(&self, folder: &Path) -> Result<()> {
         self.check_output(&folder.join(PROJECT_FILE))?;
         let state = State::read(&mut *self.db.read().await?).await?;
-        let stills = state.draft.stills().into_iter().flat_map(|(still, _)| still.files());
+        let stills = state.draft.files().into_iter().map(|(media, _)| media);
         self.dump_media(&stills.collect(), &folder.join(STILLS_FOLDER))?;
         self.dump_cuts(&state, folder)?;
+        if !state.lines.is_empty() || folder.join(LINES_FILE).exists() {
+            toml_file::write(&folder.join(LINES_FILE), &LinesFile { line: state.lines.clone() })?;
+        }
         state.explainer.iter().try_for_each(|explainer| toml_file::write(&folder.join(EXPLAINER_FILE), explainer))?;
         let shot = state.draft.shots.iter().map(|shot| ShotEntry::of(shot, state.project.rate)).collect();
         toml_file::write(&folder.join(SHOTS_FILE), &ShotsFile { shot })?;

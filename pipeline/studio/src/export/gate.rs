@@ -110,7 +110,9 @@ pub fn warnings(bench: &Bench, cut: &Cut) -> Vec<String> {
             shots_where(cut, |item| has_lost_its_join(bench, cut, item)),
         ),
     ];
-    let has_paths = bench.edit.is_anonymous && bench.preset.document.is_some_and(|it| it != Document::Storyboard);
+    let has_paths = bench.edit.is_anonymous
+        && bench.preset.document.is_some_and(|it| it != Document::Storyboard)
+        && !bench.preset.writes_a_folder();
     let of_paths = has_paths.then(|| "A file for an editor holds paths and notes, so it is not anonymous.".into());
     warnings
         .into_iter()

@@ -2,6 +2,7 @@
 
 mod beside;
 mod documents;
+mod folders;
 mod gate;
 
 use std::{
@@ -15,7 +16,7 @@ use shotlock_export::size_within_cap;
 use shotlock_media::Progress;
 use shotlock_model::{
     Error, ErrorCode, Result,
-    cut::{Cut, ExportReport, ExportRequest},
+    cut::{Cut, Edit, ExportReport, ExportRequest},
     error::AtPath,
     finding::{Code, Finding, QcRequest},
     history::Entry,
@@ -50,6 +51,8 @@ struct Delivery {
     findings: Vec<Finding>,
     notes: Vec<Note>,
     picking: Vec<Entry>,
+    /// What a folder holds. `cut` is then all of them in a row.
+    parts: Vec<folders::Part>,
 }
 
 /// Each preset that `names` lists, and its file. Several add their names to `output`'s.
@@ -57,6 +60,16 @@ pub(crate) fn deliveries(names: &str, output: &Path) -> Result<Vec<(Preset, Path
     let (names, mut all) = (Vec::from_iter(names.split(',').map(str::trim)), Vec::<(Preset, PathBuf)>::new());
     for &name in &names {
         let preset = presets::platform(Some(name))?;
+        if preset.writes_a_folder() {
+            let stem = if output.is_dir() {
+                output.join(name)
+            } else {
+                output.with_file_name(format!("{}-{name}", output.file_stem().unwrap_or_default().display()))
+            };
+            let path = if names.len() > 1 { stem } else { output.into() };
+            all.extend(all.iter().all(|(other, _)| other.name != name).then_some((preset, path)));
+            continue;
+        }
         let Some(usual) = preset.extensions().first() else {
             return Err(Error::bad_input(format!(
                 "Films can be checked against \"{name}\", but not exported with it. Give its file an [encoder]."
@@ -121,23 +134,45 @@ impl Studio {
         progress: &Progress,
     ) -> Result<Delivery> {
         use Document::*;
-        self.check_output(&output)?;
+        let is_folder = preset.writes_a_folder();
+        if is_folder { self.check_folder(&output) } else { self.check_output(&output) }?;
         let is_gated = !matches!(preset.document, Some(Srt | Vtt | Storyboard | Moodboard));
-        let (bench, draft) = (Arc::new(self.bench(request.cut.as_deref(), preset).await?), request.draft && is_gated);
+        let mut bench = self.bench(request.cut.as_deref(), preset).await?;
+        match &request.path {
+            Some(_) if is_folder => {
+                return Err(Error::bad_input(format!("{} holds every path, so it takes none.", bench.preset.name)));
+            }
+            Some(path) => bench = bench.along(&bench.walk()?.way(path)?.shots, [true; 2]),
+            None => {}
+        }
+        let is_a_reel = request.path.is_none() && !is_folder && bench.branches() && !bench.edit.is_closed;
+        let (bench, draft) = (Arc::new(bench), request.draft && is_gated);
         let (laying, fetching) = (bench.clone(), progress.clone());
-        let cut = blocking(move || {
+        let (cut, parts) = blocking(move || {
             if laying.preset.document == Some(Moodboard) {
-                return laying.laid_out();
+                return Ok((laying.laid_out()?, Vec::new()));
             }
             // A draft goes on with captions alone where a voice cannot be had.
-            laying
-                .fetch_voices(&fetching)
-                .or_else(|error| if draft && error.code != ErrorCode::Cancelled { Ok(()) } else { Err(error) })?;
-            let (mut cut, unspoken) =
-                (laying.inspected()?, if draft { laying.laid_out()?.troubles } else { Vec::new() });
-            cut.troubles.retain(|trouble| !unspoken.contains(trouble));
-            cut.cautions.extend(unspoken.first().map(|(_, why)| format!("Some lines are not spoken: {why}")));
-            gate::check_troubles(&cut).map(|()| cut)
+            let lay_out = |laying: &Bench| {
+                laying
+                    .fetch_voices(&fetching)
+                    .or_else(|error| if draft && error.code != ErrorCode::Cancelled { Ok(()) } else { Err(error) })?;
+                let (mut cut, unspoken) =
+                    (laying.inspected()?, if draft { laying.laid_out()?.troubles } else { Vec::new() });
+                cut.troubles.retain(|trouble| !unspoken.contains(trouble));
+                cut.cautions.extend(unspoken.first().map(|(_, why)| format!("Some lines are not spoken: {why}")));
+                gate::check_troubles(&cut).map(|()| cut)
+            };
+            if is_folder {
+                let parts = folders::parts(&laying, lay_out)?;
+                let whole = laying.showing(Edit { voice: None, ..laying.edit.clone() }, &[]).laid_out()?;
+                return Ok((folders::reel(&parts, whole), parts));
+            }
+            let mut cut = lay_out(&laying)?;
+            cut.cautions.extend(is_a_reel.then(|| {
+                "The story branches, and this is every shot in the list's order. Name a path to follow one.".into()
+            }));
+            Ok((cut, Vec::new()))
         })
         .await?;
         if matches!(bench.preset.document, Some(Srt | Vtt)) && cut.captions.is_empty() {
@@ -160,6 +195,14 @@ impl Studio {
             let qc =
                 QcRequest { preset: Some(bench.preset.name.clone()), cut: request.cut.clone(), ..QcRequest::default() };
             findings = self.qc_with(qc, Effort::Kept, progress).await?.findings;
+            // What is wrong on another path is not in this film.
+            let is_shown = |it: &Finding| {
+                cut.items.iter().any(|item| {
+                    item.shot == it.shot && it.take.is_none_or(|take| item.source.iter().any(|own| own.take == take))
+                })
+            };
+            let is_whole = request.path.is_none() && parts.is_empty();
+            findings.retain(|finding| is_whole || finding.shot.is_none() || is_shown(finding));
             gate::check_findings(&findings)?;
         }
         let db = &mut *self.db.read().await?;
@@ -171,6 +214,7 @@ impl Studio {
             findings,
             notes: store::takes::notes(db, None).await?,
             picking: store::history::picking(db).await?,
+            parts,
         })
     }
 }
@@ -200,11 +244,19 @@ impl Delivery {
             draft: self.draft,
             segments_rendered: 0,
             segments_reused: 0,
+            files: None,
             beside: Vec::new(),
             findings: Vec::new(),
             warnings: warnings.into_iter().chain(models.iter().filter_map(gate::licence_warning)).collect(),
             models,
         };
+        if let Some(document) = preset.document.filter(|_| preset.writes_a_folder()) {
+            let (filled, warnings) = self.write_folder(document, &report.models, progress)?;
+            report.warnings.extend(warnings.into_iter().chain(filled.warning()));
+            let (path, files) =
+                (full_path(&self.output)?.to_string_lossy().into(), Some([filled.written, filled.unchanged]));
+            return Ok(ExportReport { path, bytes: filled.bytes, files, ..report });
+        }
         let beside = match (&preset.encoder, preset.document) {
             (Some(encoder), _) => self.write_film(&cut, encoder, &mut report, progress)?,
             (None, document) => {

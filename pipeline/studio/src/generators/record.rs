@@ -29,12 +29,12 @@ impl Studio {
         let scores =
             self.scores(takes.iter().filter(|take| take.recipe.is_some()).cloned().collect(), progress).await?;
         let is_picked = |take: &&Take| take.verdict == Some(Verdict::Picked);
-        let decided: HashSet<_> = takes.iter().filter(is_picked).map(|take| (&take.shot, take.role)).collect();
+        let decided: HashSet<_> = takes.iter().filter(is_picked).map(|take| (take.slot(), take.role)).collect();
         let record = |name: &str| {
             let own = || takes.iter().filter(|take| take.generator == name);
             let scored = || own().filter_map(|take| scores.get(&take.id));
             let mean_of = |figure: fn(&Score) -> Option<f64>| mean(scored().filter_map(figure));
-            let judged = own().filter(|take| decided.contains(&(&take.shot, take.role)));
+            let judged = own().filter(|take| decided.contains(&(take.slot(), take.role)));
             Record {
                 takes: own().count() as u32,
                 picks: own().filter(is_picked).count() as u32,

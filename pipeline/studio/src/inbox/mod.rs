@@ -132,7 +132,7 @@ impl Studio {
         let hash = staged.first().map_or("", |staged| staged.media.hash());
         // Noted in the take's own transaction, so that two watchers make one take between them.
         if store::inbox::note(&mut db, &arrival.path, hash, &arrival.stamp).await? {
-            let takes = self.commit_footage(db, shot, &staged).await?;
+            let takes = self.commit_footage(db, shot, None, &staged).await?;
             Ok(Some(format!("Added inbox/{} to shot {shot} as {}.", arrival.path, words::list(takes))))
         } else {
             Database::commit_quietly(db).await.map(|()| None)

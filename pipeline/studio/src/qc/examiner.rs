@@ -12,6 +12,7 @@ use shotlock_model::{
     preset::Preset,
     project::Project,
     shot::Shot,
+    story::Walk,
     take::Take,
 };
 use shotlock_qc::{
@@ -21,7 +22,7 @@ use shotlock_qc::{
 
 use super::{
     Picks, damage_or_stop,
-    observer::{Effort, Observer, Wanted, Watch},
+    observer::{Effort, Observer, Watch},
     picks,
 };
 use crate::{
@@ -38,6 +39,11 @@ pub struct Film {
     pub passes: Vec<Pass>,
     /// By the finding's id.
     pub waivers: HashMap<String, String>,
+    /// Of the draft, which is where picks have their variants.
+    pub walk: Walk,
+    /// In order, and the shots that lack one.
+    pub picks: Picks,
+    pub unpicked: Vec<ShotId>,
 }
 
 pub struct Examiner {
@@ -56,10 +62,13 @@ pub struct Examined {
 impl Film {
     /// With the look and cast of the lock, else of the draft.
     pub async fn read(db: &mut Connection, preset: Option<&str>) -> Result<Self> {
-        let frozen = match store::draft::lock(db).await? {
-            Some(lock) => lock.frozen,
-            None => store::draft::draft(db).await?,
-        };
+        let draft = store::draft::draft(db).await?;
+        let walk = draft.walk().unwrap_or_default();
+        let picks = picks(&draft.shots, &walk, &store::takes::leading(db).await?);
+        let picked: HashSet<_> = picks.iter().map(|(_, take)| take.slot()).collect();
+        let lacks_one = |shot: &&ShotId| walk.slots(shot).any(|slot| !picked.contains(&slot));
+        let unpicked = draft.shots.iter().map(|shot| &shot.id).filter(lacks_one).cloned().collect();
+        let frozen = store::draft::lock(db).await?.map_or(draft, |lock| lock.frozen);
         let (project, preset) = (store::draft::project(db).await?, presets::platform(preset)?);
         Ok(Self {
             project,
@@ -68,6 +77,9 @@ impl Film {
             preset,
             passes: Pass::ALL.to_vec(),
             waivers: store::qc::waivers(db).await?,
+            walk,
+            picks,
+            unpicked,
         })
     }
 
@@ -77,19 +89,27 @@ impl Film {
         Self::read(db, preset.as_deref().filter(|&name| presets::platform(Some(name)).is_ok())).await
     }
 
+    /// The picks round a take, and its place among them. In a story that branches, those on a way through it.
+    pub fn around(&self, take: &Take, order: &[ShotId]) -> (Vec<usize>, usize) {
+        if self.walk.branches() {
+            let route = self.walk.route_through(&take.slot());
+            let places = |slots: &[_]| {
+                slots.iter().filter_map(|slot| self.picks.iter().position(|(_, it)| it.slot() == *slot)).collect()
+            };
+            let [before, after]: [Vec<_>; 2] =
+                [places(&route.shots[..route.from]), places(&route.shots[route.from + 1..])];
+            return ([&before[..], &after].concat(), before.len());
+        }
+        let place = |shot: &ShotId| order.iter().position(|other| other == shot);
+        let others: Vec<_> = (0..self.picks.len()).filter(|&at| self.picks[at].0.id != take.shot).collect();
+        let at = others.partition_point(|&at| place(&self.picks[at].0.id) < place(&take.shot));
+        (others, at)
+    }
+
     pub fn sequence<'a>(&'a self, subjects: &'a [Subject<'a>], references: &'a [Measures]) -> Sequence<'a> {
         let film = Some((self.project.size, self.project.rate));
         Sequence { subjects, references, preset: &self.preset, film, passes: &self.passes }
     }
-}
-
-/// The picks in order, and the shots that have none.
-pub async fn read_picks(db: &mut Connection) -> Result<(Picks, Vec<ShotId>)> {
-    let shots = store::draft::shots(db).await?;
-    let picks = picks(&shots, &store::takes::leading(db).await?);
-    let picked: HashSet<_> = picks.iter().map(|(shot, _)| &shot.id).collect();
-    let unpicked = shots.iter().map(|shot| &shot.id).filter(|id| !picked.contains(id)).cloned().collect();
-    Ok((picks, unpicked))
 }
 
 impl Examiner {
@@ -118,31 +138,31 @@ impl Examiner {
             (Ok(clip), Ok(_)) => self.opinions(&shot, &take, &clip, &progress.part(1, shares - 1, shares))?,
             _ => Opinions::default(),
         };
-        Ok(Examined { shot, take, measures, opinions })
+        Ok(Examined { shot: self.film.in_its_light(shot, &take), take, measures, opinions })
     }
 
     fn opinions(&mut self, shot: &Shot, take: &Take, clip: &Clip, progress: &Progress) -> Result<Opinions> {
-        let (named, rate, info) = (featured(shot, &self.film.cast), self.film.project.rate, &take.info);
-        let wanted = |sheet: &&Sheet| Wanted {
-            name: sheet.name.clone(),
-            kind: sheet.kind,
-            ids: sheet.stills.iter().map(|still| still.image.clone()).collect(),
-            stills: sheet.stills.iter().map(|still| (self.studio.media_path(&still.image), still.focus)).collect(),
-        };
+        let seen = &self.film.variant_of(take).seen;
+        let named: Vec<_> = featured(shot, &self.film.cast).into_iter().map(|sheet| sheet.as_seen(seen)).collect();
+        let is_sought = |sheet: &&Sheet| sheet.kind != CastKind::Place && !shot.footage;
         let cast: Vec<_> =
-            named.iter().filter(|sheet| sheet.kind != CastKind::Place && !shot.footage).map(wanted).collect();
-        let own = |frames| info.rate.frames(rate.seconds(frames));
-        let first = own(take.first_frame).min(info.frames.saturating_sub(1));
+            named.iter().filter(is_sought).map(|sheet| self.wanted(&sheet.name, sheet, &sheet.stills)).collect();
+        let passes = self.film.passes.clone();
         let watch = Watch {
             clip,
             hash: take.media.hash(),
-            used: first..info.frames.min(first + own(shot.frames(rate)).max(1)),
+            used: self.used(shot, take),
             cast: &cast,
-            may_morph: !(is_animatic(take) || info.still || shot.footage),
-            meant: &sight::meant(shot, &named),
-            passes: &self.film.passes,
+            may_morph: !(is_animatic(take) || take.info.still || shot.footage),
+            meant: &sight::meant(shot, &Vec::from_iter(&named)),
+            passes: &passes,
         };
-        self.observer.opinions(&watch, progress)
+        let mut opinions = self.observer.opinions(&watch, progress)?;
+        if passes.contains(&Pass::Continuity) && !shot.footage {
+            opinions.states = self.states(take, &named, &watch, &progress.unseen())?;
+            opinions.returns = self.revisits(take, &watch, &progress.unseen())?;
+        }
+        Ok(opinions)
     }
 
     /// The measures of the look's references, and what is said of those that cannot be read.
@@ -166,7 +186,7 @@ impl Examined {
     pub fn subject(&self) -> Subject<'_> {
         let Self { shot, take, measures, opinions } = self;
         Subject {
-            name: format!("shot {}", shot.id),
+            name: format!("shot {}", take.shot_label()),
             key: take.id.to_string(),
             shot: Some(shot),
             take: Some(take.id),

@@ -5,16 +5,16 @@ use shotlock_model::{
     Error, Result,
     finding::{Code, Finding, Skipped},
     id::{ShotId, TakeId},
-    job::{Consent, GenerateRequest, JobState, Wanted},
+    job::{Consent, GenerateRequest, Job, JobState, Wanted},
     ranking::{MAX_ROUNDS, MendRequest, Mended, MendedShot},
     shot::Shot,
+    story::ShotVariant,
     take::Take,
 };
 
 use super::{
-    Effort, Picks,
-    examiner::{Examiner, Film, subjects},
-    picks,
+    Effort,
+    examiner::{Examiner, Film},
 };
 use crate::{Studio, blocking, store};
 
@@ -26,7 +26,7 @@ impl Studio {
         }
         let mut batch =
             GenerateRequest { wanted: Wanted::Flagged, shots, takes, generators, ..GenerateRequest::default() };
-        let mut mended = Mended::default();
+        let (mut mended, mut outcomes) = (Mended::default(), Vec::<(ShotVariant, MendedShot)>::new());
         for round in 0..rounds {
             let price = self.generate(GenerateRequest { dry_run: true, ..batch.clone() }).await?;
             batch.consent = Consent::UpTo(max_dollars - mended.dollars);
@@ -49,32 +49,38 @@ impl Studio {
                     || job.take.is_none() && job.ticket.is_some()
             });
             let new: Vec<_> = jobs.iter().filter_map(|job| job.take).collect();
-            let mut judged = self.judge_in_place(&new, progress.part(2 * round + 1, 1, 2 * rounds)).await?;
+            let judged = self.judge_in_place(&new, progress.part(2 * round + 1, 1, 2 * rounds)).await?;
+            let slot_of = |job: &Job| {
+                let planned = plan.jobs.iter().find(|planned| planned.id == Some(job.id));
+                (job.shot.clone(), planned.map(|planned| planned.recipe.variant.clone()).unwrap_or_default())
+            };
+            let made = |shot: MendedShot| Some((slot_of(jobs.iter().find(|job| job.take == shot.take)?), shot));
+            let mut judged: Vec<_> = judged.into_iter().filter_map(made).collect();
             for job in &jobs {
-                if !judged.iter().any(|shot| shot.shot == job.shot) {
-                    let why = job.error.clone().unwrap_or("No take was made.".into());
-                    judged.push(MendedShot {
-                        shot: job.shot.clone(),
-                        take: None,
-                        passes: false,
-                        reasons: vec![why],
-                        codes: Vec::new(),
-                    });
+                if !judged.iter().any(|(slot, _)| *slot == slot_of(job)) {
+                    let (shot, why) = (job.shot.clone(), job.error.clone().unwrap_or("No take was made.".into()));
+                    let failed = MendedShot { shot, take: None, passes: false, reasons: vec![why], codes: Vec::new() };
+                    judged.push((slot_of(job), failed));
                 }
             }
+            // A variant that has passed may be run again beside another, and its good take stands.
+            judged.retain(|(slot, _)| !outcomes.iter().any(|(earlier, shot)| earlier == slot && shot.passes));
+            let failing: Vec<_> = judged.iter().map(|(_, shot)| shot).filter(|shot| !shot.passes).collect();
             batch.shots.clear();
-            for MendedShot { shot, take, reasons, codes, .. } in judged.iter().filter(|shot| !shot.passes) {
-                self.flag_for_qc(shot.as_str(), &reasons.join(" "), *take).await?;
+            for MendedShot { shot, take, reasons, codes, .. } in &failing {
+                // A flag that names no take asks for every variant.
+                let is_the_only = failing.iter().filter(|other| other.shot == *shot).count() == 1;
+                self.flag_for_qc(shot.as_str(), &reasons.join(" "), take.filter(|_| is_the_only)).await?;
                 batch.shots.push(shot.to_string());
                 batch.faults.extend(codes.iter().map(|&code| (shot.clone(), code)));
             }
-            mended.shots.retain(|earlier| judged.iter().all(|now| now.shot != earlier.shot));
-            mended.shots.extend(judged);
+            outcomes.retain(|(earlier, _)| judged.iter().all(|(now, _)| now != earlier));
+            outcomes.extend(judged);
             if batch.shots.is_empty() || needs_a_person {
                 break;
             }
         }
-        Ok(mended)
+        Ok(Mended { shots: outcomes.into_iter().map(|(_, shot)| shot).collect(), ..mended })
     }
 
     /// For each of their shots, the one with the fewest findings when it stands among the picks.
@@ -82,7 +88,6 @@ impl Studio {
         let mut reading = self.db.read().await?;
         let db = &mut *reading;
         let (film, shots) = (Film::as_last_checked(db).await?, store::draft::shots(db).await?);
-        let picks = picks(&shots, &store::takes::leading(db).await?);
         let mut candidates = Vec::new();
         for &id in new {
             let take = store::takes::take(db, id).await?;
@@ -99,7 +104,7 @@ impl Studio {
             if objections.iter().any(|&(_, code)| code == Code::Unclear) { Effort::Full } else { Effort::Quick };
         let order = shots.into_iter().map(|shot| shot.id).collect::<Vec<_>>();
         let examiner = Examiner::new(self, film, effort);
-        blocking(move || examiner.judge(&order, picks, candidates, &objections, &progress)).await
+        blocking(move || examiner.judge(&order, candidates, &objections, &progress)).await
     }
 }
 
@@ -107,18 +112,17 @@ impl Examiner {
     fn judge(
         mut self,
         order: &[ShotId],
-        picks: Picks,
         candidates: Vec<(Shot, Take)>,
         objections: &[(ShotId, Code)],
         progress: &Progress,
     ) -> Result<Vec<MendedShot>> {
-        let (picks, references) = (self.examine_all(picks, &progress.part(0, 1, 4))?, self.references()?.0);
-        let place = |shot: &ShotId| order.iter().position(|other| other == shot);
-        let mut best: Vec<((usize, usize), MendedShot)> = Vec::new();
+        let (picks, references) =
+            (self.examine_all(self.film.picks.clone(), &progress.part(0, 1, 4))?, self.references()?.0);
+
+        let mut best: Vec<((usize, usize), String, MendedShot)> = Vec::new();
         for candidate in self.examine_all(candidates, &progress.part(1, 3, 4))? {
-            let (shot, mut film) = (&candidate.shot.id, subjects(&picks));
-            film.retain(|pick| pick.shot.is_some_and(|other| other.id != *shot));
-            let at = film.partition_point(|pick| pick.shot.is_some_and(|other| place(&other.id) < place(shot)));
+            let (shot, (others, at)) = (&candidate.shot.id, self.film.around(&candidate.take, order));
+            let mut film: Vec<_> = others.into_iter().map(|place| picks[place].subject()).collect();
             film.insert(at, candidate.subject());
             let mut inspection = shotlock_qc::inspect(&self.film.sequence(&film, &references));
             let mut open = inspection.findings.swap_remove(at);
@@ -150,12 +154,13 @@ impl Examiner {
                 reasons,
                 codes,
             };
-            match best.iter_mut().find(|(_, other)| other.shot == *shot) {
-                Some(earlier) if faults < earlier.0 => *earlier = (faults, judged),
+            let variant = candidate.take.variant.clone();
+            match best.iter_mut().find(|(_, own, other)| other.shot == *shot && *own == variant) {
+                Some(earlier) if faults < earlier.0 => *earlier = (faults, variant, judged),
                 Some(_) => {}
-                None => best.push((faults, judged)),
+                None => best.push((faults, variant, judged)),
             }
         }
-        Ok(best.into_iter().map(|(_, judged)| judged).collect())
+        Ok(best.into_iter().map(|(.., judged)| judged).collect())
     }
 }

@@ -9,12 +9,13 @@ mod observer;
 mod ranking;
 mod remedy;
 mod report;
+mod story;
 mod viewer;
 
 use std::collections::{HashMap, HashSet};
 
 pub(crate) use background::Background;
-use examiner::{Examiner, Film, read_picks, subjects};
+use examiner::{Examiner, Film, subjects};
 pub use files::{CheckRequest, check};
 pub(crate) use observer::Effort;
 pub(crate) use ranking::Score;
@@ -25,6 +26,7 @@ use shotlock_model::{
     history::Change,
     id::ShotId,
     shot::{Shot, check_length},
+    story::{ShotVariant, Walk},
     take::{Flag, Take, Verdict},
     time::Rate,
     words::{self, non_empty},
@@ -48,13 +50,12 @@ impl Studio {
     }
 
     pub(crate) async fn qc_with(&self, request: QcRequest, effort: Effort, progress: &Progress) -> Result<QcReport> {
-        let (film, (picks, unpicked)) = {
-            let db = &mut *self.db.read().await?;
-            (Film::read(db, request.preset.as_deref()).await?, read_picks(db).await?)
-        };
+        let film = Film::read(&mut *self.db.read().await?, request.preset.as_deref()).await?;
+        let (picks, unpicked) = (film.picks.clone(), film.unpicked.clone());
         let basis = basis(&picks, film.project.rate);
         let (passes, bench) =
             (passes_or_all(request.passes), self.bench(request.cut.as_deref(), film.preset.clone()).await?);
+        bench.walk()?;
         let (examiner, progress) = (Examiner::new(self, Film { passes, ..film }, effort), progress.clone());
         let is_in_the_cut = |shot: &ShotId| bench.edit.items.iter().any(|item| item.shot.as_ref() == Some(shot));
         let unpicked: Vec<_> = unpicked.into_iter().filter(is_in_the_cut).collect();
@@ -99,7 +100,8 @@ impl Studio {
     pub async fn last_qc(&self) -> Result<QcReport> {
         let db = &mut *self.db.read().await?;
         let (shots, leading) = (store::draft::shots(db).await?, store::takes::leading(db).await?);
-        let basis = basis(&picks(&shots, &leading), store::draft::project(db).await?.rate);
+        let walk = store::story::walk_of_variants(db).await?.unwrap_or_default();
+        let basis = basis(&picks(&shots, &walk, &leading), store::draft::project(db).await?.rate);
         Ok(current_run(db, &basis).await?.report)
     }
 
@@ -176,11 +178,17 @@ impl Examiner {
         let checked: Vec<_> = picks.iter().map(|(_, take)| take.id).collect();
         let examined = self.examine_all(picks, progress)?;
         let (references, mut skipped) = if checked.is_empty() { Default::default() } else { self.references()? };
-        let inspection = shotlock_qc::inspect(&self.film.sequence(&subjects(&examined), &references));
+        let (subjects, walk) = (subjects(&examined), &self.film.walk);
+        let mut inspection = match self.film.sequence(&subjects, &references) {
+            sequence if walk.branches() => shotlock_qc::inspect_along(&sequence, &story::contexts(walk, &examined)),
+            sequence => shotlock_qc::inspect(&sequence),
+        };
+        let troubles = walk.troubles.iter().filter(|_| self.film.passes.contains(&Pass::Continuity));
+        inspection.findings.push(troubles.map(shotlock_qc::story_finding).collect());
         skipped.extend(inspection.skipped);
         let (summaries, mut retelling) = (inspection.summaries, None);
         let captions: Option<Vec<_>> = summaries.iter().map(|summary| summary.seen.as_deref()).collect();
-        if let Some(captions) = captions.filter(|captions| !captions.is_empty()) {
+        if let Some(captions) = captions.filter(|captions| !captions.is_empty() && !self.film.walk.branches()) {
             match self.observer.retelling(&captions, &progress.part(1, 0, 1))? {
                 Ok(told) => retelling = Some(told),
                 Err(reason) => skipped.push(Skipped { check: "retelling".into(), reason, shots: Vec::new() }),
@@ -222,10 +230,10 @@ fn is_picked(take: &Take) -> bool {
     take.verdict == Some(Verdict::Picked) && take.role.is_clip()
 }
 
-pub(crate) fn picks(shots: &[Shot], leading: &HashMap<ShotId, Take>) -> Picks {
-    shots
-        .iter()
-        .filter_map(|shot| Some((shot.clone(), leading.get(&shot.id).filter(|take| is_picked(take))?.clone())))
+pub(crate) fn picks(shots: &[Shot], walk: &Walk, leading: &HashMap<ShotVariant, Take>) -> Picks {
+    let slots = shots.iter().flat_map(|shot| walk.slots(&shot.id).map(move |slot| (shot, slot)));
+    slots
+        .filter_map(|(shot, slot)| Some((shot.clone(), leading.get(&slot).filter(|take| is_picked(take))?.clone())))
         .collect()
 }
 

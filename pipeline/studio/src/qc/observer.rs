@@ -115,6 +115,16 @@ impl Observer {
         Ok(opinions)
     }
 
+    pub fn place_likeness(&mut self, earlier: &Watch, later: &Watch, progress: &Progress) -> Result<Opinion<f64>> {
+        let key = format!("place {} {:?} {} {:?}", earlier.hash, earlier.used, later.hash, later.used);
+        opinion(self.kept(&key, |observer| {
+            let [mut then, mut now] = [(); 2].map(|()| Frames::default());
+            then.survey(observer.dinov2(progress)?, earlier, progress)?;
+            now.survey(observer.dinov2(progress)?, later, progress)?;
+            Ok(sight::place_likeness(&then.surveys, &now.surveys))
+        }))
+    }
+
     /// The cold viewer's account of a film, from its own words for each shot.
     pub fn retelling(&mut self, captions: &[&str], progress: &Progress) -> Result<Opinion<String>> {
         let retell = |observer: &mut Self| observer.viewer(progress)?.retell(captions, progress);

@@ -94,6 +94,7 @@ impl Studio {
         // Keyframes contend only until there are clips.
         let role = takes.iter().map(|take| take.role).max();
         takes.retain(|take| take.verdict != Some(Verdict::Rejected) && Some(take.role) == role);
+        takes.sort_by(|a, b| a.variant.cmp(&b.variant));
         Ok((Film::as_last_checked(db).await?, shot, takes))
     }
 
@@ -106,7 +107,7 @@ impl Studio {
             .into_iter()
             .filter(|take| take.verdict != Some(Verdict::Rejected) && take.role.is_clip())
         {
-            by_shot.entry(take.shot.clone()).or_default().push(take);
+            by_shot.entry(take.slot()).or_default().push(take);
         }
         for takes in by_shot.values_mut().filter(|takes| takes.iter().any(|take| !take.stale)) {
             takes.retain(|take| !take.stale || is_picked(take));
@@ -115,7 +116,8 @@ impl Studio {
             let db = &mut *self.db.read().await?;
             (Film::as_last_checked(db).await?, store::draft::shots(db).await?)
         };
-        let shots: Vec<_> = shots.into_iter().filter_map(|shot| Some((by_shot.remove(&shot.id)?, shot))).collect();
+        let slots = shots.iter().flat_map(|shot| film.walk.slots(&shot.id).map(move |slot| (slot, shot)));
+        let shots: Vec<_> = slots.filter_map(|(slot, shot)| Some((by_shot.remove(&slot)?, shot.clone()))).collect();
         let (examiner, progress) = (Examiner::new(self, film, Effort::Quick), progress.clone());
         blocking(move || examiner.suggest(shots, &progress)).await
     }
@@ -125,11 +127,11 @@ impl Studio {
         let (mut db, mut changes, mut shots) = (self.db.write().await?, Vec::<Change>::new(), Vec::new());
         for &id in takes {
             let take = store::takes::take(&mut db, id).await?;
-            if shots.contains(&take.shot) {
-                return Err(Error::bad_input(format!("Shot {} can have one pick.", take.shot)));
+            if shots.contains(&take.slot()) {
+                return Err(Error::bad_input(format!("Shot {} can have one pick.", take.shot_label())));
             }
             changes.extend(crate::review::verdict_changes(&mut db, &take, Some(Verdict::Picked)).await?);
-            shots.push(take.shot);
+            shots.push(take.slot());
         }
         self.commit_edit(db, format!("Accepted {}", count(takes.len(), "suggested pick")), changes).await
     }
@@ -147,17 +149,21 @@ impl Examiner {
 
     fn rank(mut self, shot: &Shot, takes: Vec<Take>, progress: &Progress) -> Result<Ranking> {
         let examined = self.examine_all(takes.into_iter().map(|take| (shot.clone(), take)), progress)?;
-        let merits = self.merits(&subjects(&examined), &self.references()?.0);
-        let mut both: Vec<_> = examined.iter().zip(merits).collect();
-        both.sort_by(|a, b| a.1.cost.total_cmp(&b.1.cost));
-        let ranked = both.into_iter().zip(1..).map(|((examined, merit), rank)| Ranked {
-            take: examined.take.id,
-            rank,
-            reasons: merit.reasons,
-            findings: merit.findings,
-            seen: examined.opinions.seen(),
-        });
-        Ok(Ranking { takes: ranked.collect(), is_settled: !self.observer.is_behind })
+        let (references, mut ranked) = (self.references()?.0, Vec::new());
+        // Each variant has a pick of its own to be won.
+        for examined in examined.chunk_by(|a, b| a.take.variant == b.take.variant) {
+            let mut both: Vec<_> = examined.iter().zip(self.merits(&subjects(examined), &references)).collect();
+            both.sort_by(|a, b| a.1.cost.total_cmp(&b.1.cost));
+            ranked.extend(both.into_iter().zip(1..).map(|((examined, merit), rank)| Ranked {
+                take: examined.take.id,
+                variant: examined.take.variant.clone(),
+                rank,
+                reasons: merit.reasons,
+                findings: merit.findings,
+                seen: examined.opinions.seen(),
+            }));
+        }
+        Ok(Ranking { takes: ranked, is_settled: !self.observer.is_behind })
     }
 
     fn suggest(mut self, shots: Vec<(Vec<Take>, Shot)>, progress: &Progress) -> Result<Vec<Suggestion>> {
@@ -170,7 +176,14 @@ impl Examiner {
         let (references, subjects) =
             (self.references()?.0, examined.iter().map(|takes| subjects(takes)).collect::<Vec<_>>());
         let merits: Vec<_> = subjects.iter().map(|takes| self.merits(takes, &references)).collect();
+        let (walk, slots) = (&self.film.walk, Vec::from_iter(examined.iter().map(|takes| takes[0].take.slot())));
+        // In a story that branches, a shot is fitted to the one before it on the shortest way there.
+        let follows = |at: usize| match walk.branches() {
+            true => walk.previous(&slots[at]).and_then(|before| slots.iter().position(|slot| *slot == before)),
+            false => at.checked_sub(1),
+        };
         let choice = |at: usize| Choice {
+            follows: follows(at),
             takes: self.film.sequence(&subjects[at], &references),
             merits: &merits[at],
             picked: examined[at].iter().position(|each| is_picked(&each.take)),
@@ -182,6 +195,7 @@ impl Examiner {
             let for_the_cuts = is_for_the_cuts.then(|| "Fits the shots beside it best".to_owned());
             Suggestion {
                 shot: take.shot.clone(),
+                variant: take.variant.clone(),
                 take: take.id,
                 media: take.media.clone(),
                 picked: picked.map(|picked| examined[at][picked].take.id),

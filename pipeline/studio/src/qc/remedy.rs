@@ -14,7 +14,7 @@ use shotlock_model::{
 
 use super::{
     Effort,
-    examiner::{Examiner, Film, read_picks, subjects},
+    examiner::{Examiner, Film, subjects},
     no_such_finding,
 };
 use crate::{
@@ -123,10 +123,10 @@ impl Studio {
     }
 
     async fn matching_grade(&self, take: Take, progress: Progress) -> Result<Grade> {
-        let (film, (picks, _)) = {
-            let db = &mut *self.db.read().await?;
-            (Film::as_last_checked(db).await?, read_picks(db).await?)
-        };
+        let film = Film::as_last_checked(&mut *self.db.read().await?).await?;
+        let (mut places, at) = film.around(&take, &Vec::from_iter(film.picks.iter().map(|(shot, _)| shot.id.clone())));
+        places.splice(at..at, film.picks.iter().position(|(_, pick)| pick.id == take.id));
+        let picks: Vec<_> = places.into_iter().map(|place| film.picks[place].clone()).collect();
         let (mut examiner, clip) = (Examiner::new(self, film, Effort::Kept), self.clip(&take)?);
         blocking(move || {
             let examined = examiner.examine_all(picks, &progress)?;

@@ -58,6 +58,10 @@ fn statement(change: &Change) -> Query<'_> {
             .bind(note)
             .bind(after.take.0)
             .bind(Json(after)),
+        Change::Line { line, after: None, .. } => query("DELETE FROM lines WHERE id = ?").bind(line),
+        Change::Line { line, after: Some(after), .. } => {
+            query("REPLACE INTO lines (id, body) VALUES (?, ?)").bind(line).bind(Json(after))
+        }
         Change::Waiver { finding, after: None, .. } => query("DELETE FROM waivers WHERE finding = ?").bind(finding),
         Change::Waiver { finding, after: Some(reason), .. } => {
             query("REPLACE INTO waivers (finding, reason) VALUES (?, ?)").bind(finding).bind(reason)

@@ -7,7 +7,7 @@ use shotlock_model::{
 };
 use sqlx::{query, sqlite::SqliteRow, types::Json};
 
-use super::{Columns, Connection, all, apply::apply, first, one, run};
+use super::{Columns, Connection, all, apply::apply, first, one, run, story};
 use crate::now_ms;
 
 pub(crate) struct NewEntry {
@@ -46,7 +46,15 @@ fn read(row: &SqliteRow) -> Result<Entry> {
 
 /// Makes the entry's changes and records it.
 pub(crate) async fn record(db: &mut Connection, who: &str, entry: &NewEntry) -> Result<Entry> {
+    let is_guarded = entry.kind == EntryKind::Edit && story::reshapes(&entry.changes);
+    // A story that is past its limits already may be edited, or it could never come back within them.
+    let was_within = is_guarded && story::walk_of_variants(db).await?.is_ok();
     apply(db, &entry.changes).await?;
+    match story::walk_of_variants(db).await? {
+        Ok(walk) => story::settle_variants(db, &walk).await?,
+        Err(refusal) if was_within => return Err(refusal),
+        Err(_) => {}
+    }
     let insert = query("INSERT INTO history (format, at_ms, who, kind, summary, changes, target) VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING *")
         .bind(HISTORY_FORMAT)
         .bind(now_ms())

@@ -30,7 +30,7 @@ macro_rules! select_jobs {
     ($rest:literal) => {
         query(concat!(
             "SELECT jobs.id, batch, shots.id AS shot_id, generator, role, state, progress, frames, error, note, take,
-             started_ms, finished_ms, price, owner, tickets.body AS ticket
+             started_ms, finished_ms, price, owner, tickets.body AS ticket, coalesce(recipe ->> 'variant', '') AS variant
              FROM jobs JOIN shots ON shots.key = jobs.shot LEFT JOIN tickets ON tickets.nonce = jobs.ticket ",
             $rest
         ))
@@ -45,6 +45,7 @@ fn read(row: &SqliteRow, owner: &str) -> Result<Job> {
         id: JobId(row.value("id")?),
         batch: row.value("batch")?,
         shot: row.parsed("shot_id")?,
+        variant: row.value("variant")?,
         generator: row.value("generator")?,
         role: row.parsed("role")?,
         state: if is_foreign { JobState::Paused } else { state },

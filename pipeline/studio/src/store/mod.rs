@@ -11,6 +11,7 @@ pub(crate) mod leases;
 mod migration;
 pub(crate) mod qc;
 pub(crate) mod spend;
+pub(crate) mod story;
 pub(crate) mod takes;
 pub(crate) mod tickets;
 pub(crate) mod usage;

@@ -9,6 +9,7 @@ use shotlock_model::{
     media::MediaInfo,
     note::Note,
     recipe::{Picks, Recipe},
+    story::ShotVariant,
     take::{Embedded, Role, Take},
 };
 use sqlx::{query, sqlite::SqliteRow, types::Json};
@@ -27,6 +28,8 @@ pub(crate) struct NewTake<'a> {
     pub recipe: Option<&'a Recipe>,
     pub licence: Option<&'a str>,
     pub embedded: Option<&'a Embedded>,
+    /// The key of the story state that it shows. Its recipe's or else its parent's, where this is `None`.
+    pub state: Option<&'a str>,
     pub role: Role,
     pub dollars: f64,
     pub first_frame: u32,
@@ -35,7 +38,7 @@ pub(crate) struct NewTake<'a> {
 impl<'a> NewTake<'a> {
     pub fn of(shot: &'a ShotId, media: &'a MediaId, info: &'a MediaInfo, generator: &'a str) -> Self {
         let (original, source, parent, recipe, licence, embedded) = Default::default();
-        let (role, dollars, first_frame) = Default::default();
+        let (state, role, dollars, first_frame) = Default::default();
         Self {
             shot,
             media,
@@ -47,6 +50,7 @@ impl<'a> NewTake<'a> {
             recipe,
             licence,
             embedded,
+            state,
             role,
             dollars,
             first_frame,
@@ -87,7 +91,10 @@ fn read(row: &SqliteRow) -> Result<Take> {
 pub(crate) async fn insert(db: &mut Connection, take: NewTake<'_>) -> Result<TakeId> {
     let insert = query(
         "INSERT INTO takes (shot, media, original, info, generator, source, parent, recipe, licence, embedded, role, dollars,
-         first_frame, created_ms) VALUES ((SELECT key FROM shots WHERE id = ?), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+         first_frame, created_ms, state, variant)
+         VALUES ((SELECT key FROM shots WHERE id = ?1), ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14,
+                 coalesce(?15, (SELECT state FROM takes WHERE id = ?7), ''),
+                 coalesce((SELECT variant FROM takes WHERE id = ?7), '')) RETURNING id",
     )
     .bind(take.shot.as_str())
     .bind(take.media.file_name())
@@ -102,7 +109,7 @@ pub(crate) async fn insert(db: &mut Connection, take: NewTake<'_>) -> Result<Tak
     .bind(take.role.name())
     .bind(take.dollars)
     .bind(take.first_frame)
-    .bind(now_ms());
+    .bind(now_ms()).bind(take.state.map(Into::into).or(take.recipe.map(Recipe::state_key)));
     one(db, insert, |row| row.value("id").map(TakeId)).await
 }
 
@@ -135,23 +142,24 @@ pub(crate) async fn next_id(db: &mut Connection, after: Option<TakeId>) -> Resul
     first(db, select, |row| row.value("id").map(TakeId)).await
 }
 
-/// Joins each shot to the take that stands for it: its pick, else its newest that is not rejected, else its newest.
+/// Joins each shot and variant to the take that stands for it: its pick, else its newest that is not rejected, else its newest.
 /// A keyframe does so only where there is no clip.
 macro_rules! select_leading {
     ($columns:literal) => {
         query(concat!(
             "SELECT shots.id AS shot_id, ",
             $columns,
-            " FROM shots JOIN takes ON takes.id = (
-                 SELECT id FROM takes WHERE shot = shots.key
+            " FROM (SELECT DISTINCT shot, variant FROM takes) AS slot
+              JOIN shots ON shots.key = slot.shot JOIN takes ON takes.id = (
+                 SELECT id FROM takes WHERE shot = slot.shot AND variant = slot.variant
                  ORDER BY role != 'clip', verdict IS 'picked' DESC, verdict IS 'rejected', id DESC LIMIT 1
              ) WHERE NOT shots.removed"
         ))
     };
 }
 
-pub(crate) async fn leading(db: &mut Connection) -> Result<HashMap<ShotId, Take>> {
-    Ok(all(db, select_leading!("takes.*"), read).await?.into_iter().map(|take| (take.shot.clone(), take)).collect())
+pub(crate) async fn leading(db: &mut Connection) -> Result<HashMap<ShotVariant, Take>> {
+    Ok(all(db, select_leading!("takes.*"), read).await?.into_iter().map(|take| (take.slot(), take)).collect())
 }
 
 /// What a status needs of a shot's leading take. It spares reading the recipe, which is most of a take.
@@ -166,13 +174,13 @@ pub(crate) struct Lead {
     pub keyframes: u32,
 }
 
-pub(crate) async fn leads(db: &mut Connection) -> Result<HashMap<ShotId, Lead>> {
+pub(crate) async fn leads(db: &mut Connection) -> Result<HashMap<ShotVariant, Lead>> {
     let select = select_leading!(
-        "takes.id AS id, media, verdict IS 'picked' AND role = 'clip' AS is_picked, first_frame, generator,
-         (SELECT count(*) FROM takes WHERE shot = shots.key) AS among,
-         (SELECT count(*) FROM takes WHERE shot = shots.key AND role = 'keyframe') AS keyframes"
+        "takes.id AS id, slot.variant AS variant, media, verdict IS 'picked' AND role = 'clip' AS is_picked, first_frame, generator,
+         (SELECT count(*) FROM takes WHERE shot = slot.shot AND variant = slot.variant) AS among,
+         (SELECT count(*) FROM takes WHERE shot = slot.shot AND variant = slot.variant AND role = 'keyframe') AS keyframes"
     );
-    let lead = |row: &SqliteRow| -> Result<(ShotId, Lead)> {
+    let lead = |row: &SqliteRow| -> Result<(ShotVariant, Lead)> {
         let lead = Lead {
             id: TakeId(row.value("id")?),
             media: row.parsed("media")?,
@@ -182,21 +190,23 @@ pub(crate) async fn leads(db: &mut Connection) -> Result<HashMap<ShotId, Lead>> 
             clips: row.value::<u32>("among")? - row.value::<u32>("keyframes")?,
             keyframes: row.value("keyframes")?,
         };
-        Ok((row.parsed("shot_id")?, lead))
+        Ok(((row.parsed("shot_id")?, row.value("variant")?), lead))
     };
     Ok(all(db, select, lead).await?.into_iter().collect())
 }
 
 pub(crate) async fn picks(db: &mut Connection) -> Result<Picks> {
+    let select = query("SELECT id, variant FROM takes WHERE state != '' OR variant != ''");
+    let variants = all(db, select, |row| Ok((TakeId(row.value("id")?), row.value("variant")?))).await?;
+    let mut picks = Picks { variants: variants.into_iter().collect(), ..Picks::default() };
     let select = query(
         "SELECT shots.id AS shot_id, takes.id, role FROM takes INDEXED BY one_pick_a_slot JOIN shots ON shots.key = takes.shot
          WHERE verdict = 'picked'",
     );
-    let mut picks = Picks::default();
-    for (shot, take, role) in
-        all(db, select, |row| Ok((row.parsed("shot_id")?, TakeId(row.value("id")?), row.parsed("role")?))).await?
-    {
-        if Role::is_clip(&role) { &mut picks.clips } else { &mut picks.keyframes }.insert(shot, take);
+    let read = |row: &SqliteRow| Ok((row.parsed("shot_id")?, TakeId(row.value("id")?), row.parsed("role")?));
+    for (shot, take, role) in all(db, select, read).await? {
+        let slot = (shot, picks.variants.get(&take).cloned().unwrap_or_default());
+        if Role::is_clip(&role) { &mut picks.clips } else { &mut picks.keyframes }.insert(slot, take);
     }
     Ok(picks)
 }

@@ -18,10 +18,8 @@ impl Studio {
             let problems = store::integrity_problems(db).await?.into_iter();
             let damage: Vec<_> = problems.map(|message| Damage { path: DATABASE_FILE.into(), message }).collect();
             let mut users = BTreeMap::<MediaId, Vec<String>>::new();
-            for (still, user) in store::draft::draft(db).await?.stills() {
-                for media in still.files() {
-                    users.entry(media.clone()).or_default().push(user.clone());
-                }
+            for (media, user) in store::draft::draft(db).await?.files() {
+                users.entry(media.clone()).or_default().push(user);
             }
             for take in store::takes::every(db).await? {
                 users.entry(take.media).or_default().push(format!("take {} of shot {}", take.id, take.shot));
@@ -35,10 +33,8 @@ impl Studio {
                 }
             }
             let locked = store::draft::lock(db).await?.map(|lock| lock.frozen).unwrap_or_default();
-            for (still, user) in locked.stills() {
-                for media in still.files() {
-                    users.entry(media.clone()).or_insert_with(|| vec![format!("{user}, in the lock")]);
-                }
+            for (media, user) in locked.files() {
+                users.entry(media.clone()).or_insert_with(|| vec![format!("{user}, in the lock")]);
             }
             for (take, media) in store::takes::originals(db).await? {
                 users.entry(media).or_default().push(format!("the original of take {take}"));

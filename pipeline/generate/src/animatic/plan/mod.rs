@@ -14,10 +14,14 @@ use self::{
     gesture::Gesture,
     manner::Manner,
 };
-use super::{Pose, Scene, span::lerp};
+use super::{Pose, Scene, driven::Mount, span::lerp};
 
 /// The take's track: one pose a frame, none of which shows anything outside the still.
 pub fn plan(scene: &Scene, recipe: &Recipe) -> Vec<Pose> {
+    if let Some(track) = &scene.track {
+        let mount = Mount::of(scene, recipe.size);
+        return track.frames.iter().map(|frame| mount.pose(frame.pose)).collect();
+    }
     let manner = Manner::of(recipe);
     let framing = Framing::choose(scene, recipe, &manner, Gesture::asked(scene, recipe, &manner));
     let pose = |frame| {

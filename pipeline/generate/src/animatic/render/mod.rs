@@ -18,6 +18,7 @@ use self::{
 };
 use super::{
     Pose, Scene,
+    driven::detail_for,
     span::{Area, Span},
 };
 
@@ -37,6 +38,10 @@ impl Renderer {
         let (texture, relief) =
             rayon::join(|| Texture::new(scene, &sweep), || depth.map(|depth| Relief::new(scene, depth, &sweep)));
         Ok(Self { texture: texture?, relief })
+    }
+
+    pub(super) fn of_take(scene: &Scene, track: &[Pose], film: Size) -> Result<Self> {
+        Self::new(scene, track, if scene.track.is_some() { detail_for(track, film) } else { film })
     }
 
     pub fn draw(&mut self, pose: &Pose, frame: &mut Frame) {

@@ -11,6 +11,7 @@ use shotlock_media::{Ffmpeg, picture_in, still};
 use shotlock_model::{
     Error, Result,
     camera::{Camera, Move},
+    drive::Track,
     media::{Near, Region},
     recipe::Recipe,
 };
@@ -32,6 +33,8 @@ pub struct Scene {
     pub(super) focus_is_given: bool,
     /// The still is the shot's own, so somebody chose its framing.
     pub(super) composed: bool,
+    /// Where a person drove the camera.
+    pub(crate) track: Option<Track>,
 }
 
 /// A picture to make a scene of, and what is known of it.
@@ -55,12 +58,17 @@ pub fn subject_of(picture: &RgbImage) -> Region {
 impl Scene {
     /// Reads the recipe's still from the folder `media`, with its depth map where the shot has a use for it.
     pub fn load(recipe: &Recipe, ffmpeg: &Ffmpeg, media: &Path) -> Result<Self> {
-        let (camera, Some(start)) = (&recipe.camera, &recipe.start) else {
+        let has_focus = recipe.start.as_ref().is_some_and(|start| start.still.focus.is_some());
+        Self::read(recipe, ffmpeg, media, !has_focus || may_travel(&recipe.camera) || recipe.inputs.drive.is_some())
+    }
+
+    pub(super) fn read(recipe: &Recipe, ffmpeg: &Ffmpeg, media: &Path, with_depth: bool) -> Result<Self> {
+        let Some(start) = &recipe.start else {
             return Err(Error::bad_input(
                 "The animatic needs a still. Give the shot a plate, or add a reference to the look.",
             ));
         };
-        let depth_id = start.still.depth.as_ref().filter(|_| start.still.focus.is_none() || may_travel(camera));
+        let depth_id = start.still.depth.as_ref().filter(|_| with_depth);
         let (picture, map) = rayon::join(
             || {
                 picture_in(
@@ -74,19 +82,25 @@ impl Scene {
         let picture = picture.map_err(|error| error.about(format_args!("The {} still", start.from)))?;
         let depth = map.map_err(|error| error.about("The depth map"))?;
         let (near, focus) = (start.still.near, start.still.focus);
-        Ok(Self::new(Subject { picture, depth, near, focus, composed: start.from.is_composed() }, recipe))
+        Self::new(Subject { picture, depth, near, focus, composed: start.from.is_composed() }, recipe, media)
     }
 
-    pub(crate) fn new(Subject { picture, depth, near, focus, composed }: Subject, recipe: &Recipe) -> Self {
-        let (camera, given) = (&recipe.camera, focus.map(area_of));
+    pub(super) fn of(Subject { picture, depth, near, focus, composed }: Subject) -> Self {
+        let given = focus.map(area_of);
         let depth = depth.and_then(|map| Depth::read(&map, near, &picture, given));
         let focus = given.unwrap_or_else(|| saliency::find_subject(&picture, depth.as_ref()));
+        Self { picture, depth, focus, focus_is_given: given.is_some(), composed, track: None }
+    }
+
+    pub(crate) fn new(subject: Subject, recipe: &Recipe, media: &Path) -> Result<Self> {
+        let mut scene = Self { track: super::track_of(recipe, media)?, ..Self::of(subject) };
         // Every other move reads well on a flat picture. An orbit is nothing but parallax.
-        let orbits = matches!(camera.camera_move, Some(Move::OrbitLeft | Move::OrbitRight));
-        let narrowing = recipe.size.aspect() / still::size_of(&picture).aspect();
-        let seen = [narrowing.min(1.0), (1.0 / narrowing).min(1.0)];
-        let depth = depth.or_else(|| orbits.then(|| Depth::assumed(focus, seen)));
-        Self { picture, depth, focus, focus_is_given: given.is_some(), composed }
+        let orbits = matches!(recipe.camera.camera_move, Some(Move::OrbitLeft | Move::OrbitRight));
+        if orbits && scene.depth.is_none() && scene.track.is_none() {
+            let narrowing = recipe.size.aspect() / still::size_of(&scene.picture).aspect();
+            scene.depth = Some(Depth::assumed(scene.focus, [narrowing.min(1.0), (1.0 / narrowing).min(1.0)]));
+        }
+        Ok(scene)
     }
 
     /// The subject, as given or as found.

@@ -1,20 +1,25 @@
 //! Turns a request for takes into recipes, and queues them.
 
+mod footing;
 mod recipes;
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    borrow::Cow,
+    collections::{HashMap, HashSet},
+};
 
 use shotlock_model::{
     Error, ErrorCode, Result,
     finding::Finding,
     generator::{DEFAULT_GENERATOR, Kind},
     history::Change,
-    id::{ShotId, TakeId},
+    id::ShotId,
     job::{DEFAULT_TAKES, GenerateRequest, MAX_TAKES, Plan, Wanted},
     lock::{Draft, Lock},
     project::Project,
     recipe::{Draw, Picks, Recipe},
     shot::Shot,
+    story::{ShotVariant, Variant, Walk},
     take::{Flag, Role, Take},
     words::{self, count},
 };
@@ -37,7 +42,10 @@ struct Situation {
     draft: Draft,
     lock: Lock,
     flags: HashMap<ShotId, Flag>,
-    leading: HashMap<ShotId, Take>,
+    /// The story as the lock has it, which is what is made, and as the draft has it, which is where takes go.
+    locked: Walk,
+    drafted: Walk,
+    leading: HashMap<ShotVariant, Take>,
     picks: Picks,
     tallies: HashMap<ShotId, Tally>,
     /// Those of the last QC that are not waived.
@@ -98,7 +106,15 @@ impl Studio {
         };
         let tally = store::jobs::tallies(&mut db).await?.remove(&shot.id).unwrap_or_default();
         let preset = generators::find(DEFAULT_GENERATOR)?.preset;
-        Ok(Recipe::resolve(&project, &Lock { number, frozen }, &shot, DEFAULT_GENERATOR, &preset, draw(tally, 0)))
+        let walk = frozen.walk()?;
+        Ok(Recipe::resolve(
+            &project,
+            &Lock { number, frozen },
+            (&shot, &walk.variants(&shot.id)[0]),
+            DEFAULT_GENERATOR,
+            &preset,
+            draw(tally, 0),
+        ))
     }
 }
 
@@ -134,30 +150,50 @@ async fn plan(db: &mut Connection, request: &GenerateRequest) -> Result<(Plan, V
     let (mut planner, mut flags_cleared) = (Planner::new(&situation, request, takes)?, Vec::new());
     if let Wanted::Like(take) | Wanted::From(take) = request.wanted {
         let take = store::takes::take(db, take).await?;
-        planner.add(db, situation.shot_of(&take, is_of_a_take)?, Some(take), None).await?;
+        planner
+            .add(db, (situation.shot_of(&take, is_of_a_take)?, situation.variant_of(&take)), Some(take), None)
+            .await?;
     } else {
         let fresh = situation.fresh_shots(db, request, planner.role()).await?;
+        let lacks_a_take = |shot: &Shot, variant: &Variant| {
+            request.wanted != Wanted::Stale || !fresh.contains(&situation.slot(shot, variant))
+        };
         let is_wanted = |shot: &Shot| match request.wanted {
             Wanted::Flagged => situation.flags.contains_key(&shot.id),
-            Wanted::Stale => !fresh.contains(&shot.id) && situation.tally(&shot.id).active == 0,
+            Wanted::Stale => {
+                situation.locked.variants(&shot.id).iter().any(|it| lacks_a_take(shot, it))
+                    && situation.tally(&shot.id).active == 0
+            }
             _ => true,
         };
         let is_rerun = matches!(request.wanted, Wanted::Flagged | Wanted::Rerun);
         for shot in situation.locked_shots(&request.shots, is_wanted, &mut planner.plan.warnings)? {
             let flag = situation.flags.get(&shot.id).filter(|_| is_rerun);
-            let parent = match flag.and_then(|flag| flag.take) {
+            let flagged = match flag.and_then(|flag| flag.take) {
                 Some(take) => Some(store::takes::take(db, take).await?),
-                None => situation.leading.get(&shot.id).filter(|_| is_rerun).cloned(),
+                None => None,
             };
-            if planner.add(db, shot, parent, flag).await? {
-                flags_cleared.extend(flag.map(|flag| Change::Flag {
-                    shot: shot.id.clone(),
-                    before: Some(flag.clone()),
-                    after: None,
-                }));
+            let wanted = situation.variants_wanted(shot, request, flag.zip(flagged.as_ref()))?;
+            // A flag that names no take is about every variant.
+            let covers_the_flag = flagged.is_some() || wanted.len() == situation.locked.variants(&shot.id).len();
+            let mut is_answered = false;
+            for variant in wanted {
+                let own = flagged.as_ref().filter(|take| situation.variant_of(take) == variant);
+                let parent = own.or(situation.leading.get(&situation.slot(shot, variant)).filter(|_| is_rerun));
+                let flag = flag.filter(|_| own.is_some() || flagged.is_none());
+                if lacks_a_take(shot, variant) {
+                    is_answered |= planner.add(db, (shot, variant), parent.cloned(), flag).await? && flag.is_some();
+                }
             }
+            let cleared = |flag: &Flag| Change::Flag { shot: shot.id.clone(), before: Some(flag.clone()), after: None };
+            flags_cleared.extend(flag.filter(|_| is_answered && covers_the_flag).map(cleared));
         }
+        let planned: HashSet<_> = planner.plan.jobs.iter().map(|job| &job.shot).collect();
+        let troubles = situation.locked.troubles.iter().filter(|trouble| planned.contains(&trouble.shot));
+        let warnings: Vec<_> = troubles.map(|trouble| trouble.message.clone()).collect();
+        planner.plan.warnings.extend(warnings);
     }
+
     let mut plan = planner.finish()?;
     if let Some(budget) = situation.project.budget {
         let left =
@@ -198,10 +234,13 @@ impl Situation {
         };
         let (mut findings, waivers) = (store::qc::last_run(db).await?.report.findings, store::qc::waivers(db).await?);
         findings.retain(|finding| finding.needs_attention() && !waivers.contains_key(&finding.id));
+        let (lock, draft) = (store::draft::lock(db).await?.ok_or_else(missing)?, store::draft::draft(db).await?);
         Ok(Self {
-            lock: store::draft::lock(db).await?.ok_or_else(missing)?,
+            locked: lock.frozen.walk()?,
+            drafted: draft.walk()?,
+            lock,
+            draft,
             project: store::draft::project(db).await?,
-            draft: store::draft::draft(db).await?,
             flags: store::draft::flags(db).await?,
             leading: store::takes::leading(db).await?,
             picks: store::takes::picks(db).await?,
@@ -214,10 +253,60 @@ impl Situation {
         self.tallies.get(shot).copied().unwrap_or_default()
     }
 
-    /// The shot before this one, and its pick.
-    fn pick_before(&self, shot: &ShotId) -> Option<(&Shot, Option<TakeId>)> {
-        let before = &self.draft.shots[self.draft.shots.iter().position(|it| it.id == *shot)?.checked_sub(1)?];
-        Some((before, self.picks.clips.get(&before.id).copied()))
+    fn staleness(&self) -> Staleness<'_> {
+        Staleness::walked(Some(&self.lock), Cow::Borrowed(&self.locked), &self.picks)
+    }
+
+    /// The lock's variant that a take is of.
+    fn variant_of(&self, take: &Take) -> &Variant {
+        let named = || self.drafted.variant(&take.shot, &take.variant).map(Variant::key).unwrap_or_default();
+        let key = take.variant.strip_prefix(shotlock_model::take::FORMER).map_or_else(named, Into::into);
+        self.locked.nearest(&take.shot, &key)
+    }
+
+    /// A flag asks for the variant of its take again, and one of QC's also for the others that it found fault with.
+    fn variants_wanted(
+        &self,
+        shot: &Shot,
+        request: &GenerateRequest,
+        flagged: Option<(&Flag, &Take)>,
+    ) -> Result<Vec<&Variant>> {
+        if let Some(label) = request.variant.as_deref().filter(|label| !label.is_empty()) {
+            return self.variants_called(shot, label, !request.shots.is_empty());
+        }
+        let has_faults = |variant: &Variant| {
+            let lead = self.leading.get(&self.slot(shot, variant)).map(|lead| lead.id);
+            lead.is_some() && self.findings.iter().any(|finding| finding.take == lead)
+        };
+        let is_wanted = |variant: &&Variant| {
+            flagged.is_none_or(|(flag, take)| self.variant_of(take) == *variant || flag.by_qc && has_faults(variant))
+        };
+        Ok(self.locked.variants(&shot.id).iter().filter(is_wanted).collect())
+    }
+
+    /// A condition gives all that can pass it. Only a shot that `is_named` must have one.
+    fn variants_called(&self, shot: &Shot, label: &str, is_named: bool) -> Result<Vec<&Variant>> {
+        let refusal = match self.locked.variant(&shot.id, label) {
+            Ok(variant) => return Ok(vec![variant]),
+            Err(refusal) => refusal,
+        };
+        let allowed = label.parse().and_then(|condition| Walk::allowed_by(&self.lock.frozen.cast, &condition));
+        let allowed = match allowed {
+            Ok(allowed) => allowed,
+            Err(_) if is_named => return Err(refusal),
+            // Another shot may have a variant of this name, as `lantern=other`.
+            Err(_) if self.lock.frozen.shots.iter().any(|it| self.locked.variant(&it.id, label).is_ok()) => {
+                return Ok(Vec::new());
+            }
+            Err(unread) => return Err(unread),
+        };
+        let may_pass = |variant: &&Variant| {
+            allowed.iter().all(|(name, values)| {
+                variant.possible.get(name).is_some_and(|own| own.iter().any(|it| values.contains(it)))
+            })
+        };
+        let passing: Vec<_> = self.locked.variants(&shot.id).iter().filter(may_pass).collect();
+        if passing.is_empty() && is_named { Err(refusal) } else { Ok(passing) }
     }
 
     /// Footage can be worked over, though it is in no lock.
@@ -234,13 +323,18 @@ impl Situation {
         locked.or(in_draft.filter(|_| may_be_unlocked)).ok_or_else(missing)
     }
 
-    async fn fresh_shots(&self, db: &mut Connection, request: &GenerateRequest, role: Role) -> Result<HashSet<ShotId>> {
+    async fn fresh_shots(
+        &self,
+        db: &mut Connection,
+        request: &GenerateRequest,
+        role: Role,
+    ) -> Result<HashSet<ShotVariant>> {
         let takes = if request.wanted == Wanted::Stale { store::takes::every(db).await? } else { Vec::new() };
-        let staleness = Staleness::under(Some(&self.lock), &self.picks);
+        let staleness = self.staleness();
         Ok(takes
             .into_iter()
             .filter(|take| take.role == role && !staleness.is_stale(take))
-            .map(|take| take.shot)
+            .map(|take| take.slot())
             .collect())
     }
 

@@ -7,16 +7,19 @@ use shotlock_model::{
     generator::{DEFAULT_GENERATOR, Kind, read_setting},
     id::ShotId,
     job::{GenerateRequest, Plan, PlannedJob, Wanted},
-    recipe::{Basis, Recipe, SourceTake, Start, StartKind},
+    recipe::{Recipe, SourceTake, Start, StartKind},
     shot::Shot,
+    story::Variant,
     take::{Flag, IMPORTED, Role, Take},
     words,
 };
 
-use super::{Situation, draw};
+use super::{
+    Situation, draw,
+    footing::{Footing, drop_unused_returns},
+};
 use crate::{
     generators::{self, Configured},
-    lock::Staleness,
     store::{self, Connection},
 };
 
@@ -30,13 +33,6 @@ pub(super) struct Planner<'a> {
     compromises: BTreeMap<String, Vec<ShotId>>,
     /// Why shots cannot be made yet.
     waiting: BTreeMap<&'static str, Vec<ShotId>>,
-}
-
-/// What a clip builds on.
-struct Footing {
-    start: Start,
-    basis: Basis,
-    is_stale: bool,
 }
 
 impl<'a> Planner<'a> {
@@ -57,7 +53,7 @@ impl<'a> Planner<'a> {
     pub async fn add(
         &mut self,
         db: &mut Connection,
-        shot: &Shot,
+        (shot, variant): (&Shot, &Variant),
         parent: Option<Take>,
         flag: Option<&Flag>,
     ) -> Result<bool> {
@@ -82,8 +78,11 @@ impl<'a> Planner<'a> {
                 self.generators.insert(name.into(), generators::find(name)?);
             }
         }
-        let (footing, jobs_before) = (self.footing(db, shot).await?, self.plan.jobs.len());
-        for (name, first) in names.into_iter().zip((0..).step_by(self.takes as usize)) {
+        let (slot, jobs_before) = (self.situation.slot(shot, variant), self.plan.jobs.len());
+        let (footing, returns) =
+            (self.situation.footing(db, shot, &slot).await?, self.situation.returns(db, &slot).await?);
+        let of_other_variants = self.plan.jobs.iter().rev().take_while(|job| job.shot == shot.id).count() as u32;
+        for (name, first) in names.into_iter().zip((of_other_variants..).step_by(self.takes as usize)) {
             let generator = &self.generators[name];
             let role = self.role_on(generator, parent.as_ref()).map_err(|error| error.about(name))?;
             let is_of_a_take = matches!(self.request.wanted, Wanted::From(_));
@@ -94,7 +93,7 @@ impl<'a> Planner<'a> {
                 (true, Role::Keyframe, _) if !is_named => {
                     Some("These continue the shot before, and so need no keyframe")
                 }
-                (true, Role::Clip, None) if self.situation.pick_before(&shot.id).is_none() => {
+                (true, Role::Clip, None) if self.situation.pick_before(&slot).is_none() => {
                     Some("These are set to continue, and no shot comes before them")
                 }
                 (true, Role::Clip, None) => Some("These start on the pick before them, and there is none yet"),
@@ -111,10 +110,13 @@ impl<'a> Planner<'a> {
                 let Situation { project, lock, .. } = self.situation;
                 let drawn = draw(self.situation.tally(&shot.id), nth);
                 let mut recipe =
-                    Recipe { role, ..Recipe::resolve(project, lock, shot, name, &generator.preset, drawn) };
+                    Recipe { role, ..Recipe::resolve(project, lock, (shot, variant), name, &generator.preset, drawn) };
                 recipe.settings.clone_from(&generator.rig.setup.settings);
                 if let Some(Footing { start, basis, .. }) = footing {
                     (recipe.start, recipe.basis) = (Some(start.clone()), Some(basis.clone()));
+                }
+                if !is_of_a_take {
+                    returns.condition(&mut recipe);
                 }
                 let mut recipe = match (&self.request.wanted, &parent) {
                     (Wanted::From(_), Some(take)) => self.working_on(recipe, take, origin.as_ref()),
@@ -142,9 +144,26 @@ impl<'a> Planner<'a> {
                     recipe.settings.remove("seed");
                     recipe.seed = seed.saturating_add((nth - first).into());
                 }
-                let (recipe, mut said) = self
+                let (mut recipe, mut said) = self
                     .fitted(recipe, shot, generator)
                     .map_err(|error| Error::new(error.code, format!("Shot {}: {name} {error}.", shot.id)))?;
+                if !is_of_a_take {
+                    drop_unused_returns(&mut recipe);
+                    let could_use_them = recipe.start.as_ref().is_none_or(|it| !it.from.is_composed())
+                        || generator.preset.references > 0;
+                    let unpicked = returns.unpicked.iter().filter(|_| could_use_them);
+                    said.extend(
+                        unpicked.map(|(place, why)| format!("is given no earlier frame of {place}, since {why}")),
+                    );
+                }
+                let is_blind = recipe.order.is_none()
+                    && !variant.name.is_empty()
+                    && shot.plate.is_some()
+                    && shot.rules.plates.is_empty();
+                said.extend(
+                    (is_blind && of_other_variants == 0)
+                        .then(|| "shows the one plate in every variant. Give each state a plate".into()),
+                );
                 said.extend(
                     inherited
                         .into_iter()
@@ -166,22 +185,6 @@ impl<'a> Planner<'a> {
             }
         }
         Ok(self.plan.jobs.len() > jobs_before)
-    }
-
-    /// The last frame that the cut shows of the pick before it, or else its own picked keyframe.
-    async fn footing(&self, db: &mut Connection, shot: &Shot) -> Result<Option<Footing>> {
-        let Situation { picks, project, lock, .. } = self.situation;
-        let (from, pick, frames) = match shot.continues.then(|| self.situation.pick_before(&shot.id)) {
-            Some(Some((before, pick))) => (StartKind::Previous, pick, before.frames(project.rate)),
-            Some(None) => return Ok(None),
-            None => (StartKind::Keyframe, picks.keyframes.get(&shot.id).copied(), 1),
-        };
-        let Some(pick) = pick else { return Ok(None) };
-        let take = store::takes::take(db, pick).await?;
-        let last = take.first_frame.saturating_add(frames).min(take.info.frames_at(project.rate).unwrap_or(1)) - 1;
-        let (start, is_stale) =
-            (Start::in_take(from, &take, last), Staleness::under(Some(lock), picks).is_stale(&take));
-        Ok(Some(Footing { start, basis: Basis { shot: take.shot, take: pick }, is_stale }))
     }
 
     fn role_on(&self, generator: &Configured, parent: Option<&Take>) -> Result<Role> {
@@ -255,6 +258,7 @@ impl<'a> Planner<'a> {
         recipe.settings.extend(self.request.settings.clone());
         if let Some((source, earlier)) = recipe.source.as_mut().zip(take.recipe.as_ref()) {
             (recipe.basis, recipe.frames) = (earlier.basis.clone(), earlier.frames);
+            recipe.returns.clone_from(&earlier.returns);
             source.inputs = Some(Box::new(earlier.made_from()));
         }
         recipe
@@ -299,6 +303,9 @@ fn like(mut recipe: Recipe, take: &Take, generator: &Configured) -> Recipe {
         _ => start.from.is_composed() && take.role.is_clip(),
     };
     let kept = earlier.and_then(|it| it.start.clone()).filter(keeps_start);
+    if let Some(earlier) = earlier.filter(|_| kept.as_ref().is_some_and(|start| start.from == StartKind::Place)) {
+        recipe.returns.clone_from(&earlier.returns);
+    }
     recipe.start = kept.or_else(|| Some(Start::in_take(StartKind::Take, take, take.first_frame)));
     if let Some(earlier) = earlier.filter(|it| it.role == recipe.role) {
         recipe.basis.clone_from(&earlier.basis);

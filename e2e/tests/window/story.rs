@@ -1,0 +1,128 @@
+//! State, choices, a driven camera and a character's lines.
+
+use std::fs;
+
+use shotlock_e2e::{Desk, Value, Window, eventually, json};
+
+const RED: [u8; 3] = [220, 50, 50];
+const BLUE: [u8; 3] = [50, 50, 220];
+
+fn set(window: &Window, shot: &str, field: &str, text: &str) {
+    window.click(&format!("[data-shot='{shot}']"));
+    window.wait_for_text(".board-details h2", shot);
+    window.press("C");
+    window.wait_for(".board-story .input:focus");
+    window.fill(&format!(".board-story [aria-label={field}]"), text);
+    window.press("Enter");
+}
+
+fn is_mostly(window: &Window, selector: &str, channel: usize) -> Option<()> {
+    let picture = window.pixels(selector);
+    let middle = picture.get_pixel(picture.width() / 2, picture.height() / 3).0;
+    (i32::from(middle[channel]) - i32::from(middle[2 - channel]) > 60).then_some(())
+}
+
+#[test]
+fn a_story_is_written_reviewed_by_variant_played_and_exported_along_a_path() {
+    let desk = Desk::with_shots(&["A road forks, 12f", "A stone falls, 12f", "The lamp hangs, 12f"]);
+    desk.cli(&["cast", "add", "Lamp", "--kind", "prop"]);
+    desk.cli(&["shots", "set", "030", &format!("plate={}", desk.still("lit.png", RED))]);
+    let window = desk.open();
+    window.click("[data-shot='010']");
+    window.wait_for(".board-story [aria-expanded=false]");
+    assert_eq!(window.texts("[aria-label=View] button"), ["Cards", "Table"], "a linear film never meets the story");
+
+    window.press("Ctrl+2 V");
+    window.click_text(".look-sheet button", "Add a variable");
+    window.wait_for("[aria-label='A new variable']:focus");
+    window.type_text("lamp: lit | broken");
+    window.press("Enter");
+    window.fill("[aria-label='Words for broken']", "in shards");
+    window.press("Enter Ctrl+1");
+    set(&window, "020", "Changes", "lamp = smashed");
+    window.wait_for_text(".toast", "Use one of: lit, broken");
+    window.wait_until("document.querySelector('.board-story [aria-invalid]')?.value === 'lamp = smashed'");
+    window.press("Escape");
+    set(&window, "020", "Changes", "lamp = broken");
+    window.wait_for_text("[data-shot='030'] .board-remark", "lamp broken");
+    set(&window, "010", "Choices", "Throw it -> 020; Walk on -> 030");
+    window.click_text("[aria-label=View] button", "Story");
+    window.wait_for_text(".board-node[data-shot='030']", "2 variants");
+    assert_eq!(window.texts(".board-choice"), ["Throw it", "Walk on"]);
+
+    desk.cli(&["story", "plate", "030", "lamp=broken", &desk.still("broken.png", BLUE)]);
+    desk.cli(&["lock"]);
+    desk.cli(&["generate", "--takes", "1"]);
+    window.click(".board-node[data-shot='030']");
+    window.press("Enter");
+    let takes = desk.cli(&["takes", "list", "030"])["takes"].as_array().unwrap().clone();
+    for variant in ["lamp=lit", "lamp=broken"] {
+        let take = takes.iter().find(|take| take["variant"] == variant).unwrap()["id"].as_str().unwrap();
+        window.wait_for(&format!(".review-tile[data-take={take}]"));
+        window.wait_for_count(".review-tile[data-take]", 1);
+        window.press("P");
+    }
+    eventually("both variants to be picked", || {
+        (desk.cli(&["shots", "list"])["shots"][2]["standing"] == "picked").then_some(())
+    });
+
+    window.command("Play the story");
+    for (key, state, channel) in [("1", "lamp: broken", 2), ("2", "lamp: lit", 0)] {
+        window.wait_for_count(".story-choices button", 2);
+        window.press(key);
+        window.wait_for(".story-choices h3");
+        window.wait_for_text(".story-state", state);
+        eventually("the variant's own picture", || is_mostly(&window, ".story-picture canvas", channel));
+        window.press("R");
+    }
+    window.press("Escape Ctrl+E");
+    window.fill("dialog [name=path]", "Throw it");
+    window.press("Enter");
+    window.wait_for_text(".cut-result", "36 frames");
+}
+
+#[test]
+fn a_drive_with_keys_and_the_pointer_becomes_the_shots_move() {
+    let desk = Desk::with_shots(&["A road forks, 12f"]);
+    desk.cli(&["shots", "set", "010", &format!("plate={}", desk.still("plate.png", RED))]);
+    let window = desk.open();
+    window.click("[data-shot='010']");
+    window.press("W");
+    window.wait_until("document.querySelector('.story-drive:focus canvas')?.height === 360");
+    let picture = || window.pixels(".story-drive canvas");
+    let before = picture();
+    window.press("Space");
+    window.holding("w", || eventually("the picture to move", || (picture() != before).then_some(())));
+    window.drag(window.point(".story-drive", [0.5, 0.5]), window.point(".story-drive", [0.6, 0.5]));
+    let dragged = window.texts(".story-recording");
+    eventually("more to be recorded", || (window.texts(".story-recording") != dragged).then_some(()));
+    window.press("Space Enter");
+    window.wait_for_text(".board-details", "Drive it again");
+
+    let shot = desk.cli(&["shots", "list"])["shots"][0].clone();
+    let track = fs::read(desk.project().join("media").join(shot["drive"].as_str().unwrap())).unwrap();
+    let frames = serde_json::from_slice::<Value>(&track).unwrap()["frames"].as_array().unwrap().clone();
+    let last = frames.last().unwrap();
+    assert_eq!((&shot["frames"], &frames[0]["position"]), (&json!(frames.len()), &json!([0.0, 0.0, 0.0])));
+    assert!(frames.iter().any(|frame| frame["keys"] == "w") && last["position"][2].as_f64() > Some(0.0));
+    assert!((last["yaw"].as_f64().unwrap() - 3.0).abs() < 0.2, "a tenth of the picture is 3 degrees: {last}");
+}
+
+#[test]
+fn lines_are_marked_and_judged_from_the_keyboard() {
+    let desk = Desk::with_shots(&["Pip waits, 1s"]);
+    desk.cli(&["cast", "add", "Pip", "--off-limits", "the treasure"]);
+    for words in ["It is getting dark.", "It is getting dark!"] {
+        desk.cli(&["lines", "add", "Pip", words]);
+    }
+    let window = desk.open();
+    window.press("Ctrl+2 V");
+    window.click_text(".look-sheet button", "Lines");
+    window.wait_for_text("[data-line=l2]", "Repeat");
+    window.press("P X");
+    window.wait_for("[data-line=l1][data-verdict=picked] + [data-line=l2][data-verdict=rejected]");
+    window.fill("[aria-label='A line of your own']", "I hid the treasure.");
+    window.press("Enter");
+    window.wait_for_text("[data-line=l3]", "Outside the sheet");
+    window.wait_for_text("dialog footer", "Export 1 voiced");
+}

@@ -1,0 +1,105 @@
+//! Headless Chromium, through the little of WebDriver that the tests need.
+
+use std::{
+    io::{BufRead, BufReader, Read, Write},
+    net::TcpStream,
+    process::{Child, Stdio},
+};
+
+use super::*;
+use crate::desk::eventually;
+
+const FLAGS: &str = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
+                     --disable-component-update --disable-sync --disable-dev-shm-usage --mute-audio";
+
+pub struct Browser {
+    driver: Child,
+    port: u16,
+    session: String,
+}
+
+impl Browser {
+    pub fn start(desk: &Desk, test: &str) -> Option<Self> {
+        let Ok(mut driver) = desk.program("chromedriver").arg("--port=0").stdout(Stdio::piped()).spawn() else {
+            skipped(test, "chromedriver is not installed");
+            return None;
+        };
+        let port = BufReader::new(driver.stdout.as_mut().unwrap())
+            .lines()
+            .map_while(Result::ok)
+            .find_map(|line| line.split_once("successfully on port ")?.1.trim_end_matches('.').parse().ok());
+        let mut browser = Self { driver, port: port.unwrap_or_default(), session: "/session".into() };
+        let profile = format!("--user-data-dir={}", desk.path("browser").display());
+        let flags: Vec<_> =
+            FLAGS.split(' ').chain([&*profile]).chain(is_root(desk).then_some("--no-sandbox")).collect();
+        let wanted = json!({ "goog:chromeOptions": { "args": flags }, "goog:loggingPrefs": { "browser": "SEVERE" } });
+        let started = browser.post("", json!({ "capabilities": { "alwaysMatch": wanted } }));
+        browser.session = format!("/session/{}", text(&started["sessionId"]));
+        Some(browser)
+    }
+
+    fn ask(&self, method: &str, path: &str, body: &str) -> Option<Value> {
+        let mut stream = TcpStream::connect(("127.0.0.1", self.port)).ok()?;
+        let head = format!("Host: 127.0.0.1:{}\r\nContent-Length: {}", self.port, body.len());
+        stream
+            .write_all(format!("{method} {}{path} HTTP/1.1\r\n{head}\r\n\r\n{body}", self.session).as_bytes())
+            .ok()?;
+        let mut reader = BufReader::new(stream);
+        let head: Vec<_> = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+        let length =
+            head.iter().find_map(|line| line.to_lowercase().strip_prefix("content-length:")?.trim().parse().ok());
+        serde_json::from_reader(reader.take(length?)).ok()
+    }
+
+    #[track_caller]
+    fn post(&self, path: &str, body: Value) -> Value {
+        let value = self.ask("POST", path, &body.to_string()).expect("chromedriver answers")["value"].take();
+        assert!(value.get("error").is_none(), "{body}: {value}");
+        value
+    }
+
+    pub fn open(&self, file: &Path) {
+        self.post("/url", json!({ "url": format!("file://{}", file.display()) }));
+    }
+
+    #[track_caller]
+    pub fn run(&self, script: &str) -> Value {
+        self.post("/execute/sync", json!({ "script": script, "args": [] }))
+    }
+
+    #[track_caller]
+    pub fn value(&self, expression: &str) -> Value {
+        self.run(&format!("return {expression}"))
+    }
+
+    #[track_caller]
+    pub fn until(&self, expression: &str) {
+        eventually(expression, || self.value(&format!("Boolean({expression})")) == true);
+    }
+
+    pub fn press(&self, keys: &str) {
+        let strokes = keys.chars().flat_map(|key| ["keyDown", "keyUp"].map(|way| json!({ "type": way, "value": key })));
+        self.post(
+            "/actions",
+            json!({ "actions": [{ "type": "key", "id": "keys", "actions": Vec::from_iter(strokes) }] }),
+        );
+    }
+
+    /// What the page has thrown or failed to load since this was last asked.
+    pub fn errors(&self) -> Vec<Value> {
+        items(&self.post("/se/log", json!({ "type": "browser" })))
+    }
+}
+
+/// Chromium's sandbox does not start for root.
+fn is_root(desk: &Desk) -> bool {
+    desk.program("id").arg("-u").output().is_ok_and(|output| output.stdout == b"0\n")
+}
+
+impl Drop for Browser {
+    fn drop(&mut self) {
+        self.ask("DELETE", "", "");
+        let _ = self.driver.kill();
+        let _ = self.driver.wait();
+    }
+}

@@ -1,0 +1,142 @@
+//! The Godot project: in a real Godot, in other parsers, and exported again.
+
+use super::*;
+
+fn three_shots() -> Desk {
+    let desk = Desk::with_shots(&["A door, 1s", "A hall, static, 2s", "A yard, static, 1s"]);
+    desk.ok(&["shots", "set", "010", "choices=Go in -> 020; Go round -> 030"]);
+    desk.ok(&["shots", "set", "020", "ending=Inside"]);
+    desk.pick_file("010", &desk.clip("door.mp4", 1.0));
+    desk.pick_file("020", &desk.ffmpeg("-f lavfi -i color=0x505050:s=160x90 -frames:v 1", "hall.png"));
+    desk.pick_file("030", &desk.still("yard.png", 2));
+    desk
+}
+
+#[test]
+fn a_real_godot_plays_each_ending_over_a_running_game() {
+    let Some(godot) = std::env::var_os("SHOTLOCK_TEST_GODOT") else {
+        return skipped("the cutscene in Godot", "SHOTLOCK_TEST_GODOT is not set");
+    };
+    let (desk, title) = (sample("branching"), "The \"Broken\" \\ Lantern; [é]");
+    desk.ok(&["project", "set", &format!("title={title}")]);
+    pick_all(&desk);
+    deliver(&desk, "godot");
+    let run = |arguments: &[&str]| {
+        let mut command = desk.program(&godot);
+        command.env_remove("XDG_CONFIG_HOME").env_remove("XDG_DATA_HOME");
+        let printed = printed_by(command.args(["--headless", "--path", "godot"]).args(arguments));
+        assert!(!printed.contains("ERROR") && !printed.contains("WARNING"), "{printed}");
+        printed
+    };
+    run(&["--import"]);
+    // Game time passes by the frame, however slow the machine is.
+    let script = format!("{HERE}/play.gd");
+    let printed = run(&["--fixed-fps", "48", "--quit-after", "5000", "--script", &script, "--", "21", "11", "1212"]);
+    let report = printed.lines().find_map(|line| line.strip_prefix("REPORT ")).unwrap_or_else(|| panic!("{printed}"));
+    let report: Value = serde_json::from_str(report).unwrap();
+
+    assert_eq!(report["title"], title);
+    for (seen, seconds, caption, game_moved) in
+        [(&report["first"], 4.0, "One night, the last light went out.", true), (&report["paused"], 3.0, "", false)]
+    {
+        assert_eq!(json!([seen["width"], seen["caption"], seen["game_moved"]]), json!([160, caption, game_moved]));
+        assert!((number(&seen["seconds"]) - seconds).abs() < 0.15, "{seen}");
+    }
+    let pines = "020, Take the rope bridge | Go round by the lake";
+    let bridge = format!("{pines}, Take the rope bridge -> 030, 030, lantern = broken, 050 lantern=broken");
+    let (two, three) = ("Climb on | Turn for home", "Climb on | Go back for the spare | Turn for home");
+    let home = format!("{two}, Turn for home -> 100, 100 lantern=broken, ends: Home again");
+    let ways = [
+        format!(
+            "010, {pines}, Go round by the lake -> 040, 040, 050 lantern=lit, {two}, Climb on -> 060, 060 lantern=lit, 070, \
+             080, ends: The light returns"
+        ),
+        format!("010, {bridge}, {three}, Climb on -> 060, 060 lantern=broken, 090, ends: A dark watch"),
+        format!(
+            "lantern = lit, 010, {bridge}, {three}, lantern = lit, spares = 0, Go back for the spare -> 020, {bridge}, {home}"
+        ),
+    ];
+    assert_eq!(report["ways"], json!(ways));
+    assert_eq!(
+        report["from_the_game"],
+        format!("lantern = lit, spares = 1, lantern = broken, spares = 0, 050 lantern=broken, {home}")
+    );
+    assert_eq!([&report["is_left_paused"], &report["is_left_visible"]], [false, false]);
+    // What the editor wrote on opening it is not taken for an edit.
+    let again = deliver(&desk, "godot");
+    assert_eq!((&again["files"][0], &again["warnings"]), (&json!(0), &json!([])));
+}
+
+#[test]
+fn other_parsers_read_its_scenes_and_scripts() {
+    let Some(python) = python_for("Godot's files in other parsers") else { return };
+    let desk = three_shots();
+    deliver(&desk, "godot");
+    let nodes = printed_by(desk.program(python).args([&format!("{HERE}/scenes.py"), "godot"]));
+    assert_eq!(
+        serde_json::from_str::<Value>(&nodes).unwrap_or_else(|_| panic!("{nodes}")),
+        json!({
+            "cutscene.tscn": "Cutscene Screen Frame Picture Words Caption Choices",
+            "demo.tscn": "Demo Runner Status Cutscene Screen",
+        })
+    );
+}
+
+#[test]
+fn exporting_again_changes_only_what_changed_and_keeps_edits() {
+    let desk = three_shots();
+    // Each file that changes, with how many of its lines are new where it is text. Then the warnings.
+    let again = || {
+        let before = contents(&desk.path("godot"));
+        let (report, after) = (deliver(&desk, "godot"), contents(&desk.path("godot")));
+        let change = |name: &String| match [&before, &after].map(|all| all.get(name).map(|it| str::from_utf8(it))) {
+            [Some(Ok(old)), Some(Ok(new))] => {
+                json!(new.lines().filter(|&line| !old.lines().any(|it| it == line)).count())
+            }
+            [_, Some(_)] => json!("written"),
+            [_, None] => json!("removed"),
+        };
+        let changed = before.keys().chain(after.keys()).filter(|&name| before.get(name) != after.get(name));
+        (changed.map(|name| (name.clone(), change(name))).collect::<Value>(), report["warnings"].to_string())
+    };
+    let (record, story) = (".shotlock-godot.jsonl", "cutscene/story.json");
+    let [hall, yard] = ["cutscene/shots/shot-020.ogv", "cutscene/shots/shot-030.ogv"];
+    desk.write("godot/project.godot", "my own game");
+    let (_, warnings) = again();
+    assert!(warnings.contains("kept as they are: project.godot."), "{warnings}");
+    let video = Film(desk.path("godot").join(hall));
+    assert_eq!(
+        (&video.video()["codec_name"], video.times().last()),
+        (&json!("theora"), Some(&47)),
+        "a still keeps its length"
+    );
+    assert_eq!(again(), (json!({}), "[]".into()));
+
+    desk.pick_file("020", &desk.still("other.png", 3));
+    assert_eq!(again(), (json!({ record: 1, hall: "written" }), "[]".into()));
+    desk.ok(&["shots", "set", "020", "ending=Indoors"]);
+    assert_eq!(again(), (json!({ record: 1, story: 1 }), "[]".into()));
+
+    let edited = [hall, story, "cutscene/cutscene.gd"].map(|name| desk.write(&format!("godot/{name}"), "mine"));
+    desk.pick_file("020", &desk.still("third.png", 4));
+    desk.ok(&["shots", "set", "010", "choices=Go in -> 020"]);
+    desk.ok(&["shots", "remove", "030"]);
+    let (changed, warnings) = again();
+    assert_eq!(changed, json!({ record: 0, yard: "removed" }));
+    assert!(warnings.contains(hall) && warnings.contains(story), "{warnings}");
+    assert!(edited.iter().all(|name| desk.read(name) == b"mine") && desk.read("godot/project.godot") == b"my own game");
+    fs::remove_file(desk.path(&edited[0])).unwrap();
+    assert_eq!(again().0, json!({ record: 1, hall: "written" }));
+}
+
+#[test]
+fn a_choice_of_a_shot_that_is_not_exported_is_left_out_with_a_warning() {
+    let desk = three_shots();
+    desk.ok(&["cast", "add", "Key", "--kind", "prop"]);
+    desk.ok(&["story", "variable", "Key", "key: no | yes"]);
+    desk.ok(&["shots", "set", "010", "choices=Go in -> 020 if key = yes; Go round -> 030"]);
+    let warnings = deliver(&desk, "godot")["warnings"].to_string();
+    assert!(warnings.contains("no way leads to them") && warnings.contains("020"), "{warnings}");
+    let story: Value = serde_json::from_slice(&desk.read("godot/cutscene/story.json")).unwrap();
+    assert_eq!(Vec::from_iter(items(&story["shots"][0]["choices"]).iter().map(|it| text(&it["to"]))), ["030"]);
+}

@@ -1,0 +1,141 @@
+//! The web player, opened from its folder in a real browser.
+
+use super::{browser::Browser, *};
+
+const ENTER: &str = "\u{e007}";
+const RIGHT: &str = "\u{e014}";
+
+fn open(browser: &Browser, desk: &Desk) {
+    browser.open(&desk.path("web/index.html"));
+    browser.run(include_str!("spy.js"));
+}
+
+fn wait_for(browser: &Browser, phase: &str) {
+    browser.until(&format!("document.body.dataset.phase === '{phase}'"));
+}
+
+/// Presses each key at a question, and gives the files that were played and what the page was told.
+fn follow(browser: &Browser, keys: &[&str]) -> [Value; 2] {
+    for key in keys {
+        wait_for(browser, "choosing");
+        browser.press(key);
+    }
+    wait_for(browser, "ended");
+    [browser.value("spy.played.splice(0).join(' ')"), browser.value("spy.heard.splice(0)")]
+}
+
+fn difference(first: &Film, second: &Film) -> f64 {
+    let [first, second] = [first, second].map(|film| film.pictures_at(&[10]).remove(0));
+    first.luma().iter().zip(second.luma()).map(|(a, b)| f64::from(a.abs_diff(*b)).powi(2)).sum()
+}
+
+#[test]
+fn each_ending_of_the_sample_is_played_with_the_keys() {
+    let desk = sample("branching");
+    desk.run(&["export", "--preset", "web", "-o", "web"]).refused(1, "no-pick", "050 (lantern=broken)");
+    assert!(!desk.path("web").exists());
+    pick_all(&desk);
+    deliver(&desk, "web");
+    let takes: Vec<_> = desk.takes().into_iter().filter(|take| take["shot"] == "050").collect();
+    for (own, other) in [(&takes[0], &takes[1]), (&takes[1], &takes[0])] {
+        let file = Film(desk.path(&format!("web/shots/shot-050-{}.mp4", text(&own["variant"]).replace('=', "-"))));
+        let [own, other] = [own, other].map(|take| difference(&file, &Film(text(&take["path"]).into())));
+        assert!(2.0 * own < other, "{} shows the other variant: {own} against {other}", file.0.display());
+    }
+
+    let Some(browser) = Browser::start(&desk, "the web player's endings") else { return };
+    open(&browser, &desk);
+    assert_eq!(
+        browser.value("[document.title, ...spy.texts('h1')]"),
+        json!(["The Broken Lantern", "The Broken Lantern"])
+    );
+    browser.press(ENTER);
+    browser.until("spy.texts('#caption')[0] === 'One night, the last light went out.' && spy.loaded() === '010 020'");
+    browser.press(" cs");
+    browser.until("spy.texts('#caption')[0] === '' && spy.shown().paused");
+    assert_eq!(browser.value("spy.texts('#state:not([hidden]) > *')"), json!(["lantern", "lit", "spares", "1"]));
+    browser.press(" ");
+    browser.run("spy.release()");
+    // Both ways on are ready before either is chosen, and the shot before is let go.
+    browser.until("spy.loaded() === '020 030 040'");
+    let state = |lantern, spares| json!({ "lantern": lantern, "spares": spares });
+    let (bridge, lake, climb) = ("Take the rope bridge", "Go round by the lake", "Climb on");
+    assert_eq!(
+        follow(&browser, &[&[RIGHT, ENTER].concat(), "1"]),
+        [
+            json!("010 020 040 050-lantern-lit 060-lantern-lit 070 080"),
+            json!([lake, climb, "The light returns", state("lit", "1")])
+        ]
+    );
+    browser.press(ENTER);
+    assert_eq!(
+        follow(&browser, &["1", "1"]),
+        [
+            json!("010 020 030 050-lantern-broken 060-lantern-broken 090"),
+            json!([bridge, climb, "A dark watch", state("broken", "1")])
+        ]
+    );
+    // The second time round there is no spare, so 2 is another choice.
+    browser.press("r");
+    assert_eq!(
+        follow(&browser, &["1", "2", "1", "32"]),
+        [
+            json!("010 020 030 050-lantern-broken 020 030 050-lantern-broken 100-lantern-broken"),
+            json!([bridge, "Go back for the spare", bridge, "Turn for home", "Home again", state("broken", "0")])
+        ]
+    );
+    assert_eq!(browser.value("spy.texts('h1, #state dd')"), json!(["broken", "0", "Home again"]));
+    assert_eq!(browser.errors(), [] as [Value; 0]);
+}
+
+#[test]
+fn a_persons_words_stay_words_and_a_lost_file_can_be_passed() {
+    let markup = "</script><img src=x onerror=window.hit=1> \"&amp\" `${1}` \\";
+    let desk = Desk::with_shots(&["A door, 1s", "A hall, 1s"]);
+    desk.ok(&["project", "set", &format!("title={markup}"), &format!("logline={markup}")]);
+    desk.ok(&["shots", "set", "010", "line=<b>Who</b> is there?", &format!("choices={markup} -> 020")]);
+    desk.ok(&["shots", "set", "020", &format!("ending={markup}")]);
+    desk.pick_file("010", &desk.clip("door.mp4", 1.0));
+    desk.pick_file("020", &desk.still("hall.png", 1));
+    deliver(&desk, "web");
+    fs::remove_file(desk.path("web/shots/shot-020.mp4")).unwrap();
+
+    let Some(browser) = Browser::start(&desk, "the web player's words") else { return };
+    open(&browser, &desk);
+    assert_eq!(browser.value("[document.title, ...spy.texts('h1, #about')]"), json!([markup, markup, markup]));
+    browser.press(ENTER);
+    browser.until("spy.texts('#caption')[0] === '<b>Who</b> is there?'");
+    browser.press("n");
+    assert_eq!(browser.value("spy.texts('#choices button')"), json!([format!("1{markup}")]));
+    browser.press("1");
+    browser.until("spy.texts('#about')[0] === 'shots/shot-020.mp4 is missing or damaged.'");
+    browser.press(ENTER);
+    assert_eq!(browser.value("[...spy.texts('h1, img, b'), 'hit' in window]"), json!([markup, false]));
+}
+
+#[test]
+fn a_draft_of_a_linear_film_plays_through_with_its_music_and_titles() {
+    let desk = sample("trailer");
+    let report = desk.ok(&["export", "--preset", "web", "-o", "web", "--draft"]);
+    assert_eq!((&report["draft"], &report["warnings"]), (&json!(true), &json!([])));
+    let shots = desk.shots();
+    let film = |id: &str| Film(desk.path(&format!("web/shots/shot-{id}.mp4")));
+    assert!(shots.iter().all(|shot| shot["frames"] == film(text(&shot["id"])).frames()));
+    assert!(!film("010").clicks().is_empty(), "the line is not heard");
+    // A shot can follow any other, so it starts with no dissolve. The last one has the title, and fades out.
+    let take = |id: &str| Film(text(&desk.takes().iter().find(|take| take["shot"] == id).unwrap()["path"]).into());
+    let luma = |film: Film, frame| film.pictures_at(&[frame])[0].mean_luma();
+    assert!((luma(film("040"), 0) - luma(take("040"), 0)).abs() < 6.0 && luma(film("080"), 119) < 24.0);
+    let white_below = |film: Film| film.pictures_at(&[60])[0].luma()[160 * 55..].iter().filter(|&&it| it > 200).count();
+    assert!(white_below(film("080")) > white_below(take("080")) + 10);
+
+    let Some(browser) = Browser::start(&desk, "the web player's music") else { return };
+    open(&browser, &desk);
+    browser.press(ENTER);
+    // The music is at -4 dB, and 8 dB lower under the line.
+    browser.until("music.currentTime > 0 && Math.abs(music.volume - 0.251) < 0.05");
+    browser.run("spy.release()");
+    assert_eq!(follow(&browser, &[]), [json!("010 020 030 040 050 060 070 080"), json!(["", {}])]);
+    assert_eq!(browser.value("[...spy.texts('h1'), music.paused]"), json!(["The end", true]));
+    assert_eq!(browser.errors(), [] as [Value; 0]);
+}

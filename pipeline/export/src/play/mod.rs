@@ -1,0 +1,176 @@
+//! A story that is played and not just watched: a file for each variant, the rules as data, and a player of them.
+
+mod godot;
+mod web;
+
+use std::{collections::HashSet, path::Path};
+
+use serde::Serialize;
+use shotlock_media::Progress;
+use shotlock_model::{
+    Result,
+    cut::{Bus, CaptionMode, Cut},
+    id::ShotId,
+    media::Size,
+    preset::{Encoder, Preset},
+    story::{Possible, Script, Variable},
+};
+
+use crate::{Loudness, Render, key_of, segment::RENDER_VERSION, sound_key};
+
+const STORY_FORMAT: u32 = 1;
+const MOST_NAME_BYTES: usize = 80;
+
+pub struct Story<'a> {
+    pub title: &'a str,
+    pub logline: &'a str,
+    pub size: Size,
+    pub variables: Vec<&'a Variable>,
+    /// The first is where it starts.
+    pub shots: Vec<StoryShot<'a>>,
+    pub preset: &'a Preset,
+}
+
+pub struct StoryShot<'a> {
+    pub id: &'a ShotId,
+    pub sentence: &'a str,
+    pub script: Script,
+    pub variants: Vec<&'a Piece>,
+}
+
+/// One variant of one shot, as a cut of its own.
+pub struct Piece {
+    pub variant: String,
+    /// The states that it is for.
+    pub when: Possible,
+    /// For its files. No two are alike, in any case.
+    pub stem: String,
+    pub cut: Cut,
+}
+
+/// Gives out names that any file system takes.
+#[derive(Default)]
+pub struct Stems(HashSet<String>);
+
+impl Stems {
+    pub fn of(&mut self, words: &str) -> String {
+        let lower = words.to_lowercase();
+        let parts: Vec<_> = lower.split(|c: char| !c.is_alphanumeric()).filter(|part| !part.is_empty()).collect();
+        let whole = parts.join("-");
+        let mut stem = whole[..whole.floor_char_boundary(MOST_NAME_BYTES)].to_owned();
+        if stem != whole || self.0.contains(&stem) {
+            stem += &format!("-{}", &blake3::hash(words.as_bytes()).to_hex()[..8]);
+        }
+        self.0.insert(stem.clone());
+        stem
+    }
+}
+
+#[derive(Serialize)]
+struct StoryData<'a> {
+    format: u32,
+    title: &'a str,
+    logline: &'a str,
+    width: u32,
+    height: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    music: Option<web::Music>,
+    variables: Vec<VariableData<'a>>,
+    shots: Vec<ShotData<'a>>,
+}
+
+#[derive(Serialize)]
+struct VariableData<'a> {
+    name: &'a str,
+    values: Vec<&'a str>,
+    start: &'a str,
+}
+
+#[derive(Serialize)]
+struct ShotData<'a> {
+    id: &'a ShotId,
+    sentence: &'a str,
+    variants: Vec<VariantData<'a>>,
+    #[serde(flatten)]
+    script: &'a Script,
+}
+
+#[derive(Serialize)]
+struct VariantData<'a> {
+    name: &'a str,
+    #[serde(rename = "if")]
+    when: &'a Possible,
+    file: String,
+    captions: Vec<CaptionData<'a>>,
+    /// When someone speaks, in seconds. Music dips there.
+    speech: Vec<[f64; 2]>,
+}
+
+#[derive(Serialize)]
+struct CaptionData<'a> {
+    start: f64,
+    end: f64,
+    text: &'a str,
+}
+
+impl Piece {
+    fn file(&self, ending: &str) -> String {
+        format!("shots/{}.{ending}", self.stem)
+    }
+
+    fn data(&self, ending: &str) -> VariantData<'_> {
+        let seconds = |frame| self.cut.rate.ticks(frame, 1000) as f64 / 1000.0;
+        let beside = self.cut.captions.iter().filter(|_| self.cut.caption_mode == CaptionMode::Beside);
+        let captions =
+            beside.map(|it| CaptionData { start: seconds(it.start), end: seconds(it.end()), text: &it.what });
+        let speech =
+            self.cut.strands.iter().filter(|it| it.what.bus == Bus::Voice).map(|it| [it.start, it.end()].map(seconds));
+        VariantData {
+            name: &self.variant,
+            when: &self.when,
+            file: self.file(ending),
+            captions: captions.collect(),
+            speech: speech.collect(),
+        }
+    }
+}
+
+impl Story<'_> {
+    /// With a line for each value, so that a change to the story is a small diff.
+    fn json(&self, ending: &str, music: Option<web::Music>) -> String {
+        let variables = self.variables.iter().map(|it| VariableData {
+            name: &it.name,
+            values: it.values.iter().map(|value| value.name.as_str()).collect(),
+            start: &it.start,
+        });
+        let shots = self.shots.iter().map(|it| ShotData {
+            id: it.id,
+            sentence: it.sentence,
+            variants: it.variants.iter().map(|piece| piece.data(ending)).collect(),
+            script: &it.script,
+        });
+        let Self { title, logline, size: Size { width, height }, .. } = *self;
+        let (variables, shots) = (variables.collect(), shots.collect());
+        let data = StoryData { format: STORY_FORMAT, title, logline, width, height, music, variables, shots };
+        serde_json::to_string_pretty(&data).unwrap_or_default()
+    }
+
+    /// Each with its share of the progress.
+    fn pieces(&self, progress: &Progress) -> Vec<(&Piece, Progress)> {
+        let all: Vec<_> = self.shots.iter().flat_map(|shot| shot.variants.iter().copied()).collect();
+        all.iter().zip(0..).map(|(&piece, done)| (piece, progress.part(done, 1, all.len() as u32))).collect()
+    }
+}
+
+impl Render<'_> {
+    /// Of all that shapes this cut as a film.
+    pub(crate) fn film_key(&self, preset: &Preset) -> blake3::Hash {
+        let scenes: Vec<_> = (0..self.cut.items.len()).map(|index| self.cut.scene(index)).collect();
+        let sound = self.cut.has_sound().then(|| sound_key(self.cut, Loudness::of(preset)).to_hex().to_string());
+        key_of(&(RENDER_VERSION, scenes, sound, self.draft))
+    }
+
+    pub(crate) fn write_piece(&self, preset: &Preset, path: &Path, progress: &Progress) -> Result<()> {
+        self.write(preset, &Encoder::h264(18, "veryfast"), path, progress).map(drop)
+    }
+}

@@ -1,0 +1,48 @@
+//! A player that needs no server.
+
+use serde::Serialize;
+use shotlock_media::{Progress, transcode};
+use shotlock_model::{Result, cut::Strand};
+
+use super::Story;
+use crate::{Folder, Render, key_of};
+
+const PLAYER: [(&str, &str); 4] = [
+    ("index.html", include_str!("web/index.html")),
+    ("player.css", include_str!("web/player.css")),
+    ("player.js", include_str!("web/player.js")),
+    ("rules.js", include_str!("web/rules.js")),
+];
+const MUSIC_FILE: &str = "music.m4a";
+
+/// It goes on under every shot, and starts again at its end.
+#[derive(Serialize)]
+pub(super) struct Music {
+    file: &'static str,
+    /// From 0 to 1, and the same under a spoken line.
+    volume: f64,
+    ducked: f64,
+}
+
+impl Render<'_> {
+    pub fn web(&self, story: &Story, music: Option<&Strand>, folder: &mut Folder, progress: &Progress) -> Result<()> {
+        for (piece, progress) in story.pieces(progress) {
+            let render = Render { cut: &piece.cut, ..*self };
+            let write = |path: &_| render.write_piece(story.preset, path, &progress);
+            folder.file(&piece.file("mp4"), render.film_key(story.preset), write)?;
+        }
+        if let Some(Strand { file, skip_seconds, .. }) = music {
+            let write = |path: &_| transcode::aac(self.ffmpeg, &self.path_of(&file.media), *skip_seconds, path);
+            folder.file(MUSIC_FILE, key_of(&(&file.media, skip_seconds)), write)?;
+        }
+        let volume = |db: f64| (10_f64.powf(db / 20.0).min(1.0) * 1000.0).round() / 1000.0;
+        let music = music.map(|it| Music {
+            file: MUSIC_FILE,
+            volume: volume(it.gain_db),
+            ducked: volume(it.gain_db - it.duck_db),
+        });
+        // A page that is opened from a folder may load a script, but not a JSON file.
+        folder.text("story.js", &format!("const STORY = {};\n", story.json("mp4", music)))?;
+        PLAYER.iter().try_for_each(|(name, text)| folder.text(name, text))
+    }
+}

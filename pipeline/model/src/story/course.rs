@@ -1,0 +1,197 @@
+//! The rules with every name looked up, so that following them is quick.
+
+use std::collections::HashMap;
+
+use super::{Comparison, Condition, Effects, Possible, Rules, Shift, State, Test, Variable, folded};
+use crate::{Error, Result, id::ShotId, look::Sheet, shot::Shot, words};
+
+/// Each variable's value, by their places.
+pub(super) type Values = Box<[u8]>;
+
+/// A variable, and a bit for each value that passes.
+pub(super) type Masks = Vec<(usize, u128)>;
+
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Setting {
+    To(u8),
+    By(i16),
+}
+
+pub(super) type Settings = Vec<(usize, Setting)>;
+
+#[derive(Debug, Clone)]
+pub(super) struct Turning {
+    /// Its place among the shot's choices.
+    pub choice: usize,
+    pub to: usize,
+    pub is_worded: bool,
+    pub condition: Masks,
+    pub effects: Settings,
+}
+
+/// One shot's rules.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Leg {
+    pub requires: Masks,
+    pub changes: Settings,
+    pub turnings: Vec<Turning>,
+    /// With their places among the shot's plates.
+    pub plates: Vec<(usize, Masks)>,
+    pub is_ending: bool,
+}
+
+/// Where the story can go from a shot.
+pub(super) enum Onward<'a> {
+    Ends,
+    Next,
+    /// Unasked.
+    Taken(&'a Turning),
+    /// A dead end where there is none.
+    Offered(Vec<&'a Turning>),
+}
+
+/// Every variable of a cast.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Variables {
+    /// With the name of each one's sheet.
+    pub all: Vec<(String, Variable)>,
+    places: HashMap<String, usize>,
+}
+
+pub(super) fn holds(masks: &Masks, values: &[u8]) -> bool {
+    masks.iter().all(|&(variable, mask)| mask >> values[variable] & 1 == 1)
+}
+
+impl Variables {
+    pub fn of(cast: &[Sheet]) -> Result<Self> {
+        super::check_variables(cast)?;
+        let of_sheet =
+            |sheet: &Sheet| sheet.variables.iter().map(|it| (sheet.name.clone(), it.clone())).collect::<Vec<_>>();
+        let all: Vec<_> = cast.iter().flat_map(of_sheet).collect();
+        Ok(Self { places: all.iter().map(|(_, variable)| folded(&variable.name)).zip(0..).collect(), all })
+    }
+
+    pub fn at(&self, place: usize) -> &Variable {
+        &self.all[place].1
+    }
+
+    pub fn start(&self) -> Values {
+        self.all.iter().map(|(_, variable)| variable.place_of(&variable.start).unwrap_or(0) as u8).collect()
+    }
+
+    pub fn named(&self, values: &[u8]) -> State {
+        let name = |((_, variable), &value): (&(_, Variable), &u8)| {
+            (variable.name.clone(), variable.values[usize::from(value)].name.clone())
+        };
+        self.all.iter().zip(values).map(name).collect()
+    }
+
+    /// The values whose bits are set.
+    pub fn possible(&self, masks: impl IntoIterator<Item = (usize, u128)>) -> Possible {
+        let names = |(place, mask): (usize, u128)| {
+            let values = self.at(place).values.iter().zip(0..).filter(|&(_, bit)| mask >> bit & 1 == 1);
+            (self.at(place).name.clone(), values.map(|(value, _)| value.name.clone()).collect())
+        };
+        let mut joint = HashMap::<_, u128>::new();
+        masks.into_iter().for_each(|(place, mask)| *joint.entry(place).or_insert(mask) &= mask);
+        joint.into_iter().map(names).collect()
+    }
+
+    pub fn after(&self, settings: &Settings, values: &[u8]) -> Values {
+        let mut values = Values::from(values);
+        for &(place, setting) in settings {
+            let last = self.at(place).values.len() as i32 - 1;
+            values[place] = match setting {
+                Setting::To(value) => value,
+                Setting::By(steps) => (i32::from(values[place]) + i32::from(steps)).clamp(0, last) as u8,
+            };
+        }
+        values
+    }
+
+    fn find(&self, name: &str) -> Result<usize> {
+        self.places.get(&folded(name)).copied().ok_or_else(|| {
+            let advice = match words::list(self.all.iter().map(|(_, variable)| &variable.name)) {
+                known if known.is_empty() => "Give a cast sheet one first.".into(),
+                known => format!("Use one of: {known}."),
+            };
+            Error::bad_input(format!("there is no variable \"{name}\". {advice}"))
+        })
+    }
+
+    fn mask(&self, test: &Test) -> Result<(usize, u128)> {
+        let place = self.find(&test.variable)?;
+        let named = test.values.iter().map(|value| self.at(place).place_of(value)).collect::<Result<Vec<_>>>()?;
+        let passes = |value: &usize| match test.comparison {
+            Comparison::Is => named.contains(value),
+            Comparison::IsNot => !named.contains(value),
+            Comparison::Below => named.iter().all(|limit| value < limit),
+            Comparison::AtMost => named.iter().all(|limit| value <= limit),
+            Comparison::Above => named.iter().all(|limit| value > limit),
+            Comparison::AtLeast => named.iter().all(|limit| value >= limit),
+        };
+        Ok((place, (0..self.at(place).values.len()).filter(passes).fold(0, |mask, value| mask | 1 << value)))
+    }
+
+    pub fn masks(&self, condition: &Condition) -> Result<Masks> {
+        condition.0.iter().map(|test| self.mask(test)).collect()
+    }
+
+    fn settings(&self, effects: &Effects) -> Result<Settings> {
+        let setting = |effect: &super::Effect| {
+            let place = self.find(&effect.variable)?;
+            Ok(match &effect.shift {
+                Shift::To(value) => (place, Setting::To(self.at(place).place_of(value)? as u8)),
+                Shift::By(steps) => (place, Setting::By(*steps)),
+            })
+        };
+        effects.0.iter().map(setting).collect()
+    }
+}
+
+impl Leg {
+    /// A rule that names what is not there is left out, and is among the errors.
+    pub fn of(
+        rules: &Rules,
+        variables: &Variables,
+        shots: &[Shot],
+        places: &HashMap<ShotId, usize>,
+    ) -> (Self, Vec<Error>) {
+        let mut errors = Vec::new();
+        let mut leg = Self { is_ending: rules.ending.is_some(), ..Self::default() };
+        errors.extend(variables.masks(&rules.requires).map(|masks| leg.requires = masks).err());
+        errors.extend(variables.settings(&rules.changes).map(|settings| leg.changes = settings).err());
+        for (place, plate) in rules.plates.iter().enumerate() {
+            errors.extend(variables.masks(&plate.condition).map(|masks| leg.plates.push((place, masks))).err());
+        }
+        for (place, choice) in rules.choices.iter().enumerate() {
+            let loosely = || places.get(ShotId::find(choice.to.as_str(), shots.iter().map(|shot| &shot.id))?);
+            let missing =
+                || Error::bad_input(format!("there is no shot \"{}\" to lead to. Write it first.", choice.to));
+            let turning = || -> Result<Turning> {
+                Ok(Turning {
+                    choice: place,
+                    to: *places.get(&choice.to).or_else(loosely).ok_or_else(missing)?,
+                    is_worded: !choice.words.is_empty(),
+                    condition: variables.masks(&choice.condition)?,
+                    effects: variables.settings(&choice.effects)?,
+                })
+            };
+            errors.extend(turning().map(|turning| leg.turnings.push(turning)).err());
+        }
+        let has_both = leg.is_ending && !rules.choices.is_empty();
+        errors.extend(has_both.then(|| Error::bad_input("an ending has no choices. Clear one of the two.")));
+        (leg, errors)
+    }
+
+    /// `values` are those after the shot's own changes.
+    pub fn onward(&self, values: &[u8], is_last: bool) -> Onward<'_> {
+        let open: Vec<_> = self.turnings.iter().filter(|turning| holds(&turning.condition, values)).collect();
+        match open.iter().find(|turning| !turning.is_worded) {
+            _ if self.is_ending || is_last && self.turnings.is_empty() => Onward::Ends,
+            Some(turning) => Onward::Taken(turning),
+            None if is_last || self.turnings.iter().any(|turning| turning.is_worded) => Onward::Offered(open),
+            None => Onward::Next,
+        }
+    }
+}

@@ -1,0 +1,303 @@
+//! What a shot requires, changes and offers, as people write it.
+
+use std::{fmt, str::FromStr};
+
+use serde::{Deserialize, Serialize};
+
+use super::variable::checked_name;
+use crate::{
+    Error, Result,
+    cut::is_default,
+    id::ShotId,
+    media::Still,
+    names::{named_enum, serde_as_text},
+    words::non_empty,
+};
+
+/// One for each digit key.
+const MAX_WORDED_CHOICES: usize = 9;
+const MAX_CHOICES: usize = 64;
+
+named_enum! {
+    /// Each comes before those that it holds, so that it is found first.
+    Comparison as "a comparison" { IsNot = "!=", AtMost = "<=", AtLeast = ">=", Below = "<", Above = ">", Is = "=" }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Test {
+    pub variable: String,
+    pub comparison: Comparison,
+    /// Any of them will do.
+    pub values: Vec<String>,
+}
+
+/// It holds where all of its tests do: `lantern = lit, health > 0`.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Condition(pub Vec<Test>);
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Shift {
+    To(String),
+    /// So many values on, stopping at the first or the last.
+    By(i16),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Effect {
+    pub variable: String,
+    #[serde(flatten)]
+    pub shift: Shift,
+}
+
+/// Applied in turn: `lantern = broken, health - 1`.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Effects(pub Vec<Effect>);
+
+/// `Cross the bridge -> 030 if health > 0 then lantern = broken`. One without words is taken unasked.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Choice {
+    pub words: String,
+    pub to: ShotId,
+    #[serde(rename = "if")]
+    pub condition: Condition,
+    #[serde(rename = "then")]
+    pub effects: Effects,
+}
+
+/// A plate that takes the place of the shot's own while a condition holds.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct StatePlate {
+    #[serde(rename = "if")]
+    pub condition: Condition,
+    #[serde(flatten)]
+    pub still: Still,
+}
+
+/// A shot's part in the story.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Rules {
+    #[serde(skip_serializing_if = "is_default")]
+    pub requires: Condition,
+    #[serde(skip_serializing_if = "is_default")]
+    pub changes: Effects,
+    #[serde(skip_serializing_if = "is_default")]
+    pub choices: Vec<Choice>,
+    /// The story ends here, under this name.
+    #[serde(skip_serializing_if = "is_default")]
+    pub ending: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub plates: Vec<StatePlate>,
+}
+
+impl Rules {
+    pub const FIELDS: [&str; 4] = ["requires", "changes", "choices", "ending"];
+
+    pub(crate) fn set(&mut self, field: &str, text: &str) -> Result<()> {
+        match field {
+            "requires" => self.requires = text.parse()?,
+            "changes" => self.changes = text.parse()?,
+            "choices" => self.choices = read_choices(text)?,
+            _ => self.ending = non_empty(text),
+        }
+        Ok(())
+    }
+
+    /// One of [`Self::FIELDS`], as it is set.
+    pub fn text(&self, field: &str) -> String {
+        match field {
+            "requires" => self.requires.to_string(),
+            "changes" => self.changes.to_string(),
+            "choices" => joined(&self.choices, "\n"),
+            _ => self.ending.clone().unwrap_or_default(),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        is_default(self)
+    }
+
+    /// The story may go elsewhere than down the list.
+    pub fn branches(&self) -> bool {
+        !self.choices.is_empty() || self.ending.is_some()
+    }
+}
+
+fn joined(items: &[impl fmt::Display], between: &str) -> String {
+    items.iter().map(ToString::to_string).collect::<Vec<_>>().join(between)
+}
+
+/// Splits round the first `word` that stands by itself, in any case.
+fn split_at_word<'a>(text: &'a str, word: &str) -> Option<(&'a str, &'a str)> {
+    let is_gap = |c: Option<char>| c.is_none_or(char::is_whitespace);
+    let lower = text.to_ascii_lowercase();
+    let mut parts = lower.match_indices(word).map(|(at, _)| (&text[..at], &text[at + word.len()..]));
+    parts.find(|(before, after)| is_gap(before.chars().next_back()) && is_gap(after.chars().next()))
+}
+
+fn clauses(text: &str) -> Vec<String> {
+    const AS_TYPESET: [(&str, &str); 6] = [("==", "="), ("≠", "!="), ("≤", "<="), ("≥", ">="), ("−", "-"), ("–", "-")];
+    let text = AS_TYPESET.iter().fold(text.to_owned(), |text, (typeset, plain)| text.replace(typeset, plain));
+    let mut all = Vec::new();
+    for mut rest in text.split([',', ';', '\n', '，', '；']) {
+        while let Some((clause, after)) = split_at_word(rest, "and") {
+            all.extend(non_empty(clause));
+            rest = after;
+        }
+        all.extend(non_empty(rest));
+    }
+    all
+}
+
+impl FromStr for Test {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let unreadable = || {
+            Error::bad_input(format!(
+                "\"{text}\" is not a condition. Write it like lantern = lit, time != dusk | night or health > 0."
+            ))
+        };
+        let mut found = Comparison::ALL.iter().filter_map(|&it| Some((it, text.split_once(it.name())?)));
+        let (comparison, (variable, values)) = found.next().ok_or_else(unreadable)?;
+        let values = values.split('|').map(checked_name).collect::<Result<Vec<_>>>().map_err(|_| unreadable())?;
+        if values.len() > 1 && !matches!(comparison, Comparison::Is | Comparison::IsNot) {
+            return Err(unreadable());
+        }
+        Ok(Self { variable: checked_name(variable).map_err(|_| unreadable())?, comparison, values })
+    }
+}
+
+impl FromStr for Effect {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let stepped = text.replace("+=", "+").replace("-=", "-");
+        let by = |at: usize| Some((&stepped[..at], Shift::By(stepped[at..].replace(' ', "").parse().ok()?)));
+        let read = match stepped.split_once('=') {
+            Some((variable, value)) => checked_name(value).ok().map(|value| (variable, Shift::To(value))),
+            None => stepped.rfind(['+', '-']).and_then(by),
+        };
+        let effect = read.and_then(|(variable, shift)| Some(Self { variable: checked_name(variable).ok()?, shift }));
+        effect.ok_or_else(|| {
+            Error::bad_input(format!("\"{text}\" is not a change. Write it like lantern = broken or health - 1."))
+        })
+    }
+}
+
+impl FromStr for Condition {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        clauses(text).iter().map(|clause| clause.parse()).collect::<Result<_>>().map(Self)
+    }
+}
+
+impl FromStr for Effects {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        clauses(text).iter().map(|clause| clause.parse()).collect::<Result<_>>().map(Self)
+    }
+}
+
+impl FromStr for Choice {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let text = text.replace('→', "->");
+        let (words, rest) = text.rsplit_once("->").ok_or_else(|| {
+            Error::bad_input(format!(
+                "\"{}\" leads nowhere. Write it like Cross the bridge -> 030 if health > 0 then lantern = broken.",
+                text.trim()
+            ))
+        })?;
+        let (rest, effects) = split_at_word(rest, "then").unwrap_or((rest, ""));
+        let (to, condition) = split_at_word(rest, "if").unwrap_or((rest, ""));
+        Ok(Self {
+            words: words.trim().into(),
+            to: to.trim_end_matches(|c: char| ",.;".contains(c) || c.is_whitespace()).parse()?,
+            condition: condition.parse()?,
+            effects: effects.parse()?,
+        })
+    }
+}
+
+impl Choice {
+    /// Takes in more of its condition or its effects, if that is what `piece` is.
+    fn goes_on_with(&mut self, piece: &str) -> bool {
+        let (tests, effects) = match (self.condition.0.is_empty(), self.effects.0.is_empty()) {
+            (true, true) => return clauses(piece).is_empty(),
+            (false, true) => split_at_word(piece, "then").unwrap_or((piece, "")),
+            (_, false) => ("", piece),
+        };
+        let (Ok(Condition(tests)), Ok(Effects(effects))) = (tests.parse(), effects.parse()) else { return false };
+        self.condition.0.extend(tests);
+        self.effects.0.extend(effects);
+        true
+    }
+}
+
+/// One to a line, or with semicolons between them.
+pub fn read_choices(text: &str) -> Result<Vec<Choice>> {
+    let mut choices = Vec::<Choice>::new();
+    for line in text.lines() {
+        let (mut words, earlier) = (String::new(), choices.len());
+        for piece in line.split_inclusive(';') {
+            // A semicolon before the arrow belongs to the words, unless it joins two clauses of the choice before.
+            if piece.contains("->") || piece.contains('→') {
+                choices.push((std::mem::take(&mut words) + piece).parse()?);
+            } else if !words.is_empty() || !choices[earlier..].last_mut().is_some_and(|last| last.goes_on_with(piece)) {
+                words += piece;
+            }
+        }
+        choices.extend(non_empty(words.trim_end_matches([';', ' '])).map(|rest| rest.parse()).transpose()?);
+    }
+    if choices.len() > MAX_CHOICES || choices.iter().filter(|it| !it.words.is_empty()).count() > MAX_WORDED_CHOICES {
+        return Err(Error::bad_input(format!(
+            "A shot has at most {MAX_CHOICES} choices, and {MAX_WORDED_CHOICES} of them with words."
+        )));
+    }
+    Ok(choices)
+}
+
+impl fmt::Display for Test {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {} {}", self.variable, self.comparison, self.values.join(" | "))
+    }
+}
+
+impl fmt::Display for Effect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.shift {
+            Shift::To(value) => write!(f, "{} = {value}", self.variable),
+            Shift::By(steps) => {
+                write!(f, "{} {} {}", self.variable, if *steps < 0 { '-' } else { '+' }, steps.unsigned_abs())
+            }
+        }
+    }
+}
+
+impl fmt::Display for Condition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&joined(&self.0, ", "))
+    }
+}
+
+impl fmt::Display for Effects {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&joined(&self.0, ", "))
+    }
+}
+
+impl fmt::Display for Choice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(format!("{} -> {}", self.words, self.to).trim_start())?;
+        let tails = [("if", self.condition.to_string()), ("then", self.effects.to_string())];
+        tails.iter().filter(|(_, text)| !text.is_empty()).try_for_each(|(word, text)| write!(f, " {word} {text}"))
+    }
+}
+
+serde_as_text!(Condition);
+serde_as_text!(Effects);

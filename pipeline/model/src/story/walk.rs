@@ -1,0 +1,474 @@
+//! Follows every way through the story, and so learns the state at each shot.
+
+use std::{
+    collections::{BTreeSet, HashMap, HashSet},
+    sync::LazyLock,
+};
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Condition, Possible, Seen, ShotVariant, Value, Variant,
+    course::{Leg, Onward, Values, Variables, holds},
+    same,
+};
+use crate::{
+    Error, Result,
+    finding::Code,
+    id::ShotId,
+    look::{CastKind, Sheet, featured},
+    shot::Shot,
+    words,
+};
+
+/// Of one shot.
+pub const MAX_VARIANTS: usize = 32;
+/// A situation is a shot and a whole state.
+pub const MAX_SITUATIONS: usize = 100_000;
+/// A story that is past the limit on variants is followed so far, to count them.
+const MOST_COUNTED: usize = 5_000;
+
+/// Every situation that the story can be in. It is empty, and costs nothing, for a list with no story.
+#[derive(Debug, Clone, Default)]
+pub struct Walk {
+    pub(super) variables: Variables,
+    pub(super) stages: Vec<Stage>,
+    pub(super) places: HashMap<ShotId, usize>,
+    /// In the order in which they are first reached.
+    pub(super) situations: Vec<Situation>,
+    pub troubles: Vec<Trouble>,
+}
+
+/// A shot, with what the walk knows of it.
+#[derive(Debug, Clone)]
+pub(super) struct Stage {
+    pub id: ShotId,
+    pub rules: super::Rules,
+    pub leg: Leg,
+    /// The variables that are seen in it, each with a bit for the values that show.
+    watched: Vec<(usize, u128)>,
+    /// The names of the places that it features.
+    pub settings: Vec<String>,
+    pub variants: Vec<Variant>,
+    /// Each variant's first situation. Empty where no way leads here.
+    pub firsts: Vec<usize>,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Situation {
+    pub stage: usize,
+    /// As the shot begins.
+    pub values: Values,
+    pub variant: usize,
+    /// The one before it on the shortest way here.
+    pub parent: Option<usize>,
+    /// The choice that is taken, if any, and the situation that follows.
+    pub exits: Vec<(Option<usize>, usize)>,
+    pub ends: bool,
+    /// How many shots lie between it and the nearest ending.
+    pub to_the_end: Option<usize>,
+}
+
+/// A fault in the list itself.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Trouble {
+    pub code: Code,
+    pub shot: ShotId,
+    pub message: String,
+    pub remedy: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Edge {
+    pub from: ShotId,
+    pub to: ShotId,
+    /// Its place among the shot's choices. `None` where the list just goes on.
+    pub choice: Option<usize>,
+    /// Some way through the story takes it.
+    pub taken: bool,
+}
+
+/// The story as a graph of shots.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Outline {
+    pub branches: bool,
+    pub edges: Vec<Edge>,
+    /// The names of those that can be reached.
+    pub endings: Vec<String>,
+    pub troubles: Vec<Trouble>,
+    /// Why it cannot be followed at all.
+    pub refusal: Option<String>,
+}
+
+/// Of each watched variable: the value that shows as the shot begins, and as it ends.
+type Sight = Vec<u8>;
+/// In a sight, any value that does not show.
+const UNSEEN: u8 = u8::MAX;
+
+/// What has been come upon so far.
+#[derive(Default)]
+struct Known {
+    situations: HashMap<(usize, Values), usize>,
+    variants: HashMap<(usize, Sight), usize>,
+    has_too_many_variants: bool,
+}
+
+impl Stage {
+    fn of(shot: &Shot, leg: Leg, variables: &Variables, telling: &[Sheet]) -> Self {
+        let named = featured(shot, telling);
+        let shows = |(place, (sheet, variable)): (usize, &(String, super::Variable))| {
+            let is_there = variable.everywhere || named.iter().any(|it| it.name == *sheet);
+            let visible = variable.values.iter().zip(0..).filter(|(value, _)| is_there && value.is_visible());
+            let of_plates = leg.plates.iter().flat_map(|(_, masks)| masks).filter(|&&(other, _)| other == place);
+            let mask = visible.map(|(_, bit)| 1 << bit).chain(of_plates.map(|&(_, mask)| mask)).fold(0, |a, b| a | b);
+            (mask != 0 && !shot.footage).then_some((place, mask))
+        };
+        let places = named.iter().filter(|sheet| sheet.kind == CastKind::Place && !shot.footage);
+        Self {
+            id: shot.id.clone(),
+            rules: shot.rules.clone(),
+            watched: variables.all.iter().enumerate().filter_map(shows).collect(),
+            settings: places.map(|sheet| sheet.name.clone()).collect(),
+            variants: Vec::new(),
+            firsts: Vec::new(),
+            leg,
+        }
+    }
+
+    fn sight(&self, variables: &Variables, values: &[u8]) -> Sight {
+        let later = variables.after(&self.leg.changes, values);
+        let shown = |value: u8, mask: u128| if mask >> value & 1 == 1 { value } else { UNSEEN };
+        let mut sight = Sight::with_capacity(2 * self.watched.len());
+        for &(place, mask) in &self.watched {
+            sight.extend_from_slice(&[shown(values[place], mask), shown(later[place], mask)]);
+        }
+        sight
+    }
+
+    fn variant(&self, variables: &Variables, values: &[u8], possible: Possible) -> Variant {
+        let sight = self.sight(variables, values);
+        let seen = |(&(place, _), &[first, last]): (&(usize, u128), &[u8; 2])| {
+            let (sheet, variable) = &variables.all[place];
+            let value = |at: u8| variable.values.get(usize::from(at)).cloned().unwrap_or_default();
+            ([first, last] != [UNSEEN; 2]).then(|| Seen {
+                variable: variable.name.clone(),
+                sheet: sheet.clone(),
+                everywhere: variable.everywhere,
+                value: value(first),
+                becomes: (first != last).then(|| Value { stills: Vec::new(), ..value(last) }),
+            })
+        };
+        let plate = self.leg.plates.iter().find(|(_, masks)| holds(masks, values));
+        Variant {
+            name: String::new(),
+            seen: self.watched.iter().zip(sight.as_chunks::<2>().0).filter_map(seen).collect(),
+            plate: plate.map(|&(place, _)| self.rules.plates[place].still.clone()),
+            possible,
+        }
+    }
+}
+
+impl Walk {
+    /// Fails where a shot would have more than [`MAX_VARIANTS`], or the story more than [`MAX_SITUATIONS`].
+    pub fn of(cast: &[Sheet], shots: &[Shot]) -> Result<Self> {
+        let tells = |sheet: &&Sheet| !sheet.variables.is_empty() || sheet.kind == CastKind::Place;
+        let telling: Vec<_> = cast.iter().filter(tells).cloned().collect();
+        if shots.is_empty() || telling.is_empty() && shots.iter().all(|shot| shot.rules.is_empty()) {
+            return Ok(Self { variables: Variables::of(cast)?, ..Self::default() });
+        }
+        let places = shots.iter().map(|shot| shot.id.clone()).zip(0..).collect();
+        let mut walk = Self { variables: Variables::of(cast)?, places, ..Self::default() };
+        for shot in shots {
+            let (leg, errors) = Leg::of(&shot.rules, &walk.variables, shots, &walk.places);
+            walk.stages.push(Stage::of(shot, leg, &walk.variables, &telling));
+            for error in errors {
+                let (cause, remedy) = error.message.split_once(". ").unwrap_or((&error.message, ""));
+                walk.note(Code::State, walk.stages.len() - 1, &format!("has a rule that is left out: {cause}"), remedy);
+            }
+        }
+        walk.explore()?;
+        walk.describe_variants();
+        walk.measure_ways_out();
+        walk.find_troubles();
+        Ok(walk)
+    }
+
+    /// The rules of `shot` that name a variable, a value or a shot which is not there.
+    pub fn faults_in_rules(shot: &Shot, cast: &[Sheet], shots: &[Shot]) -> Result<Vec<Error>> {
+        let places = shots.iter().map(|shot| shot.id.clone()).zip(0..).collect();
+        Ok(Leg::of(&shot.rules, &Variables::of(cast)?, shots, &places).1)
+    }
+
+    /// The values that pass a condition, of the variables that it names.
+    pub fn allowed_by(cast: &[Sheet], condition: &Condition) -> Result<Possible> {
+        let variables = Variables::of(cast)?;
+        Ok(variables.possible(variables.masks(condition)?))
+    }
+
+    fn explore(&mut self) -> Result<()> {
+        let mut known = Known::default();
+        self.reach(&mut known, 0, self.variables.start(), None);
+        let mut at = 0;
+        while let Some(Situation { stage, values, .. }) = self.situations.get(at) {
+            if self.situations.len() > if known.has_too_many_variants { MOST_COUNTED } else { MAX_SITUATIONS } {
+                self.check_variants("at least ")?;
+                return Err(Error::bad_input(format!(
+                    "The story can be in more than {MAX_SITUATIONS} situations, each a shot and a whole state, which \
+                     is the limit. Set variables back once they no longer matter, or split the story."
+                )));
+            }
+            let leg = &self.stages[*stage].leg;
+            let later = self.variables.after(&leg.changes, values);
+            let turn =
+                |it: &super::course::Turning| (Some(it.choice), it.to, self.variables.after(&it.effects, &later));
+            let (ends, exits) = match leg.onward(&later, stage + 1 == self.stages.len()) {
+                Onward::Ends => (true, Vec::new()),
+                Onward::Next => (false, vec![(None, stage + 1, later.clone())]),
+                Onward::Taken(turning) => (false, vec![turn(turning)]),
+                Onward::Offered(open) => (false, open.into_iter().map(turn).collect()),
+            };
+            let exits =
+                exits.into_iter().map(|(choice, to, values)| (choice, self.reach(&mut known, to, values, Some(at))));
+            let exits = exits.collect();
+            (self.situations[at].exits, self.situations[at].ends) = (exits, ends);
+            at += 1;
+        }
+        self.check_variants("")
+    }
+
+    fn reach(&mut self, known: &mut Known, place: usize, values: Values, parent: Option<usize>) -> usize {
+        *known.situations.entry((place, values.clone())).or_insert_with(|| {
+            let (at, stage) = (self.situations.len(), &mut self.stages[place]);
+            let variant = *known.variants.entry((place, stage.sight(&self.variables, &values))).or_insert_with(|| {
+                stage.firsts.push(at);
+                stage.firsts.len() - 1
+            });
+            known.has_too_many_variants |= variant >= MAX_VARIANTS;
+            let (exits, ends, to_the_end) = Default::default();
+            self.situations.push(Situation { stage: place, values, parent, variant, exits, ends, to_the_end });
+            at
+        })
+    }
+
+    fn check_variants(&self, hedge: &str) -> Result<()> {
+        let counts = self.stages.iter().map(|stage| stage.firsts.len());
+        let most = counts.zip(&self.stages).reduce(|most, other| if other.0 > most.0 { other } else { most });
+        let Some((count, stage)) = most.filter(|&(count, _)| count > MAX_VARIANTS) else { return Ok(()) };
+        let seen = words::list(stage.watched.iter().map(|&(place, _)| &self.variables.at(place).name));
+        Err(Error::bad_input(format!(
+            "Shot {} would have {hedge}{count} variants, and the limit is {MAX_VARIANTS}. It shows {seen}. Give fewer \
+             values words or stills, or bring the branches to one state before it.",
+            stage.id
+        )))
+    }
+
+    fn describe_variants(&mut self) {
+        let mut masks = HashMap::<_, Vec<u128>>::new();
+        for Situation { stage, variant, values, .. } in &self.situations {
+            let masks = masks.entry((*stage, *variant)).or_insert_with(|| vec![0; values.len()]);
+            masks.iter_mut().zip(values).for_each(|(mask, value)| *mask |= 1 << value);
+        }
+        let start = self.variables.start();
+        for (place, stage) in self.stages.iter_mut().enumerate() {
+            let variant = |(nth, &first): (usize, &usize)| {
+                let possible = self.variables.possible(masks[&(place, nth)].iter().copied().enumerate());
+                stage.variant(&self.variables, &self.situations[first].values, possible)
+            };
+            let mut variants: Vec<_> = stage.firsts.iter().enumerate().map(variant).collect();
+            // A shot that no way leads to can still be made, as the story starts.
+            variants.extend(variants.is_empty().then(|| stage.variant(&self.variables, &start, Possible::new())));
+            Variant::name_all(&mut variants);
+            stage.variants = variants;
+        }
+    }
+
+    fn measure_ways_out(&mut self) {
+        let mut entries = vec![Vec::new(); self.situations.len()];
+        for (from, situation) in self.situations.iter().enumerate() {
+            situation.exits.iter().for_each(|&(_, to)| entries[to].push(from));
+        }
+        let mut front: Vec<_> = (0..self.situations.len()).filter(|&at| self.situations[at].ends).collect();
+        for steps in 0.. {
+            front.retain(|&at| {
+                self.situations[at].to_the_end.is_none() && self.situations[at].to_the_end.replace(steps).is_none()
+            });
+            if front.is_empty() {
+                break;
+            }
+            front = front.iter().flat_map(|&at| &entries[at]).copied().collect();
+        }
+    }
+
+    fn note(&mut self, code: Code, stage: usize, says: &str, remedy: &str) {
+        let shot = self.stages[stage].id.clone();
+        self.troubles.push(Trouble { code, message: format!("Shot {shot} {says}."), shot, remedy: remedy.into() });
+    }
+
+    /// Each kind once for a shot, by its shortest way there.
+    fn find_troubles(&mut self) {
+        let mut told = HashSet::new();
+        let trapped = self.trapped();
+        for at in 0..self.situations.len() {
+            let Situation { stage, ref values, ref exits, ends, .. } = self.situations[at];
+            let Stage { leg, rules, .. } = &self.stages[stage];
+            let said = |places: BTreeSet<usize>, values: &[u8]| {
+                let state = self.variables.named(values);
+                let names = places.into_iter().map(|place| &self.variables.at(place).name);
+                words::list(names.map(|name| format!("{name} is {}", state[name])))
+            };
+            let mut found = Vec::new();
+            if !holds(&leg.requires, values) && told.insert((stage, Code::State)) {
+                let failing = leg.requires.iter().filter(|&&test| !holds(&vec![test], values));
+                let (state, way) = (said(failing.map(|test| test.0).collect(), values), self.way_in_words(at));
+                let says = format!("requires {}, but {state} {way}", rules.requires);
+                found.push((
+                    Code::State,
+                    says,
+                    "Change the state on that way, close the way with a condition, or drop the requirement.",
+                ));
+            }
+            if !ends && exits.is_empty() && told.insert((stage, Code::DeadEnd)) {
+                let tested = leg.turnings.iter().flat_map(|turning| &turning.condition).map(|test| test.0).collect();
+                let state = said(tested, &self.variables.after(&leg.changes, values));
+                let says = format!("is a dead end {}: no choice is open while {state}", self.way_in_words(at));
+                found.push((Code::DeadEnd, says, "Give it a choice for that state."));
+            }
+            if trapped.contains(&at) && told.insert((stage, Code::DeadEnd)) {
+                let says = format!("is in a loop that reaches no ending, {}", self.way_in_words(at));
+                found.push((Code::DeadEnd, says, "Give the loop a choice that leaves it."));
+            }
+            found.into_iter().for_each(|(code, says, remedy)| self.note(code, stage, &says, remedy));
+        }
+        for stage in 0..self.stages.len() {
+            if self.stages[stage].firsts.is_empty() {
+                self.note(Code::Unreachable, stage, "cannot be reached", "Lead a choice to it, or remove it.");
+            }
+        }
+        self.troubles.sort_by_key(|trouble| self.places[&trouble.shot]);
+    }
+
+    /// A situation in each loop that nothing leaves. What merely leads into a dead end is not at fault.
+    fn trapped(&self) -> HashSet<usize> {
+        let lost = self.situations.iter().enumerate().filter(|(_, it)| it.to_the_end.is_none());
+        let edges = lost.flat_map(|(from, it)| it.exits.iter().map(move |&(_, to)| (from, to)));
+        let graph = petgraph::graphmap::DiGraphMap::<_, ()>::from_edges(edges);
+        let closed = |part: Vec<usize>| {
+            let members = HashSet::<_>::from_iter(part.iter().copied());
+            let exits = || part.iter().flat_map(|&at| &self.situations[at].exits);
+            (exits().next().is_some() && exits().all(|(_, to)| members.contains(to)))
+                .then(|| part.iter().min().copied())?
+        };
+        petgraph::algo::kosaraju_scc(&graph).into_iter().filter_map(closed).collect()
+    }
+
+    /// `by way of 010, 020`.
+    fn way_in_words(&self, at: usize) -> String {
+        const SHOWN: usize = 6;
+        let mut before: Vec<_> = self.before(at).take(SHOWN + 1).map(|it| self.stages[it.stage].id.as_str()).collect();
+        before.get_mut(SHOWN).into_iter().for_each(|first| *first = "…");
+        before.reverse();
+        if before.is_empty() { "as the story starts".into() } else { format!("by way of {}", before.join(", ")) }
+    }
+
+    /// Back along the shortest way to a situation.
+    pub(super) fn before(&self, at: usize) -> impl Iterator<Item = &Situation> {
+        let parent = |it: &Situation| it.parent.map(|parent| &self.situations[parent]);
+        std::iter::successors(parent(&self.situations[at]), move |it| parent(it))
+    }
+
+    pub(super) fn slot(&self, situation: &Situation) -> ShotVariant {
+        let stage = &self.stages[situation.stage];
+        (stage.id.clone(), stage.variants[situation.variant].name.clone())
+    }
+
+    /// The story may go elsewhere than down the list.
+    pub fn branches(&self) -> bool {
+        let (but_the_last, last) = self.stages.split_at(self.stages.len().saturating_sub(1));
+        but_the_last.iter().any(|stage| stage.rules.branches()) || last.iter().any(|it| !it.rules.choices.is_empty())
+    }
+
+    pub fn has_variants(&self) -> bool {
+        self.stages.iter().any(|stage| stage.variants.len() > 1)
+    }
+
+    /// One at least.
+    pub fn variants(&self, shot: &ShotId) -> &[Variant] {
+        static ONLY: LazyLock<[Variant; 1]> = LazyLock::new(Default::default);
+        self.places.get(shot).map_or(&*ONLY, |&place| &self.stages[place].variants)
+    }
+
+    pub fn slots(&self, shot: &ShotId) -> impl Iterator<Item = ShotVariant> {
+        self.variants(shot).iter().map(|variant| (shot.clone(), variant.name.clone()))
+    }
+
+    /// The shot's variant that is most like what has this [`Seen::key`].
+    pub fn nearest(&self, shot: &ShotId, key: &str) -> &Variant {
+        let variants = self.variants(shot);
+        variants.iter().min_by_key(|variant| variant.distance(key)).unwrap_or(&variants[0])
+    }
+
+    /// The variant that a person means: by its name, or by values that only it has.
+    pub fn variant(&self, shot: &ShotId, label: &str) -> Result<&Variant> {
+        let variants = self.variants(shot);
+        let wanted = label.parse().and_then(|condition| self.variables.masks(&condition)).ok();
+        let wanted = wanted.map(|masks| self.variables.possible(masks));
+        let fits = |variant: &&Variant| {
+            let may_be = |(name, values): (&String, &Vec<String>)| {
+                variant.possible.get(name).is_some_and(|own| own.iter().any(|value| values.contains(value)))
+            };
+            wanted.as_ref().is_some_and(|wanted| wanted.iter().all(may_be))
+        };
+        let mut fitting = variants.iter().filter(fits);
+        let only = fitting.next().filter(|_| fitting.next().is_none());
+        variants.iter().find(|variant| same(&variant.name, label)).or(only).ok_or_else(|| {
+            Error::not_found(match variants {
+                [_] => format!("Shot {shot} has no variants."),
+                _ => {
+                    let names: Vec<_> = variants.iter().map(|variant| variant.name.as_str()).collect();
+                    format!("Shot {shot} has no one variant \"{label}\". Use one of: {}.", names.join("; "))
+                }
+            })
+        })
+    }
+
+    /// The values that each variable can have as the shot begins.
+    pub fn possible(&self, shot: &ShotId) -> Possible {
+        let can_be = |name: &String, value: &Value| {
+            self.variants(shot).iter().any(|it| it.possible.get(name).is_some_and(|own| own.contains(&value.name)))
+        };
+        let of_variable = |(_, variable): &(String, super::Variable)| {
+            let values = variable.values.iter().filter(|value| can_be(&variable.name, value));
+            let names: Vec<_> = values.map(|value| value.name.clone()).collect();
+            (!names.is_empty()).then(|| (variable.name.clone(), names))
+        };
+        self.variables.all.iter().filter_map(of_variable).collect()
+    }
+
+    pub(super) fn ending_of(&self, stage: usize) -> String {
+        let Stage { id, rules, .. } = &self.stages[stage];
+        rules.ending.clone().unwrap_or_else(|| format!("Shot {id}"))
+    }
+
+    pub fn outline(&self) -> Outline {
+        let (branches, troubles) = (self.branches(), self.troubles.clone());
+        if !branches {
+            return Outline { troubles, ..Outline::default() };
+        }
+        let exits = self.situations.iter().flat_map(|it| it.exits.iter().map(|&(choice, _)| (it.stage, choice)));
+        let (taken, mut edges) = (HashSet::<_>::from_iter(exits), Vec::new());
+        for (place, Stage { id, leg, .. }) in self.stages.iter().enumerate().filter(|(_, it)| !it.leg.is_ending) {
+            let may_go_on = leg.turnings.iter().all(|turning| !turning.is_worded && !turning.condition.is_empty());
+            let next = (may_go_on && place + 1 < self.stages.len()).then_some((None, place + 1));
+            for (choice, to) in leg.turnings.iter().map(|turning| (Some(turning.choice), turning.to)).chain(next) {
+                let (from, to) = (id.clone(), self.stages[to].id.clone());
+                edges.push(Edge { from, to, choice, taken: taken.contains(&(place, choice)) });
+            }
+        }
+        let ends: BTreeSet<_> = self.situations.iter().filter(|it| it.ends).map(|it| it.stage).collect();
+        let mut endings = Vec::new();
+        ends.into_iter()
+            .map(|stage| self.ending_of(stage))
+            .for_each(|it| endings.extend((!endings.contains(&it)).then_some(it)));
+        Outline { branches, edges, endings, troubles, refusal: None }
+    }
+}

@@ -1,0 +1,58 @@
+//! A cut that follows the story: one way through it, or one shot of it.
+
+use std::sync::Arc;
+
+use shotlock_model::{
+    Result,
+    cut::{Edit, ItemEdit, Transition},
+    story::{ShotVariant, Walk},
+};
+
+use super::Bench;
+
+impl Bench {
+    pub fn walk(&self) -> Result<&Walk> {
+        self.walk.as_ref().as_ref().map_err(Clone::clone)
+    }
+
+    pub fn branches(&self) -> bool {
+        self.walk().is_ok_and(Walk::branches)
+    }
+
+    /// The same bench, with an edit whose items each show a given variant.
+    pub fn showing(&self, edit: Edit, slots: &[&ShotVariant]) -> Self {
+        let source = |(item, slot): (&ItemEdit, &&ShotVariant)| {
+            item.shot.as_ref().map(|_| (item.id.clone(), self.slots.get(slot).cloned()))
+        };
+        Self { variants: Arc::new(edit.items.iter().zip(slots).filter_map(source).collect()), edit, ..self.clone() }
+    }
+
+    /// The whole edit with each shot's first variant, then with its second, and so on.
+    pub(super) fn in_each_variant(&self) -> impl Iterator<Item = Self> {
+        let slots_of = |item: &ItemEdit| Some(Vec::from_iter(self.walk().ok()?.slots(item.shot.as_ref()?)));
+        let (items, slots): (Vec<_>, Vec<_>) =
+            self.edit.items.iter().filter_map(|item| Some((item.id.clone(), slots_of(item)?))).unzip();
+        (0..slots.iter().map(Vec::len).max().unwrap_or(0)).map(move |nth| {
+            let source = |own: &Vec<ShotVariant>| self.slots.get(own.get(nth).or(own.first())?).cloned();
+            Self { variants: Arc::new(items.iter().cloned().zip(slots.iter().map(source)).collect()), ..self.clone() }
+        })
+    }
+
+    /// `ends` says whether it opens and whether it closes the film.
+    pub fn along(&self, slots: &[ShotVariant], ends: [bool; 2]) -> Self {
+        let (edit, places) = self.edit.along(&Vec::from_iter(slots.iter().map(|(shot, _)| shot)), ends);
+        self.showing(edit, &Vec::from_iter(places.into_iter().map(|place| &slots[place])))
+    }
+
+    /// One shot, which can follow any other: it starts on a cut, holds its line, and has nothing of the whole film's.
+    pub fn piece(&self, slot: &ShotVariant, ends: [bool; 2]) -> Self {
+        let Edit { mut items, mut pinned, .. } = self.edit.along(&[&slot.0], ends).0;
+        // A story needs the shot, even where the cut has left it out.
+        items.extend(items.iter().all(|item| item.shot.is_none()).then(|| ItemEdit::of(&slot.0)));
+        items.iter_mut().for_each(|item| item.stretch = true);
+        items.iter_mut().take(1).filter(|_| !ends[0]).for_each(|first| first.transition = Transition::Cut);
+        pinned.retain(|it| items.iter().any(|item| it.at.item.as_ref() == Some(&item.id)) && !it.is_music());
+        let (slots, fade_out) = (vec![slot; items.len()], if ends[1] { self.edit.fade_out } else { 0 });
+        self.showing(Edit { items, pinned, fade_out, ..self.edit.clone() }, &slots)
+    }
+}

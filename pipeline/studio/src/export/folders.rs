@@ -1,0 +1,240 @@
+//! The exports that are folders, with a file for each shot and variant.
+
+use std::collections::{BTreeSet, HashSet};
+
+use shotlock_export::{
+    Filled, Folder,
+    dataset::{Dataset, Episode},
+    play::{Piece, Stems, Story, StoryShot},
+};
+use shotlock_generate::animatic::{Geometry, track_of};
+use shotlock_media::Progress;
+use shotlock_model::{
+    Error, Result,
+    cut::{Bus, Cut, Edit, Framing, Item, ItemEdit},
+    generator::{Credit, Kind},
+    id::ShotId,
+    preset::Document,
+    story::{Variant, Walk},
+    take::{Take, slot_label},
+    words,
+};
+
+use super::Delivery;
+use crate::{cut::Bench, settings};
+
+/// One variant of one shot, laid out.
+pub(super) struct Part {
+    shot: ShotId,
+    variant: Variant,
+    piece: Piece,
+    bench: Bench,
+}
+
+/// Those that can be reached, or the cut's own where the story does not branch.
+fn shots<'a>(bench: &'a Bench, walk: &Walk) -> Vec<&'a ShotId> {
+    let listed = bench.draft.shots.iter().map(|shot| &shot.id);
+    let known: HashSet<_> = listed.clone().collect();
+    match walk.branches() {
+        true => listed.filter(|shot| walk.is_reached(shot)).collect(),
+        false => bench.edit.shots().into_iter().filter(|shot| known.contains(shot)).collect(),
+    }
+}
+
+/// The take alone, with no frame held or left out between its first and its last.
+fn bare(bench: &Bench, shot: &ShotId, variant: &Variant) -> Result<Bench> {
+    let item = ItemEdit { line: Some("-".into()), mute: true, framing: Some(Framing::Fit), ..ItemEdit::of(shot) };
+    let slot = (shot.clone(), variant.name.clone());
+    let mut bare = bench.showing(Edit { items: vec![item], ..Edit::named(&bench.edit.name) }, &[&slot]);
+    let cut = bare.laid_out()?;
+    bare.edit.items[0].frames = cut.items.first().map(|item| (item.frames - item.frames_lacking(cut.rate)).max(1));
+    Ok(bare)
+}
+
+/// `lay_out` makes a cut of a bench.
+pub(super) fn parts(bench: &Bench, lay_out: impl Fn(&Bench) -> Result<Cut>) -> Result<Vec<Part>> {
+    let (walk, mut stems, mut parts) = (bench.walk()?, Stems::default(), Vec::new());
+    let shots = shots(bench, walk);
+    for (place, &shot) in shots.iter().enumerate() {
+        let ends = [place == 0, walk.script(shot, shots.get(place + 1).copied()).ending.is_some()];
+        let variants = walk.variants(shot);
+        let seen: HashSet<_> = variants.iter().flat_map(|it| &it.seen).map(|seen| &seen.variable).collect();
+        for variant in variants {
+            let own = match bench.preset.document {
+                Some(Document::Dataset) => bare(bench, shot, variant)?,
+                _ => bench.piece(&(shot.clone(), variant.name.clone()), ends),
+            };
+            let mut when = variant.possible.clone();
+            when.retain(|name, _| variants.len() > 1 && seen.contains(name));
+            let stem = stems.of(&format!("shot {}", slot_label(shot, &variant.name)));
+            let piece = Piece { variant: variant.name.clone(), when, stem, cut: lay_out(&own)? };
+            parts.push(Part { shot: shot.clone(), variant: variant.clone(), piece, bench: own });
+        }
+    }
+    Ok(parts)
+}
+
+/// All of them one after another, for the gate and the report. Each item is named for its variant.
+pub(super) fn reel(parts: &[Part], whole: Cut) -> Cut {
+    let mut reel = Cut { items: Vec::new(), cautions: Vec::new(), ..whole };
+    for Part { piece, .. } in parts {
+        let from = reel.frames();
+        let named = |item: &Item| match &item.shot {
+            Some(shot) => slot_label(shot, &piece.variant),
+            None => item.id.clone(),
+        };
+        reel.items.extend(piece.cut.items.iter().map(|item| Item {
+            id: named(item),
+            start: from + item.start,
+            ..item.clone()
+        }));
+        reel.cautions
+            .extend(piece.cut.cautions.iter().filter(|it| !reel.cautions.contains(it)).cloned().collect::<Vec<_>>());
+    }
+    reel
+}
+
+impl Delivery {
+    pub(super) fn write_folder(
+        &self,
+        document: Document,
+        credits: &[Credit],
+        progress: &Progress,
+    ) -> Result<(Filled, Vec<String>)> {
+        let mut folder = Folder::open(&self.output, document.name())?;
+        let warnings = match document {
+            Document::Dataset => self.write_dataset(credits, &mut folder, progress).map(|()| Vec::new())?,
+            _ => self.write_player(document, &mut folder, progress)?,
+        };
+        Ok((folder.finish()?, warnings))
+    }
+
+    fn title(&self) -> &str {
+        if self.bench.edit.is_anonymous { "" } else { &self.bench.project.title }
+    }
+
+    fn write_player(&self, document: Document, folder: &mut Folder, progress: &Progress) -> Result<Vec<String>> {
+        let (bench, walk) = (&self.bench, self.bench.walk()?);
+        let groups: Vec<_> = self.parts.chunk_by(|a, b| a.shot == b.shot).collect();
+        let mut unreached = BTreeSet::new();
+        let shots = groups.iter().enumerate().map(|(place, parts)| {
+            let mut script = walk.script(&parts[0].shot, groups.get(place + 1).map(|next| &next[0].shot));
+            // A game could open such a choice, and would then wait for a shot that is not there.
+            unreached.extend(script.choices.extract_if(.., |it| !walk.is_reached(&it.to)).map(|it| it.to));
+            StoryShot {
+                id: &parts[0].shot,
+                sentence: bench.shot(&parts[0].shot).map_or("", |shot| &shot.sentence),
+                script,
+                variants: parts.iter().map(|part| &part.piece).collect(),
+            }
+        });
+        let story = Story {
+            title: self.title(),
+            logline: &bench.project.logline,
+            size: self.cut.size,
+            variables: bench.draft.cast.iter().flat_map(|sheet| &sheet.variables).collect(),
+            shots: shots.collect(),
+            preset: &bench.preset,
+        };
+        let music = self.cut.strands.iter().find(|it| it.what.bus == Bus::Music).filter(|_| document == Document::Web);
+        bench.rendering(&self.cut, self.draft, |render| match document {
+            Document::Web => render.web(&story, music.map(|it| &it.what), folder, progress),
+            _ => render.godot(&story, folder, progress),
+        })?;
+        let of_the_film = bench.edit.pinned.iter().filter(|it| it.at.item.is_none() || it.is_music());
+        let lost = words::list(of_the_film.filter(|it| music.is_none_or(|music| music.id != it.id)).map(|it| &it.id));
+        let left_out = [
+            ("they belong to no one shot", lost),
+            ("no way leads to them, with the choices that name them", words::list(unreached)),
+        ];
+        Ok(left_out
+            .iter()
+            .filter(|it| !it.1.is_empty())
+            .map(|(why, what)| format!("Left out, since {why}: {what}."))
+            .collect())
+    }
+
+    fn geometry(&self, take: &Take) -> Result<Option<Geometry>> {
+        let project = &self.bench.project;
+        let is_own = |it: &&shotlock_model::recipe::Recipe| {
+            it.kind() == Kind::Animatic && (it.size, it.rate) == (project.size, project.rate)
+        };
+        let geometry = |recipe| Geometry::of(recipe, &settings::ffmpeg()?, &self.bench.studio.media_folder());
+        take.recipe.as_ref().filter(is_own).map(geometry).transpose()
+    }
+
+    fn episode(&self, Part { shot, variant, piece, bench }: &Part) -> Result<Option<Episode>> {
+        let item = piece.cut.items.first();
+        let (Some(take), Some(shot)) = (item.and_then(|item| bench.take_of(item)), bench.shot(shot)) else {
+            return Ok(None);
+        };
+        let (recipe, geometry) = (take.recipe.as_ref(), self.geometry(take)?);
+        let followed = recipe.filter(|recipe| recipe.follows_its_drive());
+        let track = followed.map(|recipe| track_of(recipe, &bench.studio.media_folder())).transpose()?.flatten();
+        let frames = track.map_or_else(Vec::new, |track| track.frames);
+        let cameras = match &geometry {
+            Some(geometry) => geometry.cameras.clone(),
+            None => frames.iter().map(|frame| frame.pose.into()).collect(),
+        };
+        let (first, count) = (take.first_frame as usize, piece.cut.frames() as usize);
+        let of_animatic = || shotlock_model::generator::Licence {
+            name: take.licence.clone().unwrap_or("unknown".into()),
+            url: None,
+            commercial: None,
+        };
+        let start = recipe.and_then(|recipe| recipe.start.as_ref()).map(|start| &start.still.image);
+        let words = variant.seen.iter().filter_map(|seen| seen.sentence());
+        Ok(Some(Episode {
+            stem: piece.stem.clone(),
+            shot: shot.id.clone(),
+            variant: variant.name.clone(),
+            take: take.id,
+            pictures: [Some(&take.media), shot.plate.as_ref().map(|plate| &plate.image), start]
+                .into_iter()
+                .flatten()
+                .map(|media| media.hash().into())
+                .collect(),
+            caption: [shot.sentence.trim_end_matches('.').into()]
+                .into_iter()
+                .chain(words)
+                .collect::<Vec<String>>()
+                .join(". "),
+            line: shot.line.clone(),
+            camera_move: recipe
+                .map_or(shot.camera_move, |it| it.camera.camera_move)
+                .filter(|_| frames.is_empty())
+                .map(|it| it.name()),
+            state: variant.certain(),
+            changes: shot.rules.changes.to_string(),
+            generator: take.generator.clone(),
+            licence: recipe.and_then(|it| it.order.as_ref()).map_or_else(of_animatic, |order| order.licence.clone()),
+            actions: frames.into_iter().skip(first).take(count).map(|frame| frame.action).collect(),
+            cameras: cameras.into_iter().skip(first).take(count).collect(),
+            is_rendered: recipe.is_some_and(|recipe| recipe.kind().is_local()),
+            inverse_depth: geometry.and_then(|geometry| geometry.inverse_depth(bench.project.size)),
+            cut: piece.cut.clone(),
+        }))
+    }
+
+    fn write_dataset(&self, credits: &[Credit], folder: &mut Folder, progress: &Progress) -> Result<()> {
+        let (bench, mut episodes) = (&self.bench, Vec::new());
+        for part in &self.parts {
+            progress.step(0, 1)?;
+            episodes.extend(self.episode(part).map_err(|error| error.about(format_args!("Shot {}", part.shot)))?);
+        }
+        let write_depth = |episode: &Episode, path: &_| {
+            let lost = || Error::failed(format!("The depth of shot {} could not be filmed.", episode.shot));
+            let take = bench.take_of(&episode.cut.items[0]).ok_or_else(lost)?;
+            let (geometry, recipe) = self.geometry(take)?.zip(take.recipe.as_ref()).ok_or_else(lost)?;
+            geometry.write_depth(
+                &settings::ffmpeg()?,
+                recipe,
+                take.first_frame..take.first_frame + episode.cut.frames(),
+                path,
+            )
+        };
+        let dataset = Dataset { title: self.title(), episodes: &episodes, credits, preset: &bench.preset };
+        let whole = Cut { size: bench.project.size, ..self.cut.clone() };
+        bench.rendering(&whole, self.draft, |render| render.dataset(&dataset, write_depth, folder, progress))
+    }
+}

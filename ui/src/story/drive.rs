@@ -1,0 +1,229 @@
+//! Flies the camera over a shot's plate, and records that as its move.
+
+use leptos::{html, prelude::*, task::spawn_local};
+use shotlock_model::api::*;
+use wasm_bindgen::JsCast;
+use web_sys::{CanvasRenderingContext2d, KeyboardEvent, PointerEvent};
+
+use crate::{
+    engine, format,
+    frames::before_next_paint,
+    kit::{Banner, Button, Dialog, Kbd, Style, Tone, icons, toast},
+    media,
+    state::{app, edit, give_way_while, put, start_work},
+};
+
+const WIDTH_PX: u32 = 640;
+/// Dragging across the whole picture turns the camera so far.
+const DRAG_DEGREES: f64 = 30.0;
+/// After a stall, the camera does not leap to catch up.
+const MOST_STEPS_AT_ONCE: f64 = 4.0;
+/// By their places on the keyboard, whatever its layout.
+const CONTROLS: [(&str, char); 10] = [
+    ("KeyW", 'w'),
+    ("KeyA", 'a'),
+    ("KeyS", 's'),
+    ("KeyD", 'd'),
+    ("KeyQ", 'q'),
+    ("KeyE", 'e'),
+    ("ArrowUp", 'i'),
+    ("ArrowLeft", 'j'),
+    ("ArrowDown", 'k'),
+    ("ArrowRight", 'l'),
+];
+
+/// What changes with every frame, and so is no signal.
+struct Cockpit {
+    driver: Driver,
+    held: String,
+    /// Keys that went down since the last step count for it, even if they are up again.
+    tapped: String,
+    dragged: [f64; 2],
+    pointer: Option<[f64; 2]>,
+    stepped_ms: Option<f64>,
+    /// The pose of the picture that is on its way or showing, and whether it has come.
+    asked: Option<(CameraPose, bool)>,
+}
+
+#[component]
+pub fn DriveDialog(shot: ShotId, close: Callback<()>) -> impl IntoView {
+    let Project { rate, size, .. } = app().project.get_untracked();
+    let at = move |pose| Driver::new(pose, rate, size.aspect());
+    let (held, tapped, dragged, pointer, stepped_ms, asked) = Default::default();
+    let cockpit = StoredValue::new(Cockpit {
+        driver: at(CameraPose::default()),
+        held,
+        tapped,
+        dragged,
+        pointer,
+        stepped_ms,
+        asked,
+    });
+    let (recording, is_recording, has_failed) =
+        (RwSignal::new(Recording::default()), RwSignal::new(false), RwSignal::new(false));
+    let (canvas, loader, keys) =
+        (NodeRef::<html::Canvas>::new(), NodeRef::<html::Img>::new(), NodeRef::<html::Div>::new());
+    let shot = StoredValue::new(shot);
+    let plate = Memo::new(move |_| app().shot_status(&shot.read_value())?.shot.plate);
+    give_way_while(|| true);
+
+    // One picture is on its way at a time, so that a slow machine drops frames and never falls behind.
+    let ask = move || {
+        let (Some(loader), mut cockpit) = (loader.get_untracked(), cockpit.write_value()) else { return };
+        let pose = cockpit.driver.pose;
+        if cockpit.asked.is_none_or(|(asked, has_come)| has_come && asked != pose) {
+            cockpit.asked = Some((pose, false));
+            loader.set_src(&media::viewfinder(&shot.read_value(), pose, WIDTH_PX));
+        }
+    };
+    let draw = move |_| {
+        let Some((canvas, loader)) = canvas.try_get_untracked().flatten().zip(loader.try_get_untracked().flatten())
+        else {
+            return;
+        };
+        if canvas.width() != loader.natural_width() || canvas.height() != loader.natural_height() {
+            canvas.set_width(loader.natural_width());
+            canvas.set_height(loader.natural_height());
+        }
+        if let Ok(Some(context)) = canvas.get_context("2d") {
+            context
+                .unchecked_into::<CanvasRenderingContext2d>()
+                .draw_image_with_html_image_element(&loader, 0.0, 0.0)
+                .ok();
+        }
+        cockpit.write_value().asked.iter_mut().for_each(|(_, has_come)| *has_come = true);
+        put(has_failed, false);
+        ask();
+    };
+    let step = move || {
+        let mut cockpit = cockpit.write_value();
+        let (now, frame_ms) = (window().performance().map_or(0.0, |it| it.now()), 1000.0 / rate.fps());
+        let mut stepped = cockpit.stepped_ms.unwrap_or(now).max(now - MOST_STEPS_AT_ONCE * frame_ms);
+        while stepped + frame_ms <= now {
+            let keys = std::mem::take(&mut cockpit.tapped) + &cockpit.held;
+            let mut action = CameraAction::of_keys(&keys, rate);
+            action
+                .look
+                .iter_mut()
+                .zip(std::mem::take(&mut cockpit.dragged))
+                .for_each(|(look, dragged)| *look += dragged);
+            cockpit.driver.step(&action);
+            if is_recording.get_untracked() {
+                recording.write().actions.push(action);
+                put(is_recording, recording.read_untracked().actions.len() < rate.frames(MAX_TRACK_SECONDS) as usize);
+            }
+            stepped += frame_ms;
+        }
+        cockpit.stepped_ms = Some(stepped);
+    };
+    let ticks = Trigger::new();
+    let tick_again = before_next_paint(move || ticks.notify());
+    Effect::new(move || {
+        ticks.track();
+        untrack(|| (step(), ask()));
+        tick_again();
+    });
+    Effect::new(move || plate.with(|_| cockpit.write_value().asked = None));
+
+    let focus = move || drop(keys.get_untracked().map(|keys| keys.focus()));
+    let record = move || {
+        if !is_recording.get_untracked() {
+            // The engine works the poses out again from here, at a standstill.
+            let start = cockpit.read_value().driver.pose;
+            cockpit.write_value().driver = at(start);
+            recording.set(Recording { start, actions: Vec::new() });
+        }
+        is_recording.update(|it| *it = !*it);
+        focus();
+    };
+    let reset = move || {
+        put(is_recording, false);
+        cockpit.write_value().driver = at(CameraPose::default());
+        focus();
+    };
+    let is_empty = Signal::derive(move || recording.read().actions.is_empty());
+    let keep = move || {
+        if !is_empty.get_untracked() {
+            put(is_recording, false);
+            spawn_local(async move {
+                if let Some(shot) = edit(engine::record_drive(shot.get_value(), recording.get_untracked())).await {
+                    close.try_run(());
+                    toast::undoable(format!("Shot {} now follows your drive. It counts from the next lock.", shot.id));
+                }
+            });
+        }
+    };
+    let control = |event: &KeyboardEvent| CONTROLS.iter().find(|(code, _)| *code == event.code()).map(|&(_, key)| key);
+    let on_down = move |event: KeyboardEvent| {
+        match (control(&event), event.code().as_str()) {
+            _ if event.ctrl_key() || event.meta_key() => return,
+            (Some(_), _) | (_, "Space") if event.repeat() => {}
+            (Some(key), _) => {
+                cockpit.update_value(|it| [&mut it.held, &mut it.tapped].into_iter().for_each(|keys| keys.push(key)))
+            }
+            (_, "Space") => record(),
+            (_, "KeyR") => reset(),
+            (_, "Enter" | "NumpadEnter") => keep(),
+            _ => return,
+        }
+        event.prevent_default();
+    };
+    let on_up = move |event: KeyboardEvent| cockpit.write_value().held.retain(|key| Some(key) != control(&event));
+    let place = |event: &PointerEvent| [event.client_x(), event.client_y()].map(f64::from);
+    let on_press = move |event: PointerEvent| {
+        keys.get_untracked().map(|keys| keys.set_pointer_capture(event.pointer_id()));
+        cockpit.write_value().pointer = Some(place(&event));
+    };
+    let on_move = move |event: PointerEvent| {
+        let (mut cockpit, across) =
+            (cockpit.write_value(), canvas.get_untracked().map_or(1, |it| it.client_width().max(1)));
+        if let Some(before) = cockpit.pointer.filter(|_| event.buttons() != 0) {
+            [0, 1].into_iter().for_each(|axis| {
+                cockpit.dragged[axis] += (place(&event)[axis] - before[axis]) / f64::from(across) * DRAG_DEGREES
+            });
+            cockpit.pointer = Some(place(&event));
+        }
+    };
+
+    let length = Memo::new(move |_| format::length(rate.seconds(recording.read().actions.len() as u32)));
+    let hint = |chord: &'static str, does: &'static str| view! { <span><Kbd chord />{does}</span> };
+    let is_flat = move || plate.read().as_ref().is_some_and(|plate| plate.depth.is_none());
+    view! {
+        <Dialog title=format!("Drive the camera of shot {}", shot.read_value()) class="story-stage" on_close=close on_submit=keep>
+            <div
+                class="story-picture story-drive"
+                node_ref=keys
+                tabindex="0"
+                autofocus
+                role="application"
+                aria-label="The plate. W, A, S and D move, and Space records."
+                on:keydown=on_down
+                on:keyup=on_up
+                on:blur=move |_| _ = cockpit.try_update_value(|it| it.held.clear())
+                on:pointerdown=on_press
+                on:pointermove=on_move
+                on:pointerup=move |_| cockpit.write_value().pointer = None
+            >
+                <canvas node_ref=canvas></canvas>
+                <img node_ref=loader hidden alt="" crossorigin="anonymous" on:load=draw on:error=move |_| _ = has_failed.try_set(true) />
+                <p class="story-recording figures" class:live=is_recording hidden=move || is_empty.get() && !is_recording.get()>{length}</p>
+            </div>
+            <Show when=move || has_failed.get()><Banner tone=Tone::Bad text="The plate or its depth map cannot be read." /></Show>
+            <Show when=is_flat>
+                <Banner tone=Tone::Info text="This plate has no depth map, so it moves as a flat picture.">
+                    <Button label="Work out its depth" on:click=move |_| { start_work(Task::Depth(vec![shot.get_value()])); focus(); } />
+                </Banner>
+            </Show>
+            <footer>
+                <div class="story-hints grow muted">
+                    {hint("W+A+S+D", "Move")}{hint("Q+E", "Sink, rise")}<span>"Drag or use the arrows to look"</span>
+                </div>
+                <Button label="Centre" icon=icons::LuLocateFixed style=Style::Quiet attr:title="Centre (R)" on:click=move |_| reset() />
+                <button class="button" type="button" data-action="record" on:click=move |_| record()>
+                    <span>{move || if is_recording.get() { "Stop" } else if is_empty.get() { "Record" } else { "Record again" }}</span><Kbd chord="Space" />
+                </button>
+                <Button label="Use this move" style=Style::Primary submit=true disabled=is_empty />
+            </footer>
+        </Dialog>
+    }
+}
