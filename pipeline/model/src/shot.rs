@@ -12,7 +12,7 @@ use crate::{
     media::Still,
     names::named_enum,
     sentence,
-    story::Rules,
+    story::{Condition, Rules},
     time::Rate,
     words::non_empty,
 };
@@ -213,6 +213,12 @@ impl Shot {
 
     pub fn frames(&self, rate: Rate) -> u32 {
         rate.frames(self.parts.seconds.unwrap_or(DEFAULT_SECONDS)).max(1)
+    }
+
+    /// Its own, and then those of its states, each with its condition.
+    pub fn plates(&self) -> impl Iterator<Item = (Option<&Condition>, &Still)> {
+        let of_states = self.rules.plates.iter().map(|plate| (Some(&plate.condition), &plate.still));
+        self.plate.iter().map(|own| (None, own)).chain(of_states)
     }
 
     /// The parts worth adding. They are hints: a shot is generated without them.

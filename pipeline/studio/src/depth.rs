@@ -7,15 +7,18 @@ use shotlock_model::{Error, Result, media::Near, shot::Shot};
 use crate::{Studio, models::Shelf, shots::naming, staging::Staging, store};
 
 impl Studio {
-    /// Works out the depth of each shot's plate, in one edit.
+    /// Works out the depth of each shot's plates that have none, or else of its own again, in one edit.
     pub async fn estimate_depth(&self, labels: &[String], progress: &Progress) -> Result<Vec<Shot>> {
         let mut plates = Vec::new();
         for label in labels {
             let mut shot = store::draft::shot(&mut *self.db.read().await?, label).await?;
-            let flat = shot.rules.plates.iter().filter(|it| it.still.depth.is_none());
-            plates.extend(flat.map(|it| (shot.id.clone(), it.still.image.clone())));
-            let image = shot.plate_mut().map(|plate| plate.image.clone());
-            plates.push((shot.id.clone(), image.map_err(|error| error.about(format_args!("Shot {}", shot.id)))?));
+            let flat = shot.plates().filter(|(_, plate)| plate.depth.is_none());
+            let mut images: Vec<_> = flat.map(|(_, plate)| plate.image.clone()).collect();
+            if images.is_empty() {
+                let image = shot.plate_mut().map(|plate| plate.image.clone());
+                images.push(image.map_err(|error| error.about(format_args!("Shot {}", shot.id)))?);
+            }
+            plates.extend(images.into_iter().map(|image| (shot.id.clone(), image)));
         }
         plates.sort();
         plates.dedup();

@@ -91,6 +91,14 @@ fn a_plate_gets_a_depth_map() {
     let plate = run(&["shots", "depth", "010"]).succeeded()["shots"][0]["plate"].clone();
     let map = image::open(desk.project.join("media").join(text(&plate["depth"]))).unwrap();
     assert_eq!((map.width() * 9 / map.height(), &plate["near"]), (16, &json!("white")));
+
+    desk.ok(&["shots", "set", "010", "depth=ref3.png"]);
+    desk.ok(&["cast", "add", "Lamp"]);
+    desk.ok(&["story", "variable", "Lamp", "lamp: lit | broken"]);
+    let before = desk.ok(&["story", "plate", "010", "lamp=broken", "ref2.png"]).to_string();
+    let shot = run(&["shots", "depth", "010"]).succeeded()["shots"][0].clone();
+    assert!(before.contains(text(&shot["plate"]["depth"])), "a person's own map stays");
+    assert!(!before.contains(text(&shot["plates"][0]["depth"])), "{shot}");
 }
 
 #[test]
