@@ -10,6 +10,7 @@ use shotlock_model::{
     id::ShotId,
     sentence,
     shot::{Part, Parts, Shot, check_length},
+    story::Rules,
     time::Rate,
     words::{decimal, non_empty},
 };
@@ -38,6 +39,8 @@ const COLUMNS: [&str; 15] = [
     "corrected",
     "fingerprint",
 ];
+/// Where a story's columns go: before `corrected` and `fingerprint`, which are not for people.
+const RULES_AT: usize = COLUMNS.len() - 2;
 /// Without it, Excel does not read the file as UTF-8.
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 /// A spreadsheet takes text that starts with one of these for a formula, unless an apostrophe comes first.
@@ -46,9 +49,13 @@ const FORMULA_STARTS: [char; 7] = ['=', '+', '-', '@', '\t', '\r', '\''];
 /// The shots as a CSV file that opens in a spreadsheet and imports again.
 pub fn to_csv(shots: &[Shot], rate: Rate) -> Vec<u8> {
     let mut writer = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(BYTE_ORDER_MARK.to_vec());
-    let records = shots.iter().map(|shot| cells(shot, rate).map(|cell| guarded(&cell)));
-    for record in [COLUMNS.map(String::from)].into_iter().chain(records) {
-        writer.write_record(record).expect("records of one length always fit in memory");
+    let rules = |shot: &Shot| Rules::FIELDS.map(|field| shot.rules.text(field));
+    let has_a_story = shots.iter().flat_map(rules).any(|cell| !cell.is_empty());
+    let names = (COLUMNS.map(String::from), Rules::FIELDS.map(String::from));
+    for (cells, rules) in [names].into_iter().chain(shots.iter().map(|shot| (cells(shot, rate), rules(shot)))) {
+        let (before, after) = cells.split_at(RULES_AT);
+        let record = before.iter().chain(rules.iter().filter(|_| has_a_story)).chain(after);
+        writer.write_record(record.map(|cell| guarded(cell))).expect("records of one length always fit in memory");
     }
     writer.into_inner().expect("flushing to memory cannot fail")
 }
@@ -145,7 +152,9 @@ pub fn is_exported(table: &Table) -> bool {
 
 /// The rows of an exported list, each with its id as written.
 pub fn rows(table: &Table, rate: Rate, warnings: &mut Warnings) -> Result<Vec<(Row, Option<String>)>> {
-    let known = |name: &str| COLUMNS.iter().chain(&["plate"]).any(|known| known.eq_ignore_ascii_case(name));
+    let known = |name: &str| {
+        COLUMNS.iter().chain(&Rules::FIELDS).chain(&["plate"]).any(|known| known.eq_ignore_ascii_case(name))
+    };
     for column in table.columns.iter().filter(|column| !known(&column.name)) {
         warnings.add(None, format!("The column {} was not read.", text::quoted(&column.name)));
     }
@@ -190,6 +199,7 @@ impl Cells<'_> {
             notes: text("notes"),
             footage: self.get("footage").and_then(yes_or_no),
             plate: self.get("plate").and_then(non_empty),
+            rules: Rules::FIELDS.into_iter().filter_map(|field| Some((field, text(field)?))).collect(),
             ..Row::default()
         };
         let reading = sentence::read(sentence, rate).parts;

@@ -120,6 +120,13 @@ fn update(shot: &mut Shot, row: &Row, rate: Rate, warnings: &mut Warnings) -> Re
             *field = non_empty(cell);
         }
     }
+    for (field, cell) in &row.rules {
+        if *cell != text::clean(&shot.rules.text(field))
+            && let Err(error) = shot.set(field, cell, rate)
+        {
+            warnings.add(row.line_number, format!("The cell under \"{field}\" was left out: {error}"));
+        }
+    }
     shot.footage = row.footage.unwrap_or(shot.footage);
     Ok(())
 }

@@ -35,6 +35,8 @@ pub struct Row {
     pub notes: Option<String>,
     pub footage: Option<bool>,
     pub plate: Option<String>,
+    /// A story's fields, each with its cell.
+    pub rules: Vec<(&'static str, String)>,
 }
 
 impl Row {

@@ -93,6 +93,8 @@ impl Studio {
                 _ => {}
             }
         }
+        let troubles = story::troubles_of_new_rules(&mut db, &before, &shots).await?;
+        report.warnings.extend(troubles.into_iter().map(|message| Warning { line: None, message }));
         let summary =
             format!("Imported {}: {} added, {} updated", file_name(path), report.added.len(), report.updated.len());
         self.commit_shots(db, summary, &before, &shots).await?;

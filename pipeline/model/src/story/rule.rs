@@ -94,7 +94,8 @@ pub struct Rules {
 impl Rules {
     pub const FIELDS: [&str; 4] = ["requires", "changes", "choices", "ending"];
 
-    pub(crate) fn set(&mut self, field: &str, text: &str) -> Result<()> {
+    /// One of [`Self::FIELDS`].
+    pub fn set(&mut self, field: &str, text: &str) -> Result<()> {
         match field {
             "requires" => self.requires = text.parse()?,
             "changes" => self.changes = text.parse()?,

@@ -1,6 +1,6 @@
 //! Settles each column's role by what its cells hold, where its name leaves a doubt or it has none.
 
-use shotlock_model::{camera::Camera, duration, sentence, shot::Part, time::Rate, words::list};
+use shotlock_model::{camera::Camera, duration, sentence, shot::Part, story::Rules, time::Rate, words::list};
 
 use super::{Column, Record, Role, Table, cells};
 use crate::{Warnings, text};
@@ -39,7 +39,8 @@ impl Table {
         for column in 0..self.columns.len() {
             self.columns[column].role = self.columns[column].role.and_then(|role| self.role_by_cells(column, role));
         }
-        if !self.from_outline && !self.has(|role| role != Role::Notes) {
+        self.find_rules();
+        if !self.from_outline && !self.has(|role| !matches!(role, Role::Notes | Role::Rule(_))) {
             self.guess_columns(has_names, warnings);
         }
         if !self.from_outline {
@@ -114,9 +115,27 @@ impl Table {
         }
     }
 
+    /// A column that is named for a story's field, and whose cells read as that.
+    fn find_rules(&mut self) {
+        for field in Rules::FIELDS {
+            // Any words read as an ending's name.
+            let is_likely = field != "ending" || self.column(Role::Rule("choices")).is_some();
+            let is_it = |&column: &usize| {
+                self.columns[column].name.eq_ignore_ascii_case(field)
+                    && self.mostly(column, |cell| Rules::default().set(field, cell).is_ok())
+            };
+            if let Some(column) = (0..self.columns.len()).find(is_it).filter(|_| is_likely) {
+                self.columns[column].role = Some(Role::Rule(field));
+            }
+        }
+    }
+
     /// With no known names: ids first, a column of times, and the words.
     fn guess_columns(&mut self, has_names: bool, warnings: &mut Warnings) {
-        let filled: Vec<_> = (0..self.columns.len()).filter(|&column| !self.is_empty_column(column)).collect();
+        let is_open = |&column: &usize| {
+            !self.is_empty_column(column) && !matches!(self.columns[column].role, Some(Role::Rule(_)))
+        };
+        let filled: Vec<_> = (0..self.columns.len()).filter(is_open).collect();
         let has_unit = |cell: &str| cells::looks_like_time(cell) && cell.ends_with(['s', 'f', 'c']);
         let id = filled.first().copied().filter(|&first| {
             filled.len() > 1 && self.mostly(first, |cell| cells::looks_like_id(cell) && !has_unit(cell))

@@ -26,6 +26,8 @@ pub enum Role {
     Notes,
     Footage,
     Plate,
+    /// One of a story's fields. No name gives it alone, as other lists have "changes" and "ending" too.
+    Rule(&'static str),
 }
 
 /// Each role's whole names, with commas between them, and then the words that give it to any name that has them.

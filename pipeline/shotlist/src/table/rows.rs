@@ -7,6 +7,7 @@ use shotlock_model::{
     duration::{self, Unit, Written},
     sentence,
     shot::{MAX_SHOTS, MAX_TEXT_CHARS, Part, Parts, check_length},
+    story::Rules,
     time::Rate,
     words::non_empty,
 };
@@ -157,7 +158,7 @@ impl Table {
         is_described
             || self.from_outline
             || (has(Role::Id) || !self.has_descriptions()) && (has_other_part || has(Role::Plate) || has(Role::Line))
-            || has(Role::Id) && is_timed
+            || has(Role::Id) && (is_timed || Rules::FIELDS.map(Role::Rule).into_iter().any(has))
     }
 
     /// Something in a row that is no shot, other than its scene and the zeros that formulas leave.
@@ -202,6 +203,10 @@ impl Table {
             line: non_empty(&self.texts(record, Role::Line).collect::<Vec<_>>().join("\n")),
             footage: first(Role::Footage).and_then(cells::yes_or_no),
             plate: first(Role::Plate).map(String::from),
+            rules: Rules::FIELDS
+                .into_iter()
+                .filter_map(|field| Some((field, first(Role::Rule(field))?.into())))
+                .collect(),
             ..Row::default()
         };
         let reading = self.read_words(record, &mut row, rate)?;
@@ -214,7 +219,7 @@ impl Table {
             }
             _ => {}
         }
-        if row.sentence.is_none() {
+        if row.sentence.is_none() && row.rules.is_empty() {
             warnings.add(record.line, "This shot has no description.");
         }
         if let Some(error) = row

@@ -102,3 +102,44 @@ fn a_thousand_reworded_rows_in_reverse_find_their_shots() {
     let merged = import("a.txt", lines("shuts").rev().collect::<String>(), &shots);
     assert!(ids(&merged.shots).iter().rev().eq(&ids(&shots)));
 }
+
+#[test]
+fn rules_are_exported_only_by_a_story_and_can_be_edited_and_cleared() {
+    assert!(!exported().contains("choices"));
+    let mut story = project();
+    let rules = [
+        (0, "choices", "-> 030 if health = 0\nRun; now -> 020 then health - 1, lamp = lit"),
+        (1, "requires", "lamp != broken | lost"),
+        (1, "changes", "lamp = broken"),
+        (2, "ending", "=Home"),
+    ];
+    for (shot, field, text) in rules {
+        story[shot].set(field, text, Rate::FILM).expect("the rule reads");
+    }
+    let csv = String::from_utf8(to_csv(&story, Rate::FILM)).expect("it is UTF-8");
+    assert!(csv.contains("\"'-> 030") && csv.contains(",'=Home,"), "{csv}");
+    assert_eq!(import("a.csv", &csv, &[]).shots, story);
+    assert_eq!(import("a.csv", exported(), &story).shots, story, "a list without the columns leaves them");
+
+    let edited = csv.replace("'=Home", "").replace("lamp = broken", "lamp = lost").replace("lamp != ", "lamp ");
+    let merged = import("a.csv", edited, &story);
+    let texts =
+        [(2, "ending"), (1, "changes"), (1, "requires")].map(|(shot, field)| merged.shots[shot].rules.text(field));
+    assert_eq!(texts, ["", "lamp = lost", "lamp != broken | lost"]);
+    assert!(warns(&merged, 4, "is not a condition"), "{:?}", merged.report.warnings);
+}
+
+#[test]
+fn a_persons_own_columns_are_rules_only_where_they_read_as_rules() {
+    let list = "Shot,Description,Choices,Changes,Ending\n\
+                010,A road forks,Left -> 020; Right -> 030,,\n020,A stone falls,,lamp = broken,Dark\n030,A lamp glows,-,,Light\n";
+    let merged = import("a.csv", list, &[]);
+    let texts =
+        [(0, "choices"), (1, "changes"), (2, "ending")].map(|(shot, field)| merged.shots[shot].rules.text(field));
+    assert_eq!(texts, ["Left -> 020\nRight -> 030", "lamp = broken", "Light"]);
+    assert_eq!(merged.report.warnings, []);
+
+    let notes = "Shot,Description,Choices,Changes,Ending\n010,A road forks,take 2 or 3,make it warmer,fade out\n";
+    let merged = import("a.csv", notes, &[]);
+    assert!(merged.shots[0].rules.is_empty() && warns(&merged, 1, "were not read"));
+}

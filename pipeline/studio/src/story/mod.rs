@@ -10,10 +10,12 @@ use shotlock_model::{
     cut::CutView,
     history::Change,
     id::ShotId,
+    lock::Draft,
     look::{Sheet, StillsEdit},
     shot::Shot,
     story::{
-        Condition, Outline, Played, ShotVariant, StatePlate, Variable, VariableEdit, Walk, Way, check_variables, same,
+        Condition, Outline, Played, Rules, ShotVariant, StatePlate, Variable, VariableEdit, Walk, Way, check_variables,
+        same,
     },
     take::{Take, best},
     words::non_empty,
@@ -61,6 +63,18 @@ pub(crate) async fn check_rules(db: &mut Connection, before: &[Shot], after: &[S
         }
     }
     Ok(())
+}
+
+/// What is wrong with the story, if a list has brought rules. They are kept, as their variables may be written next.
+pub(crate) async fn troubles_of_new_rules(db: &mut Connection, before: &[Shot], after: &[Shot]) -> Result<Vec<String>> {
+    fn rules(shots: &[Shot]) -> impl Iterator<Item = (&ShotId, &Rules)> {
+        shots.iter().map(|shot| (&shot.id, &shot.rules)).filter(|(_, rules)| !rules.is_empty())
+    }
+    if rules(before).eq(rules(after)) {
+        return Ok(Vec::new());
+    }
+    let walk = Draft { shots: after.to_vec(), ..store::draft::draft(db).await? }.walk()?;
+    Ok(walk.troubles.into_iter().map(|trouble| trouble.message).collect())
 }
 
 fn place_of(sheet: &Sheet, name: &str) -> Result<usize> {
