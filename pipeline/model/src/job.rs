@@ -111,6 +111,9 @@ pub struct GenerateRequest {
     /// Narrows it to this variant of each.
     #[serde(default)]
     pub variant: Option<String>,
+    /// Unless it is empty, these are the lock's variants to make, and they answer their shots' flags.
+    #[serde(default)]
+    pub only: Vec<crate::story::ShotVariant>,
     pub takes: Option<u32>,
     /// Each makes `takes` of every shot. Where there is none, the parent take's generator or else the default.
     pub generators: Vec<String>,

@@ -141,6 +141,7 @@ impl Batch {
             slurm: self.slurm,
             consent: if self.yes { Consent::Any } else { Consent::Free },
             faults: Vec::new(),
+            only: Vec::new(),
             dry_run: self.dry_run,
         };
         let (plan, is_told) = match studio.generate(request.clone()).await {

@@ -19,6 +19,11 @@ impl Bench {
         self.walk().is_ok_and(Walk::branches)
     }
 
+    /// It is every shot of a branching story in turn, which no one watches as a film.
+    pub fn is_a_reel(&self) -> bool {
+        self.branches() && !self.edit.is_closed
+    }
+
     /// The same bench, with an edit whose items each show a given variant.
     pub fn showing(&self, edit: Edit, slots: &[&ShotVariant]) -> Self {
         let source = |(item, slot): (&ItemEdit, &&ShotVariant)| {

@@ -145,7 +145,7 @@ impl Studio {
             Some(path) => bench = bench.along(&bench.walk()?.way(path)?.shots, [true; 2]),
             None => {}
         }
-        let is_a_reel = request.path.is_none() && !is_folder && bench.branches() && !bench.edit.is_closed;
+        let is_a_reel = request.path.is_none() && !is_folder && bench.is_a_reel();
         let (bench, draft) = (Arc::new(bench), request.draft && is_gated);
         let (laying, fetching) = (bench.clone(), progress.clone());
         let (cut, parts) = blocking(move || {

@@ -63,12 +63,11 @@ impl Studio {
                     judged.push((slot_of(job), failed));
                 }
             }
-            // A variant that has passed may be run again beside another, and its good take stands.
-            judged.retain(|(slot, _)| !outcomes.iter().any(|(earlier, shot)| earlier == slot && shot.passes));
+            batch.only = judged.iter().filter(|(_, shot)| !shot.passes).map(|(slot, _)| slot.clone()).collect();
             let failing: Vec<_> = judged.iter().map(|(_, shot)| shot).filter(|shot| !shot.passes).collect();
             batch.shots.clear();
             for MendedShot { shot, take, reasons, codes, .. } in &failing {
-                // A flag that names no take asks for every variant.
+                // A flag can name one take, so that of several variants names none.
                 let is_the_only = failing.iter().filter(|other| other.shot == *shot).count() == 1;
                 self.flag_for_qc(shot.as_str(), &reasons.join(" "), take.filter(|_| is_the_only)).await?;
                 batch.shots.push(shot.to_string());

@@ -22,6 +22,7 @@ pub(crate) use ranking::Score;
 use shotlock_media::Progress;
 use shotlock_model::{
     Error, ErrorCode, Result,
+    cut::Story,
     finding::{Finding, Pass, QcReport, QcRequest, Skipped},
     history::Change,
     id::ShotId,
@@ -68,7 +69,11 @@ impl Studio {
                 report.skipped.extend(skipped);
                 report.findings.extend(shotlock_qc::story(
                     &cut,
-                    bench.edit.story,
+                    if bench.edit.story == Story::Trailer && bench.is_a_reel() {
+                        Story::None
+                    } else {
+                        bench.edit.story
+                    },
                     bench.explainer.as_ref(),
                     &bench.words_said(&cut),
                     |item| bench.shot_of(item),

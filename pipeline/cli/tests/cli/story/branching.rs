@@ -248,6 +248,48 @@ fn a_rerun_until_it_passes_answers_for_every_variant() {
 }
 
 #[test]
+fn a_rerun_until_it_passes_does_not_make_again_a_variant_that_has_passed() {
+    let desk = forked();
+    let good = &desk.typed("generate --shots 040 --variant lantern=lit --takes 1")["takes"][0];
+    desk.write("good.mp4", std::fs::read(text(&good["path"])).unwrap());
+    desk.write("run.sh", r#"grep -q "in shards" "$1" && exit 7; cp good.mp4 "$2""#);
+    desk.typed("generators add g --kind command --run 'sh run.sh'\nflag 040");
+    let mended = desk.tried("rerun --flagged --until-pass --with g --takes 1 --max-rounds 3").json;
+    assert_eq!(
+        (column(&items(&mended["shots"]), "passes"), &mended["rounds"]),
+        (json!([true, false]), &json!(3)),
+        "{mended}"
+    );
+    assert_eq!((slots(&desk.takes()), desk.jobs().len()), (vec!["040 lantern=lit".into(); 2], 5));
+}
+
+#[test]
+fn a_story_is_not_held_to_the_shape_of_a_trailer() {
+    let desk = Desk::with_shots(&["A fox waits, 6s", "An owl waits, 6s"]);
+    let clip = desk.clip("wood.mp4", 6.0);
+    ["010", "020"].into_iter().for_each(|shot| _ = desk.pick_file(shot, &clip));
+    let notes = || items(&desk.tried("qc").json["findings"]).iter().filter(|it| it["code"] == "story").count();
+    assert!(notes() > 0);
+    desk.typed("shots set 010 'choices=Go on -> 020; Wait -> 010'");
+    assert_eq!(notes(), 0);
+    desk.typed("cut set follow=no");
+    assert!(notes() > 0, "a cut with its own shots is a film");
+}
+
+#[test]
+fn a_story_goes_through_a_spreadsheet_and_its_troubles_are_told() {
+    let desk = forked();
+    let before = desk.typed("shots export story.csv\nstory show");
+    desk.typed("shots set 010 choices=\nshots set 020 changes=\nshots set 050 ending=");
+    assert_eq!(desk.typed("shots import story.csv")["warnings"], json!([]));
+    assert_eq!(desk.typed("story show"), before);
+
+    desk.write("slip.csv", "id,changes\n030,torch = lit\n");
+    let warnings = desk.typed("shots import slip.csv")["warnings"].to_string();
+    assert!(warnings.contains("Shot 030 has a rule that is left out") && warnings.contains("torch"), "{warnings}");
+}
+
+#[test]
 fn a_fault_that_the_cut_trims_away_stops_no_path_in_any_variant() {
     let desk = Desk::with_a_lantern(&["A road forks, 1s", "The lantern hangs, 2s"]);
     desk.typed("shots set 010 'choices=Go -> 020; Fall -> 020 then lantern = broken'");

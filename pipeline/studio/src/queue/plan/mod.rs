@@ -175,7 +175,8 @@ async fn plan(db: &mut Connection, request: &GenerateRequest) -> Result<(Plan, V
             };
             let wanted = situation.variants_wanted(shot, request, flag.zip(flagged.as_ref()))?;
             // A flag that names no take is about every variant.
-            let covers_the_flag = flagged.is_some() || wanted.len() == situation.locked.variants(&shot.id).len();
+            let is_every_variant = wanted.len() == situation.locked.variants(&shot.id).len();
+            let covers_the_flag = flagged.is_some() || is_every_variant || !request.only.is_empty();
             let mut is_answered = false;
             for variant in wanted {
                 let own = flagged.as_ref().filter(|take| situation.variant_of(take) == variant);
@@ -278,8 +279,10 @@ impl Situation {
             let lead = self.leading.get(&self.slot(shot, variant)).map(|lead| lead.id);
             lead.is_some() && self.findings.iter().any(|finding| finding.take == lead)
         };
-        let is_wanted = |variant: &&Variant| {
-            flagged.is_none_or(|(flag, take)| self.variant_of(take) == *variant || flag.by_qc && has_faults(variant))
+        let is_wanted = |variant: &&Variant| match request.only.as_slice() {
+            [] => flagged
+                .is_none_or(|(flag, take)| self.variant_of(take) == *variant || flag.by_qc && has_faults(variant)),
+            only => only.iter().any(|(id, name)| *id == shot.id && *name == variant.name),
         };
         Ok(self.locked.variants(&shot.id).iter().filter(is_wanted).collect())
     }
