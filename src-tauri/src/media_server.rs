@@ -40,6 +40,9 @@ struct Options {
     width: Option<u32>,
     /// Of a camera that is being driven: right, down, forward, yaw and pitch, with commas between them.
     pose: Option<String>,
+    /// Which of the shot's plates it is driven over.
+    #[serde(default)]
+    plate: usize,
 }
 
 impl MediaServer {
@@ -121,7 +124,7 @@ async fn view(project: &OpenProject, shot: &str, options: Options) -> Result<Res
         return Err(Error::bad_input("A pose is five numbers."));
     };
     let pose = CameraPose { position: [right, down, forward], yaw, pitch };
-    let jpeg = project.studio.viewfinder(shot, pose, options.width.unwrap_or(DEFAULT_WIDTH)).await?;
+    let jpeg = project.studio.viewfinder(shot, options.plate, pose, options.width.unwrap_or(DEFAULT_WIDTH)).await?;
     Ok(([(header::CONTENT_TYPE, "image/jpeg")], jpeg).into_response())
 }
 

@@ -47,10 +47,15 @@ pub fn poster(status: &ShotStatus, width: u32) -> Option<String> {
     Some(picture(status.poster.as_ref()?, status.poster_frame, width))
 }
 
-/// A JPEG of a shot's plate, as a driven camera sees it.
-pub fn viewfinder(shot: &ShotId, CameraPose { position: [x, y, z], yaw, pitch }: CameraPose, width: u32) -> String {
+/// A JPEG of one of a shot's plates, as a driven camera sees it.
+pub fn viewfinder(
+    shot: &ShotId,
+    plate: usize,
+    CameraPose { position: [x, y, z], yaw, pitch }: CameraPose,
+    width: u32,
+) -> String {
     let shot = js_sys::encode_uri_component(shot.as_str());
-    url(format_args!("drive/{shot}?pose={x},{y},{z},{yaw},{pitch}&width={width}"))
+    url(format_args!("drive/{shot}?plate={plate}&pose={x},{y},{z},{yaw},{pitch}&width={width}"))
 }
 
 /// A character's line, as WAV. Its words can change, so each asking has its own address.

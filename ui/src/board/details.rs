@@ -36,7 +36,7 @@ pub fn answer_keys(board: Board) {
         });
     });
     on_current(board, Action::Drive, move |shot| {
-        match app().shot_status(&shot).is_some_and(|it| it.shot.plate.is_some()) {
+        match app().shot_status(&shot).is_some_and(|it| it.shot.plates().next().is_some()) {
             true => board.question.set(Some(Question::Drive(shot))),
             false => toast::say("Give the shot a plate to drive over first."),
         }

@@ -36,7 +36,7 @@ pub fn plate(shot: LiveShot) -> impl IntoView {
             <Show when=move || image.read().is_some() && depth.read().is_none()>
                 <Button label="Work out the plate's depth" icon=icons::LuLayers on:click=move |_| start_work(Task::Depth(vec![shot.id()])) />
             </Show>
-            <div class="row" hidden=move || image.read().is_none()>
+            <div class="row" hidden=move || shot.read(|status| status.shot.plates().next().is_none())>
                 <Button label=move || if is_driven() { "Drive it again…" } else { "Drive the camera…" } icon=icons::LuGamepad2 action=Action::Drive attr:class="button grow" />
                 <IconButton icon=icons::LuX label="Remove the drive" attr:hidden=move || !is_driven() on:click=move |_| shot.set("drive", String::new()) />
             </div>

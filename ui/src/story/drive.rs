@@ -1,14 +1,14 @@
 //! Flies the camera over a shot's plate, and records that as its move.
 
 use leptos::{html, prelude::*, task::spawn_local};
-use shotlock_model::api::*;
+use shotlock_model::{api::*, story::Condition};
 use wasm_bindgen::JsCast;
 use web_sys::{CanvasRenderingContext2d, KeyboardEvent, PointerEvent};
 
 use crate::{
     engine, format,
     frames::before_next_paint,
-    kit::{Banner, Button, Dialog, Kbd, Style, Tone, icons, toast},
+    kit::{Banner, Button, Dialog, Kbd, Select, Style, Tone, icons, toast},
     media,
     state::{app, edit, give_way_while, put, start_work},
 };
@@ -64,7 +64,9 @@ pub fn DriveDialog(shot: ShotId, close: Callback<()>) -> impl IntoView {
     let (canvas, loader, keys) =
         (NodeRef::<html::Canvas>::new(), NodeRef::<html::Img>::new(), NodeRef::<html::Div>::new());
     let shot = StoredValue::new(shot);
-    let plate = Memo::new(move |_| app().shot_status(&shot.read_value())?.shot.plate);
+    let (of_shot, nth) =
+        (Memo::new(move |_| app().shot_status(&shot.read_value()).map(|it| it.shot)), RwSignal::new(0));
+    let plate = Memo::new(move |_| Some(of_shot.read().as_ref()?.plates().nth(nth.get())?.1.clone()));
     give_way_while(|| true);
 
     // One picture is on its way at a time, so that a slow machine drops frames and never falls behind.
@@ -73,7 +75,7 @@ pub fn DriveDialog(shot: ShotId, close: Callback<()>) -> impl IntoView {
         let pose = cockpit.driver.pose;
         if cockpit.asked.is_none_or(|(asked, has_come)| has_come && asked != pose) {
             cockpit.asked = Some((pose, false));
-            loader.set_src(&media::viewfinder(&shot.read_value(), pose, WIDTH_PX));
+            loader.set_src(&media::viewfinder(&shot.read_value(), nth.get_untracked(), pose, WIDTH_PX));
         }
     };
     let draw = move |_| {
@@ -187,6 +189,18 @@ pub fn DriveDialog(shot: ShotId, close: Callback<()>) -> impl IntoView {
 
     let length = Memo::new(move |_| format::length(rate.seconds(recording.read().actions.len() as u32)));
     let hint = |chord: &'static str, does: &'static str| view! { <span><Kbd chord />{does}</span> };
+    let options = Memo::new(move |_| {
+        let name = |state: Option<&Condition>| state.map_or("The shot's own plate".into(), Condition::to_string);
+        let of_shot = of_shot.read();
+        Vec::from_iter(
+            of_shot.iter().flat_map(Shot::plates).zip(0..).map(|((state, _), nth)| (format!("{nth}"), name(state))),
+        )
+    });
+    let has_several = move || options.read().len() > 1;
+    let show_plate = move |chosen: String| {
+        nth.set(chosen.parse().unwrap_or_default());
+        focus();
+    };
     let is_flat = move || plate.read().as_ref().is_some_and(|plate| plate.depth.is_none());
     view! {
         <Dialog title=format!("Drive the camera of shot {}", shot.read_value()) class="story-stage" on_close=close on_submit=keep>
@@ -218,6 +232,9 @@ pub fn DriveDialog(shot: ShotId, close: Callback<()>) -> impl IntoView {
                 <div class="story-hints grow muted">
                     {hint("W+A+S+D", "Move")}{hint("Q+E", "Sink, rise")}<span>"Drag or use the arrows to look"</span>
                 </div>
+                <Show when=has_several>
+                    <Select label="The plate to drive over" options value=Signal::derive(move || nth.get().to_string()) on_change=show_plate />
+                </Show>
                 <Button label="Centre" icon=icons::LuLocateFixed style=Style::Quiet attr:title="Centre (R)" on:click=move |_| reset() />
                 <button class="button" type="button" data-action="record" on:click=move |_| record()>
                     <span>{move || if is_recording.get() { "Stop" } else if is_empty.get() { "Record" } else { "Record again" }}</span><Kbd chord="Space" />

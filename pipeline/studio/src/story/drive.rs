@@ -53,15 +53,15 @@ impl Studio {
         self.commit_shots(db, summary, &[before], std::slice::from_ref(&after)).await.map(|()| after)
     }
 
-    /// A JPEG of the shot's plate from a pose, which fits a square of `width`.
-    pub async fn viewfinder(&self, shot: &str, pose: CameraPose, width: u32) -> Result<Vec<u8>> {
+    /// A JPEG of one of [`Shot::plates`] from a pose, which fits a square of `width`.
+    pub async fn viewfinder(&self, shot: &str, plate: usize, pose: CameraPose, width: u32) -> Result<Vec<u8>> {
         let (project, shot) = {
             let db = &mut *self.db.read().await?;
             (store::draft::project(db).await?, store::draft::shot(db, shot).await?)
         };
         let missing = || Error::not_found(format!("Shot {} has no plate to drive over. Choose one first.", shot.id));
-        let (plate, size) =
-            (shot.plate.clone().ok_or_else(missing)?, project.size.fitted_in(crate::proxies::bounds(width)));
+        let plate = shot.plates().nth(plate).ok_or_else(missing)?.1.clone();
+        let size = project.size.fitted_in(crate::proxies::bounds(width));
         let (sighted, media) = (self.sighted.clone(), self.media_folder());
         blocking(move || {
             let mut kept = sighted.0.lock().unwrap_or_else(PoisonError::into_inner);

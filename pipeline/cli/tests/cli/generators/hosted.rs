@@ -56,6 +56,24 @@ fn every_shipped_preset_gets_the_look_and_makes_a_take() {
 }
 
 #[test]
+fn a_preset_that_asks_for_a_drive_is_sent_one_as_long_as_its_clip() {
+    let desk = Desk::locked(&[FOX]);
+    desk.write(
+        "settings/presets/generators/mine.toml",
+        format!("{OWN_PRESET}keys = \"{{actions}}\"\npath = \"{{poses}}\"\n"),
+    );
+    let service = desk.add_service("g", Maker::Fal, &["--model", "mine"]);
+    desk.ok(&["shots", "set", "010", "plate=ref1.png"]);
+    desk.ok(&["shots", "drive", "010", "w 1s, d 1s"]);
+    desk.ok(&["lock"]);
+    desk.ok(&ONE_TAKE);
+    let sent = service.shop().purchases[0].body.clone();
+    let [actions, poses] = ["keys", "path"].map(|name| items(&serde_json::from_str(text(&sent[name])).unwrap()));
+    assert_eq!(column(&actions, "keys"), json!([["w"; 24], ["d"; 24], [""; 24]].concat()));
+    assert!(poses.len() == 72 && poses[47]["position"][0].as_f64() > Some(0.0), "{:?}", poses.last());
+}
+
+#[test]
 fn a_new_model_needs_only_a_preset_and_export_warns_of_its_licence() {
     let desk = Desk::locked(&[FOX]);
     desk.write("settings/presets/generators/mine.toml", format!("\u{feff}{}", OWN_PRESET.replace('\n', "\r\n")));
