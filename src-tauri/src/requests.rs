@@ -218,6 +218,10 @@ impl Host {
         self.studio()?.takes_beside(&slot).await
     }
 
+    pub async fn way(&self, path: String) -> Result<Way> {
+        self.studio()?.way(&path).await
+    }
+
     pub async fn play(&self, situation: usize) -> Result<(Played, CutView)> {
         self.studio()?.play(situation).await
     }

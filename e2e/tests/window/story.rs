@@ -82,6 +82,59 @@ fn a_story_is_written_reviewed_by_variant_played_and_exported_along_a_path() {
 }
 
 #[test]
+fn the_export_dialog_counts_only_what_is_on_the_path() {
+    let desk = Desk::with_shots(&["A road forks, 12f", "The lamp hangs, 12f", "No one comes here, 12f"]);
+    desk.cli(&["cast", "add", "Lamp", "--kind", "prop"]);
+    desk.cli(&["story", "variable", "Lamp", "lamp: lit | broken"]);
+    desk.cli(&["story", "value", "lamp", "broken", "--describe", "in shards"]);
+    desk.cli(&["shots", "set", "010", "choices=Walk on -> 020; Throw it -> 020 then lamp = broken"]);
+    desk.cli(&["shots", "set", "020", "ending=Home"]);
+    let still = desk.still("road.png", RED);
+    let pick = |slot: &[&str]| {
+        let added = desk.cli(&[&["takes", "add"], slot, &[&still]].concat());
+        desk.cli(&["pick", added["takes"][0]["id"].as_str().unwrap()]);
+    };
+    pick(&["010"]);
+    pick(&["020", "--variant", "lamp=lit"]);
+    let window = desk.open();
+    window.press("Ctrl+E");
+    for (path, unpicked, button) in
+        [("Throw it", "1 shot", "Export a draft"), ("Walk on", "", "Export"), (" ", "2 shots", "Export a draft")]
+    {
+        window.fill("dialog [name=path]", path);
+        window.wait_for(if unpicked.is_empty() { "dialog [data-gate=unchecked]" } else { "dialog [data-gate=closed]" });
+        window.wait_for_text("dialog .gate", unpicked);
+        eventually(button, || (window.texts("dialog [type=submit]") == [button]).then_some(()));
+    }
+    window.fill("dialog [name=path]", "Swim");
+    window.wait_for_text("dialog [name=path] ~ .field-help", "Walk on");
+
+    window.click("dialog [data-preset=web]");
+    window.click("dialog [data-preset=master]");
+    window.wait_for_text("dialog .gate", "No pick in 1 shot");
+    pick(&["020", "--variant", "lamp=broken"]);
+    window.wait_for("dialog [data-gate=unchecked]");
+}
+
+#[test]
+fn a_drive_is_seen_over_any_states_plate() {
+    let desk = Desk::with_shots(&["The lamp hangs, 12f"]);
+    desk.cli(&["cast", "add", "Lamp", "--kind", "prop"]);
+    desk.cli(&["story", "variable", "Lamp", "lamp: lit | broken"]);
+    desk.cli(&["story", "plate", "010", "lamp=lit", &desk.still("lit.png", RED)]);
+    desk.cli(&["story", "plate", "010", "lamp=broken", &desk.still("broken.png", BLUE)]);
+    let window = desk.open();
+    window.click("[data-shot='010']");
+    window.press("W");
+    window.wait_for(".story-drive:focus");
+    eventually("the first plate", || is_mostly(&window, ".story-drive canvas", 0));
+    assert_eq!(window.texts("dialog option"), ["lamp = lit", "lamp = broken"]);
+    window.choose("dialog select", "1");
+    eventually("the second plate", || is_mostly(&window, ".story-drive canvas", 2));
+    window.wait_for(".story-drive:focus");
+}
+
+#[test]
 fn a_drive_with_keys_and_the_pointer_becomes_the_shots_move() {
     let desk = Desk::with_shots(&["A road forks, 12f"]);
     desk.cli(&["shots", "set", "010", &format!("plate={}", desk.still("plate.png", RED))]);

@@ -26,7 +26,7 @@ pub use crate::{
     recipe::*,
     shot::*,
     status::*,
-    story::{Played, ShotVariant, VariableEdit},
+    story::{Played, ShotVariant, VariableEdit, Way},
     take::*,
     upkeep::*,
 };
@@ -81,6 +81,7 @@ macro_rules! requests {
             fn edit_variable(sheet: String, edit: VariableEdit) -> Sheet;
             fn set_state_plate(shot: ShotId, condition: String, file: Option<PathBuf>) -> Shot;
             fn takes_beside(slot: ShotVariant) -> [Option<Take>; 2];
+            fn way(path: String) -> Way;
             fn play(situation: usize) -> (Played, CutView);
             fn record_drive(shot: ShotId, recording: Recording) -> Shot;
             fn lines(sheet: String) -> Library;

@@ -80,6 +80,11 @@ pub struct VariantStatus {
     pub pick: Option<TakeId>,
     pub keyframe: Option<TakeId>,
     pub stale: bool,
+    /// Those of its own pick, and of the shot as a whole.
+    #[serde(default)]
+    pub errors: u32,
+    #[serde(default)]
+    pub warnings: u32,
 }
 
 impl VariantStatus {

@@ -58,6 +58,7 @@ impl Known {
             pick: lead.filter(|lead| lead.is_picked).map(|lead| lead.id),
             keyframe: picks.keyframes.get(slot).copied(),
             stale: lead.and_then(|lead| self.stale.get(&lead.id)).is_some_and(is_stale),
+            ..VariantStatus::default()
         }
     }
 }
@@ -92,19 +93,25 @@ impl Studio {
         let (undo, redo) = (store::history::to_undo(db).await?, store::history::to_redo(db).await?);
         let unlocked = draft.changes_since(known.lock.as_ref().map_or(&Draft::default(), |lock| &lock.frozen));
 
-        let mut open = HashMap::<_, u32>::new();
+        let mut open = HashMap::<_, Vec<_>>::new();
         for finding in last.report.findings.iter().filter(|finding| finding.needs_attention()) {
-            *open.entry((finding.shot.clone(), finding.severity)).or_default() += 1;
+            open.entry((finding.shot.clone(), finding.severity)).or_default().push(finding.take);
         }
         let mut shots = Vec::with_capacity(draft.shots.len());
         for shot in draft.shots {
             let (lead, flag) = (walk.slots(&shot.id).find_map(|slot| leads.get(&slot)), flags.remove(&shot.id));
-            let variants: Vec<_> =
-                walk.slots(&shot.id).map(|slot| known.standing_of(&slot, leads.get(&slot), &picks)).collect();
+            let [errors, warnings] = [Severity::Error, Severity::Warning]
+                .map(|severity| open.remove(&(Some(shot.id.clone()), severity)).unwrap_or_default());
+            let variant = |slot| {
+                let status = known.standing_of(&slot, leads.get(&slot), &picks);
+                let own =
+                    |all: &[Option<TakeId>]| all.iter().filter(|it| it.is_none() || **it == status.pick).count() as u32;
+                VariantStatus { errors: own(&errors), warnings: own(&warnings), ..status }
+            };
+            let variants: Vec<_> = walk.slots(&shot.id).map(variant).collect();
             let of_all = |pick: fn(&VariantStatus) -> Option<TakeId>| {
                 variants.iter().map(pick).reduce(|first, next| next.and(first))?
             };
-            let findings = |severity| open.get(&(Some(shot.id.clone()), severity)).copied().unwrap_or_default();
             let mut status = ShotStatus {
                 frames: shot.frames(project.rate),
                 missing: shot.missing_parts(),
@@ -117,8 +124,8 @@ impl Studio {
                 flagged: flag.is_some(),
                 flag,
                 stale: variants.iter().any(|it| it.stale),
-                errors: findings(Severity::Error),
-                warnings: findings(Severity::Warning),
+                errors: errors.len() as u32,
+                warnings: warnings.len() as u32,
                 poster: lead.map(|lead| &lead.media).or(shot.plate.as_ref().map(|plate| &plate.image)).cloned(),
                 poster_frame: if lead.is_some_and(|lead| lead.is_drawn) { shot.frames(project.rate) } else { 0 },
                 state: walk.possible(&shot.id),

@@ -20,23 +20,24 @@ pub struct Obstacles {
     checked: bool,
 }
 
+/// Whether something has a pick, and its errors and warnings.
+type Marks = (Option<TakeId>, u32, u32);
+
 impl Obstacles {
-    /// Of the shots in `cut`, or of all.
-    pub fn of(status: &Status, cut: Option<&Cut>) -> Self {
-        let used =
-            cut.map(|cut| cut.items.iter().flat_map(|item| &item.shot).collect::<std::collections::HashSet<_>>());
-        let shots = |test: fn(&ShotStatus) -> bool| {
-            status
-                .shots
-                .iter()
-                .filter(|each| test(each) && used.as_ref().is_none_or(|used| used.contains(&each.shot.id)))
-                .map(|each| each.shot.id.clone())
-                .collect()
+    /// Of the variants that are shown. A shot with none is asked about by an empty name.
+    pub fn of(status: &Status, is_shown: impl Fn(&ShotId, &str) -> bool) -> Self {
+        let shots = |test: fn(Marks) -> bool| {
+            let is_in_the_way = |each: &&ShotStatus| {
+                let of_variants = each.variants.iter().map(|it| (it.name.as_str(), (it.pick, it.errors, it.warnings)));
+                let of_shot = each.variants.is_empty().then_some(("", (each.pick, each.errors, each.warnings)));
+                of_variants.chain(of_shot).any(|(name, marks)| test(marks) && is_shown(&each.shot.id, name))
+            };
+            status.shots.iter().filter(is_in_the_way).map(|each| each.shot.id.clone()).collect()
         };
         Self {
-            unpicked: shots(|each| each.pick.is_none()),
-            with_errors: shots(|each| each.errors > 0),
-            with_warnings: shots(|each| each.warnings > 0),
+            unpicked: shots(|(pick, ..)| pick.is_none()),
+            with_errors: shots(|(_, errors, _)| errors > 0),
+            with_warnings: shots(|(.., warnings)| warnings > 0),
             checked: status.checked,
         }
     }
@@ -52,7 +53,7 @@ pub fn Gate(
     #[prop(optional)] obstacles: Option<Memo<Obstacles>>,
     #[prop(optional)] children: Option<ChildrenFn>,
 ) -> impl IntoView {
-    let obstacles = obstacles.unwrap_or_else(|| app().select(|status| Obstacles::of(status, None)));
+    let obstacles = obstacles.unwrap_or_else(|| app().select(|status| Obstacles::of(status, |_, _| true)));
     move || {
         let obstacles = obstacles.get();
         let closed = obstacles.close_the_gate();

@@ -1,14 +1,15 @@
 //! The export dialog.
 
-use std::path::Path;
+use std::{path::Path, sync::Arc};
 
 use leptos::prelude::*;
 use shotlock_model::{api::*, words::non_empty};
 
+use super::scope::{self, Scope};
 use crate::{
-    check::gate::{Gate, Obstacles},
-    kit::{Dialog, Field, Footer, Icon, PathField, Segmented, icons},
-    state::{app, start_work},
+    check::gate::Gate,
+    kit::{Dialog, Footer, Icon, PathField, Segmented, icons},
+    state::{app, put, start_work},
 };
 
 const MOST_NAME_CHARS: usize = 60;
@@ -19,7 +20,7 @@ pub fn ExportDialog(
     cut: String,
     shown_as: String,
     mut presets: Vec<Preset>,
-    obstacles: Memo<Obstacles>,
+    view: Memo<Arc<CutView>>,
     close: Callback<()>,
 ) -> impl IntoView {
     let mut last = match untrack(|| app().work(TaskKind::Export)).map(|work| work.task) {
@@ -39,7 +40,6 @@ pub fn ExportDialog(
         last.preset = shown_as;
     }
     let chosen = RwSignal::new(Vec::from_iter(last.preset.split(',').map(str::to_owned)));
-    let draft = RwSignal::new(obstacles.read_untracked().close_the_gate());
     let endings = app().status.read_untracked().as_ref().map(|status| status.story.endings.clone()).unwrap_or_default();
     let way = RwSignal::new(
         last.path
@@ -50,12 +50,28 @@ pub fn ExportDialog(
     );
     let is_folder = move |name: &String| presets.read_value().iter().any(|it| it.name == *name && it.writes_a_folder());
     let takes_a_way = Memo::new(move |_| !chosen.read().iter().any(is_folder));
+    let named_way = move || non_empty(&way.read()).filter(|_| takes_a_way.get());
+    let scope = Memo::new(move |_| Scope::of(&chosen.read().join(","), &presets.read_value(), named_way()));
+    let (obstacles, misread) = scope::obstacles(view, scope);
+    let draft = RwSignal::new(obstacles.read_untracked().close_the_gate());
+    // It follows the gate, until a person chooses otherwise.
+    Effect::new(move |followed: Option<Option<bool>>| {
+        let is_closed = obstacles.read().close_the_gate();
+        let follows = followed.is_none_or(|last| last == Some(draft.get_untracked()));
+        follows.then(|| put(draft, is_closed)).map(|()| is_closed)
+    });
+    let about_way = move || {
+        let usual = "An ending, or choices with commas between them. With none, the film is every shot in turn.";
+        misread.get().map_or(usual.into(), |error| error.message)
+    };
     let ways = (!endings.is_empty()).then(|| {
         let options = endings.into_iter().map(|ending| view! { <option value=ending></option> }).collect_view();
         view! {
-            <Field label="Path through the story" help="An ending, or choices with commas between them. With none, the film is every shot in turn." attr:hidden=move || !takes_a_way.get()>
+            <label class="field" hidden=move || !takes_a_way.get()>
+                <span class="field-label">"Path through the story"</span>
                 <input class="input" name="path" list="cut-endings" bind:value=way /><datalist id="cut-endings">{options}</datalist>
-            </Field>
+                <span class="field-help" role="status">{about_way}</span>
+            </label>
         }
     });
     let tick = move |Preset { name, title, source, .. }| {
@@ -111,7 +127,7 @@ pub fn ExportDialog(
             output,
             cut: Some(cut.get_value()),
             draft: draft.get_untracked(),
-            path: non_empty(&way.read_untracked()).filter(|_| takes_a_way.get_untracked()),
+            path: untrack(named_way),
         }));
         close.run(());
     };

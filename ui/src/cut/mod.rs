@@ -10,6 +10,7 @@ mod film;
 mod inspector;
 mod item;
 mod lanes;
+mod scope;
 mod screen;
 mod timeline;
 mod toolbar;
@@ -20,7 +21,7 @@ use std::sync::Arc;
 use leptos::{prelude::*, task::spawn_local};
 use shotlock_model::{ErrorCode, api::*, keys::Action};
 
-use self::bench::Bench;
+use self::{bench::Bench, scope::Scope};
 pub use self::{field::voice_options, screen::Stage};
 use crate::{
     check::gate::{Gate, Obstacles},
@@ -84,7 +85,11 @@ fn Room(
     }
     };
     let running = Signal::derive(move || matches!(*export.read(), Some((_, None))));
-    let obstacles = app().select(move |status| Obstacles::of(status, Some(&view.read().cut)));
+    let last_scope = Memo::new(move |_| match app().work(TaskKind::Export).map(|work| work.task) {
+        Some(Task::Export(request)) => Scope::of(&request.preset, &presets.read(), request.path),
+        _ => Scope::Cut,
+    });
+    let (obstacles, _) = scope::obstacles(view, last_scope);
     view! {
         <div class="cut">
             <div class="toolbar">
@@ -104,7 +109,7 @@ fn Room(
             <Opens action=Action::NewCut dialog=move |close| view! { <toolbar::NewCut bench close /> } />
             <Opens
                 action=Action::Export
-                dialog=move |close| view! { <export::ExportDialog cut=name.get() shown_as=preset.get() presets=presets.get() obstacles close /> }
+                dialog=move |close| view! { <export::ExportDialog cut=name.get() shown_as=preset.get() presets=presets.get() view close /> }
             />
         </div>
     }
