@@ -153,6 +153,24 @@ impl Window {
         image::imageops::crop_imm(&self.screen.picture(), x, y, width, height).to_image()
     }
 
+    /// Keeps the replies to `request` from the page while `meanwhile` runs, as a slow machine may. Returns once the
+    /// page has had them, and the replies to whatever it asks next.
+    pub fn holding_replies(&self, request: &str, meanwhile: impl FnOnce()) {
+        let hold = "const [tauri, request] = [__TAURI__, arguments[0]];
+            const held = (window.held = { tauri, unanswered: 0 });
+            const released = new Promise((release) => (held.release = release));
+            const invoke = (command, message) => {
+                held.unanswered += 1;
+                const wait = () => message.name === request && released;
+                return tauri.core.invoke(command, message).finally(wait).finally(() => (held.unanswered -= 1));
+            };
+            window.__TAURI__ = { ...tauri, core: { ...tauri.core, invoke } };";
+        self.script(hold, &[json!(request)]);
+        meanwhile();
+        self.script("held.release()", &[]);
+        self.wait_until("held.unanswered === 0 && (window.__TAURI__ = held.tauri) && true");
+    }
+
     /// The address of the open project's media, token included.
     pub fn media_url(&self) -> String {
         let ask = "return __TAURI__.core.invoke('ask', { name: 'pulse', arguments: 'null' }).then((json) => JSON.parse(json).media_url)";

@@ -81,7 +81,18 @@ fn a_mistyped_run_comes_back_with_its_reason_and_a_slip_loses_nothing() {
     window.fill("[aria-label=Run]", "~/rnus");
     window.drag([5.0, 5.0], [5.0, 5.0]);
     window.click_text("dialog [type=submit]", "Draft the film");
-    window.wait_for_text("dialog.explain .banner", &format!("{}: there is nothing of that name", desk.path("rnus")));
-    window.wait_until("document.querySelector('[aria-label=Run]').value.endsWith('rnus')");
+    let comes_back = |run: &str| {
+        window.wait_for_text("dialog.explain .banner", &format!("{}: there is nothing of that name", desk.path(run)));
+        window.wait_until(&format!("document.querySelector('[aria-label=Run]').value.endsWith('{run}')"));
+    };
+    comes_back("rnus");
     window.wait_for("main[data-room=cut]");
+
+    // The failure may be back before the page hears that the work began.
+    window.fill("[aria-label=Run]", "~/rusn");
+    window.holding_replies("start_work", || {
+        window.click_text("dialog [type=submit]", "Draft the film");
+        comes_back("rusn");
+    });
+    comes_back("rusn");
 }

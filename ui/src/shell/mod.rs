@@ -81,8 +81,8 @@ pub fn Opens<V: IntoView + 'static>(
 ) -> impl IntoView {
     let open = RwSignal::new(false);
     actions::on(action, move || open.set(true));
-    let close = Callback::new(move |()| open.set(false));
-    move || open.get().then(|| untrack(|| dialog(close)))
+    // Each opening has a `close` that ends with it, so a late reply to one cannot close the next.
+    move || open.get().then(|| untrack(|| dialog(Callback::new(move |()| open.set(false)))))
 }
 
 #[component]
