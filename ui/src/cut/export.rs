@@ -48,8 +48,8 @@ pub fn ExportDialog(
             .filter(|_| *cut.read_value() == MAIN_CUT && !endings.is_empty())
             .unwrap_or_default(),
     );
-    let is_folder = move |name: &String| presets.read_value().iter().any(|it| it.name == *name && it.writes_a_folder());
-    let takes_a_way = Memo::new(move |_| !chosen.read().iter().any(is_folder));
+    let takes_a_way =
+        Memo::new(move |_| !chosen.read().iter().any(|name| scope::writes_a_folder(name, &presets.read_value())));
     let named_way = move || non_empty(&way.read()).filter(|_| takes_a_way.get());
     let scope = Memo::new(move |_| Scope::of(&chosen.read().join(","), &presets.read_value(), named_way()));
     let (obstacles, misread) = scope::obstacles(view, scope);

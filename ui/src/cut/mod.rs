@@ -24,7 +24,7 @@ use shotlock_model::{ErrorCode, api::*, keys::Action};
 use self::{bench::Bench, scope::Scope};
 pub use self::{field::voice_options, screen::Stage};
 use crate::{
-    check::gate::{Gate, Obstacles},
+    check::gate::Gate,
     engine,
     kit::{Banner, Button, DropZone, EmptyState, IconButton, Segmented, Tone, WorkProgress, icons},
     shell::Opens,
@@ -85,11 +85,6 @@ fn Room(
     }
     };
     let running = Signal::derive(move || matches!(*export.read(), Some((_, None))));
-    let last_scope = Memo::new(move |_| match app().work(TaskKind::Export).map(|work| work.task) {
-        Some(Task::Export(request)) => Scope::of(&request.preset, &presets.read(), request.path),
-        _ => Scope::Cut,
-    });
-    let (obstacles, _) = scope::obstacles(view, last_scope);
     view! {
         <div class="cut">
             <div class="toolbar">
@@ -102,7 +97,7 @@ fn Room(
                 <Button label="Export…" icon=icons::LuUpload action=Action::Export disabled=running />
             </div>
             {move || match export.get() {
-                Some((work, Some(Outcome::Failed(error)))) if error.code != ErrorCode::Cancelled => Some(view! { <Refusal work error obstacles /> }),
+                Some((work, Some(Outcome::Failed(error)))) if error.code != ErrorCode::Cancelled => Some(view! { <Refusal work error view presets /> }),
                 _ => None,
             }}
             {body}
@@ -136,11 +131,21 @@ fn Workplace(bench: Bench) -> impl IntoView {
 
 /// Why the last export wrote no film. The gate's refusal goes once its cause has.
 #[component]
-fn Refusal(work: u32, error: shotlock_model::Error, obstacles: Memo<Obstacles>) -> impl IntoView {
+fn Refusal(
+    work: u32,
+    error: shotlock_model::Error,
+    view: Memo<Arc<CutView>>,
+    presets: ReadSignal<Vec<Preset>>,
+) -> impl IntoView {
     thread_local! {
         static DISMISSED: ArcRwSignal<Option<u32>> = ArcRwSignal::new(None);
     }
     let dismissed = RwSignal::from(DISMISSED.with(Clone::clone));
+    let last_scope = Memo::new(move |_| match app().work(TaskKind::Export).map(|work| work.task) {
+        Some(Task::Export(request)) => Scope::of(&request.preset, &presets.read(), request.path),
+        _ => Scope::Cut,
+    });
+    let (obstacles, _) = scope::obstacles(view, last_scope);
     let gate_closed = Memo::new(move |_| obstacles.read().close_the_gate());
     let by_the_gate =
         error.code == ErrorCode::NoPick || error.code == ErrorCode::OpenError && error.message.starts_with("QC");

@@ -22,9 +22,13 @@ pub enum Scope {
 impl Scope {
     /// `names` are the chosen ones among `presets`.
     pub fn of(names: &str, presets: &[Preset], path: Option<String>) -> Self {
-        let is_folder = |name| presets.iter().any(|preset| preset.name == name && preset.writes_a_folder());
-        if names.split(',').all(is_folder) { Self::Story } else { path.map_or(Self::Cut, Self::Path) }
+        let all_folders = names.split(',').all(|name| writes_a_folder(name, presets));
+        if all_folders { Self::Story } else { path.map_or(Self::Cut, Self::Path) }
     }
+}
+
+pub fn writes_a_folder(name: &str, presets: &[Preset]) -> bool {
+    presets.iter().any(|preset| preset.name == name && preset.writes_a_folder())
 }
 
 /// With why the path cannot be followed. The last one that could stands meanwhile, so typing does not shake the dialog.
