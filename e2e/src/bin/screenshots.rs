@@ -26,8 +26,7 @@ mod linux {
         let desk = sample();
         pick_second_takes(&desk, &["010", "020"]);
         use_the_tests_models(&desk);
-        let window = desk.open();
-        window.resize(WINDOW.0, WINDOW.1);
+        let window = open(&desk);
         window.wait_for_count(".review-tile[data-take]", 3);
         window.wait_for(".review-rank");
         window.press("2 PageDown");
@@ -69,8 +68,7 @@ mod linux {
         let desk = Desk::empty();
         desk.new_project(&["--sample", "branching", "--size", "640x360"]);
         desk.cli(&["queue", "run"]);
-        let window = desk.open();
-        window.resize(WINDOW.0, WINDOW.1);
+        let window = open(&desk);
         window.press("Ctrl+1");
         window.click("[data-shot='050']");
         window.press("V V");
@@ -81,12 +79,17 @@ mod linux {
         let desk = Desk::empty();
         use_the_tests_models(&desk);
         desk.new_project(&["--sample", "explainer", "--size", "1280x720"]);
-        let window = desk.open();
-        window.resize(WINDOW.0, WINDOW.1);
+        let window = open(&desk);
         window.press("Ctrl+5");
         window.click(".cut-item[data-shot='080']");
         window.wait_for(".cut-stage[aria-busy=false]");
         save(&window, "explainer");
+    }
+
+    fn open(desk: &Desk) -> Window {
+        let window = desk.open();
+        window.resize(WINDOW.0, WINDOW.1);
+        window
     }
 
     fn use_the_tests_models(desk: &Desk) {
