@@ -1,6 +1,9 @@
 //! What ffprobe knows of a clip. Frames are counted from its packets, since headers are often wrong.
 
-use std::path::Path;
+use std::{
+    io::{self, BufReader},
+    path::Path,
+};
 
 use serde::Deserialize;
 use shotlock_model::{
@@ -17,6 +20,10 @@ use crate::{
 
 /// The tallest picture that is taken for BT.601 when it has no tag.
 const STANDARD_DEFINITION_LINES: u32 = 576;
+/// A file up to this size is read in about the time that ffprobe takes to start.
+const SHORT_BYTES: u64 = 32 << 20;
+/// Adds the picture's packets to a report, and leaves the other streams out of it.
+const PICTURE_PACKETS: &[&str] = &["-select_streams", "V:0", "-show_entries", "packet=pts_time,duration_time,flags"];
 
 #[derive(Deserialize)]
 struct Report {
@@ -24,6 +31,8 @@ struct Report {
     streams: Vec<Stream>,
     #[serde(default)]
     format: Format,
+    #[serde(default)]
+    packets: Vec<Packet>,
 }
 
 #[derive(Default, Deserialize)]
@@ -31,6 +40,7 @@ struct Report {
 struct Format {
     format_name: String,
     size: String,
+    nb_streams: u32,
 }
 
 #[derive(Default, Deserialize)]
@@ -69,9 +79,31 @@ struct SideData {
     rotation: f64,
 }
 
+#[derive(Deserialize)]
+#[serde(from = "PrintedPacket")]
 struct Packet {
     seconds: Option<f64>,
     length_seconds: Option<f64>,
+    /// An edit list leaves it out.
+    is_discarded: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct PrintedPacket {
+    pts_time: String,
+    duration_time: String,
+    flags: String,
+}
+
+impl From<PrintedPacket> for Packet {
+    fn from(printed: PrintedPacket) -> Self {
+        Self {
+            seconds: printed.pts_time.parse().ok(),
+            length_seconds: printed.duration_time.parse().ok(),
+            is_discarded: printed.flags.contains('D'),
+        }
+    }
 }
 
 #[derive(Debug, PartialEq)]
@@ -84,28 +116,40 @@ struct Timing {
 
 /// Errors give the cause alone; the caller knows the file's name as its user does.
 pub(crate) fn probe(ffmpeg: &Ffmpeg, path: &Path) -> Result<MediaInfo> {
-    let arguments = ["-show_streams", "-show_format", "-of", "json"];
-    let (printed, exit) = Child::output(ffmpeg.probe_command().args(arguments).args(ffmpeg.input(path)))?;
-    let report: Report =
-        serde_json::from_slice(&printed).ok().filter(|_| exit.succeeded).ok_or_else(|| unreadable(&exit))?;
-    let video =
-        report.streams.iter().find(|stream| stream.codec_type == "video" && stream.disposition.attached_pic == 0);
-    let video = video.ok_or_else(|| Error::bad_media("it has no picture. A take is a clip or a still."))?;
-    if video.width == 0 || video.height == 0 || video.pix_fmt.is_empty() {
-        return Err(unreadable(&exit));
+    if path.metadata().is_ok_and(|file| file.len() <= SHORT_BYTES) {
+        probe_at_once(ffmpeg, path)
+    } else {
+        probe_header_first(ffmpeg, path)
     }
-    let size = video.displayed_size();
-    still::check_size(size)?;
+}
 
-    let (packets, exit) = read_packets(ffmpeg, path)?;
+/// Starting ffprobe costs more than reading a short file, and one run tells all of a file that has only a picture.
+fn probe_at_once(ffmpeg: &Ffmpeg, path: &Path) -> Result<MediaInfo> {
+    let (mut picture, exit) = read(ffmpeg, path, PICTURE_PACKETS)?;
+    let packets = std::mem::take(&mut picture.packets);
+    let header = if picture.format.nb_streams > 1 { read(ffmpeg, path, &[])?.0 } else { picture };
+    describe(ffmpeg, &header, packets, &exit)
+}
+
+/// Refuses what it can before all of the file is read.
+fn probe_header_first(ffmpeg: &Ffmpeg, path: &Path) -> Result<MediaInfo> {
+    let (header, exit) = read(ffmpeg, path, &[])?;
+    header.picture(&exit)?;
+    let (picture, exit) = read(ffmpeg, path, PICTURE_PACKETS)?;
+    describe(ffmpeg, &header, picture.packets, &exit)
+}
+
+fn describe(ffmpeg: &Ffmpeg, report: &Report, mut packets: Vec<Packet>, exit: &Exit) -> Result<MediaInfo> {
+    let video = report.picture(exit)?;
+    packets.retain(|packet| !packet.is_discarded);
     let declared = [&video.r_frame_rate, &video.avg_frame_rate].into_iter().filter_map(|rate| rate.parse().ok());
     let timing = timing(&packets, &declared.collect::<Vec<_>>(), video.start_time.parse().unwrap_or_default());
-    if packets.is_empty() || video.is_cut_short(packets.len(), &timing) || ends_early(&exit, &report.format) {
+    if packets.is_empty() || video.is_cut_short(packets.len(), &timing) || ends_early(exit, &report.format) {
         return Err(cut_short());
     }
     let sound = report.streams.iter().find(|stream| stream.codec_type == "audio" && stream.channels > 0);
     Ok(MediaInfo {
-        size,
+        size: video.displayed_size(),
         still: packets.len() == 1 && sound.is_none() && report.format.is_picture(),
         frames: packets.len().try_into().unwrap_or(u32::MAX),
         rate: timing.rate,
@@ -131,21 +175,14 @@ pub(crate) fn probe(ffmpeg: &Ffmpeg, path: &Path) -> Result<MediaInfo> {
     })
 }
 
-fn read_packets(ffmpeg: &Ffmpeg, path: &Path) -> Result<(Vec<Packet>, Exit)> {
-    let arguments =
-        ["-select_streams", "V:0", "-show_entries", "packet=pts_time,duration_time,flags", "-of", "csv=p=0"];
-    let (printed, exit) = Child::output(ffmpeg.probe_command().args(arguments).args(ffmpeg.input(path)))?;
-    let packets = String::from_utf8_lossy(&printed)
-        .lines()
-        .filter_map(|line| {
-            let mut fields = line.split(',');
-            let (seconds, length, flags) = (fields.next()?, fields.next()?, fields.next()?);
-            // `D` marks a frame that an edit list leaves out.
-            (!flags.contains('D'))
-                .then(|| Packet { seconds: seconds.parse().ok(), length_seconds: length.parse().ok() })
-        })
-        .collect();
-    Ok((packets, exit))
+fn read(ffmpeg: &Ffmpeg, path: &Path, more: &[&str]) -> Result<(Report, Exit)> {
+    let arguments = ["-show_streams", "-show_format", "-of", "json=compact=1"];
+    let mut child = Child::spawn(ffmpeg.probe_command().args(arguments).args(more).args(ffmpeg.input(path)))?;
+    let report = serde_json::from_reader(BufReader::new(child.stdout()?)).ok();
+    // It cannot end while it has more to print.
+    io::copy(child.stdout()?, &mut io::sink()).ok();
+    let exit = child.wait()?;
+    Ok((report.filter(|_| exit.succeeded).ok_or_else(|| unreadable(&exit))?, exit))
 }
 
 fn timing(packets: &[Packet], declared: &[Rate], declared_start: f64) -> Timing {
@@ -175,6 +212,19 @@ fn timing(packets: &[Packet], declared: &[Rate], declared_start: f64) -> Timing 
         variable: true,
         start_seconds: first,
         seconds,
+    }
+}
+
+impl Report {
+    fn picture(&self, exit: &Exit) -> Result<&Stream> {
+        let video =
+            self.streams.iter().find(|stream| stream.codec_type == "video" && stream.disposition.attached_pic == 0);
+        let video = video.ok_or_else(|| Error::bad_media("it has no picture. A take is a clip or a still."))?;
+        if video.width == 0 || video.height == 0 || video.pix_fmt.is_empty() {
+            return Err(unreadable(exit));
+        }
+        still::check_size(video.displayed_size())?;
+        Ok(video)
     }
 }
 
@@ -247,7 +297,9 @@ mod tests {
     use super::*;
 
     fn packets(times: impl Iterator<Item = f64>) -> Vec<Packet> {
-        times.map(|time| Packet { seconds: Some(time), length_seconds: Some(1.0 / 60.0) }).collect()
+        times
+            .map(|time| Packet { seconds: Some(time), length_seconds: Some(1.0 / 60.0), is_discarded: false })
+            .collect()
     }
 
     #[test]
@@ -255,6 +307,19 @@ mod tests {
         let ntsc: Rate = "23.976".parse().unwrap();
         let found = timing(&packets((0..240).map(|n| (ntsc.seconds(n) * 1000.0).round() / 1000.0)), &[ntsc], 0.0);
         assert_eq!((found.rate, found.variable), (ntsc, false));
+    }
+
+    #[test]
+    fn a_short_file_is_described_as_a_long_one_is() {
+        let (ffmpeg, folder) = (Ffmpeg::locate(None).unwrap(), tempfile::tempdir().unwrap());
+        for (name, sound) in [("silent.mp4", ""), ("silent.gif", ""), ("heard.mov", "-f lavfi -i sine=d=1")] {
+            let (path, mut command) = (folder.path().join(name), ffmpeg.command());
+            command.args(sound.split_whitespace()).args(["-f", "lavfi", "-i", "testsrc2=s=64x36:r=25:d=1"]).arg(&path);
+            Child::output(&mut command).unwrap().1.into_result().unwrap();
+            let info = probe_at_once(&ffmpeg, &path).unwrap();
+            assert_eq!((info.frames, info.sound.is_some()), (25, !sound.is_empty()), "{name}");
+            assert_eq!(info, probe_header_first(&ffmpeg, &path).unwrap(), "{name}");
+        }
     }
 
     #[test]
