@@ -2,17 +2,15 @@
 
 use std::ops::Range;
 
-use fast_image_resize::{
-    FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer,
-    images::{Image, ImageRef},
-};
+use fast_image_resize::{FilterType, ResizeAlg, ResizeOptions, Resizer, pixels::U8};
 use image::RgbaImage;
 use rayon::prelude::*;
-use shotlock_model::{Error, Result};
+use shotlock_model::{Result, media::Size};
 
 use crate::{
     Frame,
     frame::{BLACK, GREY, LUMA_SPAN, Weights, chroma, chroma_level, level},
+    scale::scale,
 };
 
 /// Pixels to lay over frames of one size.
@@ -127,13 +125,9 @@ impl Frame {
     /// whole pixels, so that a slow pan is smooth.
     pub fn fill_from(&mut self, source: &Self, part: [f64; 4]) -> Result<()> {
         let (from, to, mut resizer) = (source.size(), self.size(), Resizer::new());
-        let failed = |cause: &dyn std::fmt::Display| Error::failed(format!("A frame could not be reframed: {cause}."));
         for ((own, other), shrink) in self.planes_mut().into_iter().zip(source.planes()).zip([1, 2, 2]) {
-            let (width, height) = (from.width / shrink, from.height / shrink);
-            let other = ImageRef::new(width, height, other, PixelType::U8).map_err(|cause| failed(&cause))?;
-            let mut own = Image::from_slice_u8(to.width / shrink, to.height / shrink, own, PixelType::U8)
-                .map_err(|cause| failed(&cause))?;
-            let (width, height) = (f64::from(width), f64::from(height));
+            let [from, to] = [from, to].map(|size| Size::new(size.width / shrink, size.height / shrink));
+            let (width, height) = (f64::from(from.width), f64::from(from.height));
             let (left, top) = (part[0] * width, part[1] * height);
             let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::CatmullRom));
             let options = options.crop(
@@ -142,7 +136,7 @@ impl Frame {
                 (part[2] * width).min(width - left - 1e-6),
                 (part[3] * height).min(height - top - 1e-6),
             );
-            resizer.resize(&other, &mut own, &options).map_err(|cause| failed(&cause))?;
+            scale::<U8>(&mut resizer, (other, from), (own, to), &options)?;
         }
         Ok(())
     }

@@ -17,6 +17,7 @@ mod partial;
 mod probe;
 mod progress;
 pub mod proxy;
+mod scale;
 mod seek;
 pub mod sequence;
 mod sound;

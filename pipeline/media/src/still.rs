@@ -7,8 +7,8 @@ use std::{
 };
 
 use fast_image_resize::{
-    PixelType, Resizer,
-    images::{Image, ImageRef},
+    ResizeOptions, Resizer,
+    pixels::{U8x3, U8x4},
 };
 use image::{
     DynamicImage, ImageBuffer, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits, Luma, RgbImage, RgbaImage,
@@ -16,6 +16,8 @@ use image::{
 };
 use moxcms::{ColorProfile, DataColorSpace, Layout, TransformOptions};
 use shotlock_model::{Error, Result, error::AtPath, media::Size};
+
+use crate::scale::scale;
 
 const MAX_SIDE: u32 = 32_768;
 const MAX_PIXELS: usize = 150_000_000;
@@ -37,14 +39,10 @@ pub fn load(path: &Path) -> Result<RgbImage> {
 pub fn load_fitted(path: &Path, bounds: Size) -> Result<RgbaImage> {
     let (picture, profile) = decode(path)?;
     let picture = profile.and_then(|profile| to_srgb(&picture, &profile)).unwrap_or_else(|| picture.into_rgba8());
-    let size = Size::new(picture.width(), picture.height()).fitted_in(bounds);
-    let failed = |cause: &dyn std::fmt::Display| Error::failed(format!("The picture could not be scaled: {cause}."));
-    let source =
-        ImageRef::new(picture.width(), picture.height(), &picture, PixelType::U8x4).map_err(|cause| failed(&cause))?;
+    let from = Size::new(picture.width(), picture.height());
+    let size = from.fitted_in(bounds);
     let mut scaled = RgbaImage::new(size.width, size.height);
-    let mut target =
-        Image::from_slice_u8(size.width, size.height, &mut scaled, PixelType::U8x4).map_err(|cause| failed(&cause))?;
-    Resizer::new().resize(&source, &mut target, None).map_err(|cause| failed(&cause))?;
+    scale::<U8x4>(&mut Resizer::new(), (&picture, from), (&mut scaled, size), &ResizeOptions::new())?;
     Ok(scaled)
 }
 
@@ -58,14 +56,8 @@ pub fn resize(picture: &RgbImage, size: Size) -> Result<RgbImage> {
     if picture.dimensions() == (size.width, size.height) {
         return Ok(picture.clone());
     }
-    let failed =
-        |cause: &dyn std::fmt::Display| Error::failed(format!("The picture could not be scaled to {size}: {cause}."));
-    let source =
-        ImageRef::new(picture.width(), picture.height(), picture, PixelType::U8x3).map_err(|cause| failed(&cause))?;
     let mut scaled = RgbImage::new(size.width, size.height);
-    let mut target =
-        Image::from_slice_u8(size.width, size.height, &mut scaled, PixelType::U8x3).map_err(|cause| failed(&cause))?;
-    Resizer::new().resize(&source, &mut target, None).map_err(|cause| failed(&cause))?;
+    scale::<U8x3>(&mut Resizer::new(), (picture, size_of(picture)), (&mut scaled, size), &ResizeOptions::new())?;
     Ok(scaled)
 }
 
