@@ -11,7 +11,10 @@ const CAPS: &str = r#"ulimit -d 400000 -t 5; exec "$@""#;
 
 fn capped(desk: &Desk, words: &str) -> Run {
     let own = desk.command(&Vec::from_iter(words.split(' ')));
-    Run::of(&desk.program("bash").args(["-c", CAPS, "-"]).arg(own.get_program()).args(own.get_args()).output().unwrap())
+    let output =
+        desk.program("bash").args(["-c", CAPS, "-"]).arg(own.get_program()).args(own.get_args()).output().unwrap();
+    assert!(output.status.code().is_some(), "{words:.80} ran into a cap: {}", output.status);
+    Run::of(&output)
 }
 
 /// Each command must name its limit, and all of them change nothing.
