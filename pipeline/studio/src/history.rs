@@ -3,6 +3,7 @@
 use shotlock_model::{
     Error, Result,
     history::{Change, Entry, EntryKind, HistoryQuery, Scope, net_changes},
+    id::ShotId,
     lines::CharacterLine,
     shot::check_length,
     words::non_empty,
@@ -29,8 +30,7 @@ impl Studio {
         let mut db = self.db.write().await?;
         let (number, summary) =
             store::history::to_undo(&mut db).await?.ok_or_else(|| Error::bad_input("There is nothing to undo."))?;
-        let changes =
-            store::history::entry(&mut db, number).await?.changes.into_iter().rev().map(Change::reversed).collect();
+        let changes = replayed(&mut db, number).await?.into_iter().rev().map(Change::reversed).collect();
         self.commit(
             db,
             NewEntry {
@@ -46,7 +46,7 @@ impl Studio {
         let mut db = self.db.write().await?;
         let (number, summary) =
             store::history::to_redo(&mut db).await?.ok_or_else(|| Error::bad_input("There is nothing to redo."))?;
-        let changes = store::history::entry(&mut db, number).await?.changes;
+        let changes = replayed(&mut db, number).await?;
         self.commit(
             db,
             NewEntry {
@@ -84,15 +84,26 @@ impl Studio {
 
     /// Brings `scope` back to how it stood after an entry, given by its number or its version's name.
     ///
-    /// It is an edit like any other, so it can be undone. `None` where it stands so already.
+    /// It is an edit like any other, so it can be undone. It leaves the budget as it is. `None` where it stands so
+    /// already.
     pub async fn restore(&self, version: &str, scope: Scope) -> Result<Option<Entry>> {
         let mut db = self.db.write().await?;
         let entry = find(&mut db, version).await?;
         let since = store::history::entries(&mut db, None, entry.number, None).await?;
         let mut changes: Vec<_> =
             net_changes(since.into_iter().flat_map(|entry| entry.changes)).into_iter().map(Change::reversed).collect();
+        keep_the_budget(&mut db, &mut changes).await?;
+        let order_now = store::draft::shot_ids(&mut db, false).await?;
+        let order_then = match changes.extract_if(.., |change| matches!(change, Change::Order { .. })).last() {
+            Some(Change::Order { after, .. }) => after,
+            _ => order_now.clone(),
+        };
+        let mut order = order_now.clone();
         let what = match scope {
-            Scope::Project => "the project".into(),
+            Scope::Project => {
+                order = order_then;
+                "the project".into()
+            }
             Scope::Look => {
                 changes = of_the_look(changes);
                 "the look".into()
@@ -100,15 +111,53 @@ impl Studio {
             Scope::Shot(label) => {
                 let shot = store::draft::any_shot_id(&mut db, &label).await?;
                 changes.retain(|change| change.shot() == Some(&shot));
+                for change in &changes {
+                    match change {
+                        Change::Shot { after: None, .. } => order.retain(|other| *other != shot),
+                        Change::Shot { before: None, .. } => put_back(&shot, &order_then, &mut order),
+                        _ => {}
+                    }
+                }
                 format!("shot {shot}")
             }
         };
+        changes.push(Change::Order { before: order_now, after: order });
+        changes.retain(|change| !change.changes_nothing());
         if changes.is_empty() {
             return Ok(None);
         }
         let when = entry.version.map_or_else(|| format!("entry {}", entry.number), |name| format!("\"{name}\""));
         self.commit(db, NewEntry::edit(format!("Restored {what} to {when}"), changes)).await.map(Some)
     }
+}
+
+/// An entry's changes, for an undo or a redo. Only an edit of the project's own fields moves the budget.
+async fn replayed(db: &mut store::Connection, number: i64) -> Result<Vec<Change>> {
+    let mut changes = store::history::entry(db, number).await?.changes;
+    let set_the_budget = matches!(&changes[..], [Change::Project { before, after }] if before.budget != after.budget);
+    if !set_the_budget {
+        keep_the_budget(db, &mut changes).await?;
+    }
+    Ok(changes)
+}
+
+/// The budget limits what is spent, and spend is never taken back, so going back leaves it as it is now.
+async fn keep_the_budget(db: &mut store::Connection, changes: &mut [Change]) -> Result<()> {
+    for change in changes {
+        if let Change::Project { before, after } = change {
+            let budget = store::draft::project(db).await?.budget;
+            before.budget = budget;
+            after.budget = budget;
+        }
+    }
+    Ok(())
+}
+
+/// Puts a shot after the nearest one that stood before it in `then` and is still in `order`.
+fn put_back(shot: &ShotId, then: &[ShotId], order: &mut Vec<ShotId>) {
+    let ahead = &then[..then.iter().position(|other| other == shot).unwrap_or(then.len())];
+    let neighbour = ahead.iter().rev().find_map(|earlier| order.iter().position(|other| other == earlier));
+    order.insert(neighbour.map_or(0, |place| place + 1), shot.clone());
 }
 
 /// A sheet's lines come, go and are renamed with it.

@@ -72,3 +72,45 @@ fn the_project_one_shot_or_the_look_is_restored() {
     let of_shot = items(&desk.ok(&["history", "--shot", "030"])["history"]);
     assert_eq!(json!([of_shot[0]["summary"], of_shot[0]["changes"][0]["before"]]), json!(["Added shot 030", null]));
 }
+
+#[test]
+fn a_restored_shot_leaves_and_returns_in_its_place_and_undo_gives_back_the_order() {
+    let desk = Desk::with_shots(&["One, 1s", "Two, 1s", "Three, 1s"]);
+    let order = || column(&desk.shots(), "id");
+    desk.ok(&["name", "three"]);
+    desk.ok(&["shots", "add", "Four, 1s", "--after", "010"]);
+    desk.ok(&["restore", "three", "--shot", "040"]);
+    desk.ok(&["shots", "move", "030", "--first"]);
+    desk.ok(&["undo"]);
+    desk.ok(&["undo"]);
+    assert_eq!(order(), json!(["010", "040", "020", "030"]));
+
+    desk.ok(&["shots", "remove", "030"]);
+    desk.ok(&["shots", "move", "020", "--first"]);
+    desk.ok(&["restore", "three", "--shot", "030"]);
+    assert_eq!(order(), json!(["020", "030", "010", "040"]));
+}
+
+#[test]
+fn going_back_leaves_the_budget_unless_the_edit_that_set_it_is_undone() {
+    let desk = Desk::with_shots(&["One, 1s"]);
+    let standing = || {
+        let project = &desk.ok(&["status"])["project"];
+        json!([project["logline"], project["budget"]])
+    };
+    desk.ok(&["project", "set", "budget=50"]);
+    desk.ok(&["name", "rich"]);
+    desk.ok(&["project", "set", "logline=Later", "budget=2"]);
+    desk.ok(&["restore", "rich"]);
+    assert_eq!(standing(), json!(["", 2.0]));
+    desk.ok(&["undo"]);
+    assert_eq!(standing(), json!(["Later", 2.0]));
+
+    // The restore that is redone holds a budget of 2, which is no longer the project's.
+    assert!(desk.sql("UPDATE project SET settings = json_set(settings, '$.budget', 1.0)"));
+    desk.ok(&["redo"]);
+    assert_eq!(standing(), json!(["", 1.0]));
+    desk.ok(&["project", "set", "budget=3"]);
+    desk.ok(&["undo"]);
+    assert_eq!(standing(), json!(["", 1.0]));
+}
