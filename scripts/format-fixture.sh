@@ -39,6 +39,8 @@ shotlock cut add --cut short title text=Pip at=0s length=1s
 shotlock cut add --cut short caption text=Hello at=1s length=1s
 shotlock cut add --cut short box at=0s points=0.2,0.2,0.6,0.6
 shotlock cut add --cut short music file=song.mp3
+shotlock cut split --cut short 5f
+shotlock takes trim "$take" --in 1 --out 14
 
 made smptebars=s=96x54 -frames:v 1 dark.jpg
 shotlock story variable Pip "lamp: lit | out"

@@ -68,6 +68,13 @@ pub enum Change {
         before: u32,
         after: u32,
     },
+    /// Where the cut leaves a take. `None` is after the shot's duration.
+    TrimEnd {
+        shot: ShotId,
+        take: TakeId,
+        before: Option<u32>,
+        after: Option<u32>,
+    },
     Note {
         shot: ShotId,
         note: String,
@@ -110,6 +117,7 @@ impl Change {
             Self::Verdict { before, after, .. } => swap(before, after),
             Self::Flag { before, after, .. } => swap(before, after),
             Self::Trim { before, after, .. } => swap(before, after),
+            Self::TrimEnd { before, after, .. } => swap(before, after),
             Self::Note { before, after, .. } => swap(before, after),
             Self::Cut { before, after, .. } => swap(before, after),
             Self::Explainer { before, after } => swap(before, after),
@@ -132,7 +140,7 @@ impl Change {
             | Self::Lock { .. }
             | Self::Explainer { .. } => String::new(),
             Self::Shot { shot, .. } | Self::Flag { shot, .. } => shot.to_string(),
-            Self::Verdict { take, .. } | Self::Trim { take, .. } => take.to_string(),
+            Self::Verdict { take, .. } | Self::Trim { take, .. } | Self::TrimEnd { take, .. } => take.to_string(),
             Self::Sheet { name, .. }
             | Self::Cut { name, .. }
             | Self::Note { note: name, .. }
@@ -154,6 +162,7 @@ impl Change {
             (Self::Verdict { after, .. }, Self::Verdict { after: end, .. }) => *after = end,
             (Self::Flag { after, .. }, Self::Flag { after: end, .. }) => *after = end,
             (Self::Trim { after, .. }, Self::Trim { after: end, .. }) => *after = end,
+            (Self::TrimEnd { after, .. }, Self::TrimEnd { after: end, .. }) => *after = end,
             (Self::Line { after, .. }, Self::Line { after: end, .. }) => *after = end,
             (Self::Note { after, .. }, Self::Note { after: end, .. }) => *after = end,
             (Self::Cut { after, .. }, Self::Cut { after: end, .. }) => *after = end,
@@ -170,6 +179,7 @@ impl Change {
             | Self::Verdict { shot, .. }
             | Self::Flag { shot, .. }
             | Self::Trim { shot, .. }
+            | Self::TrimEnd { shot, .. }
             | Self::Note { shot, .. } => Some(shot),
             Self::Waiver { shot, .. } => shot.as_ref(),
             _ => None,
@@ -216,7 +226,7 @@ pub fn shot_changes(before: &[Shot], after: &[Shot]) -> Vec<Change> {
 pub enum Scope {
     #[default]
     Project,
-    /// Its words, plate, verdicts, flag and notes.
+    /// Its words, plate, verdicts, trims, flag and notes.
     Shot(String),
     /// The look and the cast.
     Look,

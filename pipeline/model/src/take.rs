@@ -8,7 +8,9 @@ use crate::{
     media::MediaInfo,
     names::named_enum,
     recipe::Recipe,
+    shot::Shot,
     story::ShotVariant,
+    time::Rate,
 };
 
 /// The `generator` of a take that came from elsewhere.
@@ -71,6 +73,9 @@ pub struct Take {
     pub verdict: Option<Verdict>,
     /// Where the cut starts in it, counted at the project's rate.
     pub first_frame: u32,
+    /// The first frame that is not used. With `None`, it lasts as long as its shot.
+    #[serde(default)]
+    pub end_frame: Option<u32>,
     pub stale: bool,
     pub parent: Option<TakeId>,
     pub recipe: Option<Recipe>,
@@ -108,10 +113,41 @@ impl Take {
         (self.shot.clone(), self.variant.clone())
     }
 
+    /// Its length between its trims. `None` where it has no end of its own.
+    pub fn trimmed_frames(&self) -> Option<u32> {
+        self.end_frame.map(|end| end.saturating_sub(self.first_frame).max(1))
+    }
+
+    /// How long its shot lasts while it is shown.
+    pub fn frames_in(&self, shot: &Shot, rate: Rate) -> u32 {
+        self.trimmed_frames().unwrap_or(shot.frames(rate))
+    }
+
+    /// Itself, and then each take that it was upscaled, restyled or graded from.
+    ///
+    /// `takes` has at least those of its shot, oldest first.
+    pub fn lineage<'a>(&'a self, takes: &'a [Self]) -> impl Iterator<Item = &'a Self> {
+        std::iter::successors(Some(self), |take| {
+            let id =
+                frames_from(take.parent, take.source.as_deref(), take.recipe.as_ref()).filter(|&id| id < take.id)?;
+            Some(&takes[takes.binary_search_by_key(&id, |take| take.id).ok()?])
+        })
+    }
+
+    /// The file that its frames go back to, at the end of its [`Self::lineage`].
+    pub fn footage<'a>(&'a self, takes: &'a [Self]) -> &'a MediaId {
+        &self.lineage(takes).last().unwrap_or(self).media
+    }
+
     /// `010`, or `010 (lantern=broken)`.
     pub fn shot_label(&self) -> String {
         slot_label(&self.shot, &self.variant)
     }
+}
+
+/// The take whose frames one with these fields has. A graded take names its `source`, and a re-run has new frames.
+pub fn frames_from(parent: Option<TakeId>, source: Option<&str>, recipe: Option<&Recipe>) -> Option<TakeId> {
+    if source.is_some() { parent } else { Some(recipe?.source.as_ref()?.take) }
 }
 
 pub fn slot_label(shot: &ShotId, variant: &str) -> String {

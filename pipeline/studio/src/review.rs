@@ -5,11 +5,12 @@ use std::fs;
 use shotlock_media::Clip;
 use shotlock_model::{
     Error, Result,
+    cut::Edit,
     history::Change,
     id::TakeId,
     note::{MAX_POINTS, NewNote, Note},
-    shot::{Part, check_length},
-    take::{FORMER, Flag, Take, Verdict},
+    shot::check_length,
+    take::{self, FORMER, Flag, Take, Verdict},
 };
 
 use crate::{
@@ -122,33 +123,46 @@ impl Studio {
         self.commit_edit(db, summary, changes).await
     }
 
-    /// Sets where the cut enters and leaves a take, in frames at the project's rate, the end left out.
-    ///
-    /// An end sets the shot's duration. A start alone keeps the duration, unless too little of the take is left.
+    /// Sets where the cut enters and leaves one take, in frames at the project's rate, the end left out. The shot and its
+    /// other takes stay as they are. With neither frame, the take's trim is cleared.
     pub async fn trim(&self, id: TakeId, start: Option<u32>, end: Option<u32>) -> Result<()> {
         let mut db = self.db.write().await?;
         let (rate, take) = (store::draft::project(&mut db).await?.rate, store::takes::take(&mut db, id).await?);
-        let before = store::draft::shot(&mut db, take.shot.as_str()).await?;
+        let shot = store::draft::shot(&mut db, take.shot.as_str()).await?;
         let available = take
             .info
             .frames_at(rate)
             .ok_or_else(|| Error::bad_input(format!("{id} is a still. Set the shot's duration instead.")))?;
-        let start = start.unwrap_or(take.first_frame);
-        let end = end.unwrap_or(available.min(start.saturating_add(before.frames(rate))));
-        if start >= end || end > available {
-            return Err(Error::bad_input(format!(
-                "{id} cannot run from frame {start} to {end}. It has {available} frames, and the start comes first."
-            )));
+        let trimmed = trimmed(&take, start, end, shot.frames(rate), available)?;
+        if trimmed == take {
+            return Ok(());
         }
-        let mut after = before.clone();
-        if end - start != before.frames(rate) {
-            after.set(Part::Seconds.name(), &format!("{}f", end - start), rate)?;
+        let mut changes = self.keep_pinned_on_their_frames(&mut db, &take).await?;
+        changes.extend([
+            Change::Trim { shot: shot.id.clone(), take: id, before: take.first_frame, after: trimmed.first_frame },
+            Change::TrimEnd { shot: shot.id.clone(), take: id, before: take.end_frame, after: trimmed.end_frame },
+        ]);
+        let start = trimmed.first_frame;
+        let end = available.min(start + trimmed.frames_in(&shot, rate));
+        self.commit_edit(db, format!("Trimmed {id} of shot {} to frames {start} to {end}", shot.id), changes).await
+    }
+
+    /// The changes that keep what is pinned in the cuts on its frame, when `take` is trimmed. A take that no cut shows
+    /// needs none: once it is picked, it is lined up by its trimmed start.
+    async fn keep_pinned_on_their_frames(&self, db: &mut Connection, take: &Take) -> Result<Vec<Change>> {
+        let mut takes = store::takes::of_shot(db, &take.shot).await?;
+        let footage = take.footage(&takes).clone();
+        takes.retain(|other| other.variant == take.variant);
+        self.complete(db, &mut takes).await?;
+        if take::best(&takes).is_none_or(|shown| shown.id != take.id) {
+            return Ok(Vec::new());
         }
-        let changes = vec![
-            Change::Trim { shot: take.shot.clone(), take: id, before: take.first_frame, after: start },
-            Change::Shot { shot: take.shot.clone(), before: Some(before.into()), after: Some(after.into()) },
-        ];
-        self.commit_edit(db, format!("Trimmed {id} of shot {} to frames {start} to {end}", take.shot), changes).await
+        let tied = |before: Edit| {
+            let mut after = before.clone();
+            after.tie_to_take(&take.shot, &footage, take.first_frame);
+            Change::Cut { name: before.name.clone(), before: Some(before.into()), after: Some(after.into()) }
+        };
+        Ok(store::draft::cuts(db).await?.into_iter().map(tied).collect())
     }
 
     /// The notes on one shot's takes, or on all.
@@ -195,6 +209,28 @@ impl Studio {
         self.commit_edit(db, summary, vec![Change::Note { shot, note: id.into(), before: Some(note), after: None }])
             .await
     }
+}
+
+/// The take with a new trim. It has `available` frames, and its shot lasts `duration`.
+///
+/// A start alone keeps an end that a person set, and else the shot's duration, as far as the take reaches.
+fn trimmed(take: &Take, start: Option<u32>, end: Option<u32>, duration: u32, available: u32) -> Result<Take> {
+    if start.is_none() && end.is_none() {
+        return Ok(Take { first_frame: 0, end_frame: None, ..take.clone() });
+    }
+    let start = start.unwrap_or(take.first_frame);
+    let has_run_out =
+        |end: u32| take.first_frame > 0 && end == available && end < take.first_frame.saturating_add(duration);
+    let chosen = end.or(take.end_frame.filter(|&end| end > start && !has_run_out(end)));
+    let end = chosen.unwrap_or(available.min(start.saturating_add(duration)));
+    if start >= end || end > available {
+        return Err(Error::bad_input(format!(
+            "{} cannot run from frame {start} to {end}. It has {available} frames, and the start comes first.",
+            take.id
+        )));
+    }
+    let follows_the_shot = end - start == duration || chosen.is_none() && start == 0;
+    Ok(Take { first_frame: start, end_frame: (!follows_the_shot).then_some(end), ..take.clone() })
 }
 
 pub(crate) fn check_note(note: &NewNote) -> Result<()> {

@@ -8,7 +8,7 @@ use std::{
 use shotlock_media::PartialFile;
 use shotlock_model::{
     Error, ErrorCode, Result,
-    history::shot_changes,
+    history::{Change, shot_changes},
     id::{MediaId, ShotId},
     media::Still,
     shot::{ImportReport, MAX_SHOTS, Shot, Warning, check_length},
@@ -146,7 +146,20 @@ impl Studio {
         let mut db = self.db.write().await?;
         let before = store::draft::shots(&mut db).await?;
         let (removed, kept) = split_off(&before, labels)?;
-        self.commit_shots(db, format!("Removed {}", naming(&ids_of(&removed))), &before, &kept).await
+        let ids = ids_of(&removed);
+        let mut changes = Vec::new();
+        for stored in store::draft::cuts(&mut db).await? {
+            // A sound that outlasts its shot goes on over the item that follows now, so the cut keeps today's order.
+            let edit = stored.clone().following(&before);
+            let mut leaving = edit.items.clone();
+            leaving.retain(|item| item.shot.as_ref().is_some_and(|shot| ids.contains(shot)));
+            if !edit.sounds_on(&leaving).is_empty() {
+                let name = stored.name.clone();
+                changes.push(Change::Cut { name, before: Some(stored.into()), after: Some(edit.into()) });
+            }
+        }
+        changes.extend(shot_changes(&before, &kept));
+        self.commit_edit(db, format!("Removed {}", naming(&ids)), changes).await
     }
 
     /// Puts shots, in their present order, after the one named or else first.

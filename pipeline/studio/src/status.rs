@@ -112,8 +112,9 @@ impl Studio {
             let of_all = |pick: fn(&VariantStatus) -> Option<TakeId>| {
                 variants.iter().map(pick).reduce(|first, next| next.and(first))?
             };
+            let picked_frames = lead.filter(|lead| lead.is_picked).and_then(|pick| pick.trimmed_frames);
             let mut status = ShotStatus {
-                frames: shot.frames(project.rate),
+                frames: picked_frames.unwrap_or(shot.frames(project.rate)),
                 missing: shot.missing_parts(),
                 standing: Standing::NoTakes,
                 takes: variants.iter().map(|it| it.takes).sum(),

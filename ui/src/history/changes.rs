@@ -83,6 +83,8 @@ fn parts(edit: &Edit) -> BTreeMap<String, Map<String, Value>> {
             Value::Object(mut file) if file.contains_key("media") => {
                 vec![(name.into(), file.remove("name").unwrap_or_default())]
             }
+            // These keep a part on its frame, and are nothing that a person set.
+            _ if ["timing", "take_starts", "phase"].contains(&name) => Vec::new(),
             Value::Object(fields) => fields.into_iter().flat_map(|(name, value)| flat(&name, value)).collect(),
             _ if ["id", "shot"].contains(&name) => Vec::new(),
             value => vec![(name.into(), value)],
@@ -123,6 +125,7 @@ fn lines(change: &Change) -> Vec<Line> {
         Change::Trim { shot, take, before, after } => {
             whole(format!("Shot {shot}, first frame of {take}"), before, after)
         }
+        Change::TrimEnd { shot, take, before, after } => whole(format!("Shot {shot}, end of {take}"), before, after),
         Change::Note { shot, before, after, .. } => {
             whole(format!("Shot {shot}, note"), before.as_ref().map(|n| &n.text), after.as_ref().map(|n| &n.text))
         }

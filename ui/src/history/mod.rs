@@ -109,7 +109,7 @@ fn icon_of(entry: &Entry) -> IconData {
         (_, Some(Change::Lock { .. })) => icons::LuLock,
         (_, Some(Change::Verdict { .. })) => icons::LuCheck,
         (_, Some(Change::Flag { .. })) => icons::LuFlag,
-        (_, Some(Change::Trim { .. })) => icons::LuScissors,
+        (_, Some(Change::Trim { .. } | Change::TrimEnd { .. })) => icons::LuScissors,
         _ => icons::LuPencilLine,
     }
 }

@@ -211,7 +211,10 @@ impl Review {
         let focus = Memo::new(move |_| Focus::among(&takes.read(), chosen.get()));
         let take = Memo::new(move |_| focus.get().and_then(|focus| takes.read().get(focus.on).cloned()));
         let reel = Memo::new(move |_| take.read().as_ref().map(|take| Reel::of_take(take, &app.project.read())));
-        let trimmed = Memo::new(move |_| 0..shot.read().as_ref().map_or(1, |shot| shot.frames as i32));
+        let trimmed = Memo::new(move |_| {
+            let duration = shot.read().as_ref().map_or(1, |status| status.shot.frames(app.project.read().rate));
+            0..take.read().as_ref().and_then(Take::trimmed_frames).unwrap_or(duration) as i32
+        });
         let transport = Transport::new(trimmed, Memo::new(move |_| reach(&takes.read(), trimmed.get())));
         let (view, tool) = (View::new(), RwSignal::new(Tool::Pen));
         let branches = app.select(|status| status.story.branches);

@@ -182,10 +182,10 @@ impl Verdicts {
             review.show_role(if review.role.get().is_clip() { Role::Keyframe } else { Role::Clip })
         });
         on(Action::TrimIn, move || {
-            self.with_frame(|take, frame| engine::trim(take, Some(frame), None), "now starts the shot.")
+            self.with_frame(|take, frame| engine::trim(take, Some(frame), None), "now starts this take.")
         });
         on(Action::TrimOut, move || {
-            self.with_frame(|take, frame| engine::trim(take, None, Some(frame + 1)), "now ends the shot.")
+            self.with_frame(|take, frame| engine::trim(take, None, Some(frame + 1)), "now ends this take.")
         });
         on(Action::UseAsReference, move || {
             self.with_frame(|take, frame| engine::use_frame(take, frame, FrameUse::Reference), "is now a reference.");

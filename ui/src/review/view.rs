@@ -82,8 +82,8 @@ fn neighbouring_frame(review: Review, by: isize) -> Option<Content> {
         Some(beside) => beside[usize::from(by > 0)].as_ref()?,
         None => neighbour(by).and_then(|id| best(&nearby.iter().find(|(shot, _)| *shot == id)?.1))?,
     };
-    let (position, words) =
-        if by < 0 { (app().shot_status(&take.shot)?.frames as i32 - 1, "End") } else { (0, "Start") };
+    let frames = take.frames_in(&app().shot_status(&take.shot)?.shot, app().project.read().rate);
+    let (position, words) = if by < 0 { (frames as i32 - 1, "End") } else { (0, "Start") };
     let frame = Reel::of_take(take, &app().project.read()).frame_at(position);
     Some(Content::Alongside(Reel::of_picture(&take.media, frame), format!("{words} of shot {}", take.shot_label())))
 }

@@ -100,9 +100,10 @@ fn a_frame_is_trimmed_to_noted_and_reused() {
     // Trimmed takes line up by the frames that the cut would start on.
     wait_for_frames(&window, &[(1, 0), (2, 4)]);
     window.press("Right Right Right Right Right O");
-    window.wait_for_text(".toast", "Frame 9 now ends the shot");
+    window.wait_for_text(".toast", "Frame 9 now ends this take");
     assert_eq!(take(&desk, 2)["first_frame"], 4);
-    assert_eq!(desk.cli(&["shots", "list"])["shots"][0]["seconds"], 0.25);
+    assert_eq!(take(&desk, 2)["end_frame"], 10);
+    assert!(take(&desk, 1)["end_frame"].is_null());
     window.press("Ctrl+Z");
     window.wait_for_text(".toast", "Undone");
     window.press("Ctrl+Z");

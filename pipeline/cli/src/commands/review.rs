@@ -37,16 +37,19 @@ pub enum Takes {
     },
     /// Lists takes, the oldest first
     List { shot: Option<String> },
-    /// Sets where the cut enters and leaves a take, in frames at the project's rate
+    /// Sets where the cut enters and leaves one take, in frames at the project's rate
     #[command(group = clap::ArgGroup::new("ends").required(true).multiple(true))]
     Trim {
         take: TakeId,
         /// The first frame that is used, from 0
         #[arg(long = "in", value_name = "FRAME", group = "ends")]
         start: Option<u32>,
-        /// The first that is not. It sets the shot's duration
+        /// The first that is not. The shot's other takes keep their length
         #[arg(long = "out", value_name = "FRAME", group = "ends")]
         end: Option<u32>,
+        /// Takes the trim off, so that the take lasts as long as its shot
+        #[arg(long, group = "ends", conflicts_with_all = ["start", "end"])]
+        clear: bool,
     },
     /// Makes a reference, a plate or a cast still of one frame
     Frame {
@@ -77,7 +80,7 @@ impl Takes {
                 Ok(Reply::new(&added, takes_table(&added.takes)).warning(added.warnings))
             }
             Self::List { shot } => Ok(takes_reply(&studio.takes(shot.as_deref()).await?)),
-            Self::Trim { take, start, end } => {
+            Self::Trim { take, start, end, clear: _ } => {
                 studio.trim(take, start, end).await?;
                 Ok(takes_reply(&[studio.take(take).await?]))
             }
@@ -97,7 +100,10 @@ fn takes_reply(takes: &[Take]) -> Reply {
 fn takes_table(takes: &[Take]) -> String {
     let rows = takes.iter().map(|take| {
         let length = if take.info.still { "still".into() } else { seconds(take.info.seconds) };
-        let trimmed = (take.first_frame > 0).then(|| format!("from frame {}", take.first_frame));
+        let trimmed = match take.end_frame {
+            Some(end) => Some(format!("from frame {} to {end}", take.first_frame)),
+            None => (take.first_frame > 0).then(|| format!("from frame {}", take.first_frame)),
+        };
         let relation =
             if take.recipe.as_ref().is_some_and(|recipe| recipe.source.is_some()) { "from" } else { "re-run of" };
         let embedded = take

@@ -94,6 +94,33 @@ fn a_project_of_format_5_opens_whole_with_its_story_its_drive_and_its_lines() {
 }
 
 #[test]
+fn a_project_of_format_6_opens_whole_with_its_trims_and_its_split() {
+    let desk = opened_whole(6);
+    assert_eq!(desk.ok(&["export", "--draft", "--cut", "short", "-o", "film.mp4"])["frames"], 17);
+    while desk.run(&["undo"]).status == Some(0) {}
+    assert!(desk.takes().iter().all(|take| take["first_frame"] == 0 && take["end_frame"].is_null()));
+    desk.ok(&["verify"]);
+}
+
+#[test]
+fn a_caption_from_before_takes_had_ends_keeps_its_frame_through_a_trim() {
+    let desk = desk_of_format(5);
+    let caption = || {
+        let parts = items(&desk.ok(&["cut", "show", "--cut", "short"])["parts"]);
+        parts.into_iter().find(|part| part["kind"] == "caption").map(|part| part["frames"][0].clone())
+    };
+    let shot = desk.shots().into_iter().find(|shot| shot["id"] == "pip").unwrap();
+    assert_eq!(caption(), Some(json!(8)));
+    desk.ok(&["takes", "trim", text(&shot["pick"]), "--in", "3"]);
+    assert_eq!(caption(), Some(json!(5)));
+    desk.ok(&["cut", "set", "--cut", "short", "pip", "in=6f"]);
+    assert_eq!(caption(), None);
+    desk.ok(&["undo"]);
+    desk.ok(&["undo"]);
+    assert_eq!(caption(), Some(json!(8)));
+}
+
+#[test]
 fn a_story_can_be_written_into_a_project_from_before_there_were_stories() {
     for format in [1, 4] {
         let desk = desk_of_format(format);

@@ -4,7 +4,7 @@ use image::RgbaImage;
 use shotlock_media::{Frame, Sprite};
 use shotlock_model::{
     Error, Result,
-    cut::{Annotation, AnnotationKind, Backing, Footage, Placed, Scene},
+    cut::{Annotation, AnnotationKind, Annotations, Placed, Scene},
     explain::number,
     words,
 };
@@ -31,11 +31,9 @@ const MOST_PLOTTED: usize = 800;
 
 pub(super) struct Annotator<'a> {
     scene: &'a Scene,
-    take: &'a Footage,
+    run: &'a Annotations,
     /// With a signal's values against seconds of the take.
     all: Vec<(&'a Placed<Annotation>, Track, Option<Series>)>,
-    accent: [u8; 3],
-    margins: [f32; 4],
     /// As a layer's, after the zoom.
     pub placement: [f64; 4],
 }
@@ -63,10 +61,8 @@ impl Render<'_> {
 
 impl<'a> Annotator<'a> {
     pub fn of(render: &Render, scene: &'a Scene) -> Result<Option<Self>> {
-        let (Some((annotations, lettering, margins)), Backing::Take(take, _)) = (&scene.annotations, &scene.backing)
-        else {
-            return Ok(None);
-        };
+        let Some(annotations) = &scene.annotations else { return Ok(None) };
+        let take = &annotations.take;
         let prepared = |placed @ Placed { what, .. }: &'a Placed<Annotation>| {
             let signal =
                 render.signal(what).map_err(|error| error.about(&placed.id))?.map(|(mut series, is_in_seconds)| {
@@ -81,7 +77,7 @@ impl<'a> Annotator<'a> {
                 AnnotationKind::Box | AnnotationKind::Zoom => middle_and_sides(what.points),
                 _ => [what.points[1], POINTED_SIDES],
             };
-            let frames = take.frame_at(0, scene.rate)..take.frame_at(scene.length.into(), scene.rate) + 1;
+            let frames = take.frame_at(0, scene.rate)..take.frame_at(annotations.length.into(), scene.rate) + 1;
             let track = (what.follows && signal.is_none()).then(|| {
                 Track::of(
                     render,
@@ -94,15 +90,8 @@ impl<'a> Annotator<'a> {
             });
             Ok((placed, track.transpose()?.unwrap_or_default(), signal))
         };
-        let all = annotations.iter().map(prepared).collect::<Result<_>>()?;
-        Ok(Some(Self {
-            scene,
-            take,
-            all,
-            accent: lettering.accent,
-            margins: *margins,
-            placement: [0.0, 0.0, 1.0, 1.0],
-        }))
+        let all = annotations.placed.iter().map(prepared).collect::<Result<_>>()?;
+        Ok(Some(Self { scene, run: annotations, all, placement: [0.0, 0.0, 1.0, 1.0] }))
     }
 
     /// Where an annotation's points now lie, in fractions of the picture.
@@ -116,14 +105,15 @@ impl<'a> Annotator<'a> {
 
     pub fn paint(&mut self, frame: &mut Frame, at: i64, placement: [f64; 4]) -> Result<()> {
         let (size, rate) = (self.scene.size, self.scene.rate);
-        let (shown, is_seen) = (self.take.frame_at(at, rate), |placed: &Placed<Annotation>| {
+        let at = at + i64::from(self.run.offset);
+        let (shown, is_seen) = (self.run.take.frame_at(at, rate), |placed: &Placed<Annotation>| {
             (placed.start.into()..placed.end().into()).contains(&at)
         });
         self.placement = placement;
         if let Some((zoom, track, _)) =
             self.all.iter().rfind(|(it, ..)| it.what.kind == AnnotationKind::Zoom && is_seen(it))
         {
-            let left = if zoom.end() < self.scene.length { i64::from(zoom.end()) - at } else { i64::MAX };
+            let left = if zoom.end() < self.run.length { i64::from(zoom.end()) - at } else { i64::MAX };
             let share = ((at - i64::from(zoom.start)).min(left) as f64 / rate.fps() / EASE_SECONDS).min(1.0) as f32;
             let [middle, sides] = middle_and_sides(self.points(&zoom.what, track.shift(shown, 3)));
             let (eased, window) =
@@ -149,7 +139,7 @@ impl<'a> Annotator<'a> {
                 self.plot(
                     canvas,
                     series,
-                    [self.margins[2] * sides[0], self.margins[0] * sides[1] + plots],
+                    [self.run.safe_margins[2] * sides[0], self.run.safe_margins[0] * sides[1] + plots],
                     rate.seconds(shown),
                 )?;
                 plots += PLOT_SIDES[1] + 2.0;
@@ -200,22 +190,22 @@ impl<'a> Annotator<'a> {
         };
         // The dark edge keeps it clear on any picture.
         canvas.line(&strokes, 1.15, DARK, 0.8);
-        canvas.line(&strokes, 0.6, self.accent, 1.0);
+        canvas.line(&strokes, 0.6, self.run.accent, 1.0);
         if !annotation.text.is_empty() {
             let pen = Pen { face: &Face::SansBold, size: 3.9, colour: DARK, anchor: [0.5; 2], room: [60.0, 10.0] };
             let plate = canvas.measure(&annotation.text, &pen).map(|[width, height]| [width + 3.2, height + 1.4])?;
             let corner =
                 [0, 1].map(|axis| (label_at[axis] - plate[axis] / 2.0).min(sides[axis] - plate[axis] - 2.0).max(2.0));
-            canvas.plate(corner, plate, 0.9, self.accent);
+            canvas.plate(corner, plate, 0.9, self.run.accent);
             canvas.write(&annotation.text, [0, 1].map(|axis| corner[axis] + plate[axis] / 2.0), &pen)?;
         }
         Ok(())
     }
 
-    /// Over the stretch of the take that the item shows.
+    /// Over the stretch of the take that the run shows.
     fn plot(&self, canvas: &mut Canvas, series: &Series, [left, top]: Point, now: f64) -> Result<()> {
         let ([width, height], rate) = (PLOT_SIDES, self.scene.rate);
-        let [from, to] = [0, self.scene.length].map(|at| rate.seconds(self.take.frame_at(at.into(), rate)));
+        let [from, to] = [0, self.run.length].map(|at| rate.seconds(self.run.take.frame_at(at.into(), rate)));
         let until = |seconds: f64| series.points.partition_point(|point| point[0] <= seconds + 1e-6).max(1);
         let shown = &series.points[until(from) - 1..until(to)];
         let (least, most) =
@@ -239,7 +229,7 @@ impl<'a> Annotator<'a> {
         let past = &series.points[until(from) - 1..until(now.clamp(from, to))];
         canvas.plate([left, top], PLOT_SIDES, 1.2, DARK);
         canvas.line(&line(shown), 0.35, WHITE, 0.28);
-        canvas.line(&line(past), 0.6, self.accent, 1.0);
+        canvas.line(&line(past), 0.6, self.run.accent, 1.0);
         canvas.dot(place(past[past.len() - 1]), 0.9, WHITE);
         let pen = Pen { face: &Face::Sans, size: 3.2, colour: WHITE, anchor: [0.0; 2], room: [width - 14.0, 4.5] };
         canvas.write(&series.name, [left + 2.5, top + 1.8], &pen)?;
@@ -247,7 +237,7 @@ impl<'a> Annotator<'a> {
             .write(
                 &number(past[past.len() - 1][1]),
                 [left + width - 2.5, top + 1.8],
-                &Pen { colour: self.accent, anchor: [1.0, 0.0], room: [14.0, 4.5], ..pen },
+                &Pen { colour: self.run.accent, anchor: [1.0, 0.0], room: [14.0, 4.5], ..pen },
             )
             .map(drop)
     }

@@ -58,12 +58,13 @@ fn samples(seconds: f64) -> u64 {
 /// Each is placed from the start of the film, so that rounding and short takes cannot shift later ones.
 fn parts(cut: &Cut) -> Vec<Part> {
     let at = |frame| cut.rate.ticks(frame, SAMPLE_RATE);
+    let items = cut.heard_items();
     let of_item = |(index, item): (usize, &Item)| {
         let source = item.source.as_ref().filter(|source| source.info.sound.is_some())?;
         // It goes on under a dissolve, unless its picture is held by then.
         let ends_held = item.hold > 0 && item.hold_at.is_none();
         let [overlap, fade_out] =
-            if ends_held { [0; 2] } else { [cut.items.get(index + 1).map_or(0, |next| next.dissolve), item.fade_out] };
+            if ends_held { [0; 2] } else { [items.get(index + 1).map_or(0, |next| next.dissolve), item.fade_out] };
         let gain_db = item.gain_db?;
         let part = |played: u32, [start, end]: [u32; 2], fades: [u32; 2]| Part {
             name: item.naming(),
@@ -98,7 +99,7 @@ fn parts(cut: &Cut) -> Vec<Part> {
         gain_db: placed.what.gain_db,
         duck_db: placed.what.duck_db,
     });
-    cut.items.iter().enumerate().filter_map(of_item).flatten().chain(strands).collect()
+    items.iter().enumerate().filter_map(of_item).flatten().chain(strands).collect()
 }
 
 pub fn sound_key(cut: &Cut, loudness: Loudness) -> blake3::Hash {

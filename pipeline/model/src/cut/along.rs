@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::edit::*;
+use super::{Anchor, edit::*};
 use crate::id::ShotId;
 
 impl Edit {
@@ -31,7 +31,7 @@ impl Edit {
             let again = |id: &str| if visit == 1 { id.to_owned() } else { format!("{id}~{visit}") };
             for item in groups.get(shot).into_iter().flatten() {
                 let own = self.pinned.iter().filter(|it| visit > 1 && it.at.item.as_ref() == Some(&item.id));
-                let anchor = |it: &Pinned| Anchor { item: Some(again(&item.id)), ..it.at };
+                let anchor = |it: &Pinned| Anchor { item: Some(again(&item.id)), ..it.at.clone() };
                 pinned.extend(own.map(|it| Pinned { id: again(&it.id), at: anchor(it), ..it.clone() }));
                 items.push((ItemEdit { id: again(&item.id), ..item.clone() }, place));
             }

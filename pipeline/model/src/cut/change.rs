@@ -1,10 +1,20 @@
 //! What a person can do to a cut.
 
-use std::{collections::HashMap, path::PathBuf};
+use std::{
+    collections::{HashMap, HashSet},
+    path::PathBuf,
+};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Annotation, AnnotationKind, Cut, captions::Cue, edit::*, fields::Given};
+use super::{
+    Anchor, Annotation, AnnotationKind, Cut,
+    anchor::{Locator, Place},
+    captions::Cue,
+    edit::*,
+    fields::Given,
+    split::sort_groups,
+};
 use crate::{Error, Result, id::ShotId, names::named_enum, words};
 
 const CARD_SECONDS: f64 = 3.0;
@@ -87,12 +97,12 @@ impl Edit {
         find_id(label, self.ids())
     }
 
-    fn new_id(&self, stem: &str) -> String {
+    pub(super) fn new_id(&self, stem: &str) -> String {
         let highest = self.ids().filter_map(|id| id.strip_prefix(stem)?.parse::<u32>().ok()).max();
         format!("{stem}{}", u64::from(highest.unwrap_or(0)) + 1)
     }
 
-    fn place_of(&self, label: &str) -> Result<usize> {
+    pub(super) fn place_of(&self, label: &str) -> Result<usize> {
         let id = find_id(label, self.items.iter().map(|item| &item.id))?;
         Ok(self.items.iter().position(|item| item.id == id).unwrap_or_default())
     }
@@ -105,6 +115,12 @@ impl Edit {
         files: &HashMap<String, Asset>,
         cut: &Cut,
     ) -> Result<()> {
+        let has = |name: &str| fields.iter().any(|(field, _)| field == name);
+        if let Some(index) = cut.items.iter().position(|item| Some(&*item.id) == id)
+            && ["in", "out", "length", "speed", "hold", "hold_at"].into_iter().any(has)
+        {
+            self.tie_to_item(cut, index);
+        }
         let skip_of = |edit: &Self| {
             edit.items.iter().find(|item| Some(&*item.id) == id).map(|item| (f64::from(item.skip), item.speed()))
         };
@@ -115,21 +131,30 @@ impl Edit {
             .into_iter()
             .chain(ends)
             .try_for_each(|(field, text)| self.set(id, field, &Given { text, file: files.get(field), cut }))?;
-        if let Some(((skip, speed), (new_skip, new_speed))) = before.zip(skip_of(self)) {
-            // What is pinned stays on its picture.
-            let moved = |offset: u32| ((f64::from(offset) * speed + skip - new_skip) / new_speed).round() as u32;
-            let anchors =
-                self.pinned.iter_mut().map(|it| &mut it.at).filter(|at| at.item.as_deref() == id && at.offset > 0);
-            let holds = self
-                .items
-                .iter_mut()
-                .filter(|item| Some(&*item.id) == id && fields.iter().all(|(field, _)| field != "hold_at"));
-            anchors
-                .map(|at| &mut at.offset)
-                .chain(holds.flat_map(|item| &mut item.hold_at))
-                .for_each(|offset| *offset = moved(*offset));
+        if let Some(((skip, speed), (new_skip, new_speed))) = before.zip(skip_of(self)).filter(|_| !has("hold_at")) {
+            // A freeze stays on its picture.
+            let item = self.items.iter_mut().find(|item| Some(&*item.id) == id);
+            if let Some(at) = item.and_then(|item| item.hold_at.as_mut()) {
+                *at = ((f64::from(*at) * speed + skip - new_skip) / new_speed).round() as u32;
+            }
         }
-        self.pin_drawing(id, fields, cut);
+        if let Some(index) = self.pinned.iter().position(|it| Some(&*it.id) == id)
+            && let place = Locator::new(self, cut).place(&self.pinned[index])
+            && let Some(start) = place.frame()
+        {
+            match &mut self.pinned[index] {
+                // Points that come with no frame were drawn where the annotation starts.
+                Pinned { what: Attachment::Annotation(annotation), .. } if has("points") && !has("drawn_on") => {
+                    let item = cut.items.get(cut.index_at(start));
+                    annotation.drawn_on = item.and_then(|it| it.take_frame(start - it.start, cut.rate)).unwrap_or(0);
+                }
+                // A new length is meant for the shot as it is trimmed now.
+                Pinned { what: Attachment::Caption(_), at, .. } if has("length") && place == Place::Shown(start) => {
+                    *at = Anchor::at(start, cut);
+                }
+                _ => {}
+            }
+        }
         let is_empty =
             |wording: &Wording| wording.text.is_empty() && wording.subtitle.is_empty() && wording.image.is_none();
         let lack = self.pinned.iter().filter(|it| Some(&*it.id) == id).find_map(|pinned| match &pinned.what {
@@ -143,51 +168,6 @@ impl Edit {
             _ => None,
         });
         lack.map_or(Ok(()), |lack| Err(Error::bad_input(format!("{} needs {lack}.", id.unwrap_or_default()))))
-    }
-
-    /// Points that come with no frame were drawn where the annotation starts.
-    fn pin_drawing(&mut self, id: Option<&str>, fields: &[(String, String)], cut: &Cut) {
-        let has = |name: &str| fields.iter().any(|(field, _)| field == name);
-        let pinned =
-            self.pinned.iter_mut().find(|it| Some(&*it.id) == id).filter(|_| has("points") && !has("drawn_on"));
-        if let Some(Pinned { at, what: Attachment::Annotation(annotation), .. }) = pinned {
-            let item = cut.items.iter().find(|item| Some(&item.id) == at.item.as_ref());
-            annotation.drawn_on = item.and_then(|item| item.take_frame(at.offset, cut.rate)).unwrap_or(0);
-        }
-    }
-
-    /// Gives the id of the second half.
-    pub fn split(&mut self, time: &str, cut: &Cut) -> Result<String> {
-        let Anchor { item, offset } = Anchor::at(Given { text: time, file: None, cut }.frames()?, cut);
-        let fits = |it: &&super::Item| {
-            Some(&it.id) == item.as_ref() && it.hold_at.is_none() && (1..it.frames - it.hold).contains(&offset)
-        };
-        let found = cut.items.iter().find(fits).and_then(|it| Some((it, it.shot.as_ref()?)));
-        let (item, shot) =
-            found.ok_or_else(|| Error::bad_input("Split inside a shot that is moving there, and has no freeze."))?;
-        let (place, id) = (self.place_of(&item.id)?, self.new_id(&format!("{shot}+")));
-        let first = &mut self.items[place];
-        let skip = first.skip + (f64::from(offset) * item.speed).round() as u32;
-        let (frames, line) = (Some(item.frames - item.hold - offset), Some("-".into()));
-        let second = ItemEdit {
-            id: id.clone(),
-            skip,
-            frames,
-            line,
-            recording: None,
-            transition: Transition::Cut,
-            stretch: false,
-            ..first.clone()
-        };
-        (first.frames, first.hold, first.stretch) = (Some(offset), 0, false);
-        self.items.insert(place + 1, second);
-        let later = self
-            .pinned
-            .iter_mut()
-            .map(|it| &mut it.at)
-            .filter(|at| at.item.as_ref() == Some(&item.id) && at.offset >= offset);
-        later.for_each(|at| *at = Anchor { item: Some(id.clone()), offset: at.offset - offset });
-        Ok(id)
     }
 
     /// Gives the new part's id. `after` is an item, or empty for the front.
@@ -219,6 +199,12 @@ impl Edit {
                 let id = if is_there { self.new_id(&format!("{shot}+")) } else { shot.to_string() };
                 self.left_out.retain(|other| other != shot);
                 self.has_own_order |= after.is_some() && !is_there;
+                let is_later_part = |item: &ItemEdit| item.is_split_off && item.shot.as_ref() == Some(shot);
+                if let Some(place) = self.items.iter().position(is_later_part).filter(|_| !is_there && after.is_none())
+                {
+                    self.items.insert(place, ItemEdit::of(shot));
+                    return Ok(id);
+                }
                 let last =
                     self.items.iter().rfind(|item| !item.is_end_card()).map(|item| item.id.clone()).unwrap_or_default();
                 return self.insert(ItemEdit { id, ..ItemEdit::of(shot) }, after.or(Some(&last)));
@@ -249,28 +235,48 @@ impl Edit {
         self.insert(item, after.or(Some(""))).map(drop)
     }
 
-    /// What is pinned to an item goes with it.
-    pub fn remove(&mut self, label: &str) -> Result<()> {
-        let id = self.find(label)?;
-        let shots = self.items.extract_if(.., |item| item.id == id).filter_map(|item| item.shot);
-        self.left_out.extend(shots.filter(|shot| shot.as_str() == id));
-        self.pinned.retain(|pinned| pinned.id != id && pinned.at.item.as_ref() != Some(&id));
+    /// What is pinned to an item goes with it, but for the rest of a sound that runs on into an item that stays.
+    pub fn remove(&mut self, labels: &[String], cut: &Cut) -> Result<()> {
+        let ids = labels.iter().map(|label| self.find(label)).collect::<Result<_>>()?;
+        self.remove_ids(&ids, cut);
         Ok(())
     }
 
+    fn remove_ids(&mut self, ids: &HashSet<String>, cut: &Cut) {
+        self.pinned.retain(|pinned| !ids.contains(&pinned.id));
+        self.pin_where_shown(cut);
+        let removed = self.items.extract_if(.., |item| ids.contains(&item.id));
+        self.left_out.extend(removed.filter_map(|item| item.own_shot().cloned()));
+        let kept = |pinned: Pinned| {
+            if pinned.at.item.as_ref().is_none_or(|item| !ids.contains(item)) {
+                return Some(pinned);
+            }
+            let Attachment::Sound(sound) = &pinned.what else { return None };
+            let heard = cut.strands.iter().find(|strand| strand.id == pinned.id)?;
+            let mut staying = cut.items.iter().filter(|item| !ids.contains(&item.id));
+            let next = staying.find(|item| (heard.start..heard.end()).contains(&item.start))?;
+            // It may have lost its start already, with a shot that has left the list.
+            let lost_before = cut.rate.frames(heard.what.skip_seconds).saturating_sub(sound.skip);
+            let rest = pinned.sound_after(lost_before + next.start - heard.start)?;
+            Some(Pinned { at: Anchor::at(next.start, cut), ..rest })
+        };
+        self.pinned = std::mem::take(&mut self.pinned).into_iter().filter_map(kept).collect();
+    }
+
     /// Keeps the cards and these shots, in this order.
-    pub fn narrow_to(&mut self, shots: &[ShotId]) -> Result<()> {
+    pub fn narrow_to(&mut self, shots: &[ShotId], cut: &Cut) {
         let unwanted = self.items.iter().filter(|item| item.shot.as_ref().is_some_and(|shot| !shots.contains(shot)));
-        unwanted.map(|item| item.id.clone()).collect::<Vec<_>>().iter().try_for_each(|id| self.remove(id))?;
-        let lacking: Vec<_> =
-            shots.iter().filter(|shot| self.ids().all(|id| id != shot.as_str())).map(ItemEdit::of).collect();
-        self.items.extend(lacking);
-        let mut sorted: Vec<_> = self.items.iter().filter(|item| item.shot.is_some()).cloned().collect();
-        sorted.sort_by_key(|item| shots.iter().position(|shot| Some(shot) == item.shot.as_ref()));
-        self.items.iter_mut().filter(|item| item.shot.is_some()).zip(sorted).for_each(|(slot, item)| *slot = item);
+        self.remove_ids(&unwanted.map(|item| item.id.clone()).collect(), cut);
+        for shot in shots {
+            if self.items.iter().all(|item| item.shot.as_ref() != Some(shot)) {
+                self.items.push(ItemEdit::of(shot));
+                self.left_out.retain(|other| other != shot);
+            }
+        }
+        let mut groups = self.take_groups();
+        sort_groups(&mut groups, |group| shots.iter().position(|shot| Some(shot) == group.items[0].shot.as_ref()));
+        self.items = groups.into_iter().flat_map(|group| group.items).collect();
         (self.is_closed, self.has_own_order) = (true, true);
-        self.left_out.retain(|shot| !shots.contains(shot));
-        Ok(())
     }
 
     pub fn replace_captions(&mut self, cues: Vec<Cue>, cut: &Cut) {
@@ -286,7 +292,7 @@ impl Edit {
     /// Ends each item on the nearest of `beats`, where one is in reach.
     pub fn snap_to(&mut self, beats: &[u32], cut: &Cut) {
         let (reach, mut start) = (cut.rate.frames(BEAT_REACH_SECONDS), 0);
-        for item in &cut.items {
+        for (index, item) in cut.items.iter().enumerate() {
             let end = item.start + item.frames;
             // An item that is stretched to its line would only grow again.
             let is_stretched = self.items.iter().any(|own| own.id == item.id && own.stretch);
@@ -295,6 +301,7 @@ impl Edit {
             let frames = fitting.min_by_key(|beat| beat.abs_diff(end)).map_or(item.frames, |beat| beat - start);
             if let Some(own) = self.items.iter_mut().find(|own| own.id == item.id && frames != item.frames) {
                 own.frames = Some(frames - item.hold);
+                self.tie_to_item(cut, index);
             }
             start += frames;
         }

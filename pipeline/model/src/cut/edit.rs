@@ -4,7 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::Annotation;
+use super::{
+    Anchor, Annotation,
+    split::{Group, sort_groups},
+};
 use crate::{
     Error, Result,
     explain::Origin,
@@ -95,14 +98,6 @@ pub struct Wording {
     pub position: Option<[f32; 2]>,
 }
 
-/// A time that moves with an item. With no item, it counts from the film's start.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Anchor {
-    pub item: Option<String>,
-    pub offset: u32,
-}
-
 /// An item. A shot's first has the shot's id.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -112,9 +107,15 @@ pub struct ItemEdit {
     pub shot: Option<ShotId>,
     #[serde(skip_serializing_if = "is_default")]
     pub card: Option<Wording>,
+    /// It is a later part of the item before it that shows the same shot.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_split_off: bool,
     /// Frames of the take that are left out, after its own trim.
     #[serde(skip_serializing_if = "is_default")]
     pub skip: u32,
+    /// The share of one more frame that is left out, where a split fell within a frame of the take.
+    #[serde(skip_serializing_if = "is_default")]
+    pub phase: f64,
     /// Its length before the hold. With `None`, it shows the rest of the shot.
     #[serde(skip_serializing_if = "is_default")]
     pub frames: Option<u32>,
@@ -244,7 +245,11 @@ impl ItemEdit {
         self.card.as_ref().is_some_and(|card| card.kind == TitleKind::EndCard)
     }
 
-    fn own_shot(&self) -> Option<&ShotId> {
+    pub(super) fn is_silent(&self) -> bool {
+        self.line.as_deref() == Some("-") && self.recording.is_none()
+    }
+
+    pub(super) fn own_shot(&self) -> Option<&ShotId> {
         self.shot.as_ref().filter(|shot| shot.as_str() == self.id)
     }
 }
@@ -258,31 +263,26 @@ impl Edit {
     #[must_use]
     pub fn following(mut self, shots: &[Shot]) -> Self {
         let places: HashMap<_, _> = shots.iter().enumerate().map(|(place, shot)| (&shot.id, place)).collect();
-        let known: HashSet<_> =
-            self.items.iter().filter_map(ItemEdit::own_shot).chain(&self.left_out).cloned().collect();
+        self.mark_parts();
+        let mut groups = self.take_groups();
+        let known: HashSet<_> = groups.iter().flat_map(|group| &group.shot).chain(&self.left_out).cloned().collect();
         if !self.has_own_order {
-            let place = |entry: &ItemEdit| entry.own_shot().and_then(|shot| places.get(shot)).copied();
-            let mut sorted: Vec<_> = self.items.iter().filter(|entry| place(entry).is_some()).cloned().collect();
-            sorted.sort_by_key(place);
-            self.items
-                .iter_mut()
-                .filter(|entry| place(entry).is_some())
-                .zip(sorted)
-                .for_each(|(slot, entry)| *slot = entry);
+            sort_groups(&mut groups, |group| places.get(group.shot.as_ref()?).copied());
         }
 
-        let mut next =
-            self.items.iter().position(|entry| entry.shot.is_some() || entry.is_end_card()).unwrap_or(self.items.len());
+        let is_past_the_opening = |group: &Group| group.items[0].shot.is_some() || group.items[0].is_end_card();
+        let mut next = groups.iter().position(is_past_the_opening).unwrap_or(groups.len());
         for shot in shots.iter().filter(|_| !self.is_closed) {
             if !known.contains(&shot.id) {
-                self.items.insert(next, ItemEdit::of(&shot.id));
+                groups.insert(next, Group { shot: Some(shot.id.clone()), items: vec![ItemEdit::of(&shot.id)] });
                 next += 1;
             } else {
                 // It is nearly always the next one, which keeps a long list quick.
-                let mut around = (next..self.items.len()).chain(0..next);
-                next = around.find(|&at| self.items[at].own_shot() == Some(&shot.id)).map_or(next, |at| at + 1);
+                let mut around = (next..groups.len()).chain(0..next);
+                next = around.find(|&at| groups[at].shot.as_ref() == Some(&shot.id)).map_or(next, |at| at + 1);
             }
         }
+        self.items = groups.into_iter().flat_map(|group| group.items).collect();
         self
     }
 
@@ -313,6 +313,7 @@ impl Edit {
 
     /// For a project of another rate.
     pub fn retime(&mut self, from: Rate, to: Rate) {
+        let rescaled = |skip: f64| f64::from(to.frames(from.seconds(skip as u32))) + skip.fract();
         let (mut times, mut lengths) = (vec![&mut self.fade_out], Vec::new());
         for item in &mut self.items {
             times.extend(
@@ -325,6 +326,11 @@ impl Edit {
         }
         for pinned in &mut self.pinned {
             times.push(&mut pinned.at.offset);
+            times.extend(pinned.at.take_starts.values_mut());
+            if let Some(timing) = &mut pinned.at.timing {
+                timing.skip = rescaled(timing.skip);
+                times.extend([&mut timing.hold_from, &mut timing.hold, &mut timing.frames]);
+            }
             lengths.extend(&mut pinned.frames);
             match &mut pinned.what {
                 Attachment::Sound(sound) => times.extend([&mut sound.skip, &mut sound.fade_in, &mut sound.fade_out]),
@@ -354,6 +360,7 @@ impl Edit {
         }
         for pinned in &self.pinned {
             lengths.extend(pinned.frames.into_iter().chain([pinned.at.offset]));
+            lengths.extend(pinned.at.timing.iter().flat_map(|it| [it.hold_from, it.hold]));
             match &pinned.what {
                 Attachment::Title(wording) => wordings.push(wording),
                 Attachment::Caption(text) => texts.push(text),
@@ -372,6 +379,7 @@ impl Edit {
             .into_iter()
             .chain(wordings.iter().flat_map(|it| [&it.text, &it.subtitle]))
             .try_for_each(|text| check_length("text", text))?;
+        let timings = || self.pinned.iter().filter_map(|it| it.at.timing);
         let is_plain = |c: char| c.is_alphanumeric() || " -_.".contains(c);
         let rules = [
             (
@@ -404,7 +412,19 @@ impl Edit {
                     .any(|it| it == Some(0)),
                 "A length is at least one frame.",
             ),
-            (self.items.iter().any(|entry| !SPEEDS.contains(&entry.speed())), "A speed is from 0.1 to 16."),
+            (
+                self.items
+                    .iter()
+                    .map(ItemEdit::speed)
+                    .chain(timings().map(|it| it.speed))
+                    .any(|it| !SPEEDS.contains(&it)),
+                "A speed is from 0.1 to 16.",
+            ),
+            (self.items.iter().any(|entry| !(0.0..1.0).contains(&entry.phase)), "A phase is from 0 to under 1."),
+            (
+                timings().any(|it| !(0.0..=f64::from(MOST_FRAMES + 1)).contains(&it.skip)),
+                "A timing skips from 0 to 6,000,000 frames.",
+            ),
             (gains.iter().any(|gain| !(-90.0..=40.0).contains(gain)), "A gain is from -90 to 40 dB."),
             (!(0.0..=1.0).contains(&self.colour_match), "The colour match is from 0 to 100%."),
             (self.aspect.is_some_and(|it| !(0.2..=5.0).contains(&it.aspect())), "An aspect is from 1:5 to 5:1."),

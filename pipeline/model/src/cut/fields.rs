@@ -1,8 +1,6 @@
 //! A cut's parts as named fields of text, which the command line and the window's inspector share.
 
-use std::collections::HashMap;
-
-use super::{Cut, edit::*};
+use super::{Anchor, Cut, anchor::Locator, edit::*};
 use crate::{
     Error, Result, duration,
     media::Size,
@@ -166,7 +164,10 @@ impl ItemEdit {
 
     fn set(&mut self, field: &str, given: &Given) -> Setting {
         match field {
-            "in" => put(&mut self.skip, given.frames()),
+            "in" => {
+                self.phase = 0.0;
+                put(&mut self.skip, given.frames())
+            }
             "out" => {
                 let shown = given.optional(|it| {
                     Ok((f64::from(it.frames()?.saturating_sub(self.skip)) / self.speed()).round() as u32)
@@ -206,22 +207,9 @@ impl ItemEdit {
     }
 }
 
-impl Anchor {
-    /// On the item that shows this frame.
-    pub fn at(frame: u32, cut: &Cut) -> Self {
-        let item = cut.items.get(cut.index_at(frame));
-        Self { item: item.map(|item| item.id.clone()), offset: frame - item.map_or(0, |item| item.start) }
-    }
-
-    /// `None` where its item has left the cut.
-    pub(super) fn frame(&self, starts: &HashMap<&str, u32>) -> Option<u32> {
-        Some(self.item.as_deref().map_or(Some(&0), |item| starts.get(item))? + self.offset)
-    }
-}
-
 impl Pinned {
-    fn fields(&self, cut: &Cut) -> Fields {
-        let (rate, starts) = (cut.rate, cut.items.iter().map(|item| (item.id.as_str(), item.start)).collect());
+    /// `start` is `None` where it is not in the film.
+    fn fields(&self, start: Option<u32>, rate: Rate) -> Fields {
         let mut fields = match &self.what {
             Attachment::Title(wording) => wording.fields(),
             Attachment::Annotation(annotation) => annotation.fields(),
@@ -235,8 +223,7 @@ impl Pinned {
                 ("duck", decimal(sound.duck_db, 1)),
             ],
         };
-        let [at, length] =
-            [self.at.frame(&starts), self.frames].map(|it| it.map(|frames| time(frames, rate)).unwrap_or_default());
+        let [at, length] = [start, self.frames].map(|it| it.map(|frames| time(frames, rate)).unwrap_or_default());
         fields.extend([("at", at), ("length", length)]);
         fields
     }
@@ -246,12 +233,13 @@ impl Pinned {
         match (field, &mut self.what) {
             // Music keeps its place in time, so that cuts can be moved on to its beats.
             ("at", Attachment::Sound(Sound { is_music: true, .. })) => {
-                put(&mut self.at, given.frames().map(|offset| Anchor { item: None, offset }))
+                put(&mut self.at, given.frames().map(Anchor::in_film))
             }
             ("at", _) => put(&mut self.at, given.frames().map(|frame| Anchor::at(frame, given.cut))),
             ("on", _) => {
                 let item = super::change::find_id(given.text, given.cut.items.iter().map(|item| &item.id));
-                put(&mut self.at, item.map(|item| Anchor { item: Some(item), offset: 0 }))
+                let start = |id| given.cut.items.iter().find(|item| item.id == id).map_or(0, |item| item.start);
+                put(&mut self.at, item.map(|id| Anchor::at(start(id), given.cut)))
             }
             ("length", _) => put(&mut self.frames, given.optional(Given::frames)),
             (_, Attachment::Title(wording)) => wording.set(field, given),
@@ -297,7 +285,8 @@ impl Edit {
             ];
         };
         let of_item = self.items.iter().find(|item| item.id == id).map(|item| item.fields(cut.rate));
-        of_item.or_else(|| Some(self.pinned.iter().find(|it| it.id == id)?.fields(cut))).unwrap_or_default()
+        let of_pinned = |pinned: &Pinned| pinned.fields(Locator::new(self, cut).place(pinned).frame(), cut.rate);
+        of_item.or_else(|| self.pinned.iter().find(|it| it.id == id).map(of_pinned)).unwrap_or_default()
     }
 
     fn set_own(&mut self, field: &str, given: &Given) -> Setting {

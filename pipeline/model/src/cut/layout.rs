@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Bus, Cut, Finish, Item, Lettering, Placed, Source, Strand, captions, edit::*};
+use super::{Bus, Cut, Finish, Item, Lettering, Placed, Source, Strand, anchor::Locator, captions, edit::*};
 use crate::{
     Error, Result,
     explain::Origin,
@@ -16,7 +16,7 @@ use crate::{
 };
 
 const TRANSITION_SECONDS: f64 = 0.5;
-const TITLE_SECONDS: f64 = 3.0;
+pub(super) const TITLE_SECONDS: f64 = 3.0;
 /// A line starts so long after its cut, and a stretched item outlasts it by the second.
 const BREATH_SECONDS: [f64; 2] = [0.25, 0.35];
 /// For a vertical cut with no platform: the least that Shorts, Reels and TikTok all cover.
@@ -27,6 +27,8 @@ pub struct Material<'a> {
     pub project: &'a Project,
     pub preset: &'a Preset,
     pub shots: &'a [Shot],
+    /// Those that have left the list. A sound that started on one may still be heard.
+    pub removed_shots: &'a [Shot],
     pub sources: &'a HashMap<ShotId, Source>,
     /// By their ids, the items that show another variant than their shot's first.
     pub variants: &'a HashMap<String, Option<Source>>,
@@ -44,6 +46,72 @@ pub struct Line {
 
 /// What each line sounds like, or why it cannot be heard.
 pub type Spoken = HashMap<Line, Result<Asset>>;
+
+/// An item whose length is being worked out.
+struct Slot<'a> {
+    entry: &'a ItemEdit,
+    shot: Option<&'a Shot>,
+    source: Option<Source>,
+    /// How long the shot lasts with this take, before the cut's own trims.
+    whole: u32,
+    /// Its length before the hold.
+    shown: u32,
+    hold: u32,
+    /// It ends where the shot does, or sooner.
+    ends_with_the_shot: bool,
+}
+
+impl<'a> Slot<'a> {
+    fn new(entry: &'a ItemEdit, shot: Option<&'a Shot>, material: &Material) -> Self {
+        let rate = material.project.rate;
+        let usual = || shot.and_then(|shot| material.sources.get(&shot.id)).cloned();
+        let source = material.variants.get(&entry.id).cloned().unwrap_or_else(usual);
+        let duration = shot.map_or(rate.frames(TITLE_SECONDS), |shot| shot.frames(rate));
+        let whole = source.as_ref().and_then(|source| source.trimmed_frames).unwrap_or(duration);
+        let shown = entry.frames.unwrap_or(entry.rest_of(whole)).max(1);
+        Self { entry, shot, source, whole, shown, hold: entry.hold, ends_with_the_shot: entry.frames.is_none() }
+    }
+
+    fn frames(&self) -> u32 {
+        self.shown.saturating_add(self.hold)
+    }
+
+    /// The line of `before` goes on over it, as it did before the two were split.
+    fn shares_the_line_of(&self, before: &Self) -> bool {
+        self.entry.is_split_off && self.entry.shot == before.entry.shot && self.entry.is_silent()
+    }
+}
+
+/// Where a shot now ends before one of its splits, the part before that split becomes the last. Gives the ids of the
+/// parts that have nothing left to show.
+fn drop_parts_past_the_end(slots: &mut Vec<Slot>) -> Vec<String> {
+    let mut dropped = Vec::new();
+    for index in (0..slots.len()).rev() {
+        let Slot { entry, whole, hold, ends_with_the_shot, .. } = slots[index];
+        if entry.is_split_off
+            && ends_with_the_shot
+            && entry.skip >= whole
+            && let Some(before) = slots[..index].iter_mut().rfind(|slot| slot.entry.shot == entry.shot)
+        {
+            before.ends_with_the_shot = true;
+            before.shown = before.shown.min(before.entry.rest_of(before.whole));
+            if entry.hold_at.is_none() {
+                before.hold = before.hold.max(hold);
+            }
+            dropped.insert(0, entry.id.clone());
+            slots.remove(index);
+        }
+    }
+    dropped
+}
+
+impl ItemEdit {
+    /// For how many frames it can play a shot that lasts `whole`.
+    fn rest_of(&self, whole: u32) -> u32 {
+        let rest = if self.skip < whole { f64::from(whole - self.skip) - self.phase } else { f64::from(whole) };
+        ((rest / self.speed()).round() as u32).max(1)
+    }
+}
 
 impl Material<'_> {
     fn by_id(&self) -> HashMap<&ShotId, &Shot> {
@@ -114,16 +182,13 @@ impl Edit {
             annotations: Vec::new(),
             tags: Vec::new(),
         };
-        let shots = material.by_id();
-        for entry in &self.items {
-            if let Some(shot) = entry.shot.as_ref().map_or(Some(None), |shot| shots.get(shot).copied().map(Some)) {
-                self.place_item(entry, shot, material, spoken, &mut cut)?;
-            }
-        }
+        let empty = cut.clone();
+        self.place_items(&self.items, &material.by_id(), material, spoken, &mut cut)?;
         if let Some(last) = cut.items.last_mut() {
             last.fade_out = self.fade_out.min(last.frames);
         }
         self.place_pinned(&mut cut);
+        self.place_sounds_of_removed_shots(material, spoken, &empty, &mut cut)?;
         if self.is_tagged {
             cut.tag();
         }
@@ -131,18 +196,35 @@ impl Edit {
         Ok(cut)
     }
 
-    fn place_item(
+    /// Those of `entries` that are cards, or whose shot is among `shots`.
+    fn place_items(
         &self,
-        entry: &ItemEdit,
-        shot: Option<&Shot>,
+        entries: &[ItemEdit],
+        shots: &HashMap<&ShotId, &Shot>,
         material: &Material,
         spoken: &Spoken,
         cut: &mut Cut,
     ) -> Result<()> {
+        let mut slots = Vec::new();
+        for entry in entries {
+            if let Some(shot) = entry.shot.as_ref().map_or(Some(None), |shot| shots.get(shot).copied().map(Some)) {
+                slots.push(Slot::new(entry, shot, material));
+            }
+        }
+        let dropped = drop_parts_past_the_end(&mut slots);
+        if !dropped.is_empty() {
+            cut.cautions.push(format!("After its shot's end, and so left out: {}.", words::list(dropped)));
+        }
+        for parts in slots.chunk_by_mut(|before, slot| slot.shares_the_line_of(before)) {
+            self.place_with_line(parts, material, spoken, cut)?;
+        }
+        Ok(())
+    }
+
+    /// Places one item, or the parts that it was split into, and the line that is said over them.
+    fn place_with_line(&self, parts: &mut [Slot], material: &Material, spoken: &Spoken, cut: &mut Cut) -> Result<()> {
+        let Slot { entry, shot, .. } = parts[0];
         let (rate, start, id) = (cut.rate, cut.frames(), &entry.id);
-        let whole = shot.map_or(rate.frames(TITLE_SECONDS), |shot| shot.frames(rate));
-        let rest = if entry.skip < whole { whole - entry.skip } else { whole };
-        let mut shown = entry.frames.unwrap_or((f64::from(rest) / entry.speed()).round() as u32).max(1);
         let said = material.said(self, entry, shot);
         let of_voice = said.clone().and_then(|(words, voice)| spoken.get(&Line { voice: voice?, words }).cloned());
         let heard = entry.recording.clone().map(Ok).or(of_voice).transpose().unwrap_or_else(|error| {
@@ -154,47 +236,14 @@ impl Edit {
             heard.as_ref().map(|it| it.seconds).or(said.as_ref().map(|(words, _)| captions::reading_seconds(words)));
         let line_frames = (line_seconds.unwrap_or(0.0) * rate.fps()).ceil() as u32;
         if entry.stretch && line_frames > 0 {
-            shown = shown.max((before + line_frames + after).saturating_sub(entry.hold));
+            let planned = parts.iter().map(Slot::frames).fold(0, u32::saturating_add);
+            parts[parts.len() - 1].shown += (before + line_frames + after).saturating_sub(planned);
         }
-        let frames = shown.saturating_add(entry.hold);
-        if start.saturating_add(frames) > 100 * MOST_FRAMES {
-            return Err(Error::bad_input(format!("A cut lasts at most {} frames.", 100 * MOST_FRAMES)));
+        for slot in parts {
+            self.place_item(slot, material, cut)?;
         }
-        let transition = entry.transition_frames.unwrap_or(rate.frames(TRANSITION_SECONDS));
-        let (dissolve, fade_in) = match (entry.transition, cut.items.last_mut()) {
-            (Transition::Cut, _) => (0, 0),
-            (_, None) => (0, transition),
-            (Transition::Dissolve, Some(_)) => (transition, 0),
-            (Transition::Fade, Some(before)) => {
-                before.fade_out = (transition / 2).min(before.frames);
-                (0, transition - transition / 2)
-            }
-        };
-        let usual = || shot.and_then(|shot| material.sources.get(&shot.id)).cloned();
-        let source = material.variants.get(id).cloned().unwrap_or_else(usual);
-        let origin = entry.origin.or(source.as_ref().and_then(|source| source.origin));
-        let is_reframed = !cut.size.has_shape_of(material.project.size) && origin != Some(Origin::Drawn);
-        cut.items.push(Item {
-            id: id.clone(),
-            shot: entry.shot.clone(),
-            source: source.map(|source| Source { first_frame: source.first_frame + entry.skip, origin, ..source }),
-            start,
-            frames,
-            speed: entry.speed(),
-            hold: entry.hold,
-            hold_at: entry.hold_at.filter(|&at| at + 1 < shown && entry.hold > 0),
-            dissolve: dissolve.min(frames),
-            fade_in: fade_in.min(frames),
-            fade_out: 0,
-            framing: entry.framing.unwrap_or(if is_reframed { Framing::Follow } else { Framing::Fit }),
-            gain_db: (!entry.mute && !self.mute_takes).then_some(entry.gain_db),
-        });
-        cut.titles.extend(entry.card.as_ref().map(|card| Placed {
-            id: id.clone(),
-            start,
-            frames,
-            what: self.shown(card),
-        }));
+
+        let frames = cut.frames() - start;
         // A line that runs over its cut pushes the next one back, so that two never speak at once.
         let from = (start + before.min(frames / 4)).max(cut.strands.last().map_or(0, Placed::end));
         if let Some((words, _)) = said.filter(|_| !self.lines_uncaptioned) {
@@ -213,62 +262,90 @@ impl Edit {
         Ok(())
     }
 
-    fn shown(&self, wording: &Wording) -> Wording {
-        Wording { image: wording.image.clone().filter(|_| !self.is_anonymous), ..wording.clone() }
+    /// Of a sound on a shot that has left the list, what ran on past that shot is still heard over the next item.
+    fn place_sounds_of_removed_shots(
+        &self,
+        material: &Material,
+        spoken: &Spoken,
+        empty: &Cut,
+        cut: &mut Cut,
+    ) -> Result<()> {
+        let removed: HashMap<_, _> = material.removed_shots.iter().map(|shot| (&shot.id, shot)).collect();
+        for entries in self.items.chunk_by(|a, b| a.shot == b.shot) {
+            if entries[0].shot.as_ref().is_none_or(|shot| !removed.contains_key(shot)) {
+                continue;
+            }
+            let sounds = self.sounds_on(entries);
+            if sounds.is_empty() {
+                continue;
+            }
+            let mut later = self.items.iter().skip_while(|entry| entry.id != entries[0].id);
+            let Some(next) = later.find_map(|entry| cut.items.iter().find(|item| item.id == entry.id)) else {
+                continue;
+            };
+            let mut alone = empty.clone();
+            self.place_items(entries, &removed, material, spoken, &mut alone)?;
+            let locator = Locator::new(self, &alone);
+            let rest = |sound: &Pinned| {
+                let lost = alone.frames().saturating_sub(locator.place(sound).frame()?);
+                sound.sound_after(lost)?.strand(next.start, alone.rate)
+            };
+            cut.strands.extend(sounds.into_iter().filter_map(rest));
+        }
+        Ok(())
     }
 
-    fn place_pinned(&self, cut: &mut Cut) {
-        let (items, rate, total) = (cut.items.clone(), cut.rate, cut.frames());
-        let starts = items.iter().map(|item| (item.id.as_str(), item.start)).collect();
-        let mut slipped = Vec::new();
-        for Pinned { id, at, frames, what } in &self.pinned {
-            let Some(start) = at.frame(&starts) else { continue };
-            let item = items.get(cut.index_at(start)).filter(|item| at.item.as_ref().is_none_or(|own| *own == item.id));
-            if item.is_none() && start < total {
-                slipped.push(id);
-            }
-            match what {
-                Attachment::Title(Wording { kind: TitleKind::Logo | TitleKind::LowerThird, .. })
-                    if self.is_anonymous => {}
-                Attachment::Annotation(what) => {
-                    let left = item.map_or(0, |item| (item.start + item.frames).saturating_sub(start));
-                    cut.annotations.push(Placed {
-                        id: id.clone(),
-                        start,
-                        frames: frames.unwrap_or(left).min(left),
-                        what: what.clone(),
-                    });
-                }
-                Attachment::Title(wording) => {
-                    let usual = if wording.kind == TitleKind::Logo { total } else { rate.frames(TITLE_SECONDS) };
-                    cut.titles.push(Placed {
-                        id: id.clone(),
-                        start,
-                        frames: frames.unwrap_or(usual),
-                        what: self.shown(wording),
-                    });
-                }
-                Attachment::Caption(text) => {
-                    cut.caption(id, text, start, frames.unwrap_or(rate.frames(captions::reading_seconds(text))))
-                }
-                Attachment::Sound(sound @ Sound { file: Some(file), .. }) => {
-                    let left = ((file.seconds * rate.fps()).ceil() as u32).saturating_sub(sound.skip);
-                    let what = Strand {
-                        bus: if sound.is_music { Bus::Music } else { Bus::Effects },
-                        file: file.clone(),
-                        skip_seconds: rate.seconds(sound.skip),
-                        gain_db: sound.gain_db,
-                        fade_seconds: [sound.fade_in, sound.fade_out].map(|frames| rate.seconds(frames)),
-                        duck_db: sound.duck_db,
-                    };
-                    cut.strands.push(Placed { id: id.clone(), start, frames: frames.unwrap_or(left).min(left), what });
-                }
-                Attachment::Sound(_) => {}
-            }
+    /// The sounds that start on any of these items.
+    pub fn sounds_on(&self, items: &[ItemEdit]) -> Vec<&Pinned> {
+        let is_on_them = |pinned: &&Pinned| items.iter().any(|item| pinned.at.item.as_ref() == Some(&item.id));
+        self.pinned.iter().filter(|pinned| matches!(pinned.what, Attachment::Sound(_))).filter(is_on_them).collect()
+    }
+
+    fn place_item(&self, slot: &Slot, material: &Material, cut: &mut Cut) -> Result<()> {
+        let (entry, source, frames) = (slot.entry, slot.source.clone(), slot.frames());
+        let (rate, start, id) = (cut.rate, cut.frames(), &entry.id);
+        if start.saturating_add(frames) > 100 * MOST_FRAMES {
+            return Err(Error::bad_input(format!("A cut lasts at most {} frames.", 100 * MOST_FRAMES)));
         }
-        cut.cautions.extend(
-            (!slipped.is_empty())
-                .then(|| format!("Past the end of the item that it was put on: {}.", words::list(slipped))),
-        );
+        let transition = entry.transition_frames.unwrap_or(rate.frames(TRANSITION_SECONDS));
+        let (dissolve, fade_in) = match (entry.transition, cut.items.last_mut()) {
+            (Transition::Cut, _) => (0, 0),
+            (_, None) => (0, transition),
+            (Transition::Dissolve, Some(_)) => (transition, 0),
+            (Transition::Fade, Some(before)) => {
+                before.fade_out = (transition / 2).min(before.frames);
+                (0, transition - transition / 2)
+            }
+        };
+        let origin = entry.origin.or(source.as_ref().and_then(|source| source.origin));
+        let is_reframed = !cut.size.has_shape_of(material.project.size) && origin != Some(Origin::Drawn);
+        cut.items.push(Item {
+            id: id.clone(),
+            shot: entry.shot.clone(),
+            source: source.map(|source| Source { first_frame: source.first_frame + entry.skip, origin, ..source }),
+            start,
+            frames,
+            skip: entry.skip,
+            phase: entry.phase,
+            speed: entry.speed(),
+            hold: slot.hold,
+            hold_at: entry.hold_at.filter(|&at| at + 1 < slot.shown && entry.hold > 0),
+            dissolve: dissolve.min(frames),
+            fade_in: fade_in.min(frames),
+            fade_out: 0,
+            framing: entry.framing.unwrap_or(if is_reframed { Framing::Follow } else { Framing::Fit }),
+            gain_db: (!entry.mute && !self.mute_takes).then_some(entry.gain_db),
+        });
+        cut.titles.extend(entry.card.as_ref().map(|card| Placed {
+            id: id.clone(),
+            start,
+            frames,
+            what: self.shown(card),
+        }));
+        Ok(())
+    }
+
+    pub(super) fn shown(&self, wording: &Wording) -> Wording {
+        Wording { image: wording.image.clone().filter(|_| !self.is_anonymous), ..wording.clone() }
     }
 }

@@ -1,28 +1,32 @@
 //! Cuts. An [`Edit`] is what a person decided, and a [`Cut`] is that laid out over today's shots and picks.
 
 mod along;
+mod anchor;
 mod annotation;
 pub mod captions;
 mod change;
 mod edit;
 mod fields;
 mod layout;
+mod pinned;
 mod report;
 mod scene;
 mod settle;
+mod split;
 mod stillness;
 pub mod timecode;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::{
+    anchor::{Anchor, Timing},
     annotation::{Annotation, AnnotationKind, read_points, write_points},
     change::{Addition, CutChange},
     edit::*,
     fields::{FILE_FIELDS, Fields},
     layout::{Line, Material, Spoken},
     report::*,
-    scene::{Backing, Finish, Footage, Lettering, Overlay, Scene},
+    scene::{Annotations, Backing, Finish, Footage, Lettering, Overlay, Scene},
     stillness::Stillness,
 };
 use crate::{
@@ -89,6 +93,10 @@ pub struct Item {
     pub start: u32,
     /// Its length in the film, with the hold. A take that runs out holds its last frame.
     pub frames: u32,
+    /// Frames of the take that are left out, after its own trim. [`Source::first_frame`] counts them too.
+    pub skip: u32,
+    /// How much of its first frame has already played, from 0 to under 1.
+    pub phase: f64,
     pub speed: f64,
     pub hold: u32,
     /// The frame of the item that is held. The last, where it is `None`.
@@ -109,6 +117,10 @@ pub struct Source {
     pub info: MediaInfo,
     /// Where the item starts in the take, counted at the cut's rate.
     pub first_frame: u32,
+    /// The take's length between its own trims. `None` where it lasts as long as its shot.
+    pub trimmed_frames: Option<u32>,
+    /// See [`crate::take::Take::footage`].
+    pub footage: MediaId,
     /// `false` where the take only stands in for a missing pick.
     pub picked: bool,
     pub stale: bool,
@@ -195,7 +207,7 @@ impl Item {
             .as_ref()
             .filter(|_| !self.is_drawn())
             .and_then(left)
-            .map(|left| (f64::from(left) / self.speed).ceil() as u32);
+            .map(|left| ((f64::from(left) - self.phase) / self.speed).ceil() as u32);
         filled.map_or(0, |filled| (self.frames - self.hold).saturating_sub(filled))
     }
 }
@@ -223,13 +235,26 @@ impl Cut {
         let place = |start: &mut u32, frames: &mut u32| {
             (*start, *frames) = (moved(*start), moved(*start + *frames) - moved(*start))
         };
+        let runs_on: Vec<_> = self.items.windows(2).map(|pair| pair[1].runs_on_from(&pair[0])).collect();
         for item in &mut self.items {
             place(&mut item.start, &mut item.frames);
             for part in [&mut item.hold, &mut item.dissolve, &mut item.fade_in, &mut item.fade_out] {
                 *part = moved(*part).min(item.frames);
             }
-            item.source.iter_mut().for_each(|source| source.first_frame = moved(source.first_frame));
+            item.skip = moved(item.skip);
+            if let Some(source) = &mut item.source {
+                source.first_frame = moved(source.first_frame);
+                source.trimmed_frames = source.trimmed_frames.map(moved);
+            }
             item.hold_at = item.hold_at.map(moved).filter(|at| at + item.hold < item.frames);
+        }
+        // Rounded by itself, the later part of a split shot could repeat or skip a frame.
+        for index in (1..self.items.len()).filter(|index| runs_on[index - 1]) {
+            let before = &self.items[index - 1];
+            let (first_frame, phase) = split::frame_and_phase(before.position_at(before.frames));
+            let item = &mut self.items[index];
+            item.phase = phase;
+            item.source.iter_mut().for_each(|source| source.first_frame = first_frame);
         }
         self.items.retain(|item| item.frames > 0);
         self.titles.iter_mut().for_each(|it| place(&mut it.start, &mut it.frames));

@@ -55,6 +55,9 @@ pub struct Footage {
     pub media: MediaId,
     pub info: MediaInfo,
     pub first_frame: u32,
+    /// See [`Item::phase`].
+    #[serde(skip_serializing_if = "is_default")]
+    pub phase: f64,
     pub speed: f64,
     /// From this frame of the item on, the picture stands still.
     pub held_from: Option<u32>,
@@ -71,6 +74,7 @@ impl Footage {
             media: source.media,
             info: source.info,
             first_frame: source.first_frame,
+            phase: item.phase,
             speed: item.speed,
             held_from: (item.hold > 0).then(|| item.hold_at.unwrap_or((item.frames - item.hold).saturating_sub(1))),
             held_for: item.hold_at.map(|_| item.hold),
@@ -83,7 +87,7 @@ impl Footage {
     pub fn frame_at(&self, at: i64, rate: Rate) -> u32 {
         let resumed = self.held_for.map_or(i64::MIN, |frames| at - i64::from(frames));
         let at = self.held_from.map_or(at, |held| at.min(held.into()).max(resumed));
-        let frame = f64::from(self.first_frame) + (at as f64 * self.speed + 1e-6).floor();
+        let frame = f64::from(self.first_frame) + (self.phase + at as f64 * self.speed + 1e-6).floor();
         (frame as u32).min(self.info.frames_at(rate).map_or(0, |frames| frames - 1))
     }
 }
@@ -125,8 +129,22 @@ pub struct Scene {
     pub outgoing: Option<(Backing, u32, u32)>,
     pub fades: [u32; 2],
     pub overlays: Vec<Overlay>,
-    /// Counted from the item's start. With them, the colour and the margins that they are drawn in.
-    pub annotations: Option<(Vec<Placed<Annotation>>, Lettering, [f32; 4])>,
+    pub annotations: Option<Annotations>,
+}
+
+/// The annotations on an item. They are drawn over the whole run of its take, of which a split item is one part.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Annotations {
+    /// Counted from the run's start.
+    pub placed: Vec<Placed<Annotation>>,
+    /// The take as the run plays it.
+    pub take: Footage,
+    /// The run's length.
+    pub length: u32,
+    /// Where the item starts in the run.
+    pub offset: u32,
+    pub accent: [u8; 3],
+    pub safe_margins: [f32; 4],
 }
 
 impl Scene {
@@ -188,12 +206,29 @@ impl Cut {
             .collect()
     }
 
+    fn annotations_on(&self, index: usize) -> Option<Annotations> {
+        let item = &self.items[index];
+        let is_seen = |it: &&Placed<Annotation>| it.start < item.start + item.frames && it.end() > item.start;
+        let seen: Vec<_> = self.annotations.iter().filter(is_seen).collect();
+        if seen.is_empty() {
+            return None;
+        }
+        let run = Item::joined(&self.items[self.run_around(index)]);
+        let in_run = |it: &Placed<Annotation>| Some(Placed { start: it.start.checked_sub(run.start)?, ..it.clone() });
+        Some(Annotations {
+            placed: seen.into_iter().filter_map(in_run).collect(),
+            take: Footage::of(&run)?,
+            length: run.frames,
+            offset: item.start - run.start,
+            accent: self.lettering.accent,
+            safe_margins: self.safe_margins,
+        })
+    }
+
     pub fn scene(&self, index: usize) -> Scene {
         let (item, before) = (&self.items[index], index.checked_sub(1).map(|before| &self.items[before]));
-        let own = self.annotations.iter().filter(|it| (item.start..item.start + item.frames).contains(&it.start));
-        let annotations: Vec<_> = own.map(|it| Placed { start: it.start - item.start, ..it.clone() }).collect();
         Scene {
-            annotations: (!annotations.is_empty()).then(|| (annotations, self.lettering.clone(), self.safe_margins)),
+            annotations: self.annotations_on(index),
             size: self.size,
             rate: self.rate,
             length: item.frames,

@@ -140,7 +140,7 @@ impl Bench {
         }
         let (did, target) = match change {
             CutChange::Create { from, shots, .. } => {
-                self.start_cut(name, from.is_some(), shots)?;
+                self.start_cut(name, from.is_some(), shots, &cut)?;
                 ("Made".into(), None)
             }
             CutChange::Set { id, .. } => {
@@ -158,12 +158,16 @@ impl Bench {
                 let id = added.insert(self.edit.add(*kind, shot.as_ref(), after.as_deref(), &cut)?);
                 (format!("Added {id} to"), Some(id.clone()))
             }
-            CutChange::Split(time) => (format!("Split {} off in", added.insert(self.edit.split(time, &cut)?)), None),
+            CutChange::Split(time) => {
+                let unsplit = self.clone();
+                let lay_out = |edit: &Edit| Self { edit: edit.clone(), ..unsplit.clone() }.laid_out();
+                (format!("Split {} off in", added.insert(self.edit.split(time, &cut, lay_out)?)), None)
+            }
             CutChange::Move { id, after } => {
                 (self.edit.move_item(id, after.as_deref()).map(|()| format!("Moved {id} in"))?, None)
             }
             CutChange::Remove { ids } => {
-                ids.iter().try_for_each(|id| self.edit.remove(id))?;
+                self.edit.remove(ids, &cut)?;
                 (format!("Took {} out of", words::list(ids)), None)
             }
             CutChange::ImportCaptions(path) => {
@@ -202,7 +206,7 @@ impl Bench {
         Ok([("points".into(), write_points(points)), ("drawn_on".into(), format!("{drawn_on}f"))])
     }
 
-    fn start_cut(&mut self, name: &str, is_copy: bool, shots: &[String]) -> Result<()> {
+    fn start_cut(&mut self, name: &str, is_copy: bool, shots: &[String], cut: &Cut) -> Result<()> {
         if find(&self.stored, name).is_ok() {
             return Err(Error::bad_input(format!("There is a cut \"{name}\" already. Choose another name.")));
         }
@@ -219,6 +223,9 @@ impl Bench {
         };
         self.edit = Edit { name: name.into(), ..base };
         let shots = shots.iter().map(|label| self.shot_id(label)).collect::<Result<Vec<_>>>()?;
-        if shots.is_empty() { Ok(()) } else { self.edit.narrow_to(&shots) }
+        if !shots.is_empty() {
+            self.edit.narrow_to(&shots, cut);
+        }
+        Ok(())
     }
 }

@@ -48,6 +48,7 @@ pub(crate) struct Bench {
     pub edit: Edit,
     pub explainer: Option<Explainer>,
     stored: Arc<Vec<Edit>>,
+    removed_shots: Arc<Vec<Shot>>,
     walk: Arc<Result<Walk>>,
     /// What shows each variant, each shot by its first variant, and each item that shows another.
     slots: Arc<HashMap<ShotVariant, Source>>,
@@ -58,21 +59,28 @@ pub(crate) struct Bench {
     spare_cache: Option<Arc<TempDir>>,
 }
 
-fn source_of(take: &Take, explainer: Option<&Explainer>) -> Source {
-    let of_rollout = || explainer?.rollout(&take.media)?.origin;
-    let is_generated = take.recipe.is_some() || take.embedded.is_some();
+/// `takes` are the project's, oldest first.
+fn source_of(take: &Take, takes: &[Take], explainer: Option<&Explainer>) -> Source {
+    let own_origin = |take: &Take| {
+        if take.generator == DRAWN {
+            Some(Origin::Drawn)
+        } else if take.recipe.is_some() || take.embedded.is_some() {
+            Some(Origin::Generated)
+        } else {
+            explainer?.rollout(&take.media)?.origin
+        }
+    };
     let start = take.recipe.as_ref().and_then(|recipe| recipe.start.as_ref());
     Source {
         take: take.id,
         media: take.media.clone(),
         info: take.info.clone(),
         first_frame: take.first_frame,
+        trimmed_frames: take.trimmed_frames(),
+        footage: take.footage(takes).clone(),
         picked: take.verdict == Some(Verdict::Picked) && take.role.is_clip(),
         stale: take.stale,
-        origin: (take.generator == DRAWN)
-            .then_some(Origin::Drawn)
-            .or(is_generated.then_some(Origin::Generated))
-            .or_else(of_rollout),
+        origin: take.lineage(takes).find_map(own_origin),
         plate: start.map(|start| start.still.clone()).filter(|still| still.focus.is_some()),
     }
 }
@@ -100,10 +108,12 @@ impl Studio {
         let (stored, mut takes) = (store::draft::cuts(db).await?, store::takes::every(db).await?);
         self.complete(db, &mut takes).await?;
         let explainer = store::draft::explainer(db).await?;
+        let removed_shots = store::draft::removed_shots(db).await?;
         let mut by_shot = HashMap::<_, Vec<_>>::new();
         takes.iter().for_each(|take| by_shot.entry(take.slot()).or_default().push(take.clone()));
         let best = by_shot.values().filter_map(|takes| take::best(takes));
-        let slots: HashMap<_, _> = best.map(|take| (take.slot(), source_of(take, explainer.as_ref()))).collect();
+        let slots: HashMap<_, _> =
+            best.map(|take| (take.slot(), source_of(take, &takes, explainer.as_ref()))).collect();
         let (walk, plain) = (draft.walk(), Walk::default());
         let first = |shot: &Shot| {
             let source = walk.as_ref().unwrap_or(&plain).slots(&shot.id).find_map(|slot| slots.get(&slot))?;
@@ -112,7 +122,7 @@ impl Studio {
         Ok(Bench {
             studio: self.clone(),
             edit: find(&stored, name.unwrap_or(MAIN_CUT))?.following(&draft.shots),
-            sources: Arc::new(draft.shots.iter().filter_map(first).collect()),
+            sources: Arc::new(draft.shots.iter().chain(&removed_shots).filter_map(first).collect()),
             places: Arc::new(draft.shots.iter().map(|shot| shot.id.clone()).zip(0..).collect()),
             spare_cache: self
                 .db
@@ -130,6 +140,7 @@ impl Studio {
             preset,
             takes: takes.into(),
             stored: stored.into(),
+            removed_shots: removed_shots.into(),
             explainer,
         })
     }
@@ -224,7 +235,17 @@ impl Bench {
 
     fn material(&self) -> Material<'_> {
         let (Self { project, preset, sources, variants, .. }, Draft { look, cast, shots }) = (self, &*self.draft);
-        Material { project, preset, shots, sources, variants, cast, references: &look.references, palette: &[] }
+        Material {
+            project,
+            preset,
+            shots,
+            removed_shots: &self.removed_shots,
+            sources,
+            variants,
+            cast,
+            references: &look.references,
+            palette: &[],
+        }
     }
 
     /// It speaks the lines that have not been spoken before.

@@ -336,8 +336,15 @@ fn verdict_changes(state: &State, entries: &HashMap<TakeId, &TakeEntry>) -> Resu
         if first_frame >= take.info.frames_at(state.project.rate).unwrap_or(1) {
             return Err(Error::bad_input(format!("take {id} has no frame {first_frame} to start from.")));
         }
+        let end_frame = entries.get(id).and_then(|entry| entry.end_frame);
+        if let Some(end) = end_frame
+            && (end <= first_frame || end > take.info.frames_at(state.project.rate).unwrap_or(0))
+        {
+            return Err(Error::bad_input(format!("take {id} cannot run from frame {first_frame} to {end}.")));
+        }
         changes.push(Change::Verdict { shot: shot.clone(), take: *id, before: take.verdict, after: verdict });
         changes.push(Change::Trim { shot: shot.clone(), take: *id, before: take.first_frame, after: first_frame });
+        changes.push(Change::TrimEnd { shot: shot.clone(), take: *id, before: take.end_frame, after: end_frame });
     }
     Ok(changes)
 }

@@ -160,6 +160,7 @@ pub struct TakeEntry {
     pub verdict: Option<Verdict>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub first_frame: u32,
+    pub end_frame: Option<u32>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -266,7 +267,14 @@ impl TakeEntry {
 
     pub fn of(take: &Take) -> Self {
         let hash = Some(take.media.hash()[..Self::HASH_CHARS].into());
-        Self { id: take.id, shot: Some(take.shot.clone()), hash, verdict: take.verdict, first_frame: take.first_frame }
+        Self {
+            id: take.id,
+            shot: Some(take.shot.clone()),
+            hash,
+            verdict: take.verdict,
+            first_frame: take.first_frame,
+            end_frame: take.end_frame,
+        }
     }
 
     pub fn describes(&self, take: &Take) -> bool {

@@ -87,7 +87,8 @@ impl State {
     fn review_file(&self) -> ReviewFile {
         let noted: HashSet<_> =
             self.notes.iter().map(|note| note.take).chain(self.flags.values().filter_map(|flag| flag.take)).collect();
-        let is_mentioned = |take: &&Take| take.verdict.is_some() || take.first_frame > 0 || noted.contains(&take.id);
+        let is_trimmed = |take: &Take| take.first_frame > 0 || take.end_frame.is_some();
+        let is_mentioned = |take: &&Take| take.verdict.is_some() || is_trimmed(take) || noted.contains(&take.id);
         let mut waiver: Vec<_> = self
             .waivers
             .iter()

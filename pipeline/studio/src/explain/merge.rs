@@ -117,6 +117,7 @@ impl Shown {
             let at = Anchor {
                 item: Some(item.id.clone()),
                 offset: item.hold_at.filter(|_| what.kind == AnnotationKind::Zoom).unwrap_or(0),
+                ..Anchor::default()
             };
             Pinned { id: format!("{}-{}", what.kind, item.id), at, frames: None, what: Attachment::Annotation(what) }
         };

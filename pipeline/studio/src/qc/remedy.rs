@@ -78,7 +78,7 @@ impl Studio {
         let [from, to] = finding.frames.map(|frame| f64::from(frame) * rate.fps() / take.info.rate.fps());
         // The margin keeps a whole number from being rounded past itself.
         let (from, to) = ((from + 1e-6).floor() as u32, (to - 1e-6).ceil() as u32);
-        let (length, available) = (shot.frames(rate), take.info.frames_at(rate).unwrap_or(0));
+        let (length, available) = (take.frames_in(&shot, rate), take.info.frames_at(rate).unwrap_or(0));
         // A fault that lasts to the shot's end may go on in the spare frames, which were not judged.
         let end = if to >= take.first_frame + length { to } else { available.min(to + length) };
         let kept = [to..end, take.first_frame..from].into_iter().max_by_key(|side| side.len()).unwrap_or_default();

@@ -50,6 +50,9 @@ fn statement(change: &Change) -> Query<'_> {
         Change::Trim { take, after, .. } => {
             query("UPDATE takes SET first_frame = ? WHERE id = ?").bind(after).bind(take.0)
         }
+        Change::TrimEnd { take, after, .. } => {
+            query("UPDATE takes SET end_frame = ? WHERE id = ?").bind(after).bind(take.0)
+        }
         Change::Flag { shot, after, .. } => {
             query("UPDATE shots SET flag = ? WHERE id = ?").bind(after.as_ref().map(Json)).bind(shot.as_str())
         }

@@ -39,6 +39,11 @@ pub(crate) async fn shots(db: &mut Connection) -> Result<Vec<Shot>> {
     all(db, query("SELECT body FROM shots WHERE NOT removed ORDER BY position, key"), |row| row.json("body")).await
 }
 
+/// Those that were taken off the list, as they last stood.
+pub(crate) async fn removed_shots(db: &mut Connection) -> Result<Vec<Shot>> {
+    all(db, query("SELECT body FROM shots WHERE removed ORDER BY key"), |row| row.json("body")).await
+}
+
 pub(crate) async fn explainer(db: &mut Connection) -> Result<Option<Explainer>> {
     one(db, query("SELECT explainer FROM project"), |row| row.optional_json("explainer")).await
 }

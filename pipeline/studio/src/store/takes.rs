@@ -10,7 +10,7 @@ use shotlock_model::{
     note::Note,
     recipe::{Picks, Recipe},
     story::ShotVariant,
-    take::{Embedded, Role, Take},
+    take::{Embedded, Role, Take, frames_from},
 };
 use sqlx::{query, sqlite::SqliteRow, types::Json};
 
@@ -77,6 +77,7 @@ fn read(row: &SqliteRow) -> Result<Take> {
         source: row.value("source")?,
         verdict: row.optional_parsed("verdict")?,
         first_frame: row.value("first_frame")?,
+        end_frame: row.value("end_frame")?,
         stale: false,
         ending: None,
         parent: row.value::<Option<i64>>("parent")?.map(TakeId),
@@ -88,13 +89,23 @@ fn read(row: &SqliteRow) -> Result<Take> {
     })
 }
 
+/// A take that has the frames of another ends where that one does.
+async fn inherited_end(db: &mut Connection, take: &NewTake<'_>) -> Result<Option<u32>> {
+    let Some(earlier) = frames_from(take.parent, take.source, take.recipe) else { return Ok(None) };
+    let select = query("SELECT end_frame FROM takes WHERE id = ?").bind(earlier.0);
+    let end: Option<u32> = first(db, select, |row| row.value("end_frame")).await?.flatten();
+    let available = take.info.frames_at(super::draft::project(db).await?.rate);
+    Ok(end.zip(available).map(|(end, available)| end.min(available)))
+}
+
 pub(crate) async fn insert(db: &mut Connection, take: NewTake<'_>) -> Result<TakeId> {
+    let end_frame = inherited_end(db, &take).await?;
     let insert = query(
         "INSERT INTO takes (shot, media, original, info, generator, source, parent, recipe, licence, embedded, role, dollars,
-         first_frame, created_ms, state, variant)
+         first_frame, created_ms, state, variant, end_frame)
          VALUES ((SELECT key FROM shots WHERE id = ?1), ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14,
                  coalesce(?15, (SELECT state FROM takes WHERE id = ?7), ''),
-                 coalesce((SELECT variant FROM takes WHERE id = ?7), '')) RETURNING id",
+                 coalesce((SELECT variant FROM takes WHERE id = ?7), ''), ?16) RETURNING id",
     )
     .bind(take.shot.as_str())
     .bind(take.media.file_name())
@@ -109,7 +120,8 @@ pub(crate) async fn insert(db: &mut Connection, take: NewTake<'_>) -> Result<Tak
     .bind(take.role.name())
     .bind(take.dollars)
     .bind(take.first_frame)
-    .bind(now_ms()).bind(take.state.map(Into::into).or(take.recipe.map(Recipe::state_key)));
+    .bind(now_ms()).bind(take.state.map(Into::into).or(take.recipe.map(Recipe::state_key)))
+    .bind(end_frame);
     one(db, insert, |row| row.value("id").map(TakeId)).await
 }
 
@@ -169,6 +181,8 @@ pub(crate) struct Lead {
     pub is_picked: bool,
     pub is_drawn: bool,
     pub first_frame: u32,
+    /// See [`Take::trimmed_frames`].
+    pub trimmed_frames: Option<u32>,
     /// How many of each the shot has.
     pub clips: u32,
     pub keyframes: u32,
@@ -177,6 +191,7 @@ pub(crate) struct Lead {
 pub(crate) async fn leads(db: &mut Connection) -> Result<HashMap<ShotVariant, Lead>> {
     let select = select_leading!(
         "takes.id AS id, slot.variant AS variant, media, verdict IS 'picked' AND role = 'clip' AS is_picked, first_frame, generator,
+         max(end_frame - first_frame, 1) AS trimmed_frames,
          (SELECT count(*) FROM takes WHERE shot = slot.shot AND variant = slot.variant) AS among,
          (SELECT count(*) FROM takes WHERE shot = slot.shot AND variant = slot.variant AND role = 'keyframe') AS keyframes"
     );
@@ -187,6 +202,7 @@ pub(crate) async fn leads(db: &mut Connection) -> Result<HashMap<ShotVariant, Le
             is_picked: row.value("is_picked")?,
             is_drawn: row.value::<String>("generator")? == DRAWN,
             first_frame: row.value("first_frame")?,
+            trimmed_frames: row.value("trimmed_frames")?,
             clips: row.value::<u32>("among")? - row.value::<u32>("keyframes")?,
             keyframes: row.value("keyframes")?,
         };

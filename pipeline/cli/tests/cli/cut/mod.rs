@@ -6,6 +6,8 @@ mod editors;
 mod lettering;
 mod picture;
 mod sound;
+mod splits;
+mod trims;
 
 use serde_json::Value;
 

@@ -60,7 +60,9 @@ impl Situation {
         Some((shots.iter().find(|it| it.id == before.0)?, self.picks.clips.get(&before).copied()))
     }
 
+    /// `frames` is how long its shot lasts, which counts unless the take has an end of its own.
     fn last_shown(&self, take: &Take, frames: u32) -> u32 {
+        let frames = take.trimmed_frames().unwrap_or(frames);
         take.first_frame.saturating_add(frames).min(take.info.frames_at(self.project.rate).unwrap_or(1)) - 1
     }
 
