@@ -5,6 +5,8 @@ mod editing;
 mod editors;
 mod lettering;
 mod picture;
+mod plain_model;
+mod random_edits;
 mod sound;
 mod splits;
 mod trims;
