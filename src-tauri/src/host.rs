@@ -122,11 +122,12 @@ impl Host {
             return Pulse { trouble: locked(&self.launch_trouble).clone(), ..Pulse::default() };
         };
         let revision = project.studio.revision().await;
+        let backup_failure = || project.studio.backup_failure().map(Error::failed);
         Pulse {
             media_url: Some(format!("{}/{}", self.media_origin, project.token)),
             revision: *revision.as_ref().unwrap_or(&0),
             works: project.works.list(),
-            trouble: revision.err().or_else(|| locked(&project.trouble).clone()),
+            trouble: revision.err().or_else(|| locked(&project.trouble).clone()).or_else(backup_failure),
         }
     }
 }
@@ -168,6 +169,7 @@ impl OpenProject {
             if self.backs_up.load(Relaxed)
                 && self.studio.revision().await.is_ok_and(|revision| revision != self.opened_at)
             {
+                // A failure is noted in the project, and shows when it is next opened.
                 self.studio.back_up().await.ok();
             }
             self.studio.close().await;

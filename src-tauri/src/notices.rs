@@ -73,6 +73,7 @@ fn report_jobs(app: &AppHandle, before: Option<&[Job]>, now: &[Job]) {
     let finished =
         changed.iter().filter(|job| before.is_some() && matches!(job.state, JobState::Done | JobState::Failed));
     let batches: BTreeSet<_> = finished.map(|job| job.batch).collect();
+    let overcharge = changed.iter().filter(|_| before.is_some()).find_map(Job::overcharge).map(String::from);
     if !changed.is_empty() {
         send(app, &Notice::Jobs(changed));
     }
@@ -82,9 +83,11 @@ fn report_jobs(app: &AppHandle, before: Option<&[Job]>, now: &[Job]) {
     for batch in batches {
         announce_if_done(app, &now.iter().filter(|job| job.batch == batch).map(|job| job.state).collect::<Vec<_>>());
     }
+    if let Some(overcharge) = overcharge {
+        announce(app, format!("{overcharge} Nothing more of its batch is bought until you resume it."), false);
+    }
 }
 
-/// The page always says so. The system does too where the person is in another program.
 fn announce_if_done(app: &AppHandle, batch: &[JobState]) {
     let [made, failed, cancelled] = [JobState::Done, JobState::Failed, JobState::Cancelled]
         .map(|state| batch.iter().filter(|&&each| each == state).count());
@@ -95,10 +98,15 @@ fn announce_if_done(app: &AppHandle, batch: &[JobState]) {
         0 => format!("The batch is done: {} to review.", count(made, "take")),
         _ => format!("The batch is done: {} made, {failed} failed.", count(made, "take")),
     };
+    announce(app, message, failed == 0);
+}
+
+/// The page always says so. The system does too where the person is in another program.
+fn announce(app: &AppHandle, message: String, all_made: bool) {
     if app.get_webview_window("main").is_some_and(|window| !window.is_focused().unwrap_or(true)) {
         app.notification().builder().title("Shotlock").body(&message).show().ok();
     }
-    send(app, &Notice::BatchDone { message, all_made: failed == 0 });
+    send(app, &Notice::BatchDone { message, all_made });
 }
 
 pub fn forward_file_drags(window: &Window, event: &WindowEvent) {

@@ -106,3 +106,28 @@ fn a_job_in_doubt_waits_in_the_queue_for_its_id() {
     window.wait_for(".review-tile[data-take=t1]");
     assert_eq!(service.shop().purchases.len(), 1);
 }
+
+#[test]
+fn a_chip_shows_the_plans_price_and_a_charge_above_the_plan_stops_the_batch() {
+    let (desk, service) = (Desk::with_shots(&["A fox runs, 3s"]), Service::start(Maker::Fal));
+    let add = ["generators", "add", "--kind", "fal", "--url", &service.url];
+    desk.cli(&[&add[..], &["painter", "--model", "fal-nano-banana-2.1-edit", "size=1920x1080"]].concat());
+    desk.cli(&[&add[..], &["kling", "--model", "fal-kling-3-pro", "concurrency=1"]].concat());
+    service.shop().delivers_seconds = Some(8.0);
+    let window = open(&desk);
+    window.press("Ctrl+3 Ctrl+Shift+K");
+    window.wait_for_text("dialog.plan [data-generator=painter]", "$0.063 each");
+    window.wait_for_text("dialog.plan [type=submit]", "Generate 3 takes for $0.19");
+    window.press("Escape");
+    window.wait_for_none("dialog.plan");
+
+    window.press("Ctrl+Shift+G");
+    window.click("dialog.plan [data-generator=kling]");
+    submit(&window, "plan", "Generate 3 takes for $1.01");
+    window.wait_until(
+        "[...document.querySelectorAll('.toast')].some(it => it.innerText.includes('more than the planned'))",
+    );
+    window.press("Q");
+    window.wait_for_text(".queue-failure[data-state=paused]", "This job would now cost $0.90");
+    assert_eq!(service.shop().purchases.len(), 1);
+}

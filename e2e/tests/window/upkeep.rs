@@ -36,3 +36,17 @@ fn space_is_freed_a_backup_is_restored_and_damage_is_named() {
     window.command("Verify the project");
     window.wait_for_text(".toast", "take t1 of shot 010 was altered");
 }
+
+#[test]
+fn a_backup_that_fails_is_shown_until_one_is_made() {
+    let desk = Desk::with_shots(&["A red card, static, 1s"]);
+    let folder = desk.project().join("backups");
+    fs::remove_dir_all(&folder).and_then(|()| fs::write(&folder, "in the way")).unwrap();
+    let window = desk.open();
+    desk.cli(&["shots", "add", "A later shot"]);
+    window.wait_until("document.body.innerText.includes('The last backup of the project failed')");
+    fs::remove_file(&folder).unwrap();
+    window.command("Backups");
+    window.click_text("dialog.upkeep footer button", "Back up now");
+    window.wait_until("!document.body.innerText.includes('The last backup of the project failed')");
+}

@@ -10,6 +10,7 @@ use std::{env, path::PathBuf, process::ExitCode};
 use clap::Parser;
 use commands::{Command, Context};
 use shotlock_model::{Error, ErrorCode};
+use shotlock_studio::Studio;
 
 /// Takes a shot list to a reviewed, checked film.
 #[derive(Parser)]
@@ -37,6 +38,12 @@ async fn main() -> ExitCode {
     };
     let context = Context::new(arguments.project);
     let outcome = arguments.command.run(&context).await;
+    // Where the backup was the command itself, its error has said so.
+    let is_told = |failure: &String| outcome.as_ref().is_err_and(|error| failure.ends_with(&error.message));
+    if let Some(failure) = context.backup_failure().filter(|failure| !is_told(failure)) {
+        reply::tell("warning", &format!("{failure} When that is put right, use `shotlock backups make`."));
+    }
     context.close().await;
+    Studio::prune_user_caches().await;
     reply::print(outcome, arguments.json)
 }

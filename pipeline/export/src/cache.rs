@@ -3,7 +3,7 @@
 use std::{fs, path::Path};
 
 use serde::{Serialize, de::DeserializeOwned};
-use shotlock_media::PartialFile;
+use shotlock_media::{PartialFile, mark_used};
 use shotlock_model::Result;
 
 /// The hash of all that a value holds.
@@ -14,6 +14,7 @@ pub fn key_of(value: &impl Serialize) -> blake3::Hash {
 /// What is in the file at `path`, else what `make` gives, which is then put there.
 pub fn kept<T: Serialize + DeserializeOwned>(path: &Path, make: impl FnOnce() -> Result<T>) -> Result<T> {
     if let Some(value) = fs::read(path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()) {
+        mark_used(path);
         return Ok(value);
     }
     let value = make()?;

@@ -10,7 +10,7 @@ use std::{
     thread,
 };
 
-use shotlock_media::{Clip, Excerpt, PartialFile, Progress, Segment, VideoWriter};
+use shotlock_media::{Clip, Excerpt, PartialFile, Progress, Segment, VideoWriter, mark_used};
 use shotlock_model::{Result, cut::Scene, preset::Encoder};
 
 use crate::{Render, key_of, picture::Painter};
@@ -42,7 +42,7 @@ impl Render<'_> {
     ) -> Result<usize> {
         let mut seen = HashSet::new();
         let mut missing: Vec<_> =
-            (0..scenes.len()).filter(|&index| !paths[index].exists() && seen.insert(&paths[index])).collect();
+            (0..scenes.len()).filter(|&index| !mark_used(&paths[index]) && seen.insert(&paths[index])).collect();
         missing.sort_by_key(|&index| scenes[index].length);
         let (count, total) = (missing.len(), missing.iter().map(|&index| scenes[index].length).sum());
         let (missing, done) = (Mutex::new(missing), AtomicU32::new(0));

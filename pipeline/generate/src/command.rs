@@ -13,7 +13,7 @@ use std::{
 use serde_json::json;
 use shotlock_media::Clip;
 use shotlock_model::{
-    Error, Result,
+    Error, ErrorCode, Result,
     error::AtPath,
     generator::{Kind, ModelPreset, Setup, template::PLACEHOLDERS},
     machine::Diagnosis,
@@ -112,11 +112,23 @@ impl Generator for UsersProgram {
         }
         let ticket = bench.new_ticket(recipe)?;
         let ran = start(&bench.rig.setup, recipe, bench).and_then(|child| watch(child, bench));
-        let made = ran.and_then(|()| collect_output(bench.ffmpeg, bench.scratch, bench.scratch, recipe));
-        if made.is_err() && !(is_paid && bench.progress.is_cancelled()) {
-            bench.ledger.withdraw(&ticket)?;
+        let has_paid = is_paid && ran.is_ok();
+        match ran.and_then(|()| collect_output(bench.ffmpeg, bench.scratch, bench.scratch, recipe)) {
+            Ok(clip) => Ok(clip),
+            // These stop the queue. The ticket stays, so the program is not run again unasked.
+            Err(error) if has_paid && matches!(error.code, ErrorCode::DiskFull | ErrorCode::NoFfmpeg) => {
+                Err(error.into())
+            }
+            Err(error) if has_paid => {
+                Err(Setback::Ended { why: format!("{error} A retry pays again."), is_billed: true })
+            }
+            Err(error) => {
+                if !(is_paid && bench.progress.is_cancelled()) {
+                    bench.ledger.withdraw(&ticket)?;
+                }
+                Err(error.into())
+            }
         }
-        Ok(made?)
     }
 
     /// A cluster's nodes may have a program that this machine lacks.

@@ -1,6 +1,7 @@
 //! Pictures and sound: the only crate that starts FFmpeg. Everything here blocks.
 
 mod av1;
+mod cache;
 mod child;
 mod clip;
 mod compose;
@@ -26,6 +27,7 @@ pub mod transcode;
 mod webp;
 
 pub use self::palette::main_colours;
+pub use cache::mark_used;
 pub use clip::Clip;
 pub use compose::Sprite;
 pub use crop::{cropped, cropped_clip, picture_in};

@@ -47,7 +47,7 @@ pub struct Job {
     pub generator: String,
     pub role: Role,
     pub state: JobState,
-    /// What its service last said of it.
+    /// What its service last said of it or, once it is done, its [`Self::overcharge`].
     pub note: Option<String>,
     pub ticket: Option<Ticket>,
     /// What it is expected to cost. `None` where that is not known.
@@ -60,6 +60,13 @@ pub struct Job {
     /// Milliseconds since 1970.
     pub started_ms: Option<i64>,
     pub finished_ms: Option<i64>,
+}
+
+impl Job {
+    /// Says what its take cost, where that was more than was planned.
+    pub fn overcharge(&self) -> Option<&str> {
+        self.note.as_deref().filter(|_| self.state == JobState::Done)
+    }
 }
 
 /// The receipt of a job that has been sent, or may have been. It is stored before anything is sent.
@@ -183,6 +190,22 @@ impl Plan {
             (true, _) if self.dollars == 0.0 => "an unknown price".into(),
             (true, known) => format!("{known} and an unknown price"),
         }
+    }
+
+    /// What one take of this generator costs in the plan. `None` where it has no job here, or no known price.
+    pub fn price_of_a_take(&self, generator: &str) -> Option<String> {
+        use crate::words::unit_price;
+        let jobs = self.jobs.iter().filter(|job| job.recipe.generator == generator);
+        let prices: Vec<f64> = jobs.map(|job| job.dollars).collect::<Option<_>>()?;
+        let least = prices.iter().copied().reduce(f64::min)?;
+        let most = prices.iter().copied().reduce(f64::max)?;
+        Some(if most == 0.0 {
+            "free".into()
+        } else if least == most {
+            format!("{} each", unit_price(most))
+        } else {
+            format!("{} to {} each", unit_price(least), unit_price(most))
+        })
     }
 
     /// The least that lets it be queued.

@@ -159,6 +159,8 @@ pub struct Status {
     /// The summaries of the entries that undo and redo would act on.
     pub undo: Option<String>,
     pub redo: Option<String>,
+    /// Why the last backup failed, until one is made.
+    pub backup_failure: Option<String>,
 }
 
 impl Status {

@@ -1,23 +1,130 @@
-//! Letting go of what was worked out.
+//! Keeps each cache within its size, by letting go of what was used least lately.
+//!
+//! A file's time of modification is when it was last used: whatever reads one calls [`shotlock_media::mark_used`].
 
-use std::{cmp::Reverse, fs, path::Path};
+use std::{
+    cmp::Reverse,
+    fs::{self, File},
+    path::{Path, PathBuf},
+    time::{Duration, SystemTime},
+};
 
-/// For each kind of thing that is made again with every edit.
+use crate::{
+    Studio, blocking,
+    project::CACHE,
+    queue::SLURM_CACHE,
+    scratch::{self, WORK_CACHE},
+    settings,
+    upkeep::files_under,
+};
+
+/// The limit of each cache that has none of its own in [`limit_of`].
 pub const CACHE_BYTES: u64 = 1 << 30;
+/// A file that was used so lately may be on its way to the window.
+const IN_USE_FOR: Duration = Duration::from_secs(60);
+/// The user's caches serve every project, so an export of any of them may be reading a spoken line.
+const SHARED_IN_USE_FOR: Duration = Duration::from_secs(24 * 3600);
+/// The user's cache folder also holds the models, which only a person removes.
+const USER_CACHES: [&str; 2] = ["speech", "captions"];
+/// Its time is when every cache beside it was last found within its limit.
+const STAMP_FILE: &str = "pruned";
 
-/// Deletes the oldest files that `folder` holds beyond so many bytes. The newest few stay, however large.
+fn limit_of(folder: &Path) -> u64 {
+    match folder.file_name().and_then(|name| name.to_str()) {
+        Some("segments") => 10 << 30,
+        Some("proxies") => 4 << 30,
+        _ => CACHE_BYTES,
+    }
+}
+
+fn modified(path: &Path) -> Option<SystemTime> {
+    fs::metadata(path).and_then(|file| file.modified()).ok()
+}
+
+/// What has been used since this time may still be needed by an export, a job or the window.
+fn in_use_since(project_cache: &Path) -> SystemTime {
+    let now = SystemTime::now();
+    let start = scratch::oldest_start(&project_cache.join(WORK_CACHE)).map_or(now, |start| start.min(now));
+    start.checked_sub(IN_USE_FOR).unwrap_or(start)
+}
+
+/// Deletes the least lately used files of one of a project's caches, until it holds at most so many bytes.
 pub fn prune(folder: &Path, most_bytes: u64) {
-    const ALWAYS_KEPT: usize = 4;
+    prune_before(folder, most_bytes, in_use_since(folder.parent().unwrap_or(folder)));
+}
+
+/// Says whether the folder is now within its limit. What is in use stays, however large it is.
+fn prune_before(folder: &Path, most_bytes: u64, in_use_since: SystemTime) -> bool {
+    struct Cached {
+        path: PathBuf,
+        bytes: u64,
+        used: SystemTime,
+    }
     let described = |entry: fs::DirEntry| {
-        entry.metadata().ok().map(|file| (Reverse(file.modified().ok()), file.len(), entry.path()))
+        let file = entry.metadata().ok()?;
+        Some(Cached { path: entry.path(), bytes: file.len(), used: file.modified().ok()? })
     };
-    let mut files: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().filter_map(described).collect();
-    files.sort();
-    let mut sum = 0;
-    for (_, bytes, path) in files.into_iter().skip(ALWAYS_KEPT) {
-        sum += bytes;
-        if sum > most_bytes {
-            let _ = fs::remove_file(path);
+    let mut files: Vec<_> = files_under(folder).into_iter().filter_map(described).collect();
+    files.sort_by_key(|file| Reverse(file.used));
+    let mut bytes = files.iter().fold(0_u64, |sum, file| sum.saturating_add(file.bytes));
+    while bytes > most_bytes
+        && let Some(file) = files.pop()
+    {
+        // The time is read again, since another process may have come to use the file meanwhile.
+        if modified(&file.path).is_some_and(|used| used < in_use_since) && fs::remove_file(&file.path).is_ok() {
+            bytes = bytes.saturating_sub(file.bytes);
         }
+    }
+    bytes <= most_bytes
+}
+
+/// Looks only into the folders that have gained a file since the stamp in `root`, so that it is cheap to call often.
+fn prune_grown(root: &Path, mut folders: Vec<PathBuf>, in_use_since: SystemTime) {
+    let started = SystemTime::now();
+    let stamp = root.join(STAMP_FILE);
+    let stamped = modified(&stamp).filter(|stamped| *stamped <= started);
+    folders.retain(|folder| modified(folder).is_some_and(|changed| Some(changed) >= stamped));
+    let over_limit = folders.iter().filter(|folder| !prune_before(folder, limit_of(folder), in_use_since)).count();
+    if !folders.is_empty() && over_limit == 0 {
+        // Without the stamp the folders are only looked into again.
+        let _ = fs::remove_file(&stamp);
+        let _ = File::create_new(&stamp).and_then(|file| file.set_modified(started));
+    }
+}
+
+/// The folders in a project's cache, but for the one in which a cluster may have left results.
+pub(crate) fn project_caches(root: &Path) -> Vec<PathBuf> {
+    let all = fs::read_dir(root.join(CACHE)).into_iter().flatten().flatten();
+    let is_cache = |it: &fs::DirEntry| it.file_type().is_ok_and(|kind| kind.is_dir()) && it.file_name() != SLURM_CACHE;
+    all.filter(is_cache).map(|entry| entry.path()).collect()
+}
+
+impl Studio {
+    /// Brings the project's caches within their limits.
+    pub(crate) async fn prune_caches(&self) {
+        if self.db.check_writable().is_err() {
+            return;
+        }
+        let root = self.root.clone();
+        let prune = move || {
+            let cache = root.join(CACHE);
+            let mut folders = project_caches(&root);
+            folders.retain(|folder| !folder.ends_with(WORK_CACHE));
+            prune_grown(&cache, folders, in_use_since(&cache));
+            Ok(())
+        };
+        let _ = blocking(prune).await;
+    }
+
+    /// Brings the caches that all of this user's projects share within their limits.
+    pub async fn prune_user_caches() {
+        let prune = || {
+            if let Some(root) = settings::cache_folder() {
+                let folders = USER_CACHES.iter().map(|name| root.join(name)).collect();
+                prune_grown(&root, folders, SystemTime::now() - SHARED_IN_USE_FOR);
+            }
+            Ok(())
+        };
+        let _ = blocking(prune).await;
     }
 }

@@ -17,7 +17,7 @@ use shotlock_model::{
 use crate::{
     Studio, file_name, full_path,
     starters::StarterFile,
-    store::{self, DATABASE_FILE, Database},
+    store::{self, DATABASE_FILE, Database, records::RECORDS_FILE},
 };
 
 pub(crate) const MEDIA: &str = "media";
@@ -43,6 +43,14 @@ impl Studio {
                 "a project here has lost its database. Restore a backup, or choose another folder.",
             )
             .about(folder.display()));
+        }
+        // A folder with records is a project's own, and the new project takes up its takes and its spend.
+        let cache = folder.join(CACHE);
+        if fs::read_dir(&cache).is_ok_and(|mut files| files.next().is_some()) && !folder.join(RECORDS_FILE).exists() {
+            return Err(Error::bad_input(
+                "it holds files, and a project deletes what lies in its cache. Move them, or choose another folder.",
+            )
+            .about(cache.display()));
         }
 
         let footprint = Footprint::before_creating(folder);
@@ -76,9 +84,16 @@ impl Studio {
         }
         let root = full_path(folder)?;
         crate::upkeep::check_links(&root)?;
-        let db = Arc::new(Database::open(&root).await?);
+        let db = match Database::open(&root).await {
+            // There is no room even to read it, as when it must be upgraded first. The cache can be made again.
+            Err(full) if full.code == ErrorCode::DiskFull => {
+                crate::upkeep::delete_caches(&root).await.map_err(|_| full)?;
+                Database::open(&root).await?
+            }
+            opened => opened?,
+        };
         Ok(Self {
-            db,
+            db: Arc::new(db),
             root: root.into(),
             opened_ms: crate::now_ms(),
             known: Arc::default(),
@@ -102,16 +117,24 @@ impl Studio {
         folder.join(DATABASE_FILE).is_file()
     }
 
-    /// Leaves `project.db` whole by itself, where no other process has it open. Nothing is lost without this.
+    /// Leaves `project.db` whole by itself, where no other process has it open, and the caches within their limits.
+    /// Nothing is lost without this.
     pub async fn close(&self) {
         self.db.close().await;
+        self.prune_caches().await;
     }
 
     /// Refuses to write over the project's own files.
     pub(crate) fn check_output(&self, path: &Path) -> Result<()> {
-        let folder = full_path(&path.with_file_name(".")).unwrap_or_default();
-        let is_database = folder == *self.root && file_name(path).starts_with(DATABASE_FILE);
-        if is_database || [MEDIA, store::backup::FOLDER].iter().any(|name| folder.starts_with(self.root.join(name))) {
+        let parent = std::path::absolute(path.with_file_name(".")).unwrap_or_default();
+        let folder = full_path(&parent).unwrap_or_default();
+        // The folder may be one that is still to be made.
+        let nearest = parent.ancestors().find_map(|ancestor| full_path(ancestor).ok()).unwrap_or_default();
+        let name = file_name(path);
+        let is_database = folder == *self.root && (name.starts_with(DATABASE_FILE) || name == RECORDS_FILE);
+        if is_database
+            || [MEDIA, CACHE, store::backup::FOLDER].iter().any(|name| nearest.starts_with(self.root.join(name)))
+        {
             return Err(Error::bad_input(
                 "the project keeps its own files there. Choose another place, such as exports/.",
             )
@@ -173,7 +196,7 @@ impl Footprint {
     pub(crate) fn before_creating(folder: &Path) -> Self {
         let inside = FOLDERS
             .iter()
-            .chain([&DATABASE_FILE, &crate::starters::SAMPLE_RUNS, &store::backup::FOLDER])
+            .chain([&DATABASE_FILE, &RECORDS_FILE, &crate::starters::SAMPLE_RUNS, &store::backup::FOLDER])
             .map(|name| folder.join(name));
         Self(inside.chain([folder.to_owned()]).filter(|path| fs::symlink_metadata(path).is_err()).collect())
     }

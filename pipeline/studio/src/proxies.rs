@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use shotlock_media::{Clip, proxy};
+use shotlock_media::{Clip, mark_used, proxy};
 use shotlock_model::{
     Error, Result,
     id::{MediaId, TakeId},
@@ -92,7 +92,7 @@ pub(crate) async fn made(
     path: PathBuf,
     make: impl FnOnce(&Path) -> Result<()> + Send + 'static,
 ) -> Result<PathBuf> {
-    if is_plain_file(&path) {
+    if mark_used(&path) {
         return Ok(path);
     }
     let turn = makers.acquire().await;

@@ -1,18 +1,33 @@
 //! Folders for work in progress. Each is locked by its process, so others can tell at once when that has died.
 
 use std::{
-    fs::{self, File},
+    fs::{self, File, TryLockError},
     io::Write,
     path::{Path, PathBuf},
+    time::{Duration, SystemTime},
 };
 
 use shotlock_model::{Result, error::AtPath};
 
 use crate::{Studio, random_name};
 
+/// The folder in the cache that holds them.
+pub(crate) const WORK_CACHE: &str = "work";
 const LOCK_FILE: &str = "lock";
+/// Where locks do not work, older work is taken to have died, or it would keep the caches from being pruned for ever.
+const LONGEST_UNLOCKED_WORK: Duration = Duration::from_secs(24 * 3600);
 
-/// Deleted when it is dropped, or by the next process after a crash.
+/// What a folder's lock says of the process that made it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Liveness {
+    Alive,
+    Dead,
+    /// Locks do not work on this drive.
+    Unknown,
+}
+
+/// Deleted when it is dropped, or by the next process after a crash. While it lives, no cached file that has been used
+/// since it was made is pruned.
 pub(crate) struct Scratch {
     name: String,
     path: PathBuf,
@@ -22,9 +37,9 @@ pub(crate) struct Scratch {
 impl Studio {
     pub(crate) fn scratch(&self) -> Result<Scratch> {
         self.db.check_writable()?;
-        let folder = self.cache_folder("work");
-        for entry in fs::read_dir(&folder).into_iter().flatten().flatten().filter(|entry| is_abandoned(&entry.path())) {
-            let _ = fs::remove_dir_all(entry.path());
+        let folder = self.cache_folder(WORK_CACHE);
+        for abandoned in folders_in(&folder).filter(|path| liveness(path) == Liveness::Dead) {
+            let _ = fs::remove_dir_all(abandoned);
         }
         let name = random_name(12)?;
         let mut scratch = Scratch { path: folder.join(&name), name, lock: None };
@@ -38,16 +53,41 @@ impl Studio {
         Ok(scratch)
     }
 
-    /// Whether the process that made the folder of this name may still be at work in it.
-    pub(crate) fn scratch_is_in_use(&self, name: &str) -> bool {
-        let path = self.cache_folder("work").join(name);
-        name.bytes().all(|byte| byte.is_ascii_alphanumeric()) && path.exists() && !is_abandoned(&path)
+    /// That of the process that made the folder of this name.
+    pub(crate) fn scratch_liveness(&self, name: &str) -> Liveness {
+        let path = self.cache_folder(WORK_CACHE).join(name);
+        if name.bytes().all(|byte| byte.is_ascii_alphanumeric()) && path.exists() {
+            liveness(&path)
+        } else {
+            Liveness::Dead
+        }
     }
 }
 
-fn is_abandoned(folder: &Path) -> bool {
-    File::open(folder.join(LOCK_FILE))
-        .is_ok_and(|lock| lock.metadata().is_ok_and(|file| file.len() > 0) && lock.try_lock_shared().is_ok())
+fn folders_in(work: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(work).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+fn liveness(folder: &Path) -> Liveness {
+    let was_taken = |lock: &File| lock.metadata().is_ok_and(|file| file.len() > 0);
+    match File::open(folder.join(LOCK_FILE)).ok().filter(was_taken).map(|lock| lock.try_lock_shared()) {
+        Some(Ok(())) => Liveness::Dead,
+        Some(Err(TryLockError::WouldBlock)) => Liveness::Alive,
+        Some(Err(TryLockError::Error(_))) | None => Liveness::Unknown,
+    }
+}
+
+/// When the oldest work that may still be going on in `work` began.
+pub(crate) fn oldest_start(work: &Path) -> Option<SystemTime> {
+    let start_of = |folder: PathBuf| {
+        let start = fs::metadata(folder.join(LOCK_FILE)).and_then(|lock| lock.modified()).ok()?;
+        match liveness(&folder) {
+            Liveness::Alive => Some(start),
+            Liveness::Unknown => start.elapsed().is_ok_and(|age| age < LONGEST_UNLOCKED_WORK).then_some(start),
+            Liveness::Dead => None,
+        }
+    };
+    folders_in(work).filter_map(start_of).min()
 }
 
 impl Scratch {

@@ -70,7 +70,8 @@ impl Studio {
         let db = &mut *self.db.read().await?;
         let revision = store::draft::revision(db).await?;
         if let Some(status) = known.status.as_ref().filter(|status| status.revision == revision) {
-            return Ok(status.clone());
+            // A backup is no change to the project, so the revision does not tell of it.
+            return Ok(Status { backup_failure: self.backup_failure(), ..status.clone() });
         }
         let status = self.read_status(db, revision, &mut known).await?;
         known.status = Some(status.clone());
@@ -148,6 +149,7 @@ impl Studio {
             story: Outline { refusal, ..walk.outline() },
             undo: undo.map(|(_, summary)| summary),
             redo: redo.map(|(_, summary)| summary),
+            backup_failure: self.backup_failure(),
             project,
             look: draft.look,
             cast: draft.cast,

@@ -115,7 +115,7 @@ fn row(Compared { card, record }: Compared, edit: Callback<String>) -> impl Into
             <td>{if card.references > 0 { card.references.to_string() } else { none() }}</td>
             <td>{if card.camera_control { "Control" } else { "Words" }}</td>
             <td>{card.largest.map_or("Any".into(), |size| size.to_string())}</td>
-            <td title=card.price_date.as_ref().map(|date| format!("At its cheapest size, as of {date}"))>{card.price()}</td>
+            <td title=card.price_date.as_ref().map(|date| format!("At its cheapest size, as of {date}"))>{card.price_from()}</td>
             <td>{record.takes}</td>
             <td>{percent(record.pick_rate)}</td>
             <td title=format!("Of {} measured", record.measured)>{percent(record.clean_rate)}</td>

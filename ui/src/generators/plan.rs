@@ -112,9 +112,15 @@ pub fn PlanDialog(asked: GenerateRequest, close: Callback<()>) -> impl IntoView 
             names.extend((!is_chosen() || !side_by_side.get()).then(|| name.get_value()));
             put(clicked, names);
         };
+        // The plan has the price of the size and the length that are ordered, and the card only its lowest.
+        let listed = card.price_from();
+        let price = move || {
+            let planned = plan.read().as_ref().and_then(|plan| plan.as_ref().ok()?.price_of_a_take(&name.read_value()));
+            planned.unwrap_or_else(|| listed.clone())
+        };
         view! {
             <button class="chip" type="button" data-generator=card.name.clone() title=card.about.clone() aria-pressed=move || is_chosen().to_string() on:click=choose>
-                <span class="clip">{card.name.clone()}</span><span class="muted figures">{card.price()}</span>
+                <span class="clip">{card.name.clone()}</span><span class="muted figures">{price}</span>
             </button>
         }
     };

@@ -20,9 +20,10 @@ pub fn JobRow(job: Memo<Option<Job>>) -> impl IntoView {
         let (icon, tone, words) = look_of(job.state);
         let running = job.state == JobState::Running;
         let (shot, generator) = (job.shot.clone(), job.generator.clone());
+        let error = job.error.clone();
         let sentence = move || app().shot_status(&shot).map(|status| status.shot.sentence);
         Some(view! {
-            <div class="queue-job" data-job=job.id.to_string() data-state=job.state.name() data-tone=tone.name() title=job.error.clone()>
+            <div class="queue-job" data-job=job.id.to_string() data-state=job.state.name() data-tone=tone.name() title=move || error.clone().or(note.get())>
                 {if running { view! { <Spinner /> }.into_any() } else { view! { <Icon icon /> }.into_any() }}
                 <div class="grow">
                     <p class="clip"><strong class="figures">{slot_label(&job.shot, &job.variant)}</strong>" "{sentence}</p>

@@ -96,7 +96,7 @@ fn Backups(folder: PathBuf, close: Callback<()>) -> impl IntoView {
     let is_open = app().media_url.read_untracked().is_some();
     view! {
         <Dialog title="Backups" class="upkeep" on_close=close>
-            <p class="muted">"Restoring brings back shots, verdicts and cuts as they were. What it replaces is kept as another backup."</p>
+            <p class="muted">"Restoring brings back shots, verdicts and cuts as they were. Takes, spend and the budget stay as they are now. What it replaces is kept as another backup."</p>
             <ul class="dialog-scroll">{move || backups.get().into_iter().flatten().map(row).collect_view()}</ul>
             {move || backups.get().filter(Vec::is_empty).map(|_| view! { <Banner tone=Tone::Info text="There is no backup in this folder yet." /> })}
             <footer>

@@ -192,7 +192,7 @@ fn cards_table(cards: &[GeneratorCard]) -> String {
             card.kind.to_string(),
             card.model.clone(),
             format!("{}s", card.makes),
-            card.price(),
+            card.price_from(),
             card.licence.clone(),
             about,
         ]
@@ -210,7 +210,7 @@ async fn compare(studio: &Studio) -> Result<Reply> {
             card.references.to_string(),
             if card.camera_control { "yes" } else { "words" }.into(),
             cell(card.largest),
-            card.price(),
+            card.price_from(),
             record.takes.to_string(),
             percent(record.pick_rate),
             percent(record.clean_rate),

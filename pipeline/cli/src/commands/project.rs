@@ -14,7 +14,7 @@ use shotlock_model::{
 };
 use shotlock_studio::Studio;
 
-use super::field;
+use super::{Context, field};
 use crate::reply::{Reply, cell, seconds, table};
 
 #[derive(Args)]
@@ -89,6 +89,13 @@ pub async fn status(studio: &Studio) -> Result<Reply> {
     let shots = table(["shot", "standing", "takes", "pick", "length", "sentence"], rows, "");
     let text = format!("{}: {}. {lock}\n{shots}Next: {}", status.project.title, heading(&status), advice(status.next));
     Ok(Reply::new(status, text))
+}
+
+impl Context {
+    /// That of the project, where the command opened one.
+    pub fn backup_failure(&self) -> Option<String> {
+        self.studio.get()?.backup_failure()
+    }
 }
 
 fn heading(status: &Status) -> String {

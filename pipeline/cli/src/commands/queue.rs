@@ -42,6 +42,9 @@ impl Watch {
                 let outcome = job.take.map(|take| take.to_string()).or(job.error.clone()).unwrap_or(job.id.to_string());
                 let line = format!("shot {}, {outcome} ({} of {})", job.shot, self.told.len(), self.ours.len());
                 self.meter.tell(job.state.name(), &line);
+                if let Some(overcharge) = job.overcharge() {
+                    self.meter.tell("warning", overcharge);
+                }
             }
         }
         self.meter.show((self.ended_frames + running_frames) / self.all_frames.max(1.0));
@@ -89,6 +92,25 @@ pub async fn work(studio: &Studio, only: Option<&[JobId]>) -> Result<Vec<Job>> {
         watch.ours.contains_key(&job.id) || only.is_none() && Some(job.id) > newest && job.state == JobState::Done
     });
     trouble(&jobs).map_or(Ok(jobs), Err)
+}
+
+/// Works the queue until `stop` is cancelled, and tells of each take that costs more than was planned.
+async fn serve(studio: &Studio, stop: &Progress) -> Result<()> {
+    let mut since_ms = jiff::Timestamp::now().as_millisecond();
+    let mut told = HashSet::new();
+    let look = async || {
+        let asked_ms = jiff::Timestamp::now().as_millisecond();
+        let Ok(jobs) = studio.stirring_jobs(since_ms - OVERLAP_MS).await else { return };
+        for job in &jobs {
+            if let Some(overcharge) = job.overcharge()
+                && told.insert(job.id)
+            {
+                tell("warning", overcharge);
+            }
+        }
+        since_ms = asked_ms;
+    };
+    watching(stop, studio.serve(stop), look).await
 }
 
 fn trouble(jobs: &[Job]) -> Option<Error> {
@@ -180,7 +202,7 @@ impl Queue {
             Self::List => {}
             Self::Run { watch: true } => {
                 tell("watching", &format!("the queue and {}. Ctrl+C stops.", studio.inbox_folder().display()));
-                watching(&stop, studio.serve(&stop), async || {}).await?;
+                serve(studio, &stop).await?;
             }
             Self::Run { watch: false } => {
                 let notices = watching(&stop, studio.sweep_inbox(&stop), async || {}).await?;
@@ -201,7 +223,8 @@ impl Queue {
         let rows = jobs.iter().map(|job| {
             let so_far = (job.state == Running)
                 .then(|| format!("{:.0}% {}", job.progress * 100.0, job.note.as_deref().unwrap_or_default()));
-            let result = job.error.clone().or(job.take.map(|take| take.to_string())).or(so_far);
+            let said = job.error.as_deref().or(job.overcharge()).map(String::from);
+            let result = said.or(job.take.map(|take| take.to_string())).or(so_far);
             [
                 job.id.to_string(),
                 shotlock_model::take::slot_label(&job.shot, &job.variant),

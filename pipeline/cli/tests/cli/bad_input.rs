@@ -254,3 +254,30 @@ fn a_full_disk_is_named_and_leaves_no_partial_file() {
     assert_eq!(column(&desk.jobs(), "state"), json!(["done"]));
     desk.ok(&["verify"]);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_clean_up_frees_a_full_disk() {
+    let mut desk = Desk::bare();
+    let Some(disk) = SmallDisk::mount(desk.path("disk")) else {
+        return skipped("the clean-up of a full disk", "mounting a small file system needs root");
+    };
+    desk.project = desk.path("disk/project");
+    let desk = desk.creating(&["--size", "320x180"], &["Static crackles, 3s"]);
+    let noise = desk
+        .ffmpeg("-f lavfi -i color=gray:s=320x180:r=24:d=3,noise=alls=40:allf=t -pix_fmt yuv420p -crf 28", "noise.mp4");
+    desk.ok(&["takes", "add", "010", &noise]);
+    desk.ok(&["reject", "t1"]);
+
+    desk.write("disk/project/cache/segments/large.mp4", vec![1; 200_000]);
+    disk.fill_but_for(0);
+    assert_eq!(desk.ok(&["clean"])["cache_bytes"], 200_000);
+    assert_eq!(desk.ok(&["clean", "--yes"])["cache_bytes"], 200_000);
+    assert!(!desk.project.join("cache/segments").exists());
+
+    // With no cache left, only the take's own file can make room for deleting its row.
+    disk.fill_but_for(0);
+    assert_eq!(desk.ok(&["clean", "--rejected", "--yes"])["takes"], json!(["t1"]));
+    assert_eq!((desk.takes().len(), names_in(&desk.project.join("media")).len()), (0, 0));
+    desk.ok(&["verify"]);
+}

@@ -13,6 +13,19 @@ fn state_of_first(desk: &Desk) -> String {
     desk.jobs().first().map(|job| text(&job["state"]).into()).unwrap_or_default()
 }
 
+#[cfg(unix)]
+impl Desk {
+    /// Stops a worker, and lets its leases run out as a long sleep would.
+    pub fn put_to_sleep(&self, worker: &crate::desk::Running) {
+        // Stopped inside a write it would hold the database, so it is stopped again until it holds nothing.
+        eventually("the lease is made to run out", || {
+            worker.signal("CONT");
+            worker.signal("STOP");
+            self.sql("UPDATE jobs SET lease_ends_ms = 0")
+        });
+    }
+}
+
 #[track_caller]
 fn assert_one_whole_take_a_job(desk: &Desk, jobs: usize) {
     let takes = desk.takes();
@@ -65,12 +78,9 @@ fn a_worker_that_was_only_asleep_cannot_deliver_a_job_that_moved_on() {
     let desk = Desk::locked(&["A fox runs, pan left, 40s"]);
     let sleeper = desk.start(&["generate", "--takes", "1"]);
     eventually("the job runs", || state_of_first(&desk) == "running");
-    // Stopped inside a write it would hold the database, so it is stopped again until it holds nothing.
-    eventually("the lease is made to run out", || {
-        sleeper.signal("CONT");
-        sleeper.signal("STOP");
-        desk.sql("UPDATE jobs SET lease_ends_ms = 0")
-    });
+    desk.put_to_sleep(&sleeper);
+    desk.ok(&["queue", "pause", "j1"]);
+    desk.ok(&["queue", "resume", "j1"]);
     desk.ok(&["queue", "run"]);
     sleeper.signal("CONT");
     sleeper.finish().succeeded();

@@ -1,5 +1,7 @@
 //! Backups, clean-up, archives, and projects that come from someone else.
 
+mod caches;
+
 use std::{fs, io::Write};
 
 use serde_json::{Value, json};
@@ -50,6 +52,27 @@ fn an_upgrade_is_backed_up_first_and_two_weeks_are_kept() {
     assert!(names.len() == 14 + 1 && !names.contains(&"2020-01-07".into()), "{names:?}");
     desk.ok(&["backups", "restore", "format-1"]);
     assert_eq!(desk.shots(), shots);
+}
+
+#[test]
+fn a_backup_that_fails_is_told_by_every_command_until_one_is_made() {
+    let desk = Desk::with_shots(&["One, 6f"]);
+    desk.pick_file("010", &desk.clip("clip.mp4", 0.25));
+    let folder = desk.project.join("backups");
+    let is_told = |command: &[&str]| {
+        let run = desk.run(command);
+        assert_eq!(run.status, Some(0), "{}", run.stderr);
+        run.stderr.contains("The last backup of the project failed")
+    };
+    for command in [&["shots", "set", "010", "notes=Dark"][..], &["export", "--draft", "-o", "film.mp4"]] {
+        assert!(!is_told(&["status"]));
+        fs::remove_dir_all(&folder).and_then(|()| fs::write(&folder, "in the way")).unwrap();
+        assert!(is_told(command) && is_told(&["status"]) && is_told(&["verify"]), "{command:?}");
+        assert!(text(&desk.ok(&["status"])["backup_failure"]).contains("a file stands where a folder is needed"));
+        fs::remove_file(&folder).unwrap();
+        assert!(!is_told(&["backups", "make"]));
+    }
+    assert_eq!(desk.ok(&["status"])["backup_failure"], Value::Null);
 }
 
 #[test]
@@ -128,7 +151,10 @@ fn an_archive_writes_nothing_but_a_projects_own_files() {
     }
     zip.finish().unwrap();
     desk.ok(&["unpack", "a.zip", "copy"]);
-    assert_eq!(names_in(&desk.path("copy")), ["cache", "exports", "inbox", "media", "project.db"]);
+    assert_eq!(
+        names_in(&desk.path("copy")),
+        ["cache", "exports", "inbox", "media", "project.db", "shotlock-records.jsonl"]
+    );
     assert!(!desk.path("escaped").exists() && !desk.path("through").exists());
 }
 
@@ -147,6 +173,7 @@ fn links_and_paths_in_a_project_lead_nowhere_outside_it() {
         ("cache", "project"),
         ("backups", "outside"),
         ("exports", "outside"),
+        ("shotlock-records.jsonl", "outside/mine.mp4"),
     ] {
         let path = desk.project.join(name);
         fs::rename(&path, desk.path("aside")).and_then(|()| std::os::unix::fs::symlink(desk.path(end), &path)).unwrap();

@@ -10,7 +10,7 @@ use std::{
 };
 
 use serde::Serialize;
-use shotlock_media::{PartialFile, Progress, SAMPLE_RATE, SoundFormat, SoundReader, SoundWriter};
+use shotlock_media::{PartialFile, Progress, SAMPLE_RATE, SoundFormat, SoundReader, SoundWriter, mark_used};
 use shotlock_model::{
     Result,
     cut::{Bus, Cut, Item},
@@ -150,6 +150,7 @@ impl Render<'_> {
         let key = key_of(&(MIX_VERSION, &part.media, part.start_seconds, part.skip_seconds, part.speed, length));
         let (path, mut samples) =
             (self.cache.join("mixes").join(format!("{}.f32", key.to_hex())), vec![0.0_f32; length as usize * CHANNELS]);
+        mark_used(&path);
         if File::open(&path).and_then(|mut file| file.read_exact(bytemuck::cast_slice_mut(&mut samples))).is_err() {
             samples.fill(0.0);
             open()?.read(&mut samples)?;
@@ -207,7 +208,7 @@ impl Render<'_> {
     /// The whole mix at its loudness, from the cache where it is there.
     pub fn mixed(&self, format: SoundFormat, loudness: Loudness, progress: &Progress) -> Result<PathBuf> {
         let path = self.mix_path(format, loudness);
-        if !path.exists() {
+        if !mark_used(&path) {
             let file = PartialFile::beside(&path)?;
             self.master(format, loudness, file.path(), progress)?;
             file.finish()?;

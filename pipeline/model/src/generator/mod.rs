@@ -8,7 +8,7 @@ pub mod template;
 use serde::{Deserialize, Serialize};
 
 pub use self::{
-    order::Order,
+    order::{Delivery, Order},
     preset::{FrameSteps, FreeSize, Licence, ModelPreset, Offer, Price},
     setup::{Kind, Settings as InputSettings, Setup, Slot, read_setting},
 };
@@ -44,6 +44,8 @@ pub struct GeneratorCard {
     /// At its cheapest size.
     pub dollars_a_second: f64,
     pub dollars_a_take: f64,
+    /// Some of its sizes cost more than that.
+    pub has_dearer_sizes: bool,
     pub is_priced: bool,
     pub price_date: Option<String>,
     /// Why it cannot be used as it is set up.
@@ -61,6 +63,11 @@ impl GeneratorCard {
             true => "free".into(),
             false => parts.join(" + "),
         }
+    }
+
+    /// As [`Self::price`], for a place where nothing else says that it is the lowest.
+    pub fn price_from(&self) -> String {
+        if self.has_dearer_sizes { format!("from {}", self.price()) } else { self.price() }
     }
 
     pub fn commercial_use(&self) -> &'static str {

@@ -14,6 +14,8 @@ use crate::{
 
 /// A length within this of an offered one needs no longer one.
 const SLACK_S: f64 = 0.02;
+/// A clip within this of its order is billed as ordered.
+const BILLED_SLACK_S: f64 = 0.5;
 /// Shapes that differ by less than this count as one, so that size decides between them.
 const SAME_SHAPE: f64 = 0.06;
 /// Less of the scene than this is no prompt.
@@ -43,9 +45,30 @@ impl Order {
 
     /// From the file's own length. Services bill whole seconds, and deliver a frame or two more.
     pub fn dollars_for(&self, delivered_seconds: f64) -> Option<f64> {
-        let is_as_ordered = self.seconds.is_none_or(|ordered| (ordered - delivered_seconds).abs() < 0.5);
+        let is_as_ordered = self.seconds.is_none_or(|ordered| (ordered - delivered_seconds).abs() < BILLED_SLACK_S);
         if is_as_ordered { self.dollars() } else { Some(self.price.as_ref()?.of(delivered_seconds.round().max(1.0))) }
     }
+
+    /// The price of what the model is likely to return, by what it has returned before. It is never under the order's.
+    pub fn expected_dollars(&self, deliveries: &[Delivery]) -> Option<f64> {
+        let Some(ordered) = self.seconds else { return self.dollars() };
+        // A longer order brings no shorter clip.
+        let up_to_ours = deliveries.iter().filter(|it| it.ordered_seconds < ordered + SLACK_S);
+        // A model that overran the next longer order may have that one length only.
+        let from_ours = deliveries.iter().filter(|it| it.ordered_seconds > ordered - SLACK_S);
+        let next_up = from_ours.min_by(|a, b| a.ordered_seconds.total_cmp(&b.ordered_seconds));
+        let overruns =
+            up_to_ours.chain(next_up).filter(|it| it.returned_seconds >= it.ordered_seconds + BILLED_SLACK_S);
+        let longest = overruns.map(|it| it.returned_seconds).fold(ordered, f64::max);
+        Some(self.dollars_for(longest)?.max(self.dollars()?))
+    }
+}
+
+/// The length that a model was asked for, and the one that it returned.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Delivery {
+    pub ordered_seconds: f64,
+    pub returned_seconds: f64,
 }
 
 /// Whole numbers stay whole, since services check types.

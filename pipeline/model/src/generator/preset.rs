@@ -179,6 +179,11 @@ impl ModelPreset {
         (!is_gap).then_some(price)
     }
 
+    /// Whether it says which lengths the model returns.
+    pub fn lists_lengths(&self) -> bool {
+        !self.seconds.is_empty() || self.frames.is_some()
+    }
+
     pub fn makes_both(&self) -> bool {
         matches!(self.kind, Kind::Onnx | Kind::Command)
     }
@@ -189,7 +194,8 @@ impl ModelPreset {
 
     pub fn card(&self, name: &str) -> GeneratorCard {
         let offers = self.sizes.iter().map(Some).chain(self.sizes.is_empty().then_some(None));
-        let price = offers.filter_map(|offer| self.price_at(offer)).min_by(|a, b| a.of(1.0).total_cmp(&b.of(1.0)));
+        let prices: Vec<_> = offers.filter_map(|offer| self.price_at(offer)).collect();
+        let price = prices.iter().min_by(|a, b| a.of(1.0).total_cmp(&b.of(1.0))).cloned();
         let sizes = self.sizes.iter().map(|offer| offer.size).chain(self.free_size.map(|free| free.most));
         let most_frames = self.frames.and_then(|frames| Some(f64::from(frames.most?) / frames.fps?));
         GeneratorCard {
@@ -214,6 +220,7 @@ impl ModelPreset {
             longest_seconds: self.seconds.iter().copied().chain(most_frames).reduce(f64::max),
             dollars_a_second: price.as_ref().map_or(0.0, |price| price.dollars_a_second),
             dollars_a_take: price.as_ref().map_or(0.0, |price| price.dollars_a_take),
+            has_dearer_sizes: prices.iter().any(|other| Some(other) != price.as_ref()),
             is_priced: price.is_some(),
             price_date: price.and_then(|price| price.date),
             trouble: None,

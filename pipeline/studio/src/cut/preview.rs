@@ -16,9 +16,7 @@ use tokio::sync::Semaphore;
 
 use super::{Bench, names};
 use crate::{
-    Studio, blocking,
-    cache::{CACHE_BYTES, prune},
-    presets,
+    Studio, blocking, presets,
     proxies::{bounds, made},
 };
 
@@ -86,7 +84,6 @@ impl Studio {
         let path = folder.join(format!("{key}-{first}-{}.pack", bounds.width));
         let paint = move |path: &Path| {
             let ((bench, view), frames) = (&*viewed, first..first.saturating_add(PREVIEW_FRAMES));
-            prune(&folder, CACHE_BYTES);
             bench.rendering(&view.cut, false, |render| render.preview(index, frames, bounds, path))
         };
         made(&PAINTERS, path, paint).await
@@ -98,7 +95,6 @@ impl Studio {
             (self.shown_cuts.find(|view| (view.sound_key == Some(key)).then_some(()))?, MIXER.acquire().await);
         blocking(move || {
             let ((bench, view), _turn) = (&*viewed, turn);
-            prune(&bench.cache().join("mixes"), CACHE_BYTES);
             bench.rendering(&view.cut, false, |render| {
                 render.mixed(SoundFormat::Wav(16), Loudness::of(&bench.preset), &Progress::default())
             })

@@ -14,7 +14,7 @@ use shotlock_infer::{
     piper::Piper,
     runtime,
 };
-use shotlock_media::{PartialFile, Progress};
+use shotlock_media::{PartialFile, Progress, mark_used};
 use shotlock_model::{
     Error, Result,
     cut::{Asset, Line, Spoken},
@@ -118,7 +118,9 @@ fn media_of(line: &Line) -> Result<MediaId> {
 /// `None` where it has not been spoken yet.
 fn recorded(line: &Line) -> Option<Asset> {
     let media = media_of(line).ok()?;
-    let file = hound::WavReader::open(folder().join(media.file_name())).ok()?;
+    let path = folder().join(media.file_name());
+    mark_used(&path);
+    let file = hound::WavReader::open(path).ok()?;
     Some(Asset {
         media,
         name: line.voice.clone(),

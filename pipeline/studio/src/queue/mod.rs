@@ -2,9 +2,11 @@
 
 mod cluster;
 mod ledger;
+mod overcharge;
 mod plan;
 mod render;
 mod shift;
+mod stall;
 mod worker;
 
 use std::collections::HashMap;
@@ -23,6 +25,7 @@ pub use self::render::render;
 use crate::{
     Studio, blocking,
     generators::rig_for_ticket,
+    scratch::Liveness,
     settings,
     store::{self, Database, history::NewEntry},
 };
@@ -168,7 +171,7 @@ impl Studio {
             let replaced = job.ticket.iter().find(|ticket| job.state == JobState::Cancelled || is_in_doubt(ticket));
             if let Some(ticket) = replaced.filter(|_| to == JobState::Queued) {
                 let sender = ticket.links.get(ledger::SENDER).filter(|_| job.state == JobState::Cancelled);
-                if sender.is_some_and(|token| self.scratch_is_in_use(token)) {
+                if sender.is_some_and(|token| self.scratch_liveness(token) != Liveness::Dead) {
                     return Err(Error::bad_input(format!(
                         "Job {} is still waiting for its service's answer. Retry it after that.",
                         job.id

@@ -13,7 +13,10 @@ use shotlock_model::{
 use shotlock_remote::keys::hidden_in;
 use tokio::time::timeout;
 
-use super::ledger::JobLedger;
+use super::{
+    ledger::JobLedger,
+    overcharge::{Charge, stop_if_over_plan},
+};
 use crate::{
     Studio, blocking,
     generators::{Configured, rig_for_ticket},
@@ -236,7 +239,11 @@ impl Studio {
         };
         let take = store::takes::insert(&mut db, take).await?;
         if store::leases::finish(&mut db, claim, paid_under.as_deref(), take, dollars).await? {
-            let summary = format!("Generated {take} for shot {}", claim.shot);
+            let mut summary = format!("Generated {take} for shot {}", claim.shot);
+            let charge = Charge { take, dollars, seconds: made.info.seconds };
+            if let Some(overcharge) = stop_if_over_plan(&mut db, claim, &charge).await? {
+                summary = format!("{summary}. {overcharge}");
+            }
             self.commit(db, NewEntry::event(summary, vec![claim.shot.clone()])).await?;
         }
         Ok(())

@@ -14,10 +14,11 @@ use tokio::{
     time::{sleep, timeout},
 };
 
-use super::shift::Shift;
+use super::{shift::Shift, stall::StallWatch};
 use crate::{
     Studio,
     generators::{self, Configured},
+    scratch::Liveness,
     settings,
     store::{
         self, Connection, Database,
@@ -35,6 +36,8 @@ const SETUP_LIFE: Duration = Duration::from_secs(1);
 const MOST_SHIFTS: usize = 128;
 /// A local model is kept loaded for so long after the window's last job.
 const MODEL_LINGER: Duration = Duration::from_secs(120);
+/// How often a project that stays open has its caches pruned.
+const PRUNE_EVERY: Duration = Duration::from_secs(60);
 
 enum Turn {
     /// Something was started or set aside, so there may be more.
@@ -54,6 +57,7 @@ struct Crew<'a> {
     /// A local generator uses every core by itself.
     has_local: bool,
     setups: HashMap<String, (Instant, Result<Arc<Configured>>)>,
+    stalls: StallWatch,
 }
 
 impl Studio {
@@ -70,8 +74,15 @@ impl Studio {
         let numbers = || only.into_iter().flatten().map(|job| job.0);
         let ids = only.map_or(0..=i64::MAX, |_| numbers().min().unwrap_or(1)..=numbers().max().unwrap_or(0));
         let scope = Scope { ids, owner: self.owner() };
-        let mut crew =
-            Crew { studio: self, scope, stop, shifts: JoinSet::new(), has_local: false, setups: HashMap::new() };
+        let mut crew = Crew {
+            studio: self,
+            scope,
+            stop,
+            shifts: JoinSet::new(),
+            has_local: false,
+            setups: HashMap::new(),
+            stalls: StallWatch::default(),
+        };
         let (mut trouble, mut has_worked) = (None, false);
         loop {
             let is_ending = trouble.is_some() || stop.is_cancelled();
@@ -86,7 +97,7 @@ impl Studio {
         trouble.or_else(|| stop.is_cancelled().then(stopped)).map_or(Ok(has_worked), Err)
     }
 
-    /// Works the queue, watches the inbox and measures new takes until `stop` is cancelled.
+    /// Works the queue, watches the inbox, measures new takes and prunes the caches until `stop` is cancelled.
     pub async fn serve(&self, stop: &Progress) -> Result<()> {
         let queue = async {
             let mut last_worked = Instant::now();
@@ -101,7 +112,15 @@ impl Studio {
                 sleep(if worked.is_ok() || stop.is_cancelled() { IDLE_POLL } else { TROUBLE_POLL }).await;
             }
         };
-        tokio::join!(queue, self.watch_inbox(stop), self.measure_new_takes(stop)).1
+        let pruning = async {
+            loop {
+                self.prune_caches().await;
+                Self::prune_user_caches().await;
+                sleep(PRUNE_EVERY).await;
+            }
+        };
+        let serving = async { tokio::join!(queue, self.watch_inbox(stop), self.measure_new_takes(stop)).1 };
+        tokio::select! { ended = serving => ended, never = pruning => never }
     }
 
     pub(super) async fn release(&self, job: JobId, token: &str, outcome: &Outcome) -> Result<()> {
@@ -110,10 +129,17 @@ impl Studio {
         Database::commit(db).await
     }
 
-    async fn take_back_lost_jobs(&self) -> Result<()> {
-        let (mut leases, mut lives) = (store::leases::leases(&mut *self.db.read().await?).await?, HashMap::new());
-        leases.retain(|it| {
-            it.has_run_out || !*lives.entry(it.token.clone()).or_insert_with(|| self.scratch_is_in_use(&it.token))
+    /// A worker that lives keeps its job however long it has been silent, since it may only have been asleep.
+    async fn take_back_lost_jobs(&self, stalls: &mut StallWatch) -> Result<()> {
+        let mut leases = store::leases::leases(&mut *self.db.read().await?).await?;
+        stalls.look(Instant::now(), leases.iter().filter(|it| it.has_run_out).map(|it| it.token.clone()).collect());
+        let mut workers = HashMap::new();
+        leases.retain(|lease| {
+            match *workers.entry(lease.token.clone()).or_insert_with(|| self.scratch_liveness(&lease.token)) {
+                Liveness::Alive => false,
+                Liveness::Dead => true,
+                Liveness::Unknown => stalls.has_stalled(&lease.token),
+            }
         });
         if leases.is_empty() {
             return Ok(());
@@ -131,6 +157,8 @@ struct Start {
     line: Line,
     host: String,
     is_local: bool,
+    /// Several are started together only on Slurm.
+    most_jobs: usize,
 }
 
 impl Crew<'_> {
@@ -154,7 +182,7 @@ impl Crew<'_> {
     }
 
     async fn take_turn(&mut self) -> Result<Turn> {
-        self.studio.take_back_lost_jobs().await?;
+        self.studio.take_back_lost_jobs(&mut self.stalls).await?;
         if let Err(turn) = self.choose(&mut *self.studio.db.read().await?).await? {
             return Ok(turn);
         }
@@ -162,11 +190,11 @@ impl Crew<'_> {
         let staging = self.studio.staging()?;
         // Chosen again, now that no other worker can be choosing.
         let mut db = self.studio.db.write().await?;
-        let Ok(Start { line, host, is_local }) = self.choose(&mut db).await? else { return Ok(Turn::Waiting) };
+        let Ok(Start { line, host, is_local, most_jobs }) = self.choose(&mut db).await? else {
+            return Ok(Turn::Waiting);
+        };
         let mut claims = Vec::new();
-        for waiting in
-            store::leases::first_in(&mut db, &line, &self.scope, if line.slurm { slurm::MOST_TASKS } else { 1 }).await?
-        {
+        for waiting in store::leases::first_in(&mut db, &line, &self.scope, most_jobs).await? {
             match why_not_to_buy(&mut db, &waiting).await? {
                 Some(why) => store::leases::hold_back(&mut db, waiting.job, &why).await?,
                 // The scratch folder's name is the token, so that its lock shows whether the worker lives.
@@ -196,6 +224,10 @@ impl Crew<'_> {
         }
         firsts.sort_by_key(|(first, _)| first.rank);
         for (first, line) in firsts.into_iter().take_while(|_| self.shifts.len() < MOST_SHIFTS).collect::<Vec<_>>() {
+            let goes_alone = self.must_go_alone(db, &first, &line).await?;
+            if goes_alone && leases.iter().any(|lease| lease.line.generator == line.generator) {
+                continue;
+            }
             // One whose generator is gone is started, to fail with the reason.
             let generator = self.generator(&line.generator).ok().filter(|_| !line.slurm && !first.has_ticket);
             let is_local = generator.as_ref().is_some_and(|generator| generator.preset.kind.is_local());
@@ -205,10 +237,24 @@ impl Crew<'_> {
                 None => Some(String::new()),
             };
             if let Some(host) = host {
-                return Ok(Ok(Start { line, host, is_local }));
+                let most_jobs = if line.slurm && !goes_alone { slurm::MOST_TASKS } else { 1 };
+                return Ok(Ok(Start { line, host, is_local, most_jobs }));
             }
         }
         Ok(Err(Turn::Waiting))
+    }
+
+    /// A price by the second is a guess until the model has returned a clip, so a wrong guess must cost one job only.
+    /// A preset's own list of lengths is trusted unless a budget is at stake.
+    async fn must_go_alone(&mut self, db: &mut Connection, waiting: &Waiting, line: &Line) -> Result<bool> {
+        if waiting.has_ticket || waiting.price.is_none_or(|price| price == 0) {
+            return Ok(false);
+        }
+        let lists_lengths = self.generator(&line.generator).is_ok_and(|generator| generator.preset.lists_lengths());
+        if lists_lengths && store::draft::project(db).await?.budget.is_none() {
+            return Ok(false);
+        }
+        store::pricing::is_untried(db, waiting.job).await
     }
 }
 

@@ -2,7 +2,8 @@
 
 use std::{
     collections::HashSet,
-    fs,
+    fs::{self, File},
+    io::{self, Read},
     path::{Path, PathBuf},
     time::{Duration, UNIX_EPOCH},
 };
@@ -12,7 +13,11 @@ use shotlock_media::PartialFile;
 use shotlock_model::{Error, ErrorCode, Result, error::AtPath, id::MediaId, upkeep::Backup};
 use sqlx::{query, sqlite::SqliteConnectOptions};
 
-use super::{Connection, DATABASE_FILE, DATABASE_FILES, alone, integrity_problems, migration, run, usage, with_own};
+use super::{
+    Connection, DATABASE_FILE, DATABASE_FILES, Database, alone, integrity_problems, migration, records, run, usage,
+    with_own, write_alone,
+};
+use crate::project::CACHE;
 
 pub(crate) const FOLDER: &str = "backups";
 /// How the name of a database starts, once a restore has set it aside.
@@ -20,6 +25,9 @@ pub(crate) const REPLACED: &str = "replaced-";
 const DAYS_KEPT: usize = 14;
 /// The day's backup is made again by the first change after so long.
 const RENEWED_AFTER: Duration = Duration::from_secs(3600);
+/// In the cache folder, since it may be the backups' own folder that cannot be written.
+const FAILURE_FILE: &str = "backup-failed";
+const MOST_FAILURE_BYTES: u64 = 2000;
 
 fn path_of(root: &Path, name: &str) -> PathBuf {
     root.join(FOLDER).join(format!("{name}.db"))
@@ -67,6 +75,23 @@ pub(super) async fn write_todays(db: &mut Connection, root: &Path) -> Result<Bac
     Ok(backup)
 }
 
+/// Notes why a backup failed, or with `None` that one was made.
+pub(super) fn note_failure(root: &Path, failure: Option<&str>) -> io::Result<()> {
+    let path = root.join(CACHE).join(FAILURE_FILE);
+    let removed = fs::remove_file(&path);
+    let Some(failure) = failure else { return removed };
+    fs::create_dir_all(root.join(CACHE))?;
+    fs::write(path, failure)
+}
+
+pub(super) fn noted_failure(root: &Path) -> Option<String> {
+    let path = Some(root.join(CACHE).join(FAILURE_FILE)).filter(|path| path.is_file())?;
+    let mut failure = String::new();
+    File::open(path).and_then(|file| file.take(MOST_FAILURE_BYTES).read_to_string(&mut failure)).ok()?;
+    // A full disk has room for the note's name and not for its words.
+    Some(if failure.is_empty() { "The disk is full.".into() } else { failure })
+}
+
 fn unwritten(path: &Path) -> SqliteConnectOptions {
     SqliteConnectOptions::new().filename(path).read_only(true).immutable(!beside(path, "-wal").exists())
 }
@@ -102,6 +127,7 @@ pub(crate) async fn hashes_of_replaced(root: &Path) -> HashSet<String> {
     all
 }
 
+/// The takes, jobs and spend since the backup come back from the records, and the budget stays as it is.
 pub(crate) async fn restore(root: &Path, name: &str) -> Result<()> {
     let (database, source) = (root.join(DATABASE_FILE), path_of(root, name));
     let copy = PartialFile::beside(&database)?;
@@ -111,6 +137,10 @@ pub(crate) async fn restore(root: &Path, name: &str) -> Result<()> {
     };
     prepared.await.map_err(|error| error.about(format!("The backup {name} cannot be restored")))?;
     if database.exists() {
+        // Opening it writes its records, where it is of a format that had none. A damaged one has no more to give.
+        if let Ok(replaced) = Database::open(root).await {
+            replaced.close().await;
+        }
         // Whether a program has one open that is this damaged cannot be told, and it could save nothing there.
         alone(root, async |_| Ok(()))
             .await
@@ -125,7 +155,24 @@ pub(crate) async fn restore(root: &Path, name: &str) -> Result<()> {
     for name in DATABASE_FILES.iter().filter(|name| root.join(name).exists()) {
         fs::rename(root.join(name), beside(&kept, &name[DATABASE_FILE.len()..])).at(&kept)?;
     }
-    copy.finish()
+    copy.finish()?;
+    let recover = async |db: &mut Connection| {
+        // The backup may be from another copy of the project, whose number matches the records' by chance.
+        records::merge(db, root).await?;
+        pause_unsent_jobs(db).await
+    };
+    let recovered = alone(root, async |db| write_alone(db, root, recover).await).await;
+    recovered
+        .map_err(|error| error.about(format!("The backup {name} is in place, and still lacks what was made since")))
+}
+
+/// Going back starts no new work by itself. A job with a ticket goes on, since asking after that buys nothing.
+async fn pause_unsent_jobs(db: &mut Connection) -> Result<bool> {
+    let pause = query(
+        "UPDATE jobs SET state = 'paused', error = 'It was unfinished when a backup was restored. Resume runs it.'
+         WHERE state = 'queued' AND (ticket IS NULL OR (SELECT body ->> 'replaceable' FROM tickets WHERE nonce = ticket))",
+    );
+    Ok(run(db, pause).await? > 0)
 }
 
 async fn make_ready(db: &mut Connection) -> Result<()> {
@@ -134,13 +181,13 @@ async fn make_ready(db: &mut Connection) -> Result<()> {
     }
     migration::stored_format(db).await?;
     migration::migrate(db).await?;
-    // They may have been bought since, and the tickets of that are not here.
-    let pause = query(
-        "UPDATE jobs SET state = 'paused', token = NULL, lease_ends_ms = NULL, host = NULL, held = iif(ticket IS NULL, 0, held),
-         error = 'It was unfinished in a backup, and may have run since. Resume runs it.'
-         WHERE state IN ('queued', 'running')",
+    let hand_back = query(
+        "UPDATE jobs SET state = 'queued', token = NULL, lease_ends_ms = NULL, host = NULL, held = iif(ticket IS NULL, 0, held)
+         WHERE state = 'running'",
     );
-    run(db, pause).await?;
+    run(db, hand_back).await?;
+    // Where the records are lost too, nothing says whether these were bought since.
+    pause_unsent_jobs(db).await?;
     let _ = run(db, query("PRAGMA journal_mode = WAL")).await;
     Ok(())
 }

@@ -1,8 +1,10 @@
 //! Making and opening `project.db`.
 
 use std::{
+    fs,
     io::ErrorKind,
     path::{Path, PathBuf},
+    sync::{Mutex, PoisonError},
     time::{Duration, Instant},
 };
 
@@ -10,12 +12,12 @@ use same_file::Handle;
 use shotlock_media::PartialFile;
 use shotlock_model::{Error, ErrorCode, Result, error::AtPath, look::Look, project::Project, upkeep::Backup};
 use sqlx::{
-    ConnectOptions, Connection as _, Sqlite, SqlitePool, query,
+    ConnectOptions, Connection as _, SqlitePool, query,
     sqlite::{SqliteConnectOptions, SqliteLockingMode, SqlitePoolOptions, SqliteSynchronous},
     types::Json,
 };
 
-use super::{Columns, Connection, InWords, all, backup, migration, run};
+use super::{Columns, Connection, InWords, Transaction, all, backup, migration, records, run};
 
 pub(crate) const DATABASE_FILE: &str = "project.db";
 pub(crate) const LOG_FILE: &str = "project.db-wal";
@@ -26,8 +28,6 @@ const BUSY_TIMEOUT: Duration = Duration::from_secs(60);
 const BACKUP_LOOKS_APART: Duration = Duration::from_secs(600);
 const CONNECTIONS: u32 = 4;
 
-pub(crate) type Transaction = sqlx::Transaction<'static, Sqlite>;
-
 pub(crate) struct Database {
     pool: SqlitePool,
     path: PathBuf,
@@ -37,6 +37,8 @@ pub(crate) struct Database {
     /// Why nothing can be written, where that is so.
     refusal: Option<Error>,
     looked_at_backup: tokio::sync::Mutex<Option<Instant>>,
+    /// Why the last backup failed, where that could not be noted on the disk.
+    backup_failure: Mutex<Option<String>>,
     _upgraded_copy: Option<tempfile::TempDir>,
 }
 
@@ -79,11 +81,27 @@ impl Database {
     }
 
     pub async fn open(root: &Path) -> Result<Self> {
+        let has_no_log = || !fs::metadata(root.join(LOG_FILE)).is_ok_and(|log| log.len() > 0);
+        let database = match probe_writing(root) {
+            Err(refusal) => Self::connect(root, Some(refusal), !root.join(LOG_FILE).exists()).await?,
+            Ok(()) => match Self::connect(root, None, false).await {
+                // The project can still be read, and so a clean-up can say what it would free.
+                Err(full) if full.code == ErrorCode::DiskFull && has_no_log() => {
+                    let cause = "the disk is full, so nothing can be saved. Free some space, with `shotlock clean` or from the File menu, and open the project again.";
+                    Self::connect(root, Some(Error::new(full.code, cause).about(root.display())), true).await?
+                }
+                connected => connected?,
+            },
+        };
+        // The project can be read without this. Every write tries it again, and reports what stops it.
+        let _ = database.merge_records_if_due().await;
+        Ok(database)
+    }
+
+    /// SQLite cannot read a WAL database without writing beside it, unless it `is_frozen`: nobody else will write.
+    async fn connect(root: &Path, refusal: Option<Error>, is_frozen: bool) -> Result<Self> {
         let path = root.join(DATABASE_FILE);
         let folder = Handle::from_path(root).at(root)?;
-        let refusal = probe_writing(root).err();
-        // SQLite cannot read a WAL database without writing beside it, unless it is told that nobody else will.
-        let is_frozen = refusal.is_some() && !root.join(LOG_FILE).exists();
         let options = options(&path).read_only(refusal.is_some()).immutable(is_frozen);
         let (options, upgraded_copy) = migration::brought_up_to_date(options, &path, refusal.is_none()).await?;
         let pool = SqlitePoolOptions::new().max_connections(CONNECTIONS).acquire_timeout(BUSY_TIMEOUT * 2);
@@ -95,38 +113,72 @@ impl Database {
             .connect_with(options)
             .await
             .in_words()?;
-        Ok(Self { pool, path, folder, refusal, looked_at_backup: Default::default(), _upgraded_copy: upgraded_copy })
+        Ok(Self {
+            pool,
+            path,
+            folder,
+            refusal,
+            looked_at_backup: Default::default(),
+            backup_failure: Default::default(),
+            _upgraded_copy: upgraded_copy,
+        })
+    }
+
+    async fn merge_records_if_due(&self) -> Result<()> {
+        if self.refusal.is_some() || records::are_in_step(&mut *self.read().await?, self.root()).await? {
+            return Ok(());
+        }
+        Transaction::write(&self.pool, self.root()).await?.commit().await
+    }
+
+    /// Writes the records file again, whatever state it is in.
+    pub(crate) async fn mend_records(&self) -> Result<()> {
+        let mut transaction = self.write().await?;
+        records::merge(&mut transaction, self.root()).await?;
+        transaction.commit().await
     }
 
     /// A view of the project that holds still until it is dropped.
     pub async fn read(&self) -> Result<Transaction> {
         self.check_in_place()?;
-        self.pool.begin().await.in_words()
+        Transaction::read(&self.pool, self.root()).await
     }
 
-    /// Takes the write lock at once: a transaction that reads first and writes later can fail as busy.
     pub async fn write(&self) -> Result<Transaction> {
         self.check_writable()?;
         self.back_up_if_due().await;
-        self.pool.begin_with("BEGIN IMMEDIATE").await.in_words()
+        Transaction::write(&self.pool, self.root()).await
     }
 
     fn root(&self) -> &Path {
         self.path.parent().unwrap_or(&self.path)
     }
 
-    /// A failure, as on a nearly full disk, must not stop the change that is waiting.
+    /// A failure, as on a nearly full disk, must not stop the change that is waiting. It is noted instead.
     async fn back_up_if_due(&self) {
         let Ok(mut looked) = self.looked_at_backup.try_lock() else { return };
-        if looked.is_none_or(|looked| looked.elapsed() > BACKUP_LOOKS_APART) && backup::is_due(self.root()) {
+        if looked.is_none_or(|looked| looked.elapsed() > BACKUP_LOOKS_APART)
+            && (backup::is_due(self.root()) || self.backup_failure().is_some())
+        {
             *looked = Some(Instant::now());
             let _ = self.back_up().await;
         }
     }
 
+    /// A failure shows in [`Self::backup_failure`] until a backup is made, so a caller that must go on may drop it.
     pub async fn back_up(&self) -> Result<Backup> {
         self.check_writable()?;
-        backup::write_todays(&mut *self.pool.acquire().await.in_words()?, self.root()).await
+        let made = async { backup::write_todays(&mut *self.pool.acquire().await.in_words()?, self.root()).await }.await;
+        let failure = made.as_ref().err().map(|error| error.message.clone());
+        let is_noted = backup::note_failure(self.root(), failure.as_deref()).is_ok();
+        *self.backup_failure.lock().unwrap_or_else(PoisonError::into_inner) = failure.filter(|_| !is_noted);
+        made
+    }
+
+    /// Why the last backup failed, in this process or another.
+    pub(crate) fn backup_failure(&self) -> Option<String> {
+        let own = self.backup_failure.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        own.or_else(|| backup::noted_failure(self.root()))
     }
 
     pub(crate) async fn copy_to(&self, path: &Path) -> Result<()> {
@@ -141,7 +193,7 @@ impl Database {
 
     /// Commits without a new revision, for bookkeeping that changes nothing that a status shows.
     pub(crate) async fn commit_quietly(transaction: Transaction) -> Result<()> {
-        transaction.commit().await.in_words()
+        transaction.commit().await
     }
 
     pub(crate) fn check_writable(&self) -> Result<()> {

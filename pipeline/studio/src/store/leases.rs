@@ -15,7 +15,7 @@ use sqlx::{query, sqlite::SqliteRow};
 use super::{Columns, Connection, all, first, one, run, spend::millionths, tickets};
 use crate::now_ms;
 
-/// A worker that has not been heard from for this long loses its job.
+/// Where no file lock says whether a worker lives, it may lose its job once it has been silent for this long.
 const LEASE_MS: i64 = 30_000;
 
 /// The jobs that a worker may take.

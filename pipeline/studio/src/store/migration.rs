@@ -50,6 +50,15 @@ pub(super) async fn stored_format(db: &mut Connection) -> Result<i64> {
     Ok(stored)
 }
 
+/// Only a full disk leaves a writable project in an earlier format once it has been opened.
+pub(super) async fn check_up_to_date(db: &mut Connection) -> Result<()> {
+    if stored_format(db).await? < known_format() {
+        let cause = "The project must be upgraded first, and the disk is full. Free some more space and try again.";
+        return Err(Error::new(ErrorCode::DiskFull, cause));
+    }
+    Ok(())
+}
+
 /// How to open it. A project that may not be written to is upgraded as a copy, which lasts as long as the folder.
 pub(super) async fn brought_up_to_date(
     options: SqliteConnectOptions,

@@ -9,20 +9,24 @@ pub(crate) mod inbox;
 pub(crate) mod jobs;
 pub(crate) mod leases;
 mod migration;
+pub(crate) mod pricing;
 pub(crate) mod qc;
+pub(crate) mod records;
 pub(crate) mod spend;
 pub(crate) mod story;
 pub(crate) mod takes;
 pub(crate) mod tickets;
+mod transaction;
 pub(crate) mod usage;
 
 use std::str::FromStr;
 
 pub(crate) use apply::apply;
 use database::with_own;
-pub(crate) use database::{DATABASE_FILE, DATABASE_FILES, Database, LOG_FILE, Transaction, alone, integrity_problems};
+pub(crate) use database::{DATABASE_FILE, DATABASE_FILES, Database, LOG_FILE, alone, integrity_problems};
 use shotlock_model::{Error, ErrorCode, Result};
 use sqlx::{Decode, Row, Sqlite, Type, sqlite::SqliteRow, types::Json};
+pub(crate) use transaction::{Transaction, write_alone};
 
 pub(crate) type Connection = sqlx::SqliteConnection;
 

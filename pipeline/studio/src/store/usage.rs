@@ -6,14 +6,9 @@ use shotlock_model::{
     Result,
     id::{MediaId, TakeId},
 };
-use sqlx::{AssertSqlSafe, Connection as _, Row, query, types::Json};
+use sqlx::{AssertSqlSafe, Row, query, types::Json};
 
-use super::{
-    Columns, Connection, InWords, all,
-    database::raise_revision,
-    history::{self, NewEntry},
-    run,
-};
+use super::{Columns, Connection, InWords, all, run};
 
 pub(super) fn hashes_in(text: &str) -> impl Iterator<Item = String> {
     text.split(|c: char| !c.is_ascii_hexdigit()).filter(|word| word.len() == MediaId::HASH_CHARS).map(String::from)
@@ -54,12 +49,8 @@ pub(crate) async fn spare_takes(db: &mut Connection) -> Result<Vec<TakeId>> {
 }
 
 /// Their jobs stay, and with them what was spent.
-pub(crate) async fn delete_takes(db: &mut Connection, takes: &[TakeId], who: &str, entry: &NewEntry) -> Result<()> {
-    let (mut db, ids) = (db.begin().await.in_words()?, Json(Vec::from_iter(takes.iter().map(|take| take.0))));
-    run(&mut db, query("UPDATE jobs SET take = NULL WHERE take IN (SELECT value FROM json_each(?))").bind(&ids))
-        .await?;
-    run(&mut db, query("DELETE FROM takes WHERE id IN (SELECT value FROM json_each(?))").bind(&ids)).await?;
-    history::record(&mut db, who, entry).await?;
-    raise_revision(&mut db).await?;
-    db.commit().await.in_words()
+pub(crate) async fn delete_takes(db: &mut Connection, takes: &[TakeId]) -> Result<()> {
+    let ids = Json(Vec::from_iter(takes.iter().map(|take| take.0)));
+    run(db, query("UPDATE jobs SET take = NULL WHERE take IN (SELECT value FROM json_each(?))").bind(&ids)).await?;
+    run(db, query("DELETE FROM takes WHERE id IN (SELECT value FROM json_each(?))").bind(&ids)).await.map(drop)
 }

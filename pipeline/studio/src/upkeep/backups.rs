@@ -18,8 +18,13 @@ impl Studio {
         self.db.back_up().await
     }
 
-    /// Puts a backup, or else the newest, in the place of the database, which is kept as one more. No program may have
-    /// the project open.
+    /// A warning for as long as the last backup, whoever asked for it, has failed.
+    pub fn backup_failure(&self) -> Option<String> {
+        self.db.backup_failure().map(|cause| format!("The last backup of the project failed. {cause}"))
+    }
+
+    /// Puts a backup, or else the newest, in the place of the database, which is kept as one more. Takes, jobs, spend
+    /// and the budget do not go back with it. No program may have the project open.
     pub async fn restore_backup(folder: &Path, name: Option<&str>) -> Result<Backup> {
         let root = full_path(folder)?;
         check_links(&root)?;

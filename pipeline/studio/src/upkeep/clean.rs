@@ -2,39 +2,69 @@
 
 use std::{fs, io::ErrorKind, path::Path};
 
-use shotlock_model::{Error, Result, error::AtPath, id::MediaId, upkeep::Unused, words::count};
+use shotlock_model::{Error, ErrorCode, Result, error::AtPath, upkeep::Unused, words::count};
 
-use super::{bytes_of, files_under};
+use super::{bytes_of, files_under, media_files};
 use crate::{
-    Studio, file_name,
-    project::{CACHE, MEDIA},
-    queue::SLURM_CACHE,
+    Studio,
+    cache::project_caches,
+    project::MEDIA,
     settings,
-    store::{self, Connection, history::NewEntry},
+    store::{self, Connection, Database, history::NewEntry},
 };
 
 async fn unused(db: &mut Connection, root: &Path, with_rejected: bool) -> Result<Unused> {
     let takes = if with_rejected { store::usage::spare_takes(db).await? } else { Vec::new() };
     let mut named = store::usage::hashes(db, &takes).await?;
     named.extend(store::backup::hashes_of_replaced(root).await);
-    let mut files = files_under(&root.join(MEDIA));
-    // What is not named as ours is a person's own.
-    files.retain(|file| file_name(&file.path()).parse().is_ok_and(|media: MediaId| !named.contains(media.hash())));
-    files.retain(|file| file.path().parent() == Some(&root.join(MEDIA)));
-    files.sort_by_key(fs::DirEntry::file_name);
+    let strays = store::records::strays(root)?;
+    let folder = root.join(MEDIA);
+    let mut files = media_files(&folder);
+    files.retain(|media| !named.contains(media.hash()) && !strays.contains(media));
+    let sizes = files.iter().flat_map(|media| fs::metadata(folder.join(media.file_name())));
     Ok(Unused {
         takes,
-        files: files.iter().map(|file| file_name(&file.path())).collect(),
-        media_bytes: bytes_of(&files),
-        cache_bytes: bytes_of(&caches(root).iter().flat_map(|folder| files_under(folder)).collect::<Vec<_>>()),
+        media_bytes: sizes.map(|file| file.len()).sum(),
+        files: files.iter().map(|media| media.file_name().into()).collect(),
+        cache_bytes: cache_bytes(root),
     })
 }
 
-/// All but the folder in which a cluster may have left results.
-fn caches(root: &Path) -> Vec<std::path::PathBuf> {
-    let all = fs::read_dir(root.join(CACHE)).into_iter().flatten().flatten();
-    let is_cache = |it: &fs::DirEntry| it.file_type().is_ok_and(|kind| kind.is_dir()) && it.file_name() != SLURM_CACHE;
-    all.filter(is_cache).map(|entry| entry.path()).collect()
+fn cache_bytes(root: &Path) -> u64 {
+    project_caches(root).iter().map(|folder| bytes_of(&files_under(folder))).sum()
+}
+
+/// Gives the bytes that it freed. It writes nothing, so it works on a full disk. No program may have the project open.
+pub(crate) async fn delete_caches(root: &Path) -> Result<u64> {
+    store::alone(root, async |_| {
+        let bytes = cache_bytes(root);
+        for folder in project_caches(root) {
+            match fs::remove_dir_all(&folder) {
+                Err(cause) if cause.kind() != ErrorKind::NotFound => return Err(Error::io(&folder, &cause)),
+                _ => {}
+            }
+        }
+        Ok(bytes)
+    })
+    .await
+}
+
+fn delete_files(root: &Path, unused: &Unused) -> Result<()> {
+    let mut paths = unused.files.iter().map(|name| root.join(MEDIA).join(name));
+    paths.try_for_each(|path| fs::remove_file(&path).at(&path))
+}
+
+async fn delete_takes(db: &mut Connection, root: &Path, unused: &Unused) -> Result<()> {
+    if unused.takes.is_empty() {
+        return Ok(());
+    }
+    let entry = NewEntry::event(format!("Deleted {}", count(unused.takes.len(), "rejected take")), Vec::new());
+    store::write_alone(db, root, async |db| {
+        store::usage::delete_takes(db, &unused.takes).await?;
+        store::history::record(db, &settings::who(), &entry).await?;
+        Ok(true)
+    })
+    .await
 }
 
 impl Studio {
@@ -45,24 +75,24 @@ impl Studio {
 
     /// No program may have the project open, since one could be between storing a file and naming it.
     pub async fn clean(root: &Path, with_rejected: bool) -> Result<Unused> {
+        let cache_bytes = delete_caches(root).await?;
+        // An upgrade that a full disk held up has room now.
+        Database::open(root).await?.close().await;
         store::alone(root, async |db| {
+            // The database must hold every recorded take before it can say which files are unused.
+            store::write_alone(db, root, async |_| Ok(false)).await?;
             let unused = unused(db, root, with_rejected).await?;
             // The rows go first, so that a crash leaves unused files and never a take without its own.
-            if !unused.takes.is_empty() {
-                let entry =
-                    NewEntry::event(format!("Deleted {}", count(unused.takes.len(), "rejected take")), Vec::new());
-                store::usage::delete_takes(db, &unused.takes, &settings::who(), &entry).await?;
-            }
-            for path in unused.files.iter().map(|name| root.join(MEDIA).join(name)) {
-                fs::remove_file(&path).at(&path)?;
-            }
-            for folder in caches(root) {
-                match fs::remove_dir_all(&folder) {
-                    Err(cause) if cause.kind() != ErrorKind::NotFound => return Err(Error::io(&folder, &cause)),
-                    _ => {}
+            match delete_takes(db, root, &unused).await {
+                Ok(()) => delete_files(root, &unused)?,
+                // Only their files can make the room for that.
+                Err(error) if error.code == ErrorCode::DiskFull => {
+                    delete_files(root, &unused)?;
+                    delete_takes(db, root, &unused).await?;
                 }
+                Err(error) => return Err(error),
             }
-            Ok(unused)
+            Ok(Unused { cache_bytes, ..unused })
         })
         .await
     }

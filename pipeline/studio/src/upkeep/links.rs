@@ -7,11 +7,11 @@ use shotlock_model::{Error, Result};
 use super::files_under;
 use crate::{
     project::{CACHE, FOLDERS, MEDIA},
-    store::{DATABASE_FILES, backup},
+    store::{DATABASE_FILES, backup, records::RECORDS_FILE},
 };
 
 pub(crate) fn check_links(root: &Path) -> Result<()> {
-    let own = FOLDERS.iter().chain(&DATABASE_FILES).chain([&backup::FOLDER]).map(|name| root.join(name));
+    let own = FOLDERS.iter().chain(&DATABASE_FILES).chain([&backup::FOLDER, &RECORDS_FILE]).map(|name| root.join(name));
     // The inbox passes over links by itself, and an export replaces one without following it.
     let inside = [MEDIA, CACHE, backup::FOLDER].into_iter().flat_map(|name| files_under(&root.join(name)));
     let links = inside.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink())).map(|entry| entry.path());

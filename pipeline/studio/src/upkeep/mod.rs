@@ -11,11 +11,13 @@ use std::{
     path::Path,
 };
 
+use shotlock_model::id::MediaId;
+
 pub use self::backups::backups;
-pub(crate) use self::links::check_links;
+pub(crate) use self::{clean::delete_caches, links::check_links};
 
 /// All that lies under `folder` and is not a folder. Links are listed, and not followed.
-fn files_under(folder: &Path) -> Vec<DirEntry> {
+pub(crate) fn files_under(folder: &Path) -> Vec<DirEntry> {
     let (mut files, mut folders) = (Vec::new(), vec![folder.to_owned()]);
     while let Some(folder) = folders.pop() {
         for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
@@ -27,6 +29,15 @@ fn files_under(folder: &Path) -> Vec<DirEntry> {
         }
     }
     files
+}
+
+/// The files in `media/` that are named as Shotlock names its own, in order. Any other is a person's.
+pub(crate) fn media_files(folder: &Path) -> Vec<MediaId> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let files = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_file()));
+    let mut media: Vec<MediaId> = files.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+    media.sort();
+    media
 }
 
 fn bytes_of(files: &[DirEntry]) -> u64 {

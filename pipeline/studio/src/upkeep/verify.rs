@@ -7,11 +7,11 @@ use shotlock_model::{ErrorCode, Result, id::MediaId, machine::Damage, words};
 
 use crate::{
     Studio, blocking,
-    store::{self, DATABASE_FILE},
+    store::{self, DATABASE_FILE, records::RECORDS_FILE},
 };
 
 impl Studio {
-    /// Checks the database's structure, and that each file which the project uses is there and unchanged.
+    /// Checks the database's structure and its records, and that each file which the project uses is there and unchanged.
     pub async fn verify(&self, progress: &Progress) -> Result<Vec<Damage>> {
         let (mut damage, users) = {
             let db = &mut *self.db.read().await?;
@@ -41,6 +41,7 @@ impl Studio {
             }
             (damage, users)
         };
+        damage.extend(self.verify_records().await?);
         let (studio, progress) = (self.clone(), progress.clone());
         blocking(move || {
             for ((media, used_by), done) in users.iter().zip(0..) {
@@ -58,5 +59,20 @@ impl Studio {
             Ok(damage)
         })
         .await
+    }
+
+    /// Damaged records are written again at once, while the database still has what they lack.
+    async fn verify_records(&self) -> Result<Option<Damage>> {
+        // A read-only project of an earlier format has no records, and cannot be given any.
+        if self.db.check_writable().is_err() {
+            return Ok(None);
+        }
+        let problem = store::records::problem(&mut *self.db.read().await?, &self.root).await?;
+        let Some(problem) = problem else { return Ok(None) };
+        let message = match self.db.mend_records().await {
+            Ok(()) => format!("{problem} It has been written again from the database."),
+            Err(error) => format!("{problem} It could not be written again. {error}"),
+        };
+        Ok(Some(Damage { path: RECORDS_FILE.into(), message }))
     }
 }

@@ -62,3 +62,33 @@ fn a_program_shows_its_progress_and_a_cancel_ends_all_that_it_started() {
     let state = || std::process::Command::new("ps").args(["-o", "stat=", "-p", child.trim()]).output().unwrap().stdout;
     eventually("its child has ended", || !state().starts_with(b"S"));
 }
+
+#[test]
+fn a_job_whose_worker_only_slept_is_not_started_again() {
+    let desk = Desk::locked(&["A fox runs, 4f"]);
+    desk.add_script(
+        r#"echo run >> runs; until [ -e go ]; do sleep 0.05; done; cp clip.mp4 "$2""#,
+        &["dollars_a_take=1"],
+    );
+    let sleeper = desk.start(&ONE_TAKE);
+    eventually("the program runs", || desk.path("runs").exists());
+    desk.put_to_sleep(&sleeper);
+    // Every worker looks for lost jobs before it takes one of its own.
+    desk.ok(&["generate", "--takes", "1"]);
+    assert_eq!(desk.states(), json!(["running", "done"]));
+    sleeper.signal("CONT");
+    desk.write("go", "");
+    sleeper.finish().succeeded();
+    assert_eq!((desk.states(), desk.read("runs"), desk.spent()), (json!(["done", "done"]), b"run\n".to_vec(), 1.0));
+}
+
+#[test]
+fn a_priced_program_that_ends_well_has_paid_whatever_it_wrote() {
+    let desk = Desk::locked(&[FOX]);
+    desk.add_script("exit 1", &["dollars_a_take=2"]);
+    desk.run(&ONE_TAKE).refused(3, "failed", "status 1");
+    assert_eq!(desk.spent(), 0.0);
+    desk.write("my script.sh", r#"echo words > "$2""#);
+    desk.run(&ONE_TAKE).refused(3, "failed", "A retry pays again");
+    assert_eq!(desk.spent(), 2.0);
+}

@@ -10,7 +10,11 @@ mod keyframes;
 mod keys;
 mod local;
 mod paying;
+#[cfg(unix)]
+mod pricing;
 mod real_comfyui;
+#[cfg(unix)]
+mod restoring;
 #[cfg(unix)]
 mod slurm;
 

@@ -1,10 +1,10 @@
 //! One shot's recipes: on which generators, from which picture, with which words and settings.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, hash_map::Entry};
 
 use shotlock_model::{
     Error, ErrorCode, Result,
-    generator::{DEFAULT_GENERATOR, Kind, read_setting},
+    generator::{DEFAULT_GENERATOR, Delivery, Kind, read_setting},
     id::ShotId,
     job::{GenerateRequest, Plan, PlannedJob, Wanted},
     recipe::{Recipe, SourceTake, Start, StartKind},
@@ -28,6 +28,8 @@ pub(super) struct Planner<'a> {
     request: &'a GenerateRequest,
     takes: u32,
     generators: HashMap<String, Configured>,
+    /// What each generator has lately returned.
+    deliveries: HashMap<String, Vec<Delivery>>,
     pub plan: Plan,
     /// What a generator cannot do, and the shots that this concerns.
     compromises: BTreeMap<String, Vec<ShotId>>,
@@ -39,8 +41,17 @@ impl<'a> Planner<'a> {
     pub fn new(situation: &'a Situation, request: &'a GenerateRequest, takes: u32) -> Result<Self> {
         request.settings.keys().try_for_each(|path| read_setting(path, "").map(drop))?;
         let named = request.generators.iter().map(|name| Ok((name.clone(), generators::find(name)?)));
-        let (plan, compromises, waiting) = Default::default();
-        Ok(Self { situation, request, takes, generators: named.collect::<Result<_>>()?, plan, compromises, waiting })
+        let (deliveries, plan, compromises, waiting) = Default::default();
+        Ok(Self {
+            situation,
+            request,
+            takes,
+            generators: named.collect::<Result<_>>()?,
+            deliveries,
+            plan,
+            compromises,
+            waiting,
+        })
     }
 
     /// What the request makes of a shot that has no parent take.
@@ -106,6 +117,12 @@ impl<'a> Planner<'a> {
                 shots.extend((shots.last() != Some(&shot.id)).then(|| shot.id.clone()));
                 continue;
             }
+            let deliveries = match self.deliveries.entry(name.into()) {
+                Entry::Occupied(known) => known.get().clone(),
+                Entry::Vacant(unknown) => {
+                    unknown.insert(store::pricing::deliveries(db, name, &generator.preset.model).await?).clone()
+                }
+            };
             for nth in first..first + self.takes {
                 let Situation { project, lock, .. } = self.situation;
                 let drawn = draw(self.situation.tally(&shot.id), nth);
@@ -169,10 +186,14 @@ impl<'a> Planner<'a> {
                         .into_iter()
                         .chain(is_stale.then(|| "starts on a stale pick, so it lacks the latest changes".into())),
                 );
+                let dollars = recipe.order.as_ref().map_or(Some(0.0), |order| order.expected_dollars(&deliveries));
+                if dollars > recipe.dollars() {
+                    said.push("has returned longer clips than were ordered, so the price is for those".into());
+                }
                 for words in said.into_iter().filter(|_| nth == first) {
                     self.compromises.entry(format!("{name} {words}.")).or_default().push(shot.id.clone());
                 }
-                let (dollars, slurm) = (recipe.dollars(), self.request.slurm || generator.rig.setup.slurm);
+                let slurm = self.request.slurm || generator.rig.setup.slurm;
                 self.plan.dollars += dollars.unwrap_or(0.0);
                 self.plan.jobs.push(PlannedJob {
                     id: None,
