@@ -18,7 +18,7 @@ use crate::host::locked;
 static LAST_FOLDER: Mutex<Option<PathBuf>> = Mutex::new(None);
 
 /// Blocks until the dialog closes. Nothing comes back where it was cancelled.
-pub fn choose(app: &AppHandle, choice: Choice, exports: Option<PathBuf>) -> Vec<PathBuf> {
+pub fn choose(app: &AppHandle, choice: Choice, save_in: Option<PathBuf>) -> Vec<PathBuf> {
     let mut dialog = app.dialog().file();
     if let Some(window) = app.get_webview_window("main") {
         dialog = dialog.set_parent(&window);
@@ -36,7 +36,7 @@ pub fn choose(app: &AppHandle, choice: Choice, exports: Option<PathBuf>) -> Vec<
         }
         Choice::Folder { title } => dialog.set_title(title).blocking_pick_folder().into_iter().collect(),
         Choice::Save { title, name } => {
-            if let Some(folder) = exports {
+            if let Some(folder) = save_in {
                 dialog = dialog.set_directory(folder);
             }
             dialog.set_title(title).set_file_name(name).blocking_save_file().into_iter().collect()

@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use shotlock_model::{Error, ErrorCode, Result, api::*, error::AtPath};
-use shotlock_studio::{Progress, Studio, generators, recent, settings};
+use shotlock_studio::{Progress, Studio, generators, recent, settings, versions};
 use tauri::{Manager, async_runtime::spawn_blocking};
 
 use crate::{bridge::crashed, dialogs, host::Host};
@@ -46,9 +46,11 @@ impl Host {
         self.show_menus()
     }
 
-    /// The project goes beside the archive, under its name.
+    /// The project goes beside the archive, under its name or the next version of that.
     pub async fn unpack_project(&self, archive: PathBuf) -> Result<()> {
-        self.take_up(Studio::unpack(&archive, &archive.with_extension(""), &Progress::default()).await?).await?;
+        let is_free = |folder: &PathBuf| !folder.exists() || folder.read_dir().is_ok_and(|mut it| it.next().is_none());
+        let folder = versions(&archive.with_extension("")).find(is_free).unwrap_or_default();
+        self.take_up(Studio::unpack(&archive, &folder, false, &Progress::default()).await?).await?;
         self.show_menus()
     }
 
@@ -97,8 +99,33 @@ impl Host {
     }
 
     pub async fn choose(&self, choice: Choice) -> Result<Vec<PathBuf>> {
-        let (app, exports) = (self.app.clone(), self.exports());
-        spawn_blocking(move || dialogs::choose(&app, choice, exports)).await.map_err(crashed)
+        match (choice, self.studio()) {
+            (Choice::Save { title, name }, Ok(studio)) => self.choose_where_to_save(&studio, title, &name).await,
+            (choice, _) => self.show_dialog(choice, None).await,
+        }
+    }
+
+    async fn show_dialog(&self, choice: Choice, folder: Option<PathBuf>) -> Result<Vec<PathBuf>> {
+        let app = self.app.clone();
+        spawn_blocking(move || dialogs::choose(&app, choice, folder)).await.map_err(crashed)
+    }
+
+    /// Where the usual name or the chosen one is a person's file, the dialog offers the next version's.
+    async fn choose_where_to_save(&self, studio: &Studio, title: String, name: &str) -> Result<Vec<PathBuf>> {
+        let ask = async |title: String, offered: PathBuf| {
+            let name = offered.file_name().unwrap_or_default().to_string_lossy().into();
+            self.show_dialog(Choice::Save { title, name }, offered.parent().map(Into::into)).await
+        };
+        let usual = self.exports().unwrap_or_default().join(name);
+        let chosen = ask(title, studio.next_version_of(&usual).await.unwrap_or(usual)).await?;
+        let Some(path) = chosen.first() else { return Ok(chosen) };
+        match studio.next_version_of(path).await {
+            Some(next) => {
+                let name = path.file_name().unwrap_or_default().display();
+                ask(format!("Keep {name}, and save as a new version"), next).await
+            }
+            None => Ok(chosen),
+        }
     }
 
     pub async fn doctor(&self) -> Result<Vec<Diagnosis>> {
@@ -175,7 +202,7 @@ impl Host {
     }
 
     pub async fn export_shots(&self, file: PathBuf) -> Result<()> {
-        self.studio()?.export_shots(&file).await
+        self.studio()?.export_shots(&file, false).await
     }
 
     pub async fn set_shots(&self, shots: Vec<ShotId>, fields: Vec<(String, String)>) -> Result<Vec<Shot>> {
@@ -445,6 +472,14 @@ impl Host {
 
     pub async fn acknowledge_work(&self, work: u32) -> Result<()> {
         self.project().map(|project| project.works.acknowledge(work))
+    }
+
+    /// The name comes back as it was typed, with only its last part changed.
+    pub async fn next_version(&self, request: ExportRequest) -> Result<Option<PathBuf>> {
+        let typed = request.output.clone();
+        let output = self.typed_path(typed.clone(), self.exports());
+        let next = self.studio()?.next_version(&ExportRequest { output, ..request }).await?;
+        Ok(next.and_then(|next| Some(typed.with_file_name(next.file_name()?))))
     }
 
     pub async fn reveal_film(&self) -> Result<()> {

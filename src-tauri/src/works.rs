@@ -100,7 +100,7 @@ async fn perform(studio: Studio, task: Task, progress: Progress) -> Result<Outco
             Outcome::Checked { errors, warnings }
         }
         Task::Report(path) => {
-            studio.write_qc_report(&studio.last_qc().await?, &path).await?;
+            studio.write_qc_report(&studio.last_qc().await?, &path, false).await?;
             Outcome::Done(format!("Saved the report as {}.", path.display()))
         }
         Task::Remedy { finding, remedy } => {
@@ -142,7 +142,7 @@ async fn perform(studio: Studio, task: Task, progress: Progress) -> Result<Outco
             Outcome::Done(format!("Drafted {}.", count(studio.draft_lines(request, &progress).await?.len(), "line")))
         }
         Task::ExportLines(sheet, folder) => {
-            let voiced = studio.export_lines(Some(&sheet), &folder, false, &progress).await?;
+            let voiced = studio.export_lines(Some(&sheet), &folder, false, false, &progress).await?;
             Outcome::Done(format!(
                 "Voiced {} into {}. {}",
                 count(voiced.lines, "line"),
@@ -153,7 +153,7 @@ async fn perform(studio: Studio, task: Task, progress: Progress) -> Result<Outco
         Task::Explain(request) => Outcome::Explained(studio.explain(request, &progress).await?),
         Task::Verify => Outcome::Verified(studio.verify(&progress).await?),
         Task::Pack(path) => {
-            let size = bytes(studio.pack(&path, &progress).await?);
+            let size = bytes(studio.pack(&path, false, &progress).await?);
             Outcome::Done(format!("Packed the project into {}, {size}.", path.display()))
         }
         Task::Export(request) => Outcome::Exported(studio.export(request, &progress).await?),

@@ -14,6 +14,7 @@ mod look;
 mod queue;
 mod review;
 mod safety;
+mod saving;
 mod settings;
 mod shell;
 mod start;

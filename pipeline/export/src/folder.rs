@@ -8,12 +8,10 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
-use shotlock_media::{PartialFile, hash_file};
+use shotlock_media::PartialFile;
 use shotlock_model::{Result, error::AtPath, words};
 
-const HASH_CHARS: usize = 16;
-/// Larger files are not text.
-const MOST_TEXT_BYTES: u64 = 32 << 20;
+use crate::outputs::{HASH_CHARS, fingerprint, is_taken};
 
 /// A file as it was exported.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -31,6 +29,7 @@ pub struct Folder {
     journal: PathBuf,
     earlier: BTreeMap<String, Vec<Written>>,
     now: BTreeMap<String, Written>,
+    force: bool,
     outcome: Filled,
 }
 
@@ -47,19 +46,9 @@ impl Filled {
     pub fn warning(&self) -> Option<String> {
         let kept = words::list(&self.kept);
         (!kept.is_empty()).then(|| {
-            format!("These were edited, so they are kept as they are: {kept}. Delete one to have it exported again.")
+            format!("These were edited, so they are kept as they are: {kept}. Delete one to have it exported again, or replace them with --force.")
         })
     }
-}
-
-/// Git may give text other line ends, which is no edit.
-fn fingerprint(path: &Path) -> Option<String> {
-    let is_small = fs::metadata(path).ok()?.len() < MOST_TEXT_BYTES;
-    let hash = match is_small.then(|| fs::read_to_string(path).ok()).flatten() {
-        Some(text) => blake3::hash(text.replace("\r\n", "\n").as_bytes()).to_hex().to_string(),
-        None => hash_file(path).ok()?,
-    };
-    Some(hash[..HASH_CHARS].into())
 }
 
 fn line(written: &Written) -> String {
@@ -67,8 +56,8 @@ fn line(written: &Written) -> String {
 }
 
 impl Folder {
-    /// Exports of another `kind` may share the folder.
-    pub fn open(root: &Path, kind: &str) -> Result<Self> {
+    /// Exports of another `kind` may share the folder. With `force`, a person's files are replaced too.
+    pub fn open(root: &Path, kind: &str, force: bool) -> Result<Self> {
         fs::create_dir_all(root).at(root)?;
         let [record, journal] = ["jsonl", "pending"].map(|ending| root.join(format!(".shotlock-{kind}.{ending}")));
         let texts = [&record, &journal].map(|path| fs::read_to_string(path).unwrap_or_default());
@@ -78,7 +67,15 @@ impl Folder {
                 earlier.entry(written.path.clone()).or_default().push(written);
             }
         }
-        Ok(Self { root: root.into(), record, journal, earlier, now: BTreeMap::new(), outcome: Filled::default() })
+        Ok(Self {
+            root: root.into(),
+            record,
+            journal,
+            earlier,
+            now: BTreeMap::new(),
+            force,
+            outcome: Filled::default(),
+        })
     }
 
     pub fn text(&mut self, name: &str, text: &str) -> Result<()> {
@@ -88,9 +85,12 @@ impl Folder {
     /// `make` is called only where the file is missing, or `key` is not the one that it was made from.
     pub fn file(&mut self, name: &str, key: blake3::Hash, make: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
         let (path, key) = (self.root.join(name), key.to_hex()[..HASH_CHARS].to_owned());
-        let (present, earlier) = (fingerprint(&path), self.earlier.remove(name).unwrap_or_default());
+        // What cannot be read is still there, and has no hash that was recorded.
+        let present = is_taken(&path).then(|| fingerprint(&path).unwrap_or_default());
+        let earlier = self.earlier.remove(name).unwrap_or_default();
         let own = earlier.iter().rfind(|written| Some(&written.hash) == present.as_ref());
-        let written = match own.or(earlier.last()).filter(|_| present.is_some()) {
+        let is_to_be_kept = present.is_some() && own.is_none() && !self.force;
+        let written = match own.or(earlier.last().filter(|_| is_to_be_kept)) {
             Some(written) if written.key == key => {
                 self.outcome.unchanged += 1;
                 written.clone()
@@ -103,7 +103,7 @@ impl Folder {
                 let file = PartialFile::beside(&path)?;
                 make(file.path())?;
                 let written = Written { path: name.into(), hash: fingerprint(file.path()).unwrap_or_default(), key };
-                if present.is_some_and(|present| own.is_none() && present != written.hash) {
+                if is_to_be_kept && present.as_ref() != Some(&written.hash) {
                     // It was there before any export.
                     self.outcome.kept.push(name.into());
                 } else {

@@ -7,6 +7,7 @@ mod draft_mark;
 pub mod editors;
 mod figure;
 mod folder;
+mod outputs;
 mod picture;
 pub mod play;
 mod segment;
@@ -22,7 +23,7 @@ use std::{
 use image::RgbImage;
 use shotlock_media::{Clip, Ffmpeg, Join, PartialFile, Progress, SoundFormat};
 use shotlock_model::{
-    ErrorCode, Result,
+    Error, ErrorCode, Result,
     cut::{Cut, Stillness},
     id::MediaId,
     media::{Region, Size},
@@ -32,6 +33,7 @@ use shotlock_model::{
 pub use self::{
     cache::{kept, key_of},
     folder::{Filled, Folder},
+    outputs::{Outputs, versions},
     picture::Cube,
     sound::{Loudness, sound_key, wave_of},
     text::{check_family, check_font},
@@ -85,7 +87,14 @@ pub fn size_within_cap(cut: &Cut, preset: &Preset) -> Size {
 
 impl Render<'_> {
     /// A file that is already at `output` stays until the new one is whole.
-    pub fn write(&self, preset: &Preset, encoder: &Encoder, output: &Path, progress: &Progress) -> Result<Rendered> {
+    pub fn write(
+        &self,
+        preset: &Preset,
+        encoder: &Encoder,
+        disclosure: Option<&str>,
+        output: &Path,
+        progress: &Progress,
+    ) -> Result<Rendered> {
         let (file, mut encoder) = (PartialFile::beside(output)?, encoder.clone());
         PartialFile::sweep(&self.cache.join("segments"));
         let allowance = allowance(self.cut, preset);
@@ -102,7 +111,8 @@ impl Render<'_> {
                 let stepped = 1.04_f64.powf(cap.max(8.0).log(1.04).floor()) as u32;
                 *max_rate = Some(max_rate.map_or(stepped, |own| own.min(stepped)));
             }
-            let rendered = self.write_into(&encoder, format.zip(Some(Loudness::of(preset))), file.path(), progress)?;
+            let rendered =
+                self.write_into(&encoder, format.zip(Some(Loudness::of(preset))), disclosure, file.path(), progress)?;
             let bytes = rendered.film.info.file.as_ref().map_or(0.0, |file| file.bytes as f64);
             let excess = preset.limits.max_megabytes.map_or(0.0, |most| bytes / 1e6 / most);
             tries += 1;
@@ -118,9 +128,11 @@ impl Render<'_> {
         &self,
         encoder: &Encoder,
         sound: Option<(SoundFormat, Loudness)>,
+        disclosure: Option<&str>,
         path: &Path,
         progress: &Progress,
     ) -> Result<Rendered> {
+        self.check_tone_mapping()?;
         let (folder, scenes) =
             (self.cache.join("segments"), Vec::from_iter((0..self.cut.items.len()).map(|index| self.cut.scene(index))));
         let segments: Vec<_> = scenes.iter().map(|scene| self.segment(scene, encoder)).collect();
@@ -144,6 +156,7 @@ impl Render<'_> {
                 encoder,
                 sound: sound.as_deref(),
                 comment: Stillness::of(self.cut).note(),
+                description: disclosure,
             };
             let film = join.write(self.ffmpeg, path)?;
             progress.step(1, 1).map(|()| Rendered { film, segments: paths.clone(), segments_rendered, mix: sound })
@@ -155,6 +168,18 @@ impl Render<'_> {
                 attempt()
             }
             outcome => outcome,
+        }
+    }
+
+    /// HDR that is not tone-mapped comes out grey and flat, which only a draft may.
+    fn check_tone_mapping(&self) -> Result<()> {
+        let hdr = self.cut.items.iter().find(|item| item.source.iter().any(|source| source.info.colour.hdr));
+        match hdr.filter(|_| !self.draft && !self.ffmpeg.has_filter("zscale")) {
+            Some(item) => {
+                let cause = "it is HDR, and this FFmpeg has no zscale filter to convert that. Install a full build.";
+                Err(Error::new(ErrorCode::NoFfmpeg, cause).about(item.naming()))
+            }
+            None => Ok(()),
         }
     }
 

@@ -30,6 +30,8 @@ pub struct Join<'a> {
     pub encoder: &'a Encoder,
     pub sound: Option<&'a Path>,
     pub comment: Option<String>,
+    /// How the film was made, for the tag of that name.
+    pub description: Option<&'a str>,
 }
 
 impl Join<'_> {
@@ -56,11 +58,18 @@ impl Join<'_> {
         if let Some(comment) = &self.comment {
             command.args(["-metadata", &format!("comment={comment}")]);
         }
+        if let Some(description) = self.description {
+            command.args(["-metadata", &format!("description={}", description.replace(char::is_control, " "))]);
+        }
         match self.encoder {
             Encoder::Gif => command.args(["-vf", GIF_FILTERS, "-f", "gif"]),
             encoder => {
-                let container = if *encoder == Encoder::Prores { "mov" } else { "mp4" };
-                command.args(["-c", "copy"]).args(BT709_TAGS).args(["-movflags", "+faststart", "-f", container])
+                // QuickTime has no tag for a description among its usual ones.
+                let (container, flags) = match encoder {
+                    Encoder::Prores => ("mov", "+faststart+use_metadata_tags"),
+                    _ => ("mp4", "+faststart"),
+                };
+                command.args(["-c", "copy"]).args(BT709_TAGS).args(["-movflags", flags, "-f", container])
             }
         };
         let output = std::path::absolute(output).at(output)?;

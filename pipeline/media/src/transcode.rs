@@ -11,8 +11,9 @@ const TO_BT601: &str = "scale=in_color_matrix=bt709:out_color_matrix=bt601,forma
 /// FFmpeg leaves out Theora's repeated frames, so a film that ends on a still would end early. A faint change to a corner
 /// of the last frame but one keeps both.
 const NUDGE: &str = "geq=lum='p(X,Y)+lt(X,8)*lt(Y,8)*if(gt(p(0,0),128),-16,16)':cb='p(X,Y)':cr='p(X,Y)':i=n";
-/// The same input gives the same bytes, which keeps a repository's history small.
-const REPEATABLE: [&str; 6] = ["-map_metadata", "-1", "-fflags", "+bitexact", "-flags", "+bitexact"];
+/// The same input gives the same bytes, which keeps a repository's history small. The input's tags and chapters stay behind.
+const REPEATABLE: [&str; 8] =
+    ["-map_metadata", "-1", "-map_chapters", "-1", "-fflags", "+bitexact", "-flags", "+bitexact"];
 
 /// Fails unless FFmpeg can write what [`theora`] does.
 pub fn check_theora(ffmpeg: &Ffmpeg) -> Result<()> {

@@ -135,6 +135,7 @@ macro_rules! requests {
             fn start_work(task: Task) -> ();
             fn cancel_work(work: u32) -> ();
             fn acknowledge_work(work: u32) -> ();
+            fn next_version(request: ExportRequest) -> Option<PathBuf>;
             fn reveal_film() -> ();
         }
     };
@@ -286,7 +287,7 @@ pub enum Choice {
     Folder {
         title: String,
     },
-    /// It starts in the project's `exports` folder.
+    /// It starts in the project's `exports` folder, and offers the next version of a name that is a person's file.
     Save {
         title: String,
         name: String,

@@ -20,6 +20,8 @@ named_enum! {
         BadMedia = "bad-media",
         NotFound = "not-found",
         NoProject = "no-project",
+        WouldOverwrite = "would-overwrite",
+        StaleDump = "stale-dump",
         NewerProject = "newer-project",
         ProjectMoved = "project-moved",
         ReadOnly = "read-only",
@@ -36,7 +38,8 @@ impl ErrorCode {
         use ErrorCode::*;
         match self {
             NoLock | NoPick | OpenError | PriceNotAccepted | OverBudget => 1,
-            Usage | BadInput | BadMedia | NotFound | NoProject | NewerProject | ReadOnly => 2,
+            Usage | BadInput | BadMedia | NotFound | NoProject | NewerProject | ReadOnly | WouldOverwrite
+            | StaleDump => 2,
             ProjectMoved | DiskFull | NoFfmpeg | Cancelled | Failed => 3,
         }
     }

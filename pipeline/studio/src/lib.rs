@@ -18,6 +18,7 @@ mod lock;
 mod look;
 mod make;
 pub mod models;
+mod outputs;
 mod presets;
 mod project;
 mod proxies;
@@ -34,6 +35,7 @@ mod status;
 mod store;
 mod story;
 mod toml_file;
+mod unrecorded;
 mod upkeep;
 
 use std::{
@@ -48,10 +50,12 @@ pub use doctor::doctor;
 pub use explain::{Run, read_runs};
 pub use lines::Voiced;
 pub use make::{MakeRequest, Making};
+pub use outputs::outputs;
 pub use presets::{look_preset, look_presets, presets};
 use project::{CACHE, MEDIA};
 pub use qc::{CheckRequest, check};
 pub use queue::render;
+pub use shotlock_export::{Outputs, versions};
 pub use shotlock_media::Progress;
 pub use shotlock_model::take::{Added, Grouping};
 use shotlock_model::{Error, Result, history::Change, id::MediaId};

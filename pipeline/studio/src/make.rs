@@ -27,6 +27,8 @@ pub struct MakeRequest {
     pub size: Option<Size>,
     pub rate: Option<Rate>,
     pub takes: u32,
+    pub force: bool,
+    pub with_recipes: bool,
 }
 
 /// A project that is locked and has its jobs queued. Work those, then export.
@@ -85,6 +87,9 @@ impl Making {
             );
             return Err(Error::bad_input(cause).about(studio.root().display()));
         }
+        let MakeRequest { preset, output, force, with_recipes, .. } = request.clone();
+        let export = ExportRequest { preset, output, draft: true, force, with_recipes, ..ExportRequest::default() };
+        studio.check_export(&export).await?;
         let references = StillsEdit { clear: true, add: request.references, ..StillsEdit::default() };
         studio.edit_look(LookEdit { style: Some(request.style), avoid: request.avoid, references }).await?;
         let imported = studio.import_shots(&request.shot_list).await?;
@@ -94,6 +99,8 @@ impl Making {
             studio.remove_shots(&imported.missing.iter().map(ToString::to_string).collect::<Vec<_>>()).await?;
             warnings.push(format!("No longer in the list, and so left out: {}.", words::list(&imported.missing)));
         }
+        // Only now is it known whether the film has captions, and what its media for an editor are named.
+        studio.check_export(&export).await?;
         warnings.extend(studio.lock().await?.warnings);
         // Jobs that an earlier run left may follow an earlier lock.
         let left: Vec<_> =
@@ -107,8 +114,6 @@ impl Making {
             })
             .await?;
         warnings.extend(plan.warnings);
-        let export =
-            ExportRequest { preset: request.preset, output: request.output, cut: None, path: None, draft: true };
         Ok(Self { studio, jobs: plan.jobs.iter().filter_map(|job| job.id).collect(), export, warnings })
     }
 }

@@ -5,7 +5,6 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use shotlock_media::PartialFile;
 use shotlock_model::{
     Error, ErrorCode, Result,
     history::{Change, shot_changes},
@@ -102,8 +101,7 @@ impl Studio {
     }
 
     /// Writes the list as CSV.
-    pub async fn export_shots(&self, path: &Path) -> Result<()> {
-        self.check_output(path)?;
+    pub async fn export_shots(&self, path: &Path, force: bool) -> Result<()> {
         if path
             .extension()
             .is_some_and(|extension| ["xlsx", "xls", "ods"].iter().any(|other| extension.eq_ignore_ascii_case(other)))
@@ -111,9 +109,10 @@ impl Studio {
             return Err(Error::bad_input("shots are exported as CSV, which spreadsheets open. End the name in .csv.")
                 .about(path.display()));
         }
+        let outputs = self.outputs_for(path, force).await?;
         let mut db = self.db.read().await?;
         let (rate, shots) = (store::draft::project(&mut db).await?.rate, store::draft::shots(&mut db).await?);
-        PartialFile::write(path, &shotlock_shotlist::to_csv(&shots, rate))
+        outputs.write(path, &shotlock_shotlist::to_csv(&shots, rate))
     }
 
     /// Sets the fields of [`Shot::set`], and `plate`, `depth`, `end` and `drive` from files, on each of the shots.

@@ -53,7 +53,11 @@ pub(crate) fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     })
 }
 
+/// What is to be written at `path`.
+pub(crate) fn text(path: &Path, value: &impl Serialize) -> Result<String> {
+    toml::to_string(value).map_err(|cause| Error::bad_input(cause.to_string()).about(path.display()))
+}
+
 pub(crate) fn write(path: &Path, value: &impl Serialize) -> Result<()> {
-    let text = toml::to_string(value).map_err(|cause| Error::bad_input(cause.to_string()).about(path.display()))?;
-    PartialFile::write(path, text.as_bytes())
+    PartialFile::write(path, text(path, value)?.as_bytes())
 }

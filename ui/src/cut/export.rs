@@ -128,6 +128,7 @@ pub fn ExportDialog(
             cut: Some(cut.get_value()),
             draft: draft.get_untracked(),
             path: untrack(named_way),
+            ..ExportRequest::default()
         }));
         close.run(());
     };

@@ -229,7 +229,7 @@ pub struct Say {
     #[arg(long, default_value = "ljspeech")]
     voice: String,
     #[arg(short, long, value_name = "FILE.wav")]
-    output: PathBuf,
+    pub(super) output: PathBuf,
 }
 
 impl Say {

@@ -16,7 +16,7 @@ use shotlock_model::{
 };
 use shotlock_studio::{Run, Studio};
 
-use super::{Context, export, field};
+use super::{Context, Overwrite, export, field};
 use crate::{
     meter::metered,
     reply::{Reply, table},
@@ -44,6 +44,11 @@ pub struct Explain {
     /// Also exports it, with the preset paper
     #[arg(long, value_name = "FILE.mp4")]
     film: Option<PathBuf>,
+    #[command(flatten)]
+    overwrite: Overwrite,
+    /// Also puts the names of the runs' files, and who picked each take, into the film's manifest
+    #[arg(long, requires = "film")]
+    with_recipes: bool,
     /// Of a new project [default: 1920x1080]
     #[arg(long)]
     size: Option<Size>,
@@ -71,16 +76,25 @@ impl Explain {
             Some(folder) => folder,
             None => context.studio().await?.root().into(),
         };
+        let film = self.film.map(|output| ExportRequest {
+            preset: FILM_PRESET.into(),
+            output,
+            force: self.overwrite.force,
+            with_recipes: self.with_recipes,
+            ..ExportRequest::default()
+        });
         let new = NewProject { size: self.size, rate: self.fps, ..NewProject::default() };
-        let (studio, explained) =
-            metered("Drafting", async |progress| Studio::explain_in(&folder, new, request, progress).await).await?;
-        let reply = reply(&studio, explained, self.film).await;
+        let (studio, explained) = metered("Drafting", async |progress| {
+            Studio::explain_in(&folder, new, request, film.as_ref(), progress).await
+        })
+        .await?;
+        let reply = reply(&studio, explained, film).await;
         studio.close().await;
         reply
     }
 }
 
-async fn reply(studio: &Studio, mut explained: Explained, film: Option<PathBuf>) -> Result<Reply> {
+async fn reply(studio: &Studio, mut explained: Explained, film: Option<ExportRequest>) -> Result<Reply> {
     let rows = explained.facts.iter().map(|fact| [fact.name.clone(), fact.value.clone(), words::list(&fact.files)]);
     let listed = |heading: &str, lines: &[String]| {
         if lines.is_empty() { String::new() } else { format!("\n{heading}:\n  {}\n", lines.join("\n  ")) }
@@ -90,14 +104,8 @@ async fn reply(studio: &Studio, mut explained: Explained, film: Option<PathBuf>)
         + &listed("To fill in, with --set or more data", &explained.missing);
     text += &format!("\nThe explainer is in {}.", studio.root().display());
     let mut exported = Value::Null;
-    if let Some(output) = film {
-        let request = ExportRequest {
-            path: None,
-            preset: FILM_PRESET.into(),
-            output,
-            cut: None,
-            draft: !explained.missing.is_empty(),
-        };
+    if let Some(film) = film {
+        let request = ExportRequest { draft: !explained.missing.is_empty(), ..film };
         let reports = export::export(studio, request).await?;
         explained.warnings.extend(export::warnings_of(&reports));
         (text, exported) = (format!("{text}\n{}", export::describe(&reports)), export::as_json(&reports));

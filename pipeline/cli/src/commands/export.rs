@@ -18,7 +18,7 @@ use shotlock_model::{
 };
 use shotlock_studio::{MakeRequest, Making, Studio};
 
-use super::queue::work;
+use super::{Overwrite, queue::work};
 use crate::{
     meter::metered,
     reply::{Reply, cell, seconds, table, tell},
@@ -32,6 +32,11 @@ struct Delivery {
     /// The file, or the folder for web, godot and dataset. Several presets each add their name to it
     #[arg(short, long, value_name = "PATH", allow_hyphen_values = true)]
     output: PathBuf,
+    #[command(flatten)]
+    overwrite: Overwrite,
+    /// Also puts prompts, notes, file names and who picked each take into the manifest, and notes into editors' files
+    #[arg(long)]
+    with_recipes: bool,
 }
 
 #[derive(Args)]
@@ -51,10 +56,18 @@ pub struct Export {
 
 impl Export {
     pub async fn run(self, studio: &Studio) -> Result<Reply> {
-        let Delivery { preset, output } = self.delivery;
+        let Delivery { preset, output, overwrite: Overwrite { force }, with_recipes } = self.delivery;
         let reports = export(
             studio,
-            ExportRequest { preset: preset.join(","), output, cut: self.cut, path: self.path, draft: self.draft },
+            ExportRequest {
+                preset: preset.join(","),
+                output,
+                cut: self.cut,
+                path: self.path,
+                draft: self.draft,
+                force,
+                with_recipes,
+            },
         )
         .await?;
         Ok(Reply::new(as_json(&reports), describe(&reports)).warning(warnings_of(&reports)))
@@ -88,7 +101,8 @@ pub struct Make {
 
 impl Make {
     pub async fn run(self) -> Result<Reply> {
-        let Self { shotlist, style, avoid, references, delivery: Delivery { preset, output }, size, fps, takes } = self;
+        let Self { shotlist, style, avoid, references, delivery, size, fps, takes } = self;
+        let Delivery { preset, output, overwrite: Overwrite { force }, with_recipes } = delivery;
         let request = MakeRequest {
             shot_list: shotlist,
             style,
@@ -99,6 +113,8 @@ impl Make {
             size,
             rate: fps,
             takes,
+            force,
+            with_recipes,
         };
         let Making { studio, jobs, export: request, warnings } = Making::start(request).await?;
         warnings.iter().for_each(|warning| tell("warning", warning));

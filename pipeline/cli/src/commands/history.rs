@@ -80,14 +80,15 @@ impl Restore {
     }
 }
 
-pub async fn dump(studio: &Studio, folder: &Path) -> Result<Reply> {
-    studio.dump(folder).await?;
+pub async fn dump(studio: &Studio, folder: &Path, force: bool) -> Result<Reply> {
+    studio.dump(folder, force).await?;
     Ok(Reply::new(json!({ "path": folder.to_string_lossy() }), format!("Wrote {}.", folder.display())))
 }
 
-pub async fn apply(studio: &Studio, folder: &Path) -> Result<Reply> {
-    let applied = studio.apply(folder).await?;
+pub async fn apply(studio: &Studio, folder: &Path, force: bool) -> Result<Reply> {
+    let applied = studio.apply(folder, force).await?;
     let text = match applied.changes {
+        0 if !applied.warnings.is_empty() => "Nothing was changed.".into(),
         0 => "The project matches the dump already.".into(),
         changes => format!("Made {}, as one edit.", count(changes, "change")),
     };

@@ -77,6 +77,8 @@ pub enum Lines {
         /// Also those that have not been reviewed
         #[arg(long)]
         draft: bool,
+        #[command(flatten)]
+        overwrite: super::Overwrite,
     },
 }
 
@@ -101,8 +103,10 @@ impl Lines {
                     format!("Removed {}. Undo brings it back.", words::list(&line)),
                 ));
             }
-            Self::Export { sheet, output, draft } => {
-                let export = async |progress: &_| studio.export_lines(sheet.as_deref(), &output, draft, progress).await;
+            Self::Export { sheet, output, draft, overwrite } => {
+                let export = async |progress: &_| {
+                    studio.export_lines(sheet.as_deref(), &output, draft, overwrite.force, progress).await
+                };
                 let voiced = metered("Speaking", export).await?;
                 let text = format!("Wrote {} into {}.", count(voiced.lines, "line"), voiced.path.display());
                 return Ok(Reply::new(&voiced, text).warning(voiced.warnings));

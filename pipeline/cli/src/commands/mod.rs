@@ -25,12 +25,36 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use clap::Subcommand;
+use clap::{Args, Subcommand};
 use shotlock_model::{Error, Result, error::AtPath, id::TakeId, job::Wanted, take::Verdict};
 use shotlock_studio::Studio;
 use tokio::sync::OnceCell;
 
 use crate::{manuals, reply::Reply};
+
+#[derive(Args, Clone, Copy)]
+pub struct Overwrite {
+    /// Replaces a file that Shotlock did not write, or that has changed since
+    #[arg(long)]
+    force: bool,
+}
+
+impl Overwrite {
+    /// Runs a command that writes one file and has no project.
+    async fn guard(self, output: &Path, command: impl Future<Output = Result<Reply>>) -> Result<Reply> {
+        let outputs = shotlock_studio::outputs(self.force);
+        outputs.check([output])?;
+        command.await.inspect(|_| outputs.record(output))
+    }
+}
+
+#[derive(Args)]
+pub struct GuardedSay {
+    #[command(flatten)]
+    say: cut::Say,
+    #[command(flatten)]
+    overwrite: Overwrite,
+}
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -72,7 +96,12 @@ pub enum Command {
     /// Shows what has been spent, by shot and by generator
     Spend,
     /// Makes the take of one local recipe, as a cluster's node does. Needs no project
-    Render { recipe: PathBuf, output: PathBuf },
+    Render {
+        recipe: PathBuf,
+        output: PathBuf,
+        #[command(flatten)]
+        overwrite: Overwrite,
+    },
     /// Lists, finishes and manages jobs
     #[command(subcommand)]
     Queue(queue::Queue),
@@ -110,7 +139,7 @@ pub enum Command {
     /// Edits the cuts: trims, transitions, titles, captions and sound
     Cut(cut::Cut),
     /// Speaks a line into a file, to try a voice. Needs no project
-    Say(cut::Say),
+    Say(GuardedSay),
     /// Delivers a cut as films, for another editor, or as a storyboard
     Export(export::Export),
     /// Goes from a shot list to a draft film, and keeps the project beside it
@@ -131,9 +160,18 @@ pub enum Command {
     /// Brings back the project, one shot or the look as it was
     Restore(history::Restore),
     /// Writes the project as diffable TOML
-    Dump { dir: PathBuf },
-    /// Makes the project match a dump
-    Apply { dir: PathBuf },
+    Dump {
+        dir: PathBuf,
+        #[command(flatten)]
+        overwrite: Overwrite,
+    },
+    /// Makes a dump's edits in the project
+    Apply {
+        dir: PathBuf,
+        /// Makes the project match the dump, though that takes back later decisions. The budget is never lifted
+        #[arg(long)]
+        force: bool,
+    },
     /// Checks the project's database and media
     Verify,
     /// Lists, makes and restores copies of the database
@@ -145,9 +183,16 @@ pub enum Command {
     Pack {
         #[arg(short, long, value_name = "FILE.zip")]
         output: PathBuf,
+        #[command(flatten)]
+        overwrite: Overwrite,
     },
     /// Makes a project from such a file
-    Unpack { archive: PathBuf, dir: PathBuf },
+    Unpack {
+        archive: PathBuf,
+        dir: PathBuf,
+        #[command(flatten)]
+        overwrite: Overwrite,
+    },
     /// Checks this machine's set-up
     Doctor,
     /// Lists the platform, look and model presets, the templates and the samples
@@ -158,7 +203,11 @@ pub enum Command {
     /// Prints a script that completes these commands in a shell
     Completions { shell: clap_complete::Shell },
     /// Writes a man page for each command into a folder
-    Man { dir: PathBuf },
+    Man {
+        dir: PathBuf,
+        #[command(flatten)]
+        overwrite: Overwrite,
+    },
 }
 
 impl Command {
@@ -180,7 +229,9 @@ impl Command {
             Self::More(more) => more.run(studio.await?, Wanted::Like).await,
             Self::Send(send) => send.run(studio.await?, Wanted::From).await,
             Self::Spend => generators::spend(studio.await?).await,
-            Self::Render { recipe, output } => generate::render(recipe, output).await,
+            Self::Render { recipe, output, overwrite } => {
+                overwrite.guard(&output, generate::render(recipe, output.clone())).await
+            }
             Self::Queue(command) => command.run(studio.await?).await,
             Self::Takes(command) => command.run(studio.await?).await,
             Self::Pick { take } => review::judge(studio.await?, take, Some(Verdict::Picked)).await,
@@ -197,7 +248,7 @@ impl Command {
             Self::Models(command) => command.run().await,
             Self::Check(check) => check.run().await,
             Self::Cut(cut) => cut.run(studio.await?).await,
-            Self::Say(say) => say.run().await,
+            Self::Say(GuardedSay { say, overwrite }) => overwrite.guard(&say.output.clone(), say.run()).await,
             Self::Export(export) => export.run(studio.await?).await,
             Self::Make(make) => make.run().await,
             Self::Explain(explain) => explain.run(context).await,
@@ -207,15 +258,15 @@ impl Command {
             Self::Redo => studio.await?.redo().await.map(history::entry_reply),
             Self::Name(name) => name.run(studio.await?).await,
             Self::Restore(restore) => restore.run(studio.await?).await,
-            Self::Dump { dir } => history::dump(studio.await?, &dir).await,
-            Self::Apply { dir } => history::apply(studio.await?, &dir).await,
+            Self::Dump { dir, overwrite } => history::dump(studio.await?, &dir, overwrite.force).await,
+            Self::Apply { dir, force } => history::apply(studio.await?, &dir, force).await,
             Self::Verify => upkeep::verify(studio.await?).await,
             Self::Backups(command) => command.run(context).await,
             Self::Clean(clean) => clean.run(studio.await?).await,
-            Self::Pack { output } => upkeep::pack(studio.await?, output).await,
-            Self::Unpack { archive, dir } => upkeep::unpack(&archive, &dir).await,
+            Self::Pack { output, overwrite } => upkeep::pack(studio.await?, output, overwrite.force).await,
+            Self::Unpack { archive, dir, overwrite } => upkeep::unpack(&archive, &dir, overwrite.force).await,
             Self::Completions { shell } => Ok(manuals::completions(shell)),
-            Self::Man { dir } => manuals::write_man_pages(&dir),
+            Self::Man { dir, overwrite } => manuals::write_man_pages(&dir, overwrite.force),
             Self::Doctor => Ok(machine::doctor()),
             Self::Presets => machine::presets(),
             Self::Settings(command) => command.run(),

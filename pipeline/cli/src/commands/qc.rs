@@ -39,10 +39,15 @@ pub struct Qc {
     /// Also writes the run, with its evidence, as one HTML file
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
+    #[command(flatten)]
+    overwrite: super::Overwrite,
 }
 
 impl Qc {
     pub async fn run(self, studio: &Studio) -> Result<Reply> {
+        if let Some(path) = &self.report {
+            studio.outputs_for(path, self.overwrite.force).await?;
+        }
         if self.limits.passes != [Pass::Technical] {
             super::models::offer().await?;
         }
@@ -60,7 +65,7 @@ impl Qc {
                 &format!("\nFlagged: {}. `shotlock rerun --flagged` makes new takes.", words::list(&report.flagged));
         }
         if let Some(path) = &self.report {
-            studio.write_qc_report(&report, path).await?;
+            studio.write_qc_report(&report, path, self.overwrite.force).await?;
             text += &format!("\nThe report is in {}.", path.display());
         }
         let reply = Reply::new(&report, text).failing_if(report.checked.is_empty(), ErrorCode::NoPick);

@@ -85,7 +85,11 @@ pub enum Shots {
     /// Shows the prompt and recipe that a shot's next take would have once it is locked
     Prompt { id: String },
     /// Writes the list as CSV
-    Export { file: PathBuf },
+    Export {
+        file: PathBuf,
+        #[command(flatten)]
+        overwrite: super::Overwrite,
+    },
     /// Shows how a file would be read. Needs no project
     Parse {
         file: PathBuf,
@@ -154,8 +158,8 @@ impl Shots {
                 let recipe = studio.await?.preview_recipe(&id).await?;
                 Ok(Reply::new(json!({ "recipe": recipe }), &recipe.prompt))
             }
-            Self::Export { file } => {
-                studio.await?.export_shots(&file).await?;
+            Self::Export { file, overwrite } => {
+                studio.await?.export_shots(&file, overwrite.force).await?;
                 Ok(Reply::new(json!({ "path": file.to_string_lossy() }), format!("Wrote {}.", file.display())))
             }
         }

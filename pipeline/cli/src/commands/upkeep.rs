@@ -89,14 +89,14 @@ impl Clean {
     }
 }
 
-pub async fn pack(studio: &Studio, output: PathBuf) -> Result<Reply> {
-    let size = metered("Packing", async |progress| studio.pack(&output, progress).await).await?;
+pub async fn pack(studio: &Studio, output: PathBuf, force: bool) -> Result<Reply> {
+    let size = metered("Packing", async |progress| studio.pack(&output, force, progress).await).await?;
     let text = format!("Wrote {}, {}. `shotlock unpack` opens it.", output.display(), bytes(size));
     Ok(Reply::new(json!({ "path": output.to_string_lossy(), "bytes": size }), text))
 }
 
-pub async fn unpack(archive: &Path, folder: &Path) -> Result<Reply> {
-    let studio = metered("Unpacking", async |progress| Studio::unpack(archive, folder, progress).await).await?;
+pub async fn unpack(archive: &Path, folder: &Path, force: bool) -> Result<Reply> {
+    let studio = metered("Unpacking", async |progress| Studio::unpack(archive, folder, force, progress).await).await?;
     studio.close().await;
     let root = studio.root().to_string_lossy();
     Ok(Reply::new(json!({ "root": root }), format!("The project is in {root}.")))

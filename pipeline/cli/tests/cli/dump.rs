@@ -54,7 +54,7 @@ fn a_dump_brings_a_changed_project_back_and_fills_an_empty_one() {
     ] {
         desk.ok(edit);
     }
-    desk.ok(&["apply", "dump"]);
+    desk.ok(&["apply", "dump", "--force"]);
     assert_eq!(dumped(&desk, "again"), first);
 
     let empty = Desk::with_shots(&[]);
@@ -112,4 +112,87 @@ fn windows_line_ends_and_lost_zeros_change_nothing_and_removed_shots_are_named()
     assert_eq!(desk.ok(&["apply", "dump"])["changes"], 0);
     std::fs::write(desk.path("dump/shots.toml"), "").unwrap();
     assert!(text(&desk.ok(&["apply", "dump"])["warnings"][0]).contains("010, 020"));
+}
+
+fn edit(desk: &Desk, file: &str, from: &str, to: &str) {
+    let text = String::from_utf8(desk.read(file)).expect("UTF-8");
+    assert!(text.contains(from), "{text}");
+    desk.write(file, text.replace(from, to));
+}
+
+#[test]
+fn an_older_dump_keeps_the_decisions_that_came_later() {
+    // Without its log, the project cannot know when the dump was written, as with one from an earlier version.
+    for is_logged in [true, false] {
+        let desk = busy_desk();
+        desk.ok(&["dump", "dump"]);
+        if !is_logged {
+            std::fs::remove_file(desk.project.join("dumps.json")).unwrap();
+        }
+        desk.pick_file("020", "clip.mp4");
+        for later in [
+            &["shots", "add", "Snow falls, 1s"][..],
+            &["shots", "set", "010", "mood=bold"],
+            &["notes", "add", "t2", "1", "The wing"],
+            &["cut", "add", "card", "text=End"],
+            &["cast", "add", "Owl"],
+            &["unflag", "010"],
+        ] {
+            desk.ok(later);
+        }
+        let (expected, before) = (dumped(&desk, "later").concat(), desk.fingerprint());
+        desk.run(&["apply", "dump"]).refused(2, "stale-dump", "Picked t2");
+        assert_eq!(desk.fingerprint(), before);
+
+        for (from, to) in [("watches", "blinks"), ("blinks", "sleeps"), ("sleeps", "watches")] {
+            edit(&desk, "dump/shots.toml", from, to);
+            let applied = desk.ok(&["apply", "dump"]);
+            assert!(applied["changes"] == 1 && applied["warnings"].to_string().contains("Picked t2"), "{applied}");
+            assert_eq!(dumped(&desk, "merged").concat(), expected.replace("watches", to));
+        }
+
+        edit(&desk, "dump/shots.toml", "A fox runs", "A wolf runs");
+        desk.run(&["apply", "dump"]).refused(2, "stale-dump", "clash");
+        desk.ok(&["apply", "dump", "--force"]);
+        assert_eq!(column(&desk.takes(), "verdict"), json!(["picked", null]));
+    }
+}
+
+#[test]
+fn a_fresh_dump_may_take_a_pick_back_but_an_older_one_may_not_give_a_second() {
+    let desk = busy_desk();
+    desk.ok(&["dump", "dump"]);
+    edit(&desk, "dump/review.toml", "verdict = \"picked\"\n", "");
+    assert_eq!(desk.ok(&["apply", "dump"])["warnings"], json!([]));
+    assert_eq!(column(&desk.takes(), "verdict"), json!([null]));
+
+    desk.pick_file("010", "clip.mp4");
+    edit(&desk, "dump/review.toml", "first_frame", "verdict = \"picked\"\nfirst_frame");
+    desk.run(&["apply", "dump"]).refused(2, "stale-dump", "Picked t2");
+}
+
+#[test]
+fn a_dump_may_lower_the_budget_but_never_lifts_it() {
+    let desk = Desk::with_shots(&["One, 1s"]);
+    let budget_after = |folder| {
+        desk.ok(&["apply", folder, "--force"]);
+        desk.ok(&["spend"])["budget"].clone()
+    };
+    desk.ok(&["dump", "none"]);
+    desk.ok(&["project", "set", "budget=50"]);
+    desk.ok(&["dump", "fifty"]);
+    desk.ok(&["project", "set", "budget=20", "title=Other"]);
+    assert_eq!([budget_after("none"), budget_after("fifty")], [20.0, 20.0]);
+    edit(&desk, "fifty/project.toml", "50.0", "5.0");
+    assert_eq!(budget_after("fifty"), 5.0);
+}
+
+#[test]
+fn an_edited_dump_is_replaced_once_it_has_been_applied() {
+    let desk = Desk::with_shots(&["One, 1s"]);
+    desk.ok(&["dump", "dump"]);
+    desk.write("dump/shots.toml", "# By hand\n[[shot]]\nsentence = 'Two, 1s'\n");
+    desk.run(&["dump", "dump"]).refused(2, "would-overwrite", "shots.toml");
+    desk.ok(&["apply", "dump"]);
+    assert!(dumped(&desk, "dump")[2].contains("id = \"020\""));
 }

@@ -259,7 +259,7 @@ fn a_cancelled_export_keeps_the_film_that_was_there() {
     let desk = Desk::with_shots(&["An hour of stillness, 3600s"]);
     desk.pick_file("010", &desk.still("still.png", 1));
     desk.write("out/film.mp4", "the last good film");
-    let export = desk.start(&["export", "--draft", "-o", "out/film.mp4"]);
+    let export = desk.start(&["export", "--draft", "--force", "-o", "out/film.mp4"]);
     crate::desk::eventually("a segment is under way", || !names_in(&desk.project.join("cache/segments")).is_empty());
     export.signal("INT");
     export.finish().refused(3, "cancelled", "Cancelled");
@@ -298,4 +298,26 @@ fn a_film_is_not_written_under_the_name_of_another_format() {
         desk.run(&["make", list, "--style", "ink", "--ref", &still, "-o", list]).refused(2, "bad-input", list);
         assert_eq!(desk.read(list), b"A hill, 1s");
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn hdr_that_cannot_be_tone_mapped_is_exported_only_as_a_draft() {
+    use std::os::unix::fs::PermissionsExt;
+    let desk = Desk::with_shots(&["A sunset, 0.5s"]);
+    let tags = "-colorspace bt2020nc -color_primaries bt2020 -color_trc smpte2084";
+    desk.pick_file(
+        "010",
+        &desk.ffmpeg(&format!("-f lavfi -i testsrc2=s=160x90:r=24:d=0.5 {tags} -pix_fmt yuv420p"), "hdr.mp4"),
+    );
+    for program in ["ffmpeg", "ffprobe"] {
+        let without_filters = format!("#!/bin/sh\ncase \"$*\" in *-filters) exit;; esac\nexec {program} \"$@\"\n");
+        let script = desk.path(&desk.write(&format!("small/{program}"), without_filters));
+        fs::set_permissions(script, fs::Permissions::from_mode(0o755)).unwrap();
+    }
+    desk.ok(&["settings", "set", &format!("ffmpeg={}", desk.path("small").display())]);
+    for (preset, name) in [("master", "film.mp4"), ("edl", "film.edl")] {
+        desk.run(&["export", "--preset", preset, "-o", name]).refused(3, "no-ffmpeg", "zscale");
+    }
+    assert_eq!(desk.export("film.mp4", &["--draft"]).frames(), 12);
 }

@@ -127,11 +127,11 @@ fn a_story_or_a_drive_past_a_limit_is_refused_with_its_count() {
     let values = Vec::from_iter((0..129).map(|nth| format!("v{nth}"))).join("|");
     // A tab is a space that does not part two arguments.
     let refusals = [
-        ("apply six", "Shot s6 would have 64 variants and the limit is 32"),
-        ("apply forty", "Shot s11 would have at least"),
-        ("apply most", "would have at least"),
-        ("apply more", "200 variables"),
-        ("apply unseen", "100000 situations"),
+        ("apply six --force", "Shot s6 would have 64 variants and the limit is 32"),
+        ("apply forty --force", "Shot s11 would have at least"),
+        ("apply most --force", "would have at least"),
+        ("apply more --force", "200 variables"),
+        ("apply unseen --force", "100000 situations"),
         ("shots set s4 choices=Yes->s5\tthen\tv4=on;No->s5;Or->s5\tthen\tspare=on", "Shot s5 would have 48 variants"),
         ("story variable Pip count:0..128", "129 values and a variable has at most 128"),
         ("story variable Pip count:-2000000000..2000000000", "4000000001 values"),

@@ -2,6 +2,9 @@
 //!
 //! Each item is rendered at the cut's size and rate with its speed, hold, framing, colour and fades, since the four
 //! formats and their readers agree on none of those.
+//!
+//! An earlier timeline may link to any of the media, so none is ever replaced or removed. One that has changed is
+//! written as the next version of its name.
 
 mod edl;
 mod fcpxml;
@@ -13,16 +16,17 @@ use std::path::{Path, PathBuf};
 use shotlock_media::{PartialFile, Progress, SoundFormat};
 use shotlock_model::{
     Error, Result,
-    cut::{CaptionMode, Cut, Scene, captions},
+    cut::{Bus, CaptionMode, Cut, Item, Scene, captions},
     media::Size,
     note::Note,
     preset::{Document, Encoder},
     time::Rate,
 };
 
-use crate::Render;
+use crate::{Outputs, Render};
 
 const HANDLE_SECONDS: f64 = 1.0;
+pub const CAPTIONS_FILE: &str = "captions.srt";
 
 /// What the four formats are written from. Times are frames.
 pub(crate) struct Timeline {
@@ -77,13 +81,36 @@ fn slug(words: &str) -> String {
     words.take(5).collect::<Vec<_>>().join("-").to_lowercase().chars().take(48).collect()
 }
 
-/// Deletes what an earlier export wrote there and this one did not. A person's own files stay.
-fn clear_earlier(folder: &Path, written: &[&str]) -> Result<()> {
-    let list = folder.join(".written");
-    let earlier = std::fs::read_to_string(&list).unwrap_or_default();
-    let gone = earlier.lines().filter(|name| !written.contains(name) && !name.contains(['/', '\\']));
-    gone.for_each(|name| drop(std::fs::remove_file(folder.join(name))));
-    PartialFile::write(&list, written.join("\n").as_bytes())
+fn clip_name(index: usize, item: &Item, sentence: &str) -> String {
+    let take = item.source.as_ref().map(|source| source.take.to_string()).unwrap_or_default();
+    let words = [format!("{:03}", index + 1), slug(&item.id), slug(sentence), take];
+    words.into_iter().filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_") + ".mp4"
+}
+
+fn title_name(id: &str, text: &str) -> String {
+    format!("{}_{}", slug(id), slug(text)).trim_end_matches('_').to_owned() + ".png"
+}
+
+fn stem_name(bus: Bus) -> String {
+    format!("sound-{bus}.wav")
+}
+
+fn has_captions(cut: &Cut) -> bool {
+    !cut.captions.is_empty() && cut.caption_mode != CaptionMode::Off
+}
+
+/// The names that the cut's media may get, before any is given a version. `sentences` has one for each item.
+pub fn media_names(cut: &Cut, sentences: &[String]) -> Vec<String> {
+    let clips = cut.items.iter().zip(sentences).enumerate();
+    let mut names: Vec<_> = clips.map(|(index, (item, sentence))| clip_name(index, item, sentence)).collect();
+    for overlay in cut.overlays(0..cut.frames()) {
+        names.extend(overlay.title.map(|title| title_name(&overlay.id, &title.text)));
+    }
+    names.extend(Bus::ALL.iter().copied().map(stem_name));
+    if has_captions(cut) {
+        names.push(CAPTIONS_FILE.into());
+    }
+    names
 }
 
 /// What is known of each item beyond the cut.
@@ -91,7 +118,9 @@ pub struct Handover<'a> {
     pub title: &'a str,
     /// One for each item.
     pub sentences: &'a [String],
+    /// Those that become markers.
     pub notes: &'a [Note],
+    pub outputs: &'a Outputs,
 }
 
 impl Render<'_> {
@@ -104,7 +133,10 @@ impl Render<'_> {
         output: &Path,
         progress: &Progress,
     ) -> Result<()> {
-        let (cut, file) = (self.cut, PartialFile::beside(output)?);
+        self.check_tone_mapping()?;
+        let (cut, outputs) = (self.cut, handover.outputs);
+        let file = outputs.begin(output)?;
+        PartialFile::sweep(folder);
         let mut picture = Vec::new();
         for (index, item) in cut.items.iter().enumerate() {
             let event =
@@ -117,27 +149,16 @@ impl Render<'_> {
             rate: cut.rate,
             frames: cut.frames(),
             picture,
-            titles: self.title_tracks(folder)?,
+            titles: self.title_tracks(folder, outputs)?,
             stems: Vec::new(),
         };
         for bus in self.buses() {
-            let (path, progress) = (folder.join(format!("sound-{bus}.wav")), progress.part(9, 1, 10));
-            let stem = PartialFile::beside(&path)?;
-            self.write_sound(&[bus], SoundFormat::Wav(24), stem.path(), &progress)?;
-            stem.finish()?;
-            timeline.stems.push(Event::whole(path, 0, cut.frames()));
+            let stem = PartialFile::beside(&folder.join(stem_name(bus)))?;
+            self.write_sound(&[bus], SoundFormat::Wav(24), stem.path(), &progress.part(9, 1, 10))?;
+            timeline.stems.push(Event::whole(outputs.finish_as_version(stem)?, 0, cut.frames()));
         }
-        let mut written: Vec<_> = timeline
-            .titles
-            .iter()
-            .flatten()
-            .chain(&timeline.picture)
-            .chain(&timeline.stems)
-            .map(|it| it.name.as_str())
-            .collect();
-        if !cut.captions.is_empty() && cut.caption_mode != CaptionMode::Off {
-            written.push("captions.srt");
-            PartialFile::write(&folder.join("captions.srt"), captions::write(cut, false).as_bytes())?;
+        if has_captions(cut) {
+            outputs.write(&folder.join(CAPTIONS_FILE), captions::write(cut, false).as_bytes())?;
         }
         let text = match format {
             Document::Otio => otio::write(&timeline),
@@ -147,8 +168,7 @@ impl Render<'_> {
             other => return Err(Error::bad_input(format!("{other} is not an editor's format."))),
         };
         shotlock_model::error::AtPath::at(std::fs::write(file.path(), text), output)?;
-        file.finish()?;
-        clear_earlier(folder, &written)
+        outputs.finish(file)
     }
 
     fn event(&self, index: usize, handover: &Handover, folder: &Path, progress: &Progress) -> Result<Event> {
@@ -167,17 +187,11 @@ impl Render<'_> {
             ..self.cut.scene(index)
         };
         let take = item.source.as_ref().map(|source| source.take);
-        let words = [
-            format!("{:03}", index + 1),
-            slug(&item.id),
-            slug(&handover.sentences[index]),
-            take.map(|it| it.to_string()).unwrap_or_default(),
-        ];
-        let path =
-            folder.join(words.into_iter().filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_") + ".mp4");
+        let file = PartialFile::beside(&folder.join(clip_name(index, item, &handover.sentences[index])))?;
         // Short runs between keyframes keep it quick to scrub.
         let encoder = Encoder::H264 { crf: 12, speed: "veryfast".into(), max_rate: None, keyframe_ms: Some(500) };
-        self.render_scene(&scene, &encoder, &path, &|_| progress.step(0, 1))?;
+        self.render_scene(&scene, &encoder, file.path(), &|_| progress.step(0, 1))?;
+        let path = handover.outputs.finish_as_version(file)?;
         let marker = |note: &Note| {
             let at = (f64::from(note.frame.saturating_sub(first)) / item.speed) as u32;
             (head + at.min(item.frames - 1), if note.text.is_empty() { "A drawing".into() } else { note.text.clone() })
@@ -191,17 +205,16 @@ impl Render<'_> {
         })
     }
 
-    fn title_tracks(&self, folder: &Path) -> Result<Vec<Vec<Event>>> {
+    fn title_tracks(&self, folder: &Path, outputs: &Outputs) -> Result<Vec<Vec<Event>>> {
         let (mut overlays, mut tracks) = (self.cut.overlays(0..self.cut.frames()), Vec::<Vec<Event>>::new());
         overlays.sort_by_key(|overlay| overlay.frames.start);
         for (overlay, title) in overlays.iter().filter_map(|overlay| Some((overlay, overlay.title.as_ref()?))) {
-            let path = folder
-                .join(format!("{}_{}", slug(&overlay.id), slug(&title.text)).trim_end_matches('_').to_owned() + ".png");
+            let path = folder.join(title_name(&overlay.id, &title.text));
             let (file, [start, end]) =
                 (PartialFile::beside(&path)?, [overlay.frames.start as u32, overlay.frames.end as u32]);
             let saved = self.sheet(overlay, self.cut.size)?.save_with_format(file.path(), image::ImageFormat::Png);
             saved.map_err(|cause| Error::failed(format!("{} could not be written: {cause}.", path.display())))?;
-            file.finish()?;
+            let path = outputs.finish_as_version(file)?;
             match tracks.iter_mut().find(|track| track.last().is_some_and(|last| last.start + last.frames <= start)) {
                 Some(track) => track.push(Event::whole(path, start, end - start)),
                 None => tracks.push(vec![Event::whole(path, start, end - start)]),

@@ -10,6 +10,7 @@ use shotlock_media::Progress;
 use shotlock_model::{
     Result,
     cut::{Bus, CaptionMode, Cut},
+    generator::Credit,
     id::ShotId,
     media::Size,
     preset::{Encoder, Preset},
@@ -24,6 +25,9 @@ const MOST_NAME_BYTES: usize = 80;
 pub struct Story<'a> {
     pub title: &'a str,
     pub logline: &'a str,
+    /// How it was made, in plain words.
+    pub disclosure: &'a str,
+    pub credits: &'a [Credit],
     pub size: Size,
     pub variables: Vec<&'a Variable>,
     /// The first is where it starts.
@@ -33,6 +37,7 @@ pub struct Story<'a> {
 
 pub struct StoryShot<'a> {
     pub id: &'a ShotId,
+    /// Empty unless prompts may go out with the story.
     pub sentence: &'a str,
     pub script: Script,
     pub variants: Vec<&'a Piece>,
@@ -71,6 +76,8 @@ struct StoryData<'a> {
     format: u32,
     title: &'a str,
     logline: &'a str,
+    disclosure: &'a str,
+    models: &'a [Credit],
     width: u32,
     height: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -149,9 +156,20 @@ impl Story<'_> {
             variants: it.variants.iter().map(|piece| piece.data(ending)).collect(),
             script: &it.script,
         });
-        let Self { title, logline, size: Size { width, height }, .. } = *self;
+        let Self { title, logline, disclosure, credits: models, size: Size { width, height }, .. } = *self;
         let (variables, shots) = (variables.collect(), shots.collect());
-        let data = StoryData { format: STORY_FORMAT, title, logline, width, height, music, variables, shots };
+        let data = StoryData {
+            format: STORY_FORMAT,
+            title,
+            logline,
+            disclosure,
+            models,
+            width,
+            height,
+            music,
+            variables,
+            shots,
+        };
         serde_json::to_string_pretty(&data).unwrap_or_default()
     }
 
@@ -171,6 +189,6 @@ impl Render<'_> {
     }
 
     pub(crate) fn write_piece(&self, preset: &Preset, path: &Path, progress: &Progress) -> Result<()> {
-        self.write(preset, &Encoder::h264(18, "veryfast"), path, progress).map(drop)
+        self.write(preset, &Encoder::h264(18, "veryfast"), None, path, progress).map(drop)
     }
 }

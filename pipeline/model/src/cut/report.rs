@@ -17,6 +17,12 @@ pub struct ExportRequest {
     pub path: Option<String>,
     /// Fills missing picks with the best take, skips the gate and marks the picture.
     pub draft: bool,
+    /// Also replaces files that Shotlock did not write, or that have changed since.
+    #[serde(default)]
+    pub force: bool,
+    /// Lets prompts, notes, file names and who picked each take go out with the film.
+    #[serde(default)]
+    pub with_recipes: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -1,7 +1,8 @@
-//! Makes a project match a dump, as one edit.
+//! Makes a dump's edits in a project, as one edit.
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap, HashSet},
+    fs,
     path::{Path, PathBuf},
 };
 
@@ -9,7 +10,7 @@ use shotlock_model::{
     Error, ErrorCode, Result,
     cut::Edit,
     explain::Explainer,
-    history::{Applied, Change, shot_changes},
+    history::{Applied, Change, Entry, shot_changes},
     id::{MediaId, ShotId, TakeId},
     lines::MAX_LINES,
     look::{Look, Sheet},
@@ -23,10 +24,22 @@ use shotlock_model::{
     words::{self, non_empty},
 };
 
-use super::{State, files::*};
+use super::{
+    State,
+    cuts::CUTS_FILE,
+    files::*,
+    log::Point,
+    merge::{Merge, earlier_state, merge},
+};
 use crate::{
-    Studio, file_name, full_path, lines::checked_words, review::check_note, shots::check_count, staging::Staging,
-    store, story::stage_track, toml_file,
+    Studio, file_name, full_path,
+    lines::checked_words,
+    review::check_note,
+    shots::check_count,
+    staging::Staging,
+    store::{self, Connection, history::NewEntry},
+    story::stage_track,
+    toml_file,
 };
 
 struct Dump {
@@ -41,52 +54,168 @@ struct Dump {
     media: HashMap<PathBuf, MediaId>,
 }
 
+/// What would make the project match a dump, but for its budget.
+struct Plan {
+    changes: Vec<Change>,
+    warnings: Vec<String>,
+    /// The files of which something is passed over.
+    partly_read: Vec<&'static str>,
+}
+
+/// How the history's entry for an applied dump starts.
+const APPLIED: &str = "Applied the dump";
+const TEXT_FILES: [&str; 7] = [PROJECT_FILE, LOOK_FILE, SHOTS_FILE, REVIEW_FILE, CUTS_FILE, LINES_FILE, EXPLAINER_FILE];
+
+fn stale_dump(folder: &Path, merge: &Merge) -> Error {
+    const SHOWN: usize = 30;
+    let mut listed: String = merge.later.iter().take(SHOWN).map(|summary| format!("\n{summary}")).collect();
+    if merge.later.len() > SHOWN {
+        listed += &format!("\nand {} more", merge.later.len() - SHOWN);
+    }
+    let advice = if merge.has_conflict {
+        "Its own edits clash with them. Dump into another folder and make the edits there, or apply it with --force."
+    } else {
+        "To go back to it all the same, apply it with --force."
+    };
+    let cause = format!("the dump is older than these decisions, which would be lost. {advice}{listed}");
+    Error::new(ErrorCode::StaleDump, cause).about(folder.display())
+}
+
+/// Whether the project once had this budget, and was then given another.
+fn is_former_budget(budget: Option<f64>, history: &[Entry]) -> bool {
+    history.iter().flat_map(|entry| &entry.changes).any(|change| {
+        matches!(change, Change::Project { before, after } if before.budget == budget && after.budget != budget)
+    })
+}
+
+/// A dump may set a budget or lower one. It never lifts one, nor brings back one that has been changed since.
+fn budget_after(project: &Project, dumped: Option<f64>, history: &[Entry]) -> Option<f64> {
+    let is_lower = dumped.is_some_and(|dumped| project.budget.is_none_or(|budget| dumped < budget));
+    if is_lower && !is_former_budget(dumped, history) { dumped } else { project.budget }
+}
+
 impl Studio {
+    /// Makes the dump's edits, and keeps what was decided since it was written. With `force` those decisions go.
+    ///
     /// Nothing changes unless all of the dump is good. What it says of takes that this project lacks is passed over.
-    pub async fn apply(&self, folder: &Path) -> Result<Applied> {
+    pub async fn apply(&self, folder: &Path, force: bool) -> Result<Applied> {
         let owned = folder.to_owned();
         let (dump, staging) = self.stage(move |staging| Dump::read(&owned, staging)).await?;
         let mut db = self.db.write().await?;
-        let (state, retired) = (State::read(&mut db).await?, store::draft::shot_ids(&mut db, true).await?);
-        let in_file = |name| move |error: Error| error.about(folder.join(name).display());
+        let state = State::read(&mut db).await?;
+        let Plan { mut changes, mut warnings, partly_read } = dump.plan(&mut db, &state, folder).await?;
+        let history = store::history::entries(&mut db, None, 0, None).await?;
 
-        let project = dump.project(&state).map_err(in_file(PROJECT_FILE))?;
-        let shots = dump.shots(&state, &retired, project.rate).map_err(in_file(SHOTS_FILE))?;
-        let mut changes = vec![Change::Project { before: state.project.clone(), after: project }];
-        changes.extend(dump.look_changes(&state).map_err(in_file(LOOK_FILE))?);
-        changes.extend(shot_changes(&state.draft.shots, &shots));
-        let kept: HashSet<_> = shots.iter().map(|shot| &shot.id).collect();
-        let removed: Vec<_> = state.draft.shots.iter().map(|shot| &shot.id).filter(|id| !kept.contains(id)).collect();
-        let told = format!(
-            "These shots are not in the dump, so they were removed: {}. Undo brings them back.",
-            words::list(&removed)
-        );
-        let mut warnings = Vec::from_iter((!removed.is_empty()).then_some(told));
-        changes.extend(dump.review_changes(&state, &shots, &mut warnings).map_err(in_file(REVIEW_FILE))?);
-        changes.extend(
-            dump.explainer
-                .clone()
-                .map(|after| Change::Explainer { before: state.explainer.clone().map(Box::new), after: Some(after) }),
-        );
-        if let Some(cuts) = &dump.cuts {
-            let by_name = |cuts: &[Edit]| cuts.iter().map(|edit| (edit.name.clone(), Box::new(edit.clone()))).collect();
-            changes.extend(paired(by_name(&state.cuts), by_name(cuts)).map(|(name, before, after)| Change::Cut {
-                name,
-                before,
-                after,
-            }));
+        if !force {
+            let mentioned = dump.review.take.iter().map(|entry| entry.id).collect();
+            let merge = merge(changes, &mentioned, &history, &self.origins(folder, &history));
+            if merge.has_conflict || merge.edits.is_empty() && !merge.later.is_empty() {
+                return Err(stale_dump(folder, &merge));
+            }
+            if !merge.later.is_empty() {
+                let later = words::list(merge.later.iter().map(|summary| format!("\"{summary}\"")));
+                warnings.push(format!(
+                    "The dump is older than these decisions, which stay: {later}. --force takes them back."
+                ));
+            }
+            changes = merge.edits;
         }
-        changes.extend(dump.line_changes(&state).map_err(in_file(LINES_FILE))?);
-        changes.retain(|change| !change.changes_nothing());
+        let removed: Vec<_> = changes
+            .iter()
+            .filter(|it| matches!(it, Change::Shot { after: None, .. }))
+            .filter_map(Change::shot)
+            .collect();
+        if !removed.is_empty() {
+            let removed = words::list(removed);
+            warnings.insert(
+                0,
+                format!("These shots are not in the dump, so they were removed: {removed}. Undo brings them back."),
+            );
+        }
+
+        let budget = budget_after(&state.project, dump.project.budget, &history);
+        if budget != dump.project.budget {
+            warnings.push("The budget stays as it is. `shotlock project set budget=…` changes it.".into());
+        }
+        match changes.first_mut() {
+            Some(Change::Project { after, .. }) => after.budget = budget,
+            _ if budget == state.project.budget => {}
+            _ => changes
+                .push(Change::Project { after: Project { budget, ..state.project.clone() }, before: state.project }),
+        }
 
         staging.store().await?;
         let applied = Applied { changes: changes.len(), warnings };
-        self.commit_edit(db, format!("Applied the dump {}", file_name(&full_path(folder)?)), changes).await?;
+        if !changes.is_empty() {
+            let summary = format!("{APPLIED} {}", file_name(&full_path(folder)?));
+            let entry = self.commit(db, NewEntry::edit(summary, changes)).await?;
+            self.log_dump(folder, |log| log.applied.extend([Point::after(Some(&entry))]));
+        }
+        // Their edits are in the project now, so the next dump may replace them.
+        let outputs = self.outputs(false);
+        for path in TEXT_FILES.iter().filter(|name| !partly_read.contains(name)).map(|name| folder.join(name)) {
+            if outputs.is_foreign(&path) {
+                outputs.record(&path);
+            }
+        }
         Ok(applied)
+    }
+
+    /// Whether the folder holds just what the project once held, so that replacing it loses nothing.
+    pub(super) async fn is_unedited_dump(&self, folder: &Path) -> Result<bool> {
+        let owned = folder.to_owned();
+        let (dump, _staging) = self.stage(move |staging| Dump::read(&owned, staging)).await?;
+        let db = &mut *self.db.read().await?;
+        let state = State::read(db).await?;
+        let plan = dump.plan(db, &state, folder).await?;
+        let history = store::history::entries(db, None, 0, None).await?;
+        let is_dumped = |change: &Change| match change {
+            Change::Lock { .. } => false,
+            Change::Cut { .. } => dump.cuts.is_some(),
+            Change::Line { .. } => dump.lines.is_some(),
+            Change::Explainer { .. } => dump.explainer.is_some(),
+            _ => true,
+        };
+        let Some(past) = earlier_state(&plan.changes, &history, is_dumped) else { return Ok(false) };
+        if dump.project.budget != state.project.budget && !is_former_budget(dump.project.budget, &history) {
+            return Ok(false);
+        }
+        let has_comments = |name: &&str| {
+            let text = fs::read_to_string(folder.join(name)).unwrap_or_default();
+            text.lines().any(|line| line.trim_start().starts_with('#') || line.contains("\" #") || line.contains("  #"))
+        };
+        let was_applied = past.iter().any(|entry| entry.summary.starts_with(APPLIED));
+        Ok(plan.partly_read.is_empty() && (was_applied || !TEXT_FILES.iter().any(has_comments)))
     }
 }
 
 impl Dump {
+    /// A change of the project's own fields comes first.
+    async fn plan(&self, db: &mut Connection, state: &State, folder: &Path) -> Result<Plan> {
+        let retired = store::draft::shot_ids(db, true).await?;
+        let in_file = |name| move |error: Error| error.about(folder.join(name).display());
+        let project = self.project(state).map_err(in_file(PROJECT_FILE))?;
+        let shots = self.shots(state, &retired, project.rate).map_err(in_file(SHOTS_FILE))?;
+        let after = Project { budget: state.project.budget, ..project };
+        let mut changes = vec![Change::Project { before: state.project.clone(), after }];
+        changes.extend(self.look_changes(state).map_err(in_file(LOOK_FILE))?);
+        changes.extend(shot_changes(&state.draft.shots, &shots));
+        let mut warnings = Vec::new();
+        changes.extend(self.review_changes(state, &shots, &mut warnings).map_err(in_file(REVIEW_FILE))?);
+        let partly_read = if warnings.is_empty() { Vec::new() } else { vec![REVIEW_FILE] };
+        if let Some(after) = self.explainer.clone() {
+            changes.push(Change::Explainer { before: state.explainer.clone().map(Box::new), after: Some(after) });
+        }
+        if let Some(cuts) = &self.cuts {
+            let by_name = |cuts: &[Edit]| cuts.iter().map(|edit| (edit.name.clone(), Box::new(edit.clone()))).collect();
+            let pairs = paired(by_name(&state.cuts), by_name(cuts));
+            changes.extend(pairs.map(|(name, before, after)| Change::Cut { name, before, after }));
+        }
+        changes.extend(self.line_changes(state).map_err(in_file(LINES_FILE))?);
+        changes.retain(|change| !change.changes_nothing());
+        Ok(Plan { changes, warnings, partly_read })
+    }
+
     fn read(folder: &Path, staging: &mut Staging) -> Result<Self> {
         let Format { format } = toml_file::read(&folder.join(PROJECT_FILE))?;
         if format > DUMP_FORMAT {

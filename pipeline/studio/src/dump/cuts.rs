@@ -7,13 +7,13 @@ use shotlock_model::{Error, Result, cut::Edit, time::Rate};
 
 use super::State;
 use crate::{
-    Studio, full_path,
+    full_path,
     staging::{MOST_CLIP_BYTES, Staging},
     toml_file,
 };
 
-const CUTS_FILE: &str = "cuts.toml";
-const FILES_FOLDER: &str = "files";
+pub(super) const CUTS_FILE: &str = "cuts.toml";
+pub(super) const FILES_FOLDER: &str = "files";
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -24,15 +24,9 @@ struct CutsFile {
     cut: Vec<Edit>,
 }
 
-impl Studio {
-    pub(super) fn dump_cuts(&self, state: &State, folder: &Path) -> Result<()> {
-        let used = state.cuts.iter().flat_map(Edit::assets).map(|(_, asset)| &asset.media);
-        self.dump_media(&used.collect(), &folder.join(FILES_FOLDER))?;
-        let path = folder.join(CUTS_FILE);
-        if state.cuts.is_empty() && !path.exists() {
-            return Ok(());
-        }
-        toml_file::write(&path, &CutsFile { rate: state.project.rate, cut: state.cuts.clone() })
+impl State {
+    pub(super) fn cuts_file(&self) -> impl Serialize + use<> {
+        CutsFile { rate: self.project.rate, cut: self.cuts.clone() }
     }
 }
 

@@ -3,16 +3,21 @@
 mod apply;
 pub(crate) mod cuts;
 mod files;
+mod log;
+mod merge;
 pub(crate) mod story;
 
 use std::{
     collections::{HashMap, HashSet},
     fs,
-    path::Path,
+    path::{Path, PathBuf},
 };
 
+use cuts::{CUTS_FILE, FILES_FOLDER};
 use files::*;
-use shotlock_media::PartialFile;
+use log::Point;
+use serde::Serialize;
+use shotlock_media::{PartialFile, hash_file};
 use shotlock_model::{
     Result,
     cut::Edit,
@@ -109,23 +114,74 @@ impl State {
     }
 }
 
+/// A file of a dump, with its text.
+struct TextFile {
+    path: PathBuf,
+    text: String,
+}
+
+impl TextFile {
+    fn new(path: PathBuf, value: &impl Serialize) -> Result<Self> {
+        Ok(Self { text: toml_file::text(&path, value)?, path })
+    }
+}
+
+impl State {
+    /// The project's file is the last, so that half a dump is no dump.
+    fn text_files(&self, folder: &Path) -> Result<Vec<TextFile>> {
+        let mut files = Vec::new();
+        if !self.cuts.is_empty() || folder.join(CUTS_FILE).exists() {
+            files.push(TextFile::new(folder.join(CUTS_FILE), &self.cuts_file())?);
+        }
+        if !self.lines.is_empty() || folder.join(LINES_FILE).exists() {
+            files.push(TextFile::new(folder.join(LINES_FILE), &LinesFile { line: self.lines.clone() })?);
+        }
+        if let Some(explainer) = &self.explainer {
+            files.push(TextFile::new(folder.join(EXPLAINER_FILE), explainer)?);
+        }
+        let shot = self.draft.shots.iter().map(|shot| ShotEntry::of(shot, self.project.rate)).collect();
+        files.push(TextFile::new(folder.join(SHOTS_FILE), &ShotsFile { shot })?);
+        files.push(TextFile::new(folder.join(LOOK_FILE), &self.look_file())?);
+        files.push(TextFile::new(folder.join(REVIEW_FILE), &self.review_file())?);
+        files.push(TextFile::new(folder.join(PROJECT_FILE), &self.project_file())?);
+        Ok(files)
+    }
+}
+
 impl Studio {
     /// Writes TOML files and the media that they name. The same project always gives the same bytes.
-    pub async fn dump(&self, folder: &Path) -> Result<()> {
+    /// Without `force`, it refuses to replace edits that have not been applied.
+    pub async fn dump(&self, folder: &Path, force: bool) -> Result<()> {
         self.check_output(&folder.join(PROJECT_FILE))?;
-        let state = State::read(&mut *self.db.read().await?).await?;
+        let mut db = self.db.read().await?;
+        let state = State::read(&mut db).await?;
+        let now = Point::after(store::history::entries(&mut db, None, 0, Some(1)).await?.last());
+        drop(db);
+
+        let (files, outputs) = (state.text_files(folder)?, self.outputs(force));
+        files.iter().for_each(|file| outputs.adopt_if_same(&file.path, &file.text));
+        let paths = || files.iter().map(|file| &file.path);
+        let holds_an_unlogged_dump = folder.join(PROJECT_FILE).exists() && !self.was_dumped_into(folder);
+        if holds_an_unlogged_dump
+            && outputs.check(paths()).is_err()
+            && self.is_unedited_dump(folder).await.unwrap_or(false)
+        {
+            paths().for_each(|path| outputs.adopt(path));
+        }
+        outputs.check(paths())?;
+
         let stills = state.draft.files().into_iter().map(|(media, _)| media);
         self.dump_media(&stills.collect(), &folder.join(STILLS_FOLDER))?;
-        self.dump_cuts(&state, folder)?;
-        if !state.lines.is_empty() || folder.join(LINES_FILE).exists() {
-            toml_file::write(&folder.join(LINES_FILE), &LinesFile { line: state.lines.clone() })?;
-        }
-        state.explainer.iter().try_for_each(|explainer| toml_file::write(&folder.join(EXPLAINER_FILE), explainer))?;
-        let shot = state.draft.shots.iter().map(|shot| ShotEntry::of(shot, state.project.rate)).collect();
-        toml_file::write(&folder.join(SHOTS_FILE), &ShotsFile { shot })?;
-        toml_file::write(&folder.join(LOOK_FILE), &state.look_file())?;
-        toml_file::write(&folder.join(REVIEW_FILE), &state.review_file())?;
-        toml_file::write(&folder.join(PROJECT_FILE), &state.project_file())
+        let assets = state.cuts.iter().flat_map(Edit::assets).map(|(_, asset)| &asset.media);
+        self.dump_media(&assets.collect(), &folder.join(FILES_FOLDER))?;
+        files.iter().try_for_each(|file| outputs.write(&file.path, file.text.as_bytes()))?;
+        self.log_dump(folder, |log| {
+            log.dumped.insert(now);
+            if holds_an_unlogged_dump {
+                log.unlogged_until = Some(now);
+            }
+        });
+        Ok(())
     }
 
     fn dump_media(&self, used: &HashSet<&MediaId>, folder: &Path) -> Result<()> {
@@ -133,10 +189,15 @@ impl Studio {
             let source = self.media_path(media);
             PartialFile::write(&folder.join(media.file_name()), &fs::read(&source).at(&source)?)?;
         }
-        // Only what an earlier dump wrote and the project still holds is cleared away.
+        // Only what an earlier dump wrote, is unchanged and is still held by the project is cleared away.
         for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
             let media = entry.file_name().to_str().and_then(|name| name.parse::<MediaId>().ok());
-            if media.is_some_and(|media| !used.contains(&media) && self.media_path(&media).exists()) {
+            let is_spare = |media: MediaId| {
+                !used.contains(&media)
+                    && self.media_path(&media).exists()
+                    && hash_file(&entry.path()).is_ok_and(|hash| hash == media.hash())
+            };
+            if media.is_some_and(is_spare) {
                 fs::remove_file(entry.path()).at(&entry.path())?;
             }
         }

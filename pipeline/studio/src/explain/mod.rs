@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use shotlock_media::Progress;
 use shotlock_model::{
     Error, Result,
+    cut::ExportRequest,
     error::AtPath,
     explain::{Ending, ExplainRequest, Explained, Explainer, RunSource},
     history::Change,
@@ -34,15 +35,23 @@ fn whole(path: &Path) -> Result<PathBuf> {
 
 impl Studio {
     /// Explains in the project at `folder`, which is made if it is not there. A failure leaves no new project behind.
+    /// Where a `film` is to follow that would replace a person's file, it refuses before it reads the runs.
     pub async fn explain_in(
         folder: &Path,
         new: NewProject,
         request: ExplainRequest,
+        film: Option<&ExportRequest>,
         progress: &Progress,
     ) -> Result<(Self, Explained)> {
         let footprint = (!Self::is_project(folder)).then(|| Footprint::before_creating(folder));
         let studio = if footprint.is_some() { Self::create(folder, new).await? } else { Self::open(folder).await? };
-        match studio.explain(request, progress).await {
+        let explaining = async {
+            if let Some(film) = film {
+                studio.check_export(film).await?;
+            }
+            studio.explain(request, progress).await
+        };
+        match explaining.await {
             Ok(explained) => Ok((studio, explained)),
             Err(error) => {
                 studio.close().await;

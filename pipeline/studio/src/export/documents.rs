@@ -1,12 +1,12 @@
 //! The exports that are not films.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use shotlock_export::{
     boards::{Mood, Panel},
     editors::Handover,
 };
-use shotlock_media::{PartialFile, Progress, still};
+use shotlock_media::{Progress, still};
 use shotlock_model::{
     Result,
     cut::{Cut, Item, Lettering, MAIN_CUT, captions},
@@ -16,21 +16,32 @@ use shotlock_model::{
 };
 
 use super::Delivery;
+use crate::cut::Bench;
 
 const PICTURE_BOUNDS: Size = Size::new(1280, 1280);
 const BOARD_QUALITY: u8 = 92;
+
+/// Its shot's sentence, or a card's text.
+pub(super) fn sentence_of(bench: &Bench, cut: &Cut, item: &Item) -> String {
+    let of_card = || cut.titles.iter().find(|title| title.id == item.id).map(|title| title.what.text.clone());
+    bench.shot_of(item).map(|shot| shot.sentence.clone()).or_else(of_card).unwrap_or_default()
+}
+
+/// Where the media go for an editor's timeline of the cut of this name.
+pub(super) fn media_folder(timeline: &Path, cut: &str) -> PathBuf {
+    let stem = timeline.file_stem().unwrap_or_default().to_string_lossy();
+    let of_cut = if cut == MAIN_CUT || stem.contains(cut) { String::new() } else { format!("-{cut}") };
+    timeline.with_file_name(format!("{stem}{of_cut}-media"))
+}
 
 impl Delivery {
     /// Gives what it wrote beside the document.
     pub(super) fn write_document(&self, document: Document, cut: &Cut, progress: &Progress) -> Result<Vec<PathBuf>> {
         let (bench, title) = (&self.bench, &self.bench.project.title);
-        let sentence = |item: &Item| {
-            let of_card = || cut.titles.iter().find(|title| title.id == item.id).map(|title| title.what.text.clone());
-            bench.shot_of(item).map(|shot| shot.sentence.clone()).or_else(of_card).unwrap_or_default()
-        };
+        let sentence = |item: &Item| sentence_of(bench, cut, item);
         match document {
             Document::Srt | Document::Vtt => {
-                PartialFile::write(&self.output, captions::write(cut, document == Document::Vtt).as_bytes())?
+                self.outputs.write(&self.output, captions::write(cut, document == Document::Vtt).as_bytes())?
             }
             Document::Moodboard => self.write_mood_board()?,
             Document::Storyboard => {
@@ -47,22 +58,19 @@ impl Delivery {
                     })
                 };
                 let panels = cut.items.iter().map(panel).collect::<Result<Vec<_>>>()?;
-                PartialFile::write(
+                self.outputs.write(
                     &self.output,
                     &bench.rendering(cut, false, |render| render.storyboard(title, &panels, progress))?,
                 )?;
             }
             editor => {
-                let stem = self.output.file_stem().unwrap_or_default().to_string_lossy();
-                let of_cut = if cut.name == MAIN_CUT || stem.contains(&cut.name) {
-                    String::new()
-                } else {
-                    format!("-{}", cut.name)
+                let folder = std::path::absolute(media_folder(&self.output, &cut.name)).at(&self.output)?;
+                let handover = Handover {
+                    title,
+                    sentences: &Vec::from_iter(cut.items.iter().map(sentence)),
+                    notes: if self.with_recipes { &self.notes } else { &[] },
+                    outputs: &self.outputs,
                 };
-                let folder =
-                    std::path::absolute(self.output.with_file_name(format!("{stem}{of_cut}-media"))).at(&self.output)?;
-                let handover =
-                    Handover { title, sentences: &Vec::from_iter(cut.items.iter().map(sentence)), notes: &self.notes };
                 bench.rendering(cut, self.draft, |render| {
                     render.hand_over(editor, &handover, &folder, &self.output, progress)
                 })?;
@@ -95,10 +103,10 @@ impl Delivery {
             Mood { title: &project.title, words: [&project.logline, &look.style], palette: &palette, backdrop, rows }
                 .board()?;
         if self.output.extension().is_some_and(|ending| !ending.eq_ignore_ascii_case("png")) {
-            return PartialFile::write(&self.output, &still::jpeg(&board, BOARD_QUALITY)?);
+            return self.outputs.write(&self.output, &still::jpeg(&board, BOARD_QUALITY)?);
         }
-        let file = PartialFile::beside(&self.output)?;
+        let file = self.outputs.begin(&self.output)?;
         still::save_png(&board, file.path())?;
-        file.finish()
+        self.outputs.finish(file)
     }
 }

@@ -101,10 +101,10 @@ impl Delivery {
         credits: &[Credit],
         progress: &Progress,
     ) -> Result<(Filled, Vec<String>)> {
-        let mut folder = Folder::open(&self.output, document.name())?;
+        let mut folder = Folder::open(&self.output, document.name(), self.force)?;
         let warnings = match document {
             Document::Dataset => self.write_dataset(credits, &mut folder, progress).map(|()| Vec::new())?,
-            _ => self.write_player(document, &mut folder, progress)?,
+            _ => self.write_player(document, credits, &mut folder, progress)?,
         };
         Ok((folder.finish()?, warnings))
     }
@@ -113,7 +113,13 @@ impl Delivery {
         if self.bench.edit.is_anonymous { "" } else { &self.bench.project.title }
     }
 
-    fn write_player(&self, document: Document, folder: &mut Folder, progress: &Progress) -> Result<Vec<String>> {
+    fn write_player(
+        &self,
+        document: Document,
+        credits: &[Credit],
+        folder: &mut Folder,
+        progress: &Progress,
+    ) -> Result<Vec<String>> {
         let (bench, walk) = (&self.bench, self.bench.walk()?);
         let groups: Vec<_> = self.parts.chunk_by(|a, b| a.shot == b.shot).collect();
         let mut unreached = BTreeSet::new();
@@ -123,7 +129,7 @@ impl Delivery {
             unreached.extend(script.choices.extract_if(.., |it| !walk.is_reached(&it.to)).map(|it| it.to));
             StoryShot {
                 id: &parts[0].shot,
-                sentence: bench.shot(&parts[0].shot).map_or("", |shot| &shot.sentence),
+                sentence: bench.shot(&parts[0].shot).filter(|_| self.with_recipes).map_or("", |shot| &shot.sentence),
                 script,
                 variants: parts.iter().map(|part| &part.piece).collect(),
             }
@@ -131,6 +137,8 @@ impl Delivery {
         let story = Story {
             title: self.title(),
             logline: &bench.project.logline,
+            disclosure: &self.disclosure(&self.cut, credits),
+            credits,
             size: self.cut.size,
             variables: bench.draft.cast.iter().flat_map(|sheet| &sheet.variables).collect(),
             shots: shots.collect(),

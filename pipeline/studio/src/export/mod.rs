@@ -4,6 +4,8 @@ mod beside;
 mod documents;
 mod folders;
 mod gate;
+mod manifest;
+mod overwrite;
 
 use std::{
     fs,
@@ -12,7 +14,7 @@ use std::{
     thread,
 };
 
-use shotlock_export::size_within_cap;
+use shotlock_export::{Outputs, size_within_cap};
 use shotlock_media::Progress;
 use shotlock_model::{
     Error, ErrorCode, Result,
@@ -46,6 +48,9 @@ struct Delivery {
     /// At the project's rate.
     cut: Cut,
     output: PathBuf,
+    outputs: Arc<Outputs>,
+    force: bool,
+    with_recipes: bool,
     draft: bool,
     /// The gate's, with their waivers.
     findings: Vec<Finding>,
@@ -102,11 +107,19 @@ impl Studio {
     /// One report for each preset. Nothing is written unless the gate lets all of them through.
     pub async fn export(&self, request: ExportRequest, progress: &Progress) -> Result<Vec<ExportReport>> {
         self.check_output(&request.output)?;
+        let outputs = Arc::new(self.check_export(&request).await?);
         let (wanted, mut ready, mut reports) = (deliveries(&request.preset, &request.output)?, Vec::new(), Vec::new());
         let (count, gate_share) = (wanted.len() as u32, if request.draft { 0 } else { GATE_SHARE });
         for ((preset, output), nth) in wanted.into_iter().zip(0..) {
             ready.push(
-                self.prepare(&request, preset, output, &progress.part(0, gate_share, 100).part(nth, 1, count)).await?,
+                self.prepare(
+                    &request,
+                    preset,
+                    output,
+                    outputs.clone(),
+                    &progress.part(0, gate_share, 100).part(nth, 1, count),
+                )
+                .await?,
             );
         }
         for (delivery, nth) in ready.into_iter().zip(0..) {
@@ -131,6 +144,7 @@ impl Studio {
         request: &ExportRequest,
         preset: Preset,
         output: PathBuf,
+        outputs: Arc<Outputs>,
         progress: &Progress,
     ) -> Result<Delivery> {
         use Document::*;
@@ -210,6 +224,9 @@ impl Studio {
             bench,
             cut,
             output,
+            outputs,
+            force: request.force,
+            with_recipes: request.with_recipes,
             draft,
             findings,
             notes: store::takes::notes(db, None).await?,
@@ -283,8 +300,13 @@ impl Delivery {
     ) -> Result<Vec<PathBuf>> {
         let (bench, rendering) = (&self.bench, progress.part(0, 100 - CHECK_SHARE, 100));
         prune(&bench.cache().join("mixes"), CACHE_BYTES);
-        let rendered = bench
-            .rendering(cut, self.draft, |render| render.write(&bench.preset, encoder, &self.output, &rendering))?;
+        let file = self.outputs.begin(&self.output)?;
+        let disclosure = self.disclosure(cut, &report.models);
+        let mut rendered = bench.rendering(cut, self.draft, |render| {
+            render.write(&bench.preset, encoder, Some(&disclosure), file.path(), &rendering)
+        })?;
+        self.outputs.finish(file)?;
+        rendered.film.path.clone_from(&self.output);
         (report.segments_rendered, report.segments_reused) =
             (rendered.segments_rendered, cut.items.len() - rendered.segments_rendered);
         let checking = progress.part(100 - CHECK_SHARE, CHECK_SHARE, 100);

@@ -19,7 +19,10 @@ use shotlock_model::{
 };
 use shotlock_remote::keys::{self, Key};
 
-pub(crate) use self::{hosts::rig_for_ticket, record::credits};
+pub(crate) use self::{
+    hosts::rig_for_ticket,
+    record::{credits, public_name},
+};
 use crate::{file_name, full_path, models, presets, settings, toml_file};
 
 const PRESETS: &str = "generators";

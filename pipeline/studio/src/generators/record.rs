@@ -50,6 +50,18 @@ impl Studio {
     }
 }
 
+/// A model's name as it may go out with a film. One that is a path loses its folders, which may name a person or a
+/// client. One such as `owner/name` at a service stays whole.
+pub(crate) fn public_name(model: &str) -> String {
+    const WEIGHTS: [&str; 8] = [".safetensors", ".ckpt", ".pt", ".pth", ".bin", ".gguf", ".onnx", ".sft"];
+    let is_a_path = model.starts_with(['/', '.', '~'])
+        || model.contains('\\')
+        || model.contains(":/")
+        || WEIGHTS.iter().any(|ending| model.to_lowercase().ends_with(ending));
+    let last = model.rsplit(['/', '\\']).find(|part| !part.is_empty());
+    last.filter(|_| is_a_path).unwrap_or(model).into()
+}
+
 /// The models behind the cut's takes, and behind the keyframes and takes that those were made from.
 pub(crate) fn credits(cut: &Cut, takes: &[Take]) -> Vec<Credit> {
     let by_id: HashMap<_, _> = takes.iter().map(|take| (take.id, take)).collect();
@@ -58,17 +70,30 @@ pub(crate) fn credits(cut: &Cut, takes: &[Take]) -> Vec<Credit> {
         let (mut ahead, mut seen): (Vec<_>, _) =
             (item.source.iter().map(|source| source.take).collect(), HashSet::new());
         while let Some(id) = ahead.pop() {
-            let Some((take, recipe)) =
-                by_id.get(&id).filter(|_| seen.insert(id)).and_then(|it| Some((it, it.recipe.as_ref()?)))
-            else {
-                continue;
+            let Some(take) = by_id.get(&id).filter(|_| seen.insert(id)) else { continue };
+            let (generator, model, licence) = match (&take.recipe, &take.embedded) {
+                (Some(recipe), _) => {
+                    let pictures = recipe.start.iter().chain(recipe.order.iter().flat_map(|order| &order.references));
+                    ahead.extend(
+                        pictures.filter_map(|start| start.take).chain(recipe.source.iter().map(|source| source.take)),
+                    );
+                    let of_animatic = || Licence {
+                        name: take.licence.clone().unwrap_or_default(),
+                        url: None,
+                        commercial: Some(true),
+                    };
+                    let licence = recipe.order.as_ref().map_or_else(of_animatic, |order| order.licence.clone());
+                    (recipe.generator.clone(), public_name(&recipe.model), licence)
+                }
+                (None, Some(embedded)) => {
+                    let model = public_name(embedded.model.as_deref().unwrap_or("unknown model"));
+                    (embedded.tool.clone(), model, Licence::default())
+                }
+                (None, None) => {
+                    ahead.extend(take.parent);
+                    continue;
+                }
             };
-            let pictures = recipe.start.iter().chain(recipe.order.iter().flat_map(|order| &order.references));
-            ahead.extend(pictures.filter_map(|start| start.take).chain(recipe.source.iter().map(|source| source.take)));
-            let of_animatic =
-                || Licence { name: take.licence.clone().unwrap_or_default(), url: None, commercial: Some(true) };
-            let licence = recipe.order.as_ref().map_or_else(of_animatic, |order| order.licence.clone());
-            let (generator, model) = (recipe.generator.clone(), recipe.model.clone());
             let key = (generator.clone(), model.clone(), licence.name.clone(), licence.commercial);
             let credit = credits.entry(key).or_insert(Credit { generator, model, licence, shots: Vec::new() });
             credit.shots.extend((!credit.shots.contains(shot)).then(|| shot.clone()));

@@ -18,7 +18,9 @@ use crate::{
     Studio, blocking,
     cast::require_sheet,
     cut::{licence_of_voice, speak},
-    full_path, store,
+    full_path,
+    generators::public_name,
+    store,
 };
 
 /// For a character whose sheet names none.
@@ -42,9 +44,15 @@ fn exported_ids(root: &Path) -> HashSet<String> {
     table["lines"].as_array().into_iter().flatten().filter_map(|line| Some(line["id"].as_str()?.into())).collect()
 }
 
-fn write(lines: &[CharacterLine], cast: &[Sheet], root: &Path, progress: &Progress) -> Result<Vec<String>> {
+fn write(
+    lines: &[CharacterLine],
+    cast: &[Sheet],
+    root: &Path,
+    force: bool,
+    progress: &Progress,
+) -> Result<Vec<String>> {
     let sounds = speak(&Vec::from_iter(lines.iter().map(|line| spoken(line, cast))), progress)?;
-    let (mut folder, mut stems, mut entries) = (Folder::open(root, "lines")?, Stems::default(), Vec::new());
+    let (mut folder, mut stems, mut entries) = (Folder::open(root, "lines", force)?, Stems::default(), Vec::new());
     for (line, (sound, seconds)) in lines.iter().zip(sounds) {
         let (said, file) = (spoken(line, cast), stems.of(&format!("{} {}", line.sheet, line.id)) + ".wav");
         folder.file(&file, key_of(&(&said.voice, &said.words)), |path| fs::copy(&sound, path).at(&sound).map(drop))?;
@@ -54,7 +62,7 @@ fn write(lines: &[CharacterLine], cast: &[Sheet], root: &Path, progress: &Progre
         entries.push(json!({
             "id": line.id, "character": line.sheet, "words": line.words, "about": line.about, "file": file,
             "if": Walk::allowed_by(cast, &line.condition)?,
-            "seconds": (seconds * 1000.0).round() / 1000.0, "model": line.model,
+            "seconds": (seconds * 1000.0).round() / 1000.0, "model": line.model.as_deref().map(public_name),
             "voice": said.voice, "voice_licence": licence_of_voice(&said.voice),
         }));
     }
@@ -70,6 +78,7 @@ impl Studio {
         sheet: Option<&str>,
         folder: &Path,
         draft: bool,
+        force: bool,
         progress: &Progress,
     ) -> Result<Voiced> {
         self.check_folder(folder)?;
@@ -95,7 +104,7 @@ impl Studio {
         });
         let (root, progress) = (folder.to_owned(), progress.clone());
         blocking(move || {
-            warnings.extend(write(&lines, &cast, &root, &progress)?);
+            warnings.extend(write(&lines, &cast, &root, force, &progress)?);
             Ok(Voiced { warnings, path: full_path(&root)?, lines: lines.len() })
         })
         .await

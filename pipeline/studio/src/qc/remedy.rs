@@ -105,6 +105,7 @@ impl Studio {
             parent: Some(take.id),
             recipe: recipe.as_ref(),
             licence: take.licence.as_deref(),
+            embedded: take.embedded.as_ref(),
             ..NewTake::of(shot, &media, &info, &take.generator)
         };
         let mut db = self.db.write().await?;

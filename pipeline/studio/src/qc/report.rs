@@ -4,7 +4,6 @@ use std::{fs, path::Path};
 
 use base64::prelude::*;
 use minijinja::{Environment, context};
-use shotlock_media::PartialFile;
 use shotlock_model::{
     Error, Result,
     finding::{Finding, Pass, QcReport, Summary},
@@ -22,8 +21,8 @@ const THUMBNAIL_PX: u32 = 320;
 const EVIDENCE_PX: u32 = 640;
 
 impl Studio {
-    pub async fn write_qc_report(&self, report: &QcReport, output: &Path) -> Result<()> {
-        self.check_output(output)?;
+    pub async fn write_qc_report(&self, report: &QcReport, output: &Path, force: bool) -> Result<()> {
+        let outputs = self.outputs_for(output, force).await?;
         let status = self.status().await?;
         let look = Film::read(&mut *self.db.read().await?, None).await?.look;
         let (rate, mut shots) = (status.project.rate, Vec::new());
@@ -60,7 +59,7 @@ impl Studio {
         let context = context! { project => status.project, report, shots, errors, warnings => open.len() - errors };
         // The name's ending turns on escaping.
         let page = Environment::new().render_named_str("report.html", TEMPLATE, context);
-        PartialFile::write(
+        outputs.write(
             output,
             page.map_err(|cause| Error::failed(format!("The report could not be written: {cause}")))?.as_bytes(),
         )

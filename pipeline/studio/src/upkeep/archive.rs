@@ -6,8 +6,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use shotlock_export::Outputs;
 use shotlock_media::{PartialFile, Progress};
-use shotlock_model::{Error, Result, error::AtPath};
+use shotlock_model::{Error, ErrorCode, Result, error::AtPath};
 use zip::{CompressionMethod, ZipArchive, ZipWriter, write::SimpleFileOptions};
 
 use super::files_under;
@@ -23,9 +24,10 @@ const PACKED_FOLDERS: [&str; 2] = [MEDIA, SAMPLE_RUNS];
 const MOST_GROWTH: u64 = 200;
 
 /// `files` holds each one's name in the archive, and its path.
-fn write_zip(files: &[(String, PathBuf)], output: &Path, progress: &Progress) -> Result<()> {
-    let partial = PartialFile::beside(output)?;
+fn write_zip(files: &[(String, PathBuf)], output: &Path, outputs: &Outputs, progress: &Progress) -> Result<()> {
+    let partial = outputs.begin(output)?;
     let mut zip = ZipWriter::new(BufWriter::new(File::create(partial.path()).at(output)?));
+    zip.set_comment("A Shotlock project").map_err(io::Error::from).at(output)?;
     for ((name, path), done) in files.iter().zip(0..) {
         progress.step(done, files.len() as u32)?;
         let method = if name.starts_with(MEDIA) { CompressionMethod::Stored } else { CompressionMethod::Deflated };
@@ -38,7 +40,7 @@ fn write_zip(files: &[(String, PathBuf)], output: &Path, progress: &Progress) ->
             .at(output)?;
     }
     zip.finish().map_err(io::Error::from).and_then(|mut file| file.flush()).at(output)?;
-    partial.finish()
+    outputs.finish(partial)
 }
 
 /// Only plain files come out, and only a project's own. The database is the last, so half an archive is no project.
@@ -79,9 +81,9 @@ fn read_zip(archive: &Path, folder: &Path, progress: &Progress) -> Result<()> {
 
 impl Studio {
     /// Writes the database and the media as they are now, and gives the archive's size. Work may go on meanwhile.
-    pub async fn pack(&self, output: &Path, progress: &Progress) -> Result<u64> {
-        self.check_output(output)?;
-        let database = PartialFile::beside(output)?;
+    pub async fn pack(&self, output: &Path, force: bool, progress: &Progress) -> Result<u64> {
+        let outputs = self.outputs_for(output, force).await?;
+        let database = outputs.begin(output)?;
         self.db.copy_to(database.path()).await?;
         let (root, output, progress) = (self.root.clone(), output.to_owned(), progress.clone());
         blocking(move || {
@@ -97,16 +99,22 @@ impl Studio {
                 .collect();
             files.sort();
             files.insert(0, (DATABASE_FILE.into(), database.path().into()));
-            write_zip(&files, &output, &progress)?;
+            write_zip(&files, &output, &outputs, &progress)?;
             Ok(fs::metadata(&output).at(&output)?.len())
         })
         .await
     }
 
     /// Makes a project in `folder` from an archive, and opens it. If that fails, nothing is left behind.
-    pub async fn unpack(archive: &Path, folder: &Path, progress: &Progress) -> Result<Self> {
-        if fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some()) {
-            return Err(Error::bad_input("it is not empty. Choose another folder.").about(folder.display()));
+    /// With `force` the folder may hold other files, but never another project.
+    pub async fn unpack(archive: &Path, folder: &Path, force: bool, progress: &Progress) -> Result<Self> {
+        if Self::is_project(folder) || folder.join(LOG_FILE).exists() || !crate::backups(folder).is_empty() {
+            let cause = "it is not empty, but holds a project. Choose another folder.";
+            return Err(Error::bad_input(cause).about(folder.display()));
+        }
+        if !force && fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some()) {
+            let cause = "it is not empty. Choose another folder, or unpack over its files with --force.";
+            return Err(Error::new(ErrorCode::WouldOverwrite, cause).about(folder.display()));
         }
         let (footprint, progress) = (Footprint::before_creating(folder), progress.clone());
         let (archive, into) = (archive.to_owned(), folder.to_owned());

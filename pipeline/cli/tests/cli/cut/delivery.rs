@@ -104,7 +104,7 @@ fn a_poster_and_a_manifest_lie_beside_the_film() {
     desk.pick_file("020", &desk.made("dark.mp4", "color=black:s=160x90:r=24:d=2"));
     let findings = items(&desk.run(&["qc", "--pass", "technical"]).json["findings"]);
     desk.ok(&["waive", text(&findings.iter().find(|it| it["code"] == "black").unwrap()["id"]), "--reason", "Night"]);
-    assert_eq!(desk.ok(&["export", "-o", "out/film.mp4"])["warnings"], json!([]));
+    assert_eq!(desk.ok(&["export", "--with-recipes", "-o", "out/film.mp4"])["warnings"], json!([]));
     assert_eq!(names_in(&desk.path("out")), ["film.manifest.json", "film.mp4", "film.poster.jpg"]);
     assert_eq!(image::image_dimensions(desk.path("out/film.poster.jpg")).unwrap(), (160, 90));
     assert!(

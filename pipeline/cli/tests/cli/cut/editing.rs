@@ -92,7 +92,7 @@ fn a_dump_carries_the_cuts_and_a_lost_file_is_told_on_its_part() {
     desk.ok(&["dump", "dump"]);
     assert_eq!(desk.ok(&["apply", "dump"])["changes"], 0);
     desk.cut("delete main");
-    desk.ok(&["apply", "dump"]);
+    desk.ok(&["apply", "dump", "--force"]);
     assert_eq!(desk.cut("show"), cut);
 
     fs::remove_file(desk.project.join("media").join(&names_in(&desk.path("dump/files"))[0])).unwrap();

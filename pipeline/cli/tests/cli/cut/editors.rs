@@ -30,7 +30,14 @@ fn read_back(fps: &str, rate: [&str; 2]) {
     desk.cut(&format!("add music file={}", desk.ffmpeg("-f lavfi -i sine=d=2", "song.wav")));
     desk.ok(&["notes", "add", "t2", "20", NOTE]);
     let reports = items(
-        &desk.ok(&["export", "--preset", &FORMATS.map(|(name, _)| name).join(","), "-o", "for the editor/cut"])["exports"],
+        &desk.ok(&[
+            "export",
+            "--preset",
+            &FORMATS.map(|(name, _)| name).join(","),
+            "--with-recipes",
+            "-o",
+            "for the editor/cut",
+        ])["exports"],
     );
     for ((format, adapter), report) in FORMATS.into_iter().zip(reports) {
         let mut command = Command::new(&python);

@@ -264,12 +264,12 @@ fn a_story_survives_a_dump_an_undo_and_a_clean() {
 
     desk.typed(&"undo\n".repeat(edits.lines().count()));
     assert_eq!(dumped(&desk, "undone"), plain);
-    desk.typed("apply dump");
+    desk.typed("apply dump --force");
     assert_eq!(dumped(&desk, "again"), first);
 
     // Picks go back to their variants, even from a project in which these have gone.
     desk.made_and_picked("--shots 040");
-    desk.typed("dump picked\nunpick t1\nshots set 010 choices=\napply picked");
+    desk.typed("dump picked\nunpick t1\nshots set 010 choices=\napply picked --force");
     assert_eq!(desk.slots_where(|take| take["verdict"] == "picked"), ["040 lantern=broken", "040 lantern=lit"]);
     assert_eq!(slot(&desk.takes()[0]), "040 lantern=lit");
 }

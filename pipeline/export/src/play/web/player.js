@@ -22,7 +22,7 @@ function videoFor({ shot, state }) {
   if (!videos.has(file)) {
     const src = file.split("/").map(encodeURIComponent).join("/");
     const video = Object.assign(document.createElement("video"), { src, preload: "auto", playsInline: true });
-    video.setAttribute("aria-label", shot.sentence);
+    video.setAttribute("aria-label", shot.sentence || `Shot ${shot.id}`);
     video.onplaying = () => show(video);
     video.onended = () => video === now?.video && finish();
     video.onerror = () => video === now?.video && fail(file);

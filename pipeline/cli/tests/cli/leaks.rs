@@ -1,0 +1,103 @@
+//! What goes out with a film says how it was made, and holds nothing private unless that is asked for.
+
+use std::{fs, path::Path};
+
+use serde_json::{Value, json};
+
+use crate::desk::{Desk, items, names_in, text};
+
+/// The files below `folder` that hold `word`, in their bytes.
+fn holding(folder: &Path, word: &str) -> Vec<String> {
+    let mut found = Vec::new();
+    for name in names_in(folder) {
+        match fs::read(folder.join(&name)) {
+            Ok(bytes) if String::from_utf8_lossy(&bytes).contains(word) => found.push(name),
+            Ok(_) => {}
+            Err(_) => found.extend(holding(&folder.join(name), word)),
+        }
+    }
+    found
+}
+
+fn manifest(desk: &Desk, name: &str) -> Value {
+    serde_json::from_slice(&desk.read(name)).unwrap()
+}
+
+#[test]
+fn no_export_holds_a_note_a_prompt_a_name_or_a_path_unless_recipes_are_asked_for() {
+    let desk = Desk::locked(&["A fox runs by WORDING, 1s", "A dark door, 1s"]);
+    desk.ok(&["settings", "set", "name=SECRET-person"]);
+    let moving = "-f lavfi -i testsrc2=s=160x90:r=24:d=1 -f lavfi -i sine=d=1 -pix_fmt yuv420p";
+    desk.ffmpeg(&format!("{moving} -metadata comment=SECRET-tag -metadata:s handler_name=SECRET-stream"), "clip.mp4");
+    desk.write("make.sh", "cp clip.mp4 \"$2\"");
+    let model = "/home/SECRET-folder/ink.safetensors";
+    desk.ok(&["generators", "add", "own", "--kind", "command", "--run", "sh make.sh", "--model", model]);
+    desk.ok(&["generate", "--with", "own", "--shots", "010", "--takes", "1", "--set", "lora=SECRET-setting"]);
+    desk.ok(&["pick", "t1"]);
+    desk.ok(&["flag", "010", "--note", "SECRET-flag"]);
+    desk.ok(&["rerun", "--flagged", "--takes", "1"]);
+    desk.ok(&["pick", "t2"]);
+    desk.ok(&["notes", "add", "t2", "3", "SECRET-note"]);
+    desk.pick_file(
+        "020",
+        &desk.ffmpeg("-f lavfi -i color=black:s=160x90:r=24:d=1 -pix_fmt yuv420p", "SECRET-take.mp4"),
+    );
+    let song = desk.ffmpeg("-f lavfi -i sine=d=3 -metadata artist=SECRET-artist", "SECRET-song.flac");
+    desk.ok(&["cut", "add", "music", &format!("file={song}")]);
+    for finding in items(&desk.run(&["qc"]).json["findings"]).iter().filter(|it| it["severity"] == "error") {
+        desk.ok(&["waive", text(&finding["id"]), "--reason", "SECRET-reason"]);
+    }
+
+    let presets = "master,prores,gif,web,godot,dataset,storyboard,otio,edl,premiere,fcpxml";
+    desk.ok(&["export", "--preset", presets, "-o", "out/film"]);
+    assert_eq!(holding(&desk.path("out"), "SECRET"), [""; 0]);
+    // A dataset's captions are the shots' sentences.
+    assert!(holding(&desk.path("out"), "WORDING").iter().all(|name| name.ends_with(".parquet")));
+    let disclosing = holding(&desk.path("out"), "Generated: 1 shot, with own (ink.safetensors).");
+    for name in ["film-master.manifest.json", "film-master.mp4", "film-prores.mov", "story.js", "story.json"] {
+        assert!(disclosing.contains(&name.into()), "{name} is not among {disclosing:?}");
+    }
+    let public = manifest(&desk, "out/film-master.manifest.json");
+    assert!(items(&public["waivers"]).iter().any(|waiver| waiver["code"] == "black"), "{public}");
+
+    desk.ok(&["export", "--preset", "master,web,otio", "-o", "full/film", "--with-recipes"]);
+    for private in ["person", "folder", "setting", "flag", "take", "song", "reason"] {
+        assert_eq!(
+            holding(&desk.path("full"), &format!("SECRET-{private}")),
+            ["film-master.manifest.json"],
+            "{private}"
+        );
+    }
+    assert_eq!(holding(&desk.path("full"), "SECRET-note"), ["film-otio.otio"]);
+    assert_eq!(holding(&desk.path("full/film-web"), "WORDING"), ["story.js"]);
+}
+
+#[test]
+fn a_take_whose_colour_was_matched_is_still_generated() {
+    let desk = Desk::with_shots(&["A fox runs, 1s"]);
+    let graph = json!({
+        "1": { "class_type": "CheckpointLoaderSimple", "inputs": { "ckpt_name": "client/ink.safetensors" } },
+        "3": { "class_type": "KSampler", "inputs": { "seed": 77, "positive": ["6", 0] } },
+        "6": { "class_type": "CLIPTextEncode", "inputs": { "text": "fox" } },
+    });
+    let dark = "-f lavfi -i testsrc2=s=160x90:r=24:d=1,lutyuv=y=val*0.3+12 -pix_fmt yuv420p";
+    let clip = desk.ffmpeg(&format!("{dark} -movflags use_metadata_tags -metadata prompt={graph}"), "comfy.mp4");
+    let parent = desk.pick_file("010", &clip);
+    let reference = desk.ffmpeg("-f lavfi -i testsrc2=s=160x90 -frames:v 1", "ref.png");
+    desk.ok(&["look", "set", "--style", "ink", "--ref", &reference]);
+    let findings = items(&desk.run(&["qc"]).json["findings"]);
+    let finding = findings.iter().find(|it| it["remedies"].to_string().contains("match-colour")).unwrap();
+    desk.ok(&["remedy", text(&finding["id"]), "match-colour"]);
+    assert!(parent["embedded"]["seed"] == 77 && desk.takes()[1]["embedded"] == parent["embedded"]);
+
+    let assert_generated = || {
+        desk.ok(&["export", "--draft", "-o", "film.mp4"]);
+        let manifest = manifest(&desk, "film.manifest.json");
+        assert_eq!([&manifest["items"][0]["take"]["id"], &manifest["items"][0]["origin"]], ["t2", "generated"]);
+        assert_eq!(manifest["disclosure"], "Generated: 1 shot, with ComfyUI (ink.safetensors).");
+    };
+    assert_generated();
+    // Earlier versions stored such a take with only its parent to tell.
+    assert!(desk.sql("UPDATE takes SET embedded = NULL WHERE parent IS NOT NULL"));
+    assert_generated();
+}

@@ -1,0 +1,108 @@
+//! When each folder was dumped into and applied. A dump's own bytes cannot say, so the project keeps this beside them.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+};
+
+use serde::{Deserialize, Serialize};
+use shotlock_media::PartialFile;
+use shotlock_model::history::Entry;
+
+use crate::{Studio, full_path, proxies::is_plain_file, toml_file::read_limited};
+
+const LOG_FILE: &str = "dumps.json";
+
+/// An entry of the history. Its time tells it from one that got the same number after a backup was restored.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) struct Point {
+    number: i64,
+    at_ms: i64,
+}
+
+impl Point {
+    /// `None` is the time before the first entry.
+    pub fn after(entry: Option<&Entry>) -> Self {
+        entry.map_or_else(Self::default, |entry| Self { number: entry.number, at_ms: entry.at_ms })
+    }
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct FolderLog {
+    /// The last entry at the time of each dump.
+    pub dumped: BTreeSet<Point>,
+    /// The entries that applied it.
+    pub applied: BTreeSet<Point>,
+    /// Up to this point it may have held dumps that are not logged, and git may bring those back.
+    pub unlogged_until: Option<Point>,
+}
+
+/// By the folder's path, which counts from the project's where it lies inside that.
+type Log = BTreeMap<String, FolderLog>;
+
+/// The points in the history that one folder's dump may have started from.
+pub(super) struct Origins {
+    /// The numbers of entries after which any dump was made, since files are copied between folders.
+    dumped: BTreeSet<i64>,
+    /// It may also have been made after any entry up to this one.
+    unlogged_until: i64,
+    applied: BTreeSet<Point>,
+}
+
+impl Origins {
+    pub fn was_applied_as(&self, entry: &Entry) -> bool {
+        self.applied.contains(&Point::after(Some(entry)))
+    }
+
+    /// Whether it may hold what stood from one entry until a later one. `None` is the start, or the present.
+    pub fn may_start_between(&self, from: Option<&Entry>, until: Option<&Entry>) -> bool {
+        let first = from.map_or(0, |entry| entry.number);
+        let end = until.map_or(i64::MAX, |entry| entry.number);
+        let was_applied = from.is_some_and(|entry| self.was_applied_as(entry));
+        first < end && (was_applied || first <= self.unlogged_until || self.dumped.range(first..end).next().is_some())
+    }
+}
+
+impl Studio {
+    fn dump_log(&self) -> Log {
+        let path = self.root.join(LOG_FILE);
+        let bytes = is_plain_file(&path).then(|| read_limited(&path, 64 << 20).ok()).flatten();
+        bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
+    }
+
+    fn log_key(&self, folder: &Path) -> String {
+        let folder = full_path(folder).unwrap_or_else(|_| folder.into());
+        // A hash keeps this machine's paths out of a project that is handed on.
+        let path = folder.strip_prefix(&self.root).unwrap_or(&folder);
+        blake3::hash(path.as_os_str().as_encoded_bytes()).to_hex()[..16].into()
+    }
+
+    pub(super) fn was_dumped_into(&self, folder: &Path) -> bool {
+        self.dump_log().get(&self.log_key(folder)).is_some_and(|own| !own.dumped.is_empty())
+    }
+
+    pub(super) fn log_dump(&self, folder: &Path, change: impl FnOnce(&mut FolderLog)) {
+        let mut log = self.dump_log();
+        change(log.entry(self.log_key(folder)).or_default());
+        // Without the log, `apply` is only more careful.
+        if let Ok(bytes) = serde_json::to_vec(&log)
+            && self.db.check_writable().is_ok()
+        {
+            let _ = PartialFile::write(&self.root.join(LOG_FILE), &bytes);
+        }
+    }
+
+    pub(super) fn origins(&self, folder: &Path, history: &[Entry]) -> Origins {
+        let log = self.dump_log();
+        let own = log.get(&self.log_key(folder)).cloned().unwrap_or_default();
+        let points: BTreeSet<_> = history.iter().map(Some).chain([None]).map(Point::after).collect();
+        let is_logged = !own.dumped.is_empty() && own.dumped.is_subset(&points);
+        let dumped = log.values().flat_map(|folder| folder.dumped.intersection(&points));
+        Origins {
+            dumped: dumped.map(|point| point.number).collect(),
+            unlogged_until: if is_logged { own.unlogged_until.map_or(-1, |point| point.number) } else { i64::MAX },
+            applied: own.applied,
+        }
+    }
+}

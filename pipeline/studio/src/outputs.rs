@@ -1,0 +1,60 @@
+//! Where the records of written files are kept, and the names that the window offers in place of a person's file.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use shotlock_export::{Outputs, versions};
+use shotlock_model::{ErrorCode, Result};
+
+use crate::{Studio, blocking, settings, unrecorded};
+
+/// It is no part of the database, so that restoring a backup forgets nothing that was written since.
+const RECORD_FILE: &str = "outputs.txt";
+
+fn users_record() -> Option<PathBuf> {
+    let folder = settings::folder().ok()?;
+    fs::create_dir_all(&folder).ok().map(|()| folder.join(RECORD_FILE))
+}
+
+/// For the commands that need no project.
+pub fn outputs(force: bool) -> Outputs {
+    Outputs::new(users_record().into_iter().collect(), force)
+}
+
+impl Studio {
+    /// The project's record moves with it to another machine, and the user's knows what other projects wrote.
+    pub(crate) fn outputs(&self, force: bool) -> Outputs {
+        Outputs::new(users_record().into_iter().chain([self.root.join(RECORD_FILE)]).collect(), force)
+    }
+
+    /// What this project alone has written.
+    pub(crate) fn own_outputs(&self) -> Outputs {
+        Outputs::new(vec![self.root.join(RECORD_FILE)], false)
+    }
+
+    /// For writing one list, report or pack at `path`. Refuses where that would replace a person's file.
+    pub async fn outputs_for(&self, path: &Path, force: bool) -> Result<Outputs> {
+        self.check_output(path)?;
+        let outputs = self.outputs(force);
+        let path = path.to_owned();
+        let is_a_list = self.is_unrecorded_shot_list(&path).await?;
+        blocking(move || {
+            if is_a_list || unrecorded::is_report(&path) || unrecorded::is_pack(&path) {
+                outputs.adopt(&path);
+            }
+            outputs.check([path]).map(|()| outputs)
+        })
+        .await
+    }
+
+    /// `None` where saving at `path` would replace nothing of a person's, and else the first free version of its name.
+    pub async fn next_version_of(&self, path: &Path) -> Option<PathBuf> {
+        let refusal = self.outputs_for(path, false).await.err()?;
+        if refusal.code != ErrorCode::WouldOverwrite {
+            return None;
+        }
+        versions(path).find(|version| version.symlink_metadata().is_err())
+    }
+}

@@ -1,0 +1,108 @@
+//! Recognises, by their content and their times, the files that Shotlock wrote before it kept a record of them.
+//!
+//! A wrong "no" only asks for `--force`, and a wrong "yes" loses a file, so each test asks for all that it can.
+
+use std::{
+    collections::HashMap,
+    fs::{self, File},
+    io::{Read, Seek, SeekFrom},
+    path::Path,
+    time::UNIX_EPOCH,
+};
+
+use shotlock_model::{Result, history::Change};
+use zip::ZipArchive;
+
+use crate::{
+    Studio,
+    project::MEDIA,
+    proxies::is_plain_file,
+    starters::SAMPLE_RUNS,
+    store::{self, DATABASE_FILE},
+    toml_file::read_limited,
+};
+
+const LIST_START: &[u8] = b"\xef\xbb\xbfid,sentence,subject,";
+/// So many earlier states of the shot list are held against a file.
+const MOST_LISTS: usize = 200;
+/// The last record of a ZIP file that has no comment starts with this, 22 bytes before the end.
+const ZIP_END: &[u8] = b"PK\x05\x06";
+
+/// Up to `count` bytes from a place in a plain file. Empty where there are none.
+fn bytes_at(path: &Path, place: SeekFrom, count: u64) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    if is_plain_file(path) {
+        let _ = File::open(path).and_then(|mut file| {
+            file.seek(place)?;
+            file.take(count).read_to_end(&mut bytes)
+        });
+    }
+    bytes
+}
+
+pub(crate) fn head(path: &Path, count: u64) -> Vec<u8> {
+    bytes_at(path, SeekFrom::Start(0), count)
+}
+
+pub(crate) fn ends_with(path: &Path, end: &[u8]) -> bool {
+    bytes_at(path, SeekFrom::End(-(end.len() as i64)), end.len() as u64) == end
+}
+
+pub(crate) fn modified_ms(path: &Path) -> Option<i64> {
+    Some(fs::metadata(path).ok()?.modified().ok()?.duration_since(UNIX_EPOCH).ok()?.as_millis() as i64)
+}
+
+/// A report that is recorded also names its generator.
+pub(crate) fn is_report(path: &Path) -> bool {
+    let start = String::from_utf8_lossy(&head(path, 1024)).into_owned();
+    start.starts_with("<!doctype html>")
+        && start.contains("style-src 'unsafe-inline'\">\n<title>QC of ")
+        && !start.contains("name=\"generator\"")
+        && ends_with(path, b"</html>")
+}
+
+/// A pack that is recorded also has a comment. A folder that was zipped by hand has entries for its folders.
+pub(crate) fn is_pack(path: &Path) -> bool {
+    if bytes_at(path, SeekFrom::End(-22), ZIP_END.len() as u64) != ZIP_END {
+        return false;
+    }
+    let Some(zip) = File::open(path).ok().and_then(|file| ZipArchive::new(file).ok()) else { return false };
+    let is_packed = |name: &str| {
+        name.split_once('/').is_some_and(|(folder, _)| [MEDIA, SAMPLE_RUNS].contains(&folder)) && !name.ends_with('/')
+    };
+    let mut names = (0..zip.len()).filter_map(|index| zip.name_for_index(index)?.ok());
+    names.next().is_some_and(|name| name == DATABASE_FILE) && names.all(|name| is_packed(&name))
+}
+
+impl Studio {
+    /// Whether the file is, byte for byte, the shot list as it stands or once stood.
+    pub(crate) async fn is_unrecorded_shot_list(&self, path: &Path) -> Result<bool> {
+        if head(path, LIST_START.len() as u64) != LIST_START || self.own_outputs().knows_name(path) {
+            return Ok(false);
+        }
+        let Ok(bytes) = read_limited(path, shotlock_shotlist::MAX_BYTES) else { return Ok(false) };
+        let db = &mut *self.db.read().await?;
+        let rate = store::draft::project(db).await?.rate;
+        let shots = store::draft::shots(db).await?;
+        let mut order: Vec<_> = shots.iter().map(|shot| shot.id.clone()).collect();
+        let mut by_id: HashMap<_, _> = shots.into_iter().map(|shot| (shot.id.clone(), shot)).collect();
+        let mut entries = store::history::entries(db, None, 0, None).await?;
+        entries.retain(|it| it.changes.iter().any(|it| matches!(it, Change::Shot { .. } | Change::Order { .. })));
+        for _ in 0..MOST_LISTS {
+            let list: Vec<_> = order.iter().filter_map(|id| by_id.get(id).cloned()).collect();
+            if shotlock_shotlist::to_csv(&list, rate) == bytes {
+                return Ok(true);
+            }
+            let Some(entry) = entries.pop() else { break };
+            for change in entry.changes.into_iter().rev() {
+                match change {
+                    Change::Shot { shot, before: Some(before), .. } => drop(by_id.insert(shot, *before)),
+                    Change::Shot { shot, before: None, .. } => drop(by_id.remove(&shot)),
+                    Change::Order { before, .. } => order = before,
+                    _ => {}
+                }
+            }
+        }
+        Ok(false)
+    }
+}
