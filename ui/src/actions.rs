@@ -7,10 +7,13 @@ use std::{
 
 use leptos::{ev, prelude::*};
 use shotlock_model::keys::Action;
-use wasm_bindgen::JsCast;
-use web_sys::{Element, HtmlElement, KeyboardEvent};
+use web_sys::KeyboardEvent;
 
-use crate::{kit::toast, state::app};
+use crate::{
+    input::{TEXT_FIELDS, around, dialog_is_open, is_on, typeahead},
+    kit::toast,
+    state::app,
+};
 
 struct Handler {
     id: u64,
@@ -45,7 +48,11 @@ pub fn is_available(action: Action) -> bool {
     handler(action).is_some() || action.room().is_some_and(room_can_open)
 }
 
+/// Does the action now or, where the room is not ready for it, as soon as it is.
 pub fn run(action: Action) {
+    if typeahead::defer(action) {
+        return;
+    }
     if let Some(handler) = handler(action) {
         untrack(|| handler());
     } else if let Some(room) = action.room().filter(|_| is_available(action)) {
@@ -55,17 +62,11 @@ pub fn run(action: Action) {
 }
 
 pub fn run_from_menu(action: Action) {
-    if action == Action::Quit || !dialog_is_open() {
-        run(action);
-    }
+    if action == Action::Quit { run(action) } else { typeahead::run_in_order(action) }
 }
 
 pub fn is_mac() -> bool {
     window().navigator().platform().is_ok_and(|platform| platform.starts_with("Mac"))
-}
-
-fn dialog_is_open() -> bool {
-    document().query_selector("dialog[open]").is_ok_and(|dialog| dialog.is_some())
 }
 
 /// Turns key presses into actions for as long as the page lives.
@@ -83,17 +84,8 @@ pub fn listen() {
     });
     // The browser's own menu is of use on text alone.
     window_event_listener(ev::contextmenu, |event| {
-        let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
-        if target.and_then(|target| target.closest("input, textarea, .selectable, .toast p, .banner p").ok()?).is_none()
-        {
+        if around(&event, "input, textarea, .selectable, .toast p, .banner p").is_none() {
             event.prevent_default();
-        }
-    });
-    // A button that kept the focus after a click would take the next Space for itself.
-    window_event_listener(ev::click, |event| {
-        let focused = document().active_element().filter(|element| element.tag_name() == "BUTTON");
-        if let Some(button) = focused.filter(|_| event.detail() > 0 && !dialog_is_open()) {
-            button.unchecked_into::<HtmlElement>().blur().ok();
         }
     });
 }
@@ -102,18 +94,27 @@ fn action_for(event: &KeyboardEvent) -> Option<Action> {
     if event.default_prevented() || event.is_composing() || dialog_is_open() {
         return None;
     }
-    let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
-    let is_on = |selector| target.as_ref().is_some_and(|target| target.matches(selector).unwrap_or(false));
-    let typing = is_on("textarea, select, [contenteditable], input:not([type=checkbox], [type=radio], [type=range])");
+    let typing = is_on(event, TEXT_FIELDS);
     let control_takes = |chord: &str| match chord {
-        "Space" | "Enter" => is_on("button, summary, a, [type=checkbox], [type=radio]"),
-        "Left" | "Right" | "Up" | "Down" | "Home" | "End" => is_on("[type=radio], [type=range]"),
+        "Space" | "Enter" => is_on(event, "button, summary, a, [type=checkbox], [type=radio]"),
+        "Left" | "Right" | "Up" | "Down" | "Home" | "End" => is_on(event, "[type=radio], [type=range]"),
         _ => false,
     };
-    let keymap = app().keymap.get_untracked();
-    let chord = [chord(event), chord_by_place(event)].into_iter().flatten().find(|c| !keymap.actions(c).is_empty())?;
+    let chord = bound_chord(event)?;
     let allowed = |action: &Action| is_available(*action) && (!typing || action.works_in_text(&chord));
-    keymap.actions(&chord).into_iter().find(allowed).filter(|_| !control_takes(&chord))
+    app().keymap.read_untracked().actions(&chord).into_iter().find(allowed).filter(|_| !control_takes(&chord))
+}
+
+/// The action that a key stands for, also in a room that is still opening and does not answer it yet.
+pub fn meant_by(event: &KeyboardEvent) -> Option<Action> {
+    let actions = app().keymap.read_untracked().actions(&bound_chord(event)?);
+    actions.iter().find(|&&action| is_available(action)).or(actions.first()).copied()
+}
+
+/// The key's chord, where some action has it.
+fn bound_chord(event: &KeyboardEvent) -> Option<String> {
+    let keymap = app().keymap.read_untracked();
+    [chord(event), chord_by_place(event)].into_iter().flatten().find(|chord| !keymap.actions(chord).is_empty())
 }
 
 /// For a field that is empty, and so leaves undoing to the project.

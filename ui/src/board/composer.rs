@@ -5,13 +5,13 @@ use shotlock_model::{keys::Action, words::count};
 use wasm_bindgen::JsCast;
 
 use super::{
-    drag::around,
     edits::in_turn,
     sentence::{MarkedText, legend, without_bullet},
     state::Board,
 };
 use crate::{
     actions, engine,
+    input::around,
     kit::{ActionKeys, Button, Icon, icons},
     state::{app, edit},
 };

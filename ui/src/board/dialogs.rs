@@ -8,7 +8,7 @@ use shotlock_model::{
 
 use super::{edits, state::Board};
 use crate::{
-    kit::{Button, Dialog, Field, Footer, Icon, Style, Tone},
+    kit::{Button, Dialog, Field, Footer, Icon, Style, Tone, dialog_for},
     state::app,
 };
 
@@ -26,14 +26,12 @@ pub enum Question {
 }
 
 pub fn dialogs(board: Board) -> impl IntoView {
-    let close = Callback::new(move |()| board.question.set(None));
-    let dialog = move |question| match question {
+    dialog_for(board.question, |question, close| match question {
         Question::Flag(shots) => flag(shots, close).into_any(),
         Question::Drive(shot) => view! { <crate::story::DriveDialog shot close /> }.into_any(),
         Question::Scene(shots) => scene(shots, close).into_any(),
         Question::Imported(name, report) => imported(&name, report, close).into_any(),
-    };
-    move || board.question.get().map(|question| untrack(|| dialog(question)))
+    })
 }
 
 fn first_status(shots: &[ShotId]) -> Option<ShotStatus> {

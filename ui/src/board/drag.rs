@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use leptos::{ev, prelude::*};
 use shotlock_model::api::ShotId;
-use web_sys::{Element, Event, PointerEvent};
+use web_sys::PointerEvent;
 
 use super::{
     edits,
@@ -13,6 +13,7 @@ use super::{
     state::Board,
 };
 use crate::{
+    input::around,
     kit::{Icon, icons},
     state::{every, put},
 };
@@ -47,11 +48,6 @@ impl Board {
         let slot = self.geometry.get().slot_at([x - frame.left(), y], self.listing.read().ids.len());
         slot.filter(|_| (frame.left()..frame.right()).contains(&x))
     }
-}
-
-/// The element around an event's target that matches `selector`.
-pub fn around(event: &Event, selector: &str) -> Option<Element> {
-    event_target::<Element>(event).closest(selector).ok().flatten()
 }
 
 fn point_of(event: &PointerEvent) -> [f64; 2] {

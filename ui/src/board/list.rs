@@ -15,6 +15,7 @@ use super::{
 };
 use crate::{
     actions,
+    input::{around, is_on},
     kit::{Button, DropZone, EmptyState, icons, watch_size},
     state::{app, put},
 };
@@ -52,7 +53,7 @@ pub fn shot_list(board: Board) -> impl IntoView {
         }
     };
     let on_press = move |event: web_sys::PointerEvent| {
-        if event_target::<web_sys::Element>(&event).class_name() == "board-canvas" {
+        if is_on(&event, ".board-canvas") {
             board.focus_list();
             board.deselect();
             put(app().shot, None);
@@ -132,7 +133,7 @@ fn placed_shot(board: Board, shot: LiveShot, racing: RwSignal<bool>) -> impl Int
     let label = move || format!("Shot {}, {}: {}", shot.id(), shot.standing().label(), shot.text(Field::Sentence));
     let on_drop = move |dropped| files::drop_on_shot(board, shot.id(), dropped);
     let open = move |event: web_sys::MouseEvent| {
-        if drag::around(&event, ".board-editor, .board-tick").is_none() {
+        if around(&event, ".board-editor, .board-tick").is_none() {
             app().review(shot.id(), None);
         }
     };

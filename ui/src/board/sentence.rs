@@ -147,7 +147,8 @@ fn editor(board: Board, shot: LiveShot, field: Field) -> impl IntoView {
     let close = move |event: FocusEvent| {
         put(board.editing, None);
         if event.related_target().is_none() {
-            board.focus_list();
+            // Moving the focus from in here would fire this event again, while its handler is still running.
+            queue_microtask(move || board.focus_list());
         }
     };
     let control = match field {

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     actions, engine,
-    kit::{Banner, Button, Icon, Picture, Style, Tone, icons, toast},
+    kit::{Banner, Button, Icon, Picture, Style, Tone, dialog_for, icons, toast},
     media,
     shell::Opens,
     state::{app, attempt, query, rerun_shot, spawn_undoable, start_work},
@@ -49,7 +49,6 @@ pub fn Findings() -> impl IntoView {
         Some(finding) => waiving.set(Some(finding)),
         None => toast::say("This shot has no finding to waive."),
     });
-    let close_waiver = Callback::new(move |()| waiving.set(None));
     let findings = Memo::new(move |_| check.findings());
     let flag = Memo::new(move |_| status.read().as_ref()?.flag.clone());
     let flag_view = |flag: Flag| {
@@ -75,7 +74,7 @@ pub fn Findings() -> impl IntoView {
                 <super::film::Measured />
                 <SkippedChecks pick />
             </div>
-            {move || waiving.get().map(|finding| view! { <WaiveDialog finding close=close_waiver /> })}
+            {dialog_for(waiving, |finding, close| view! { <WaiveDialog finding close /> })}
             <Opens action=Action::Flag dialog=move |close| status.get().map(|status| view! { <FlagDialog status findings=findings.get() close /> }) />
         </section>
     }

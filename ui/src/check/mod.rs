@@ -11,12 +11,16 @@ mod results;
 mod suggest;
 
 use leptos::{prelude::*, task::spawn_local};
-use shotlock_model::{api::*, keys::Action};
+use shotlock_model::{
+    api::*,
+    keys::{Action, Group},
+};
 
 use self::results::Results;
 pub use self::{models::ModelsDialog, suggest::SuggestDialog};
 use crate::{
     actions, engine,
+    input::typeahead,
     kit::{Button, EmptyState, IconButton, Segmented, Select, WorkProgress, icons, toast},
     state::{app, attempt, choose, put, query, start_work},
 };
@@ -85,6 +89,10 @@ pub fn CheckRoom() -> impl IntoView {
     let results = Memo::new(move |_| report.get().map(Results::from).unwrap_or_default());
     let check = Check { results, chosen: RwSignal::new(None), failing_only: RwSignal::new(false) };
     provide_context(check);
+    typeahead::hold(move |action| {
+        let is_about_a_finding = action.is_some_and(|action| matches!(action.group(), Group::Check | Group::Moving));
+        is_about_a_finding && report.read().is_none()
+    });
     // A new run turns to what it found. A finding that is waived or gone moves nothing.
     let found = Memo::new(move |_| {
         Some(report.read().as_ref()?.findings.iter().map(|each| each.id.clone()).collect::<Vec<_>>())

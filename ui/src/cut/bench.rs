@@ -7,6 +7,7 @@ use shotlock_model::api::*;
 
 use crate::{
     engine,
+    kit::toast,
     state::rate,
     state::{app, edit, put, remembered},
 };
@@ -89,6 +90,16 @@ impl Bench {
 
     pub fn item(self) -> Option<Item> {
         self.view.read().cut.items.get(self.index.get()).cloned()
+    }
+
+    /// The item that a key is to change. While a title, caption or sound is selected there is none, and a toast says so.
+    pub fn item_to_edit(self) -> Option<Item> {
+        let item = self.item()?;
+        if let Some(selected) = self.selected.get().filter(|selected| *selected != item.id) {
+            toast::say(format!("That works on a shot, and {selected} is selected. Select the shot first."));
+            return None;
+        }
+        Some(item)
     }
 
     pub fn frames(self) -> u32 {

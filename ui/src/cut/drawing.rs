@@ -29,7 +29,7 @@ const FREEZE_SECONDS: f64 = 1.5;
 const LEAST_DRAG: f32 = 0.01;
 
 fn change_speed(bench: Bench, is_faster: bool) -> Option<()> {
-    let item = bench.item().filter(|item| item.shot.is_some())?;
+    let item = bench.item_to_edit().filter(|item| item.shot.is_some())?;
     let speed = if is_faster {
         SPEEDS.into_iter().find(|&it| it > item.speed)
     } else {
@@ -45,9 +45,13 @@ pub fn DrawingTools(bench: Bench) -> impl IntoView {
     for (action, by) in [(Action::Slower, false), (Action::Faster, true)] {
         on(action, move || _ = change_speed(bench, by));
     }
-    on(Action::Split, move || bench.change(CutChange::Split(format!("{}f", bench.frame.get()))));
+    on(Action::Split, move || {
+        if bench.item_to_edit().is_some() {
+            bench.change(CutChange::Split(format!("{}f", bench.frame.get())));
+        }
+    });
     on(Action::Freeze, move || {
-        let Some(item) = bench.item().filter(|item| item.shot.is_some()) else { return };
+        let Some(item) = bench.item_to_edit().filter(|item| item.shot.is_some()) else { return };
         let at = bench.frame.get() - item.start;
         let at = item.hold_at.map_or(at, |held| at.min(held).max(at.saturating_sub(item.hold)));
         bench.set(

@@ -173,13 +173,13 @@ pub fn answer_keys(bench: Bench) {
     for (action, by) in [(Action::ItemEarlier, -1), (Action::ItemLater, 1)] {
         on(action, move || {
             _ = bench
-                .item()
+                .item_to_edit()
                 .zip(bench.index.get().checked_add_signed(by))
                 .map(|(item, place)| bench.move_item(&item.id, place))
         });
     }
     on(Action::NextTransition, move || {
-        let Some(item) = bench.item() else { return };
+        let Some(item) = bench.item_to_edit() else { return };
         let now = bench.view.read().edit.items.iter().find(|own| own.id == item.id).map(|own| own.transition);
         let next = Transition::ALL.iter().skip_while(|&&each| Some(each) != now).nth(1).copied().unwrap_or_default();
         bench.set(Some(item.id), vec![field("transition", next)]);

@@ -4,6 +4,7 @@ use leptos::{html, prelude::*, task::spawn_local};
 use shotlock_model::{
     api::*,
     keys::Action,
+    preset::Encoder,
     words::{self, count},
 };
 
@@ -11,18 +12,38 @@ use crate::{
     actions, engine, format,
     kit::{Badge, Banner, Button, EmptyState, Icon, Style, Tone, icons},
     media,
-    state::attempt,
+    state::{attempt, put},
 };
 
+/// A picture's size may be reported late, but by this far into the film it is known.
+const SIZE_KNOWN_BY_SECONDS: f64 = 1.0;
+
 #[component]
-pub fn Film(work: u32, reports: Vec<ExportReport>, #[prop(into)] close: Callback<()>) -> impl IntoView {
+pub fn Film(
+    work: u32,
+    reports: Vec<ExportReport>,
+    presets: ReadSignal<Vec<Preset>>,
+    #[prop(into)] close: Callback<()>,
+) -> impl IntoView {
     let report = ExportReport::foremost(&reports)?.clone();
     let (video, unplayable) = (NodeRef::<html::Video>::new(), RwSignal::new(!report.is_playable()));
     answer_keys(video, report.fps.seconds(1));
     actions::on(Action::Back, move || close.run(()));
     // Without a decoder for the picture, a browser may play the sound alone and report no error.
-    let check_picture = move |_| {
-        _ = unplayable.try_set(video.try_get_untracked().flatten().is_some_and(|video| video.video_width() == 0))
+    let check_picture = move || {
+        if let Some(video) = video.try_get_untracked().flatten().filter(|video| video.error().is_none()) {
+            let is_overdue = video.ended() || video.current_time() > SIZE_KNOWN_BY_SECONDS;
+            put(unplayable, video.video_width() == 0 && is_overdue);
+        }
+    };
+    let is_av1 = presets
+        .read_untracked()
+        .iter()
+        .any(|preset| preset.name == report.preset && matches!(preset.encoder, Some(Encoder::Av1 { .. })));
+    let cannot_retry = !report.is_playable();
+    let retry = move |_| {
+        unplayable.set(false);
+        video.get().inspect(|video| video.set_src(&media::film(work)));
     };
     let path = PathBuf::from(&report.path);
     let name_of = |path: &String| format::file_name(path);
@@ -46,10 +67,15 @@ pub fn Film(work: u32, reports: Vec<ExportReport>, #[prop(into)] close: Callback
     let model = |Credit { generator, model, licence, .. }: &Credit| view! { <li title=model.clone()>{generator.clone()}<span class="muted">": "{licence.name.clone()}</span></li> };
     let models = (!report.models.is_empty()).then(|| view! { <dt>"Made with"</dt><dd class="selectable"><ul>{report.models.iter().map(model).collect_view()}</ul></dd> });
     let (icon, title, why) = match src {
-        Some(_) => (
+        Some(_) if is_av1 => (
             icons::LuVideoOff,
             "The window cannot play this file",
             "AV1 needs a decoder that this system may not have. The film was written: open it from its folder in another player.",
+        ),
+        Some(_) => (
+            icons::LuVideoOff,
+            "The window could not play this file",
+            "The film was written. Try again, or open it from its folder in another player.",
         ),
         None if report.files.is_some() => (
             icons::LuFolderCheck,
@@ -69,10 +95,13 @@ pub fn Film(work: u32, reports: Vec<ExportReport>, #[prop(into)] close: Callback
                     controls
                     autoplay
                     hidden=unplayable
-                    on:loadeddata=check_picture
+                    on:resize=move |_| check_picture()
+                    on:timeupdate=move |_| check_picture()
                     on:error=move |_| _ = unplayable.try_set(true)
                 ></video>
-                <Show when=move || unplayable.get()><EmptyState icon title text=why /></Show>
+                <Show when=move || unplayable.get()>
+                    <EmptyState icon title text=why><Button label="Try again" attr:hidden=cannot_retry on:click=retry /></EmptyState>
+                </Show>
             </div>
             <section class="cut-result stack" aria-label="The export">
                 <div class="row" data-tone="good">

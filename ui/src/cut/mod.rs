@@ -26,9 +26,10 @@ pub use self::{field::voice_options, screen::Stage};
 use crate::{
     check::gate::Gate,
     engine,
+    input::typeahead,
     kit::{Banner, Button, DropZone, EmptyState, IconButton, Segmented, Tone, WorkProgress, icons},
     shell::Opens,
-    state::{app, attempt, put, query},
+    state::{app, attempt, lacks_an_edit, put, query},
 };
 
 #[component]
@@ -36,13 +37,21 @@ pub fn CutRoom() -> impl IntoView {
     let (preset, (presets, set_presets)) = (RwSignal::new(DEFAULT_PRESET.to_owned()), signal(Vec::new()));
     spawn_local(async move { _ = set_presets.try_set(attempt(engine::presets()).await.unwrap_or_default()) });
     let export = Memo::new(|_| app().work(TaskKind::Export).map(|work| (work.id, work.outcome)));
+    let read_at = StoredValue::new(0);
     let reply = query(move || {
         // Fetching a voice changes the cut, and nothing in the project.
         export.track();
         let asking = engine::cut(app().cut.get(), preset.get());
-        async { asking.await.map(Arc::new) }
+        let revision = app().revision.get();
+        async move {
+            let view = asking.await;
+            read_at.try_update_value(|read_at| *read_at = revision.max(*read_at));
+            view.map(Arc::new)
+        }
     });
     let is_loaded = Memo::new(move |_| reply.read().is_some() && !presets.read().is_empty());
+    // Each key works from the cut that the last one left, and what is typed for a new title waits for its field.
+    typeahead::hold(move |_| !is_loaded.get() || lacks_an_edit(read_at.get_value()));
     move || {
         is_loaded.get().then(|| reply.get_untracked()).flatten().map(|first| {
             let view = Memo::new(move |_| reply.get().unwrap_or_else(|| first.clone()));
@@ -76,7 +85,7 @@ fn Room(
     });
     let body = move || {
         match written.get().filter(|_| show_film.get()) {
-        Some((work, reports)) => view! { <film::Film work reports close=move || show_film.set(false) /> }.into_any(),
+        Some((work, reports)) => view! { <film::Film work reports presets close=move || show_film.set(false) /> }.into_any(),
         None if has_any.get() => view! { <Workplace bench /> }.into_any(),
         None if is_drafting.get() => {
             view! { <EmptyState icon=icons::LuChartLine title="Drafting the explainer" text="Its runs are being read, and its charts drawn." /> }.into_any()

@@ -3,7 +3,21 @@
 use leptos::{html, prelude::*};
 use wasm_bindgen::JsCast;
 
-use super::{IconButton, icons};
+use super::{IconButton, icons, toast::DialogToasts};
+use crate::input::focus;
+
+/// Shows a dialog for as long as `subject` holds something. Each opening is handed a `close` that ends with it, so a
+/// late reply to one opening cannot close the next.
+pub fn dialog_for<T, V>(
+    subject: RwSignal<Option<T>>,
+    dialog: impl Fn(T, Callback<()>) -> V + Send + 'static,
+) -> impl IntoView
+where
+    T: Clone + Send + Sync + 'static,
+    V: IntoView + 'static,
+{
+    move || subject.get().map(|about| untrack(|| dialog(about, Callback::new(move |()| subject.set(None)))))
+}
 
 /// Open for as long as it is mounted. Its children end in a `<footer>` of buttons, and the one with `autofocus`
 /// gets the focus. Enter in a field, or a `submit` button, calls `on_submit`.
@@ -18,6 +32,7 @@ pub fn Dialog(
     children: Children,
 ) -> impl IntoView {
     let dialog = NodeRef::<html::Dialog>::new();
+    focus::leave_clicked_button();
     let focused_before = StoredValue::new_local(document().active_element());
     Effect::new(move || {
         if let Some(dialog) = dialog.get() {
@@ -62,6 +77,7 @@ pub fn Dialog(
                 {children()}
                 <IconButton icon=icons::LuX label="Close" on:click=move |_| on_close.run(()) />
             </form>
+            <DialogToasts />
         </dialog>
     }
 }

@@ -1,8 +1,10 @@
 //! Short messages that come and go. An error stays until it is closed.
+//!
+//! One that comes while a dialog is open stands at the foot of that dialog, where it covers nothing and can be closed.
 
 use std::{cell::Cell, time::Duration};
 
-use leptos::{html, prelude::*};
+use leptos::prelude::*;
 use shotlock_model::{Error, ErrorCode, keys::Action};
 
 use super::{Button, Icon, IconButton, Style, Tone, icons};
@@ -19,11 +21,15 @@ struct Toast {
     text: String,
     button: Option<(&'static str, Action)>,
     revision: i64,
+    /// The dialog that shows it, or `None` for the page.
+    dialog: Option<u32>,
 }
 
 thread_local! {
     static TOASTS: ArcRwSignal<Vec<Toast>> = ArcRwSignal::default();
     static NEXT_ID: Cell<u32> = const { Cell::new(0) };
+    /// The open dialogs, with the topmost last.
+    static DIALOGS: ArcRwSignal<Vec<u32>> = ArcRwSignal::default();
 }
 
 pub fn say(text: impl Into<String>) {
@@ -61,7 +67,7 @@ pub fn error(error: &Error) {
 
 pub fn show(tone: Tone, text: impl Into<String>, button: Option<(&'static str, Action)>) {
     let (id, text) = (NEXT_ID.replace(NEXT_ID.get() + 1), text.into());
-    let toast = Toast { id, tone, text, button, revision: app().revision.get_untracked() };
+    let toast = Toast { id, tone, text, button, revision: app().revision.get_untracked(), dialog: untrack(top_dialog) };
     TOASTS.with(|toasts| {
         toasts.update(|toasts| {
             // News replaces news, so that quick work does not pile it up.
@@ -84,29 +90,43 @@ pub fn close_all() {
     TOASTS.with(|toasts| toasts.set(Vec::new()));
 }
 
-#[component]
-pub fn Toasts() -> impl IntoView {
-    let toasts = RwSignal::from(TOASTS.with(Clone::clone));
-    let stack = NodeRef::<html::Div>::new();
-    // Showing it afresh lifts it above any dialog that has opened since.
-    Effect::new(move || {
-        toasts.track();
-        if let Some(stack) = stack.get() {
-            stack.hide_popover().ok();
-            stack.show_popover().ok();
-        }
-    });
-    view! {
-        <div class="toasts" node_ref=stack popover="manual" aria-live="polite">
-            <For each=move || toasts.get() key=|toast| toast.id children=one_toast />
-        </div>
-    }
+fn top_dialog() -> Option<u32> {
+    DIALOGS.with(|dialogs| dialogs.read().last().copied())
 }
 
-fn one_toast(Toast { id, tone, text, button, revision }: Toast) -> impl IntoView {
+#[component]
+pub fn Toasts() -> impl IntoView {
+    stack("toasts", None)
+}
+
+/// The toasts of one dialog. They outlast it, in the dialog below or on the page.
+#[component]
+pub(super) fn DialogToasts() -> impl IntoView {
+    let id = NEXT_ID.replace(NEXT_ID.get() + 1);
+    DIALOGS.with(|dialogs| dialogs.write().push(id));
+    on_cleanup(move || {
+        DIALOGS.with(|dialogs| dialogs.write().retain(|&dialog| dialog != id));
+        TOASTS.with(|toasts| {
+            for toast in toasts.write().iter_mut().filter(|toast| toast.dialog == Some(id)) {
+                toast.dialog = untrack(top_dialog);
+            }
+        });
+    });
+    stack("dialog-toasts", Some(id))
+}
+
+/// Only the topmost stack shows, so that no toast lies half under a dialog.
+fn stack(class: &'static str, dialog: Option<u32>) -> impl IntoView {
+    let toasts = TOASTS.with(Clone::clone);
+    let own = move || toasts.get().into_iter().filter(move |toast| toast.dialog == dialog);
+    view! { <div class=class hidden=move || top_dialog() != dialog aria-live="polite"><For each=own key=|toast| toast.id children=one_toast /></div> }
+}
+
+fn one_toast(Toast { id, tone, text, button, revision, dialog }: Toast) -> impl IntoView {
     let last_edit = move || app().status.with(|status| status.as_ref().and_then(|status| status.undo.clone()));
     let own_edit = untrack(last_edit);
-    let button = button.map(|(label, action)| {
+    // No action runs while a dialog is open.
+    let button = button.filter(|_| dialog.is_none()).map(|(label, action)| {
         // Once another edit has come, Undo would reverse that one instead.
         let overtaken = move || action == Action::Undo && app().revision.get() != revision && last_edit() != own_edit;
         let press = move |_| {

@@ -15,7 +15,7 @@ use crate::{
     actions, engine,
     kit::{
         Button, Dialog, DropZone, EmptyState, Field, Footer, Icon, IconButton, Segmented, Select, ShotLinks, Style,
-        TextInput, icons, toast,
+        TextInput, dialog_for, icons, toast,
     },
     state::{app, edit, spawn_edit, spawn_undoable},
     story::LinesDialog,
@@ -69,8 +69,8 @@ fn SheetCard(name: String) -> impl IntoView {
         spawn_undoable(engine::remove_sheet(name.clone()), format!("Removed the cast sheet {name}."));
     };
     let kinds = KINDS.map(|(kind, label)| (kind.to_string(), label.to_owned())).to_vec();
-    let (is_adding, shows_lines) = (RwSignal::new(false), RwSignal::new(false));
-    let hide_lines = Callback::new(move |()| shows_lines.set(false));
+    let is_adding = RwSignal::new(false);
+    let lines_of = RwSignal::new(None);
     let tile = move |image| view! { <Tile holder=holder() image width_px=TILE_PX /> };
     view! {
         <DropZone
@@ -99,7 +99,7 @@ fn SheetCard(name: String) -> impl IntoView {
                 <Featuring name=name.get_value() />
                 <div class="row look-sheet-more">
                     <Button label="Add a variable" icon=icons::LuWaypoints style=Style::Quiet on:click=move |_| is_adding.set(true) />
-                    <Button label="Lines…" icon=icons::LuMessagesSquare style=Style::Quiet attr:hidden=move || sheet.read().kind != CastKind::Character on:click=move |_| shows_lines.set(true) />
+                    <Button label="Lines…" icon=icons::LuMessagesSquare style=Style::Quiet attr:hidden=move || sheet.read().kind != CastKind::Character on:click=move |_| lines_of.set(Some(name.get_value())) />
                 </div>
             </div>
             <div class="look-sheet-stills">
@@ -110,7 +110,7 @@ fn SheetCard(name: String) -> impl IntoView {
                 </button>
             </div>
             <Variables name is_adding />
-            {move || shows_lines.get().then(|| untrack(|| view! { <LinesDialog name=name.get_value() close=hide_lines /> }))}
+            {dialog_for(lines_of, |name, close| view! { <LinesDialog name close /> })}
         </DropZone>
     }
 }

@@ -9,6 +9,7 @@ use web_sys::{ClipboardEvent, HtmlElement, KeyboardEvent};
 
 use crate::{
     actions, engine,
+    input::is_on,
     kit::{ActionKeys, Chip},
     state::{app, edit},
 };
@@ -155,7 +156,7 @@ pub fn Descriptors(list: List) -> impl IntoView {
         view! { <Chip label=label.clone() on_remove=remove attr:title=label /> }
     };
     let focus_on_gap = move |event: web_sys::MouseEvent| {
-        if event_target::<HtmlElement>(&event).class_name() == "look-chips" {
+        if is_on(&event, ".look-chips") {
             super::focus(list.field_id());
         }
     };

@@ -7,7 +7,7 @@ use web_sys::{Element, HtmlElement, KeyboardEvent};
 
 use crate::{
     actions, engine,
-    kit::{Badge, Button, Dialog, IconButton, Picture, icons, toast},
+    kit::{Badge, Button, Dialog, IconButton, Picture, dialog_for, icons, toast},
     media,
     state::{app, choose, edit},
 };
@@ -108,11 +108,10 @@ pub fn Tile(holder: Holder, image: MediaId, width_px: u32) -> impl IntoView {
     let (holder, image) = (StoredValue::new(holder), StoredValue::new(image));
     let index = move || holder.read_value().images().iter().position(|each| *each == *image.read_value()).unwrap_or(0);
     let name = Memo::new(move |_| holder.read_value().name_of(index()));
-    let enlarged = RwSignal::new(false);
-    let close = Callback::new(move |()| enlarged.set(false));
+    let enlarged = RwSignal::new(None);
     view! {
         <div class="look-still">
-            <button class="look-still-open" aria-label=name title="Enlarge" on:click=move |_| enlarged.set(true)>
+            <button class="look-still-open" aria-label=name title="Enlarge" on:click=move |_| enlarged.set(Some(index()))>
                 <Picture src />
             </button>
             <IconButton
@@ -121,7 +120,7 @@ pub fn Tile(holder: Holder, image: MediaId, width_px: u32) -> impl IntoView {
                 attr:tabindex="-1"
                 on:click=move |_| holder.get_value().remove(image.get_value())
             />
-            {move || enlarged.get().then(|| view! { <Enlarged holder=holder.get_value() first=untrack(index) close /> })}
+            {dialog_for(enlarged, move |first, close| view! { <Enlarged holder=holder.get_value() first close /> })}
         </div>
     }
 }

@@ -21,7 +21,10 @@ mod view;
 mod writing;
 
 use leptos::prelude::*;
-use shotlock_model::{api::*, keys::Action};
+use shotlock_model::{
+    api::*,
+    keys::{Action, Group},
+};
 
 use self::{
     state::{Review, Writing, undecided_after},
@@ -29,8 +32,9 @@ use self::{
 };
 use crate::{
     actions::on,
+    input::typeahead,
     kit::{Button, DropZone, EmptyState, WorkProgress, icons, toast},
-    state::{app, start_work},
+    state::{app, is_editing, start_work},
 };
 
 #[component]
@@ -62,6 +66,17 @@ fn hold_a_shot() {
     Effect::new(take_one_up);
 }
 
+/// A decision waits until its take is on show and the decision before it is saved. Going down the list waits for nothing.
+fn must_wait(review: Review, action: Action) -> bool {
+    use Action::*;
+    match action {
+        Up | Down | NextUndecided => false,
+        Pick | Reject | ClearVerdict | Flag | Unflag | MarkSuccess | MarkFailure | Note | TrimIn | TrimOut | Rerun
+        | RerunFlagged | MoreLike | SendTake | UseAsReference | UseAsPlate => !review.is_on_show() || is_editing(),
+        _ => matches!(action.group(), Group::Review | Group::Playing | Group::Moving) && !review.is_loaded(),
+    }
+}
+
 #[component]
 fn NoTakes(review: Review) -> impl IntoView {
     let is_footage = move || review.shot.read().as_ref().is_some_and(|shot| shot.shot.footage);
@@ -91,6 +106,7 @@ fn Room() -> impl IntoView {
     hold_a_shot();
     let review = Review::new();
     let verdicts = Verdicts::new(review);
+    typeahead::hold(move |action| action.is_some_and(|action| must_wait(review, action)));
     review.keep_position();
     review.transport.answer_keys();
     view::answer_keys(review);

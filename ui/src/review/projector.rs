@@ -3,7 +3,10 @@
 use std::{collections::VecDeque, rc::Rc, time::Duration};
 
 use leptos::prelude::*;
-use shotlock_model::{id::MediaId, media::PACK_FRAMES};
+use shotlock_model::{
+    id::{MediaId, TakeId},
+    media::PACK_FRAMES,
+};
 
 use super::{
     clock::{Clock, Motion},
@@ -58,6 +61,7 @@ pub struct Projector {
     wake: Rc<dyn Fn()>,
     transport: Transport,
     lacks: RwSignal<Lacks>,
+    drawn_takes: RwSignal<Vec<TakeId>>,
     scene: Scene,
     feeds: Vec<Feed>,
     /// Those of the shots that are likely to be shown next.
@@ -108,6 +112,7 @@ impl Projector {
         scene: Scene,
         transport: Transport,
         lacks: RwSignal<Lacks>,
+        drawn_takes: RwSignal<Vec<TakeId>>,
         wake: Rc<dyn Fn()>,
     ) -> Self {
         let store = Store::new(wake.clone());
@@ -119,6 +124,7 @@ impl Projector {
             wake,
             transport,
             lacks,
+            drawn_takes,
             scene,
             feeds,
             upcoming,
@@ -266,11 +272,15 @@ impl Projector {
         // A narrower pack may be standing in for the one that the tile needs.
         let packs_here: Vec<_> = self.feeds.iter().map(|feed| self.store.want(&pack_at(feed, position))).collect();
         let (mut pictures, mut lacks) = (Pictures::new(), Lacks::new());
+        let mut takes = Vec::new();
         for (((reel, _), lookup), is_here) in self.feeds.iter().zip(found).zip(packs_here) {
             match &lookup {
                 Lookup::Failed(why) => lacks.push((reel.media.clone(), Lack::Failed(why.clone()))),
                 _ if !is_here => lacks.push((reel.media.clone(), Lack::Loading)),
                 _ => {}
+            }
+            if matches!(lookup, Lookup::Ready(_) | Lookup::Failed(_)) {
+                takes.extend(reel.take);
             }
             let picture = if let Lookup::Ready(bitmap) = lookup { Some(bitmap) } else { None };
             if picture.is_some() && !self.seen.contains(&reel.media) {
@@ -279,6 +289,7 @@ impl Projector {
             pictures.push(picture);
         }
         put(self.lacks, lacks);
+        put(self.drawn_takes, takes);
         let addresses =
             |pictures: &Pictures| pictures.iter().map(|each| each.as_ref().map(Rc::as_ptr)).collect::<Vec<_>>();
         match &self.drawn {

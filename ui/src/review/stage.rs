@@ -54,7 +54,9 @@ fn project(review: Review, canvas: NodeRef<html::Canvas>, scene: Memo<Scene>, la
         let (Some(canvas), scene, upcoming) = (canvas.get(), scene.get(), upcoming.get()) else { return };
         let mut projector = projector.write_value();
         if projector.is_none() {
-            let start = |painter| Projector::new(painter, scene.clone(), review.transport, lacks, on_change.clone());
+            let start = |painter| {
+                Projector::new(painter, scene.clone(), review.transport, lacks, review.drawn, on_change.clone())
+            };
             *projector = Painter::on(canvas).map(start);
         }
         if let Some(projector) = projector.as_mut() {

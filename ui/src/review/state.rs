@@ -60,6 +60,8 @@ pub struct Review {
     pub focus: Memo<Option<Focus>>,
     pub take: Memo<Option<Take>>,
     pub reel: Memo<Option<Reel>>,
+    /// The takes that are on the canvas, each with its picture or with why it has none.
+    pub drawn: RwSignal<Vec<TakeId>>,
 
     pub transport: Transport,
     pub view: View,
@@ -245,6 +247,7 @@ impl Review {
             focus,
             take,
             reel,
+            drawn: RwSignal::default(),
             transport,
             view,
             writing,
@@ -271,6 +274,11 @@ impl Review {
 
     pub fn is_loaded(self) -> bool {
         self.loaded.read().is_some()
+    }
+
+    /// Whether a person can see the focused take, or that there is none.
+    pub fn is_on_show(self) -> bool {
+        self.is_loaded() && self.take.read().as_ref().is_none_or(|take| self.drawn.read().contains(&take.id))
     }
 
     pub fn find(self, id: TakeId) -> Option<Take> {

@@ -89,7 +89,7 @@ impl Verdicts {
     }
 
     fn judge(self, verdict: Option<Verdict>) {
-        let Some(take) = self.review.take.get() else { return };
+        let Some(take) = self.review.take.get() else { return toast::say("This shot has no take yet.") };
         // Else the verdict would move a focus that nobody chose.
         self.review.focus_on(take.id);
         let (icon, tone, did) = match verdict {
@@ -210,7 +210,8 @@ pub fn StampView(verdicts: Verdicts) -> impl IntoView {
 
 #[component]
 pub fn VerdictButtons(review: Review) -> impl IntoView {
-    let disabled = Signal::derive(move || review.take.read().is_none());
+    // While the takes are on their way, a click waits for them as a key does.
+    let disabled = Signal::derive(move || review.is_loaded() && review.take.read().is_none());
     let has = move |verdict| {
         Signal::derive(move || review.take.read().as_ref().is_some_and(|take| take.verdict == Some(verdict)))
     };

@@ -9,8 +9,9 @@ use shotlock_model::{
 use crate::{
     actions::{on, run},
     engine,
+    input::typeahead,
     kit::{IconData, Tone, icons, toast},
-    state::{Drawer, app, attempt, choose, edit, generate, put, spawn_edit, start_work},
+    state::{Drawer, app, attempt, choose, edit, generate, is_editing, put, spawn_edit, start_work},
 };
 
 pub fn answer_everywhere() {
@@ -44,6 +45,7 @@ pub fn answer_in_a_project() {
         on(action, move || app.drawer.update(|open| *open = (*open != Some(drawer)).then_some(drawer)));
     }
     on(Action::CloseProject, || spawn_local(async { attempt(engine::close_project()).await.unwrap_or(()) }));
+    typeahead::hold(|action| matches!(action, Some(Action::Undo | Action::Redo)) && is_editing());
     on(Action::Undo, || spawn_local(undo()));
     on(Action::Redo, || spawn_local(redo()));
     on(Action::Generate, || generate(GenerateRequest { wanted: Wanted::Stale, ..GenerateRequest::default() }));

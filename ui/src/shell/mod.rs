@@ -20,7 +20,8 @@ use crate::{
     explain::ExplainDialog,
     generators::{GeneratorsDialog, PlanDialog},
     history::{HistoryDrawer, NameVersion},
-    kit::{Banner, Tone, toast::Toasts},
+    input::{focus, typeahead},
+    kit::{Banner, Tone, Tooltip, dialog_for, toast::Toasts},
     look::LookRoom,
     queue::QueueDrawer,
     review::ReviewRoom,
@@ -48,6 +49,8 @@ pub fn mount() {
 fn Shell() -> impl IntoView {
     let app = app();
     let started = RwSignal::new(false);
+    focus::listen();
+    typeahead::listen();
     actions::listen();
     commands::answer_everywhere();
     works::announce_outcomes();
@@ -70,6 +73,8 @@ fn Shell() -> impl IntoView {
         <Opens action=Action::Explain dialog=|close| view! { <ExplainDialog close /> } />
         <Opens action=Action::Backups dialog=|close| view! { <BackupsDialog close /> } />
         <Toasts />
+        <typeahead::WaitingKeys />
+        <Tooltip />
     }
 }
 
@@ -79,10 +84,9 @@ pub fn Opens<V: IntoView + 'static>(
     action: Action,
     dialog: impl Fn(Callback<()>) -> V + Send + 'static,
 ) -> impl IntoView {
-    let open = RwSignal::new(false);
-    actions::on(action, move || open.set(true));
-    // Each opening has a `close` that ends with it, so a late reply to one cannot close the next.
-    move || open.get().then(|| untrack(|| dialog(Callback::new(move |()| open.set(false)))))
+    let open = RwSignal::new(None);
+    actions::on(action, move || open.set(Some(())));
+    dialog_for(open, move |(), close| dialog(close))
 }
 
 #[component]
@@ -99,9 +103,8 @@ fn OpenProject() -> impl IntoView {
         Room::Check => view! { <CheckRoom /> }.into_any(),
         Room::Cut => view! { <CutRoom /> }.into_any(),
     };
-    let close = Callback::new(move |()| app.planning.set(None));
     on_cleanup(move || app.planning.set(None));
-    let plan_view = move || app.planning.get().map(|asked| untrack(|| view! { <PlanDialog asked close /> }));
+    let plan_view = dialog_for(app.planning, |asked, close| view! { <PlanDialog asked close /> });
     let drawer_view = move || {
         app.drawer.get().map(|drawer| match drawer {
             Drawer::Queue => view! { <QueueDrawer /> }.into_any(),

@@ -10,7 +10,7 @@ use shotlock_model::{api::*, keys::Action, words::count};
 use self::{new_project::Beginning, recent::RecentProjects};
 use crate::{
     engine,
-    kit::{Button, DropZone, Icon, IconButton, Picture, Style, icons},
+    kit::{Button, DropZone, Icon, IconButton, Picture, Style, dialog_for, icons},
     state::{attempt, query},
 };
 
@@ -24,7 +24,6 @@ fn open(folder: PathBuf) {
 pub fn StartRoom() -> impl IntoView {
     let (samples, templates) = (query(engine::samples), query(engine::templates));
     let chosen = RwSignal::new(None);
-    let close = Callback::new(move |()| chosen.set(None));
     let cards = move |starters: ReadSignal<Option<Vec<Starter>>>, beginning: fn(Starter) -> Beginning| {
         move || {
             starters.get().into_iter().flatten().map(|starter| starter_card(beginning(starter), chosen)).collect_view()
@@ -56,7 +55,7 @@ pub fn StartRoom() -> impl IntoView {
                 </section>
             </main>
         </DropZone>
-        {move || chosen.get().map(|start| view! { <NewProjectDialog start=Some(start) close /> })}
+        {dialog_for(chosen, |start, close| view! { <NewProjectDialog start=Some(start) close /> })}
     }
 }
 

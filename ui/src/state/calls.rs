@@ -1,10 +1,18 @@
 //! Ways to call the engine that let no failure pass unseen.
 
+use std::cell::Cell;
+
 use leptos::{prelude::*, task::spawn_local};
 use shotlock_model::{Result, api::*};
 
 use super::{app, put, refresh};
-use crate::{engine, kit::toast};
+use crate::{engine, input::typeahead, kit::toast};
+
+thread_local! {
+    static EDITS_UNDER_WAY: Cell<usize> = const { Cell::new(0) };
+    /// The project's revision after the page's last edit.
+    static EDITED_REVISION: Cell<i64> = const { Cell::new(0) };
+}
 
 /// Awaits a request. A failure is shown, and gives `None`.
 pub async fn attempt<T>(request: impl Future<Output = Result<T>>) -> Option<T> {
@@ -13,9 +21,26 @@ pub async fn attempt<T>(request: impl Future<Output = Result<T>>) -> Option<T> {
 
 /// As [`attempt`], for a request that changes the project. When it returns, the page's state has the change.
 pub async fn edit<T>(request: impl Future<Output = Result<T>>) -> Option<T> {
+    EDITS_UNDER_WAY.set(EDITS_UNDER_WAY.get() + 1);
     let reply = attempt(request).await;
+    if reply.is_none() {
+        typeahead::abandon();
+    }
     refresh().await;
+    EDITS_UNDER_WAY.set(EDITS_UNDER_WAY.get() - 1);
+    EDITED_REVISION.set(app().revision.get_untracked());
     reply
+}
+
+/// Whether the page has made an edit that its status does not have yet.
+pub fn is_editing() -> bool {
+    EDITS_UNDER_WAY.get() > 0
+}
+
+/// Whether what was read at `revision` lacks an edit that the page has made.
+pub fn lacks_an_edit(revision: i64) -> bool {
+    // The last edit may have been to another project, whose revisions were higher.
+    is_editing() || revision < EDITED_REVISION.get().min(app().revision.get_untracked())
 }
 
 /// Starts an [`edit`] whose reply is not needed.
@@ -61,7 +86,10 @@ where
                 answered.set_value(turn);
                 match result {
                     Ok(value) => put(reply, Some(value)),
-                    Err(error) => toast::error(&error),
+                    Err(error) => {
+                        toast::error(&error);
+                        typeahead::abandon();
+                    }
                 }
             }
         });

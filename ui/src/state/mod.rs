@@ -8,7 +8,8 @@ mod memory;
 use std::{cell::OnceCell, collections::HashMap, sync::Arc};
 
 pub use calls::{
-    attempt, change_settings, choose, edit, every, give_way_while, query, spawn_edit, spawn_undoable, start_work,
+    attempt, change_settings, choose, edit, every, give_way_while, is_editing, lacks_an_edit, query, spawn_edit,
+    spawn_undoable, start_work,
 };
 pub use follow::{follow_window, refresh};
 pub use generate::{generate, queue_takes, rerun_shot};
