@@ -24,6 +24,7 @@ fn key_code(name: &str) -> Option<char> {
         "Right" => '\u{E014}',
         "Down" => '\u{E015}',
         "Delete" => '\u{E017}',
+        "F2" => '\u{E032}',
         _ => return None,
     })
 }
@@ -31,6 +32,12 @@ fn key_code(name: &str) -> Option<char> {
 fn strokes(keys: &[String]) -> Vec<Value> {
     let down = keys.iter().map(|key| json!({ "type": "keyDown", "value": key }));
     down.chain(keys.iter().rev().map(|key| json!({ "type": "keyUp", "value": key }))).collect()
+}
+
+fn chord_strokes(chord: &str) -> Vec<Value> {
+    let names: Vec<_> = if chord == "+" { vec![chord] } else { chord.split('+').collect() };
+    let key = |name: &&str| key_code(name).map_or_else(|| name.to_lowercase(), String::from);
+    strokes(&names.iter().map(key).collect::<Vec<_>>())
 }
 
 fn move_to([x, y]: [f64; 2]) -> Value {
@@ -45,10 +52,13 @@ impl Window {
     /// Presses chords as the table of keys writes them, with spaces between: `"Ctrl+3 Right Right P"`.
     pub fn press(&self, chords: &str) {
         for chord in chords.split(' ') {
-            let names: Vec<_> = if chord == "+" { vec![chord] } else { chord.split('+').collect() };
-            let key = |name: &&str| key_code(name).map_or_else(|| name.to_lowercase(), String::from);
-            self.perform_keys(strokes(&names.iter().map(key).collect::<Vec<_>>()));
+            self.perform_keys(chord_strokes(chord));
         }
+    }
+
+    /// As [`Self::press`], with no pause between the chords.
+    pub fn press_quickly(&self, chords: &str) {
+        self.perform_keys(chords.split(' ').flat_map(chord_strokes).collect());
     }
 
     /// Holds a letter down while `meanwhile` runs.
@@ -112,11 +122,11 @@ impl Window {
     /// Clicks the first element that matches and holds `text`, once it is enabled and nothing covers it.
     #[track_caller]
     pub fn click_text(&self, selector: &str, text: &str) {
-        self.perform_pointer(vec![
-            move_to(self.find(selector, text, [0.5; 2])),
-            button("pointerDown"),
-            button("pointerUp"),
-        ]);
+        self.click_at(self.find(selector, text, [0.5; 2]));
+    }
+
+    pub fn click_at(&self, point: [f64; 2]) {
+        self.perform_pointer(vec![move_to(point), button("pointerDown"), button("pointerUp")]);
     }
 
     /// The point that lies these fractions across and down an element.

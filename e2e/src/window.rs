@@ -171,6 +171,12 @@ impl Window {
         self.wait_until("held.unanswered === 0 && (window.__TAURI__ = held.tauri) && true");
     }
 
+    /// From now on an uncaught exception counts as a crash, which fails the next wait.
+    pub fn crash_on_exceptions(&self) {
+        // A resize observer's complaint is no exception, and comes with no error.
+        self.script("addEventListener('error', (event) => event.error && showCrash(event.message))", &[]);
+    }
+
     /// The address of the open project's media, token included.
     pub fn media_url(&self) -> String {
         let ask = "return __TAURI__.core.invoke('ask', { name: 'pulse', arguments: 'null' }).then((json) => JSON.parse(json).media_url)";

@@ -320,3 +320,27 @@ fn export_and_import(desk: &Desk, window: &Window) {
     undo(window, "Imported more.txt");
     assert_eq!(column(desk, "id").as_array().unwrap().len(), 7);
 }
+
+#[test]
+fn a_click_on_an_icon_or_a_file_dialog_over_an_editor_throws_nothing() {
+    let desk = Desk::with_shots(&["A fox runs, pan left, 1s", "A heron lands, push in, 1s"]);
+    let clip = desk.clip("fox.mp4", "testsrc2=s=320x180:r=24:d=1");
+    let window = desk.open();
+    window.crash_on_exceptions();
+    window.click("[data-shot='010'] .picture .icon");
+    expect_in_hand(&window, "010");
+    window.press("E");
+    window.wait_for(".board-editor textarea:focus");
+    window.press("Ctrl+Shift+I");
+    window.choose_file("Add footage to shot 010", &clip);
+    window.click("[data-shot='020'] .picture .icon");
+    window.press("Ctrl+Shift+I");
+    window.choose_file("Add footage to shot 020", &clip);
+    window.wait_for_count(".board-shot[data-standing=to-review]", 2);
+
+    window.press("Ctrl+2");
+    for left in [1, 0] {
+        window.click(".look-chips .chip .icon");
+        window.wait_for_count(".look-chips .chip", left);
+    }
+}

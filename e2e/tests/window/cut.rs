@@ -168,3 +168,71 @@ fn dropped_music_has_a_waveform_and_is_heard_and_a_broken_file_is_named() {
         bytes.starts_with(b"RIFF") && bytes.len() / 4000 == 96 && bytes[50_000..60_000].iter().any(|&byte| byte > 0)
     );
 }
+
+fn part_ids(desk: &Desk) -> Vec<String> {
+    let shown = desk.cli(&["cut", "show"]);
+    shown["parts"].as_array().unwrap().iter().map(|part| part["id"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn the_keys_for_a_shot_leave_the_picture_alone_while_the_music_is_selected() {
+    let desk = red_then_blue();
+    let song = desk.clip("song.mp4", "color=s=16x16:d=2[out0];sine=d=2[out1]");
+    desk.cli(&["cut", "add", "music", &format!("file={song}")]);
+    let before = desk.cli(&["cut", "show"]);
+    let window = desk.open();
+    window.press("Ctrl+5 Home Right Right Right");
+    window.wait_for_text(".cut-timecode", "0:00:03");
+    window.click("[data-part=music1]");
+    window.wait_for("[data-part=music1][aria-current=true]");
+    for key in ["X", "Shift+H", "D", "[", "]", "Alt+Right"] {
+        window.press(key);
+        window.wait_for_text(".toast", "music1 is selected");
+        window.click(".toast [aria-label=Dismiss]");
+        window.wait_for_none(".toast");
+    }
+    assert_eq!(desk.cli(&["cut", "show"]), before);
+
+    window.press("Escape X");
+    window.wait_for_count(".cut-item", 3);
+}
+
+#[test]
+fn quick_keys_each_work_from_the_cut_that_the_last_one_left() {
+    let desk = red_then_blue();
+    let window = desk.open();
+    window.holding_replies("cut", || {
+        window.press_quickly("Ctrl+5 Home Down D D T");
+        window.type_text("x marks it");
+        window.press("Enter");
+    });
+    window.wait_for_text("[data-lane=titles]", "x marks it");
+    assert_eq!(desk.cli(&["cut", "show", "020"])["fields"]["transition"], "fade");
+    assert_eq!(desk.cli(&["cut", "show", "title1"])["fields"]["text"], "x marks it");
+    assert_eq!(part_ids(&desk), ["010", "020", "title1"]);
+}
+
+#[test]
+fn an_h264_film_that_is_slow_to_show_or_fails_to_load_is_not_blamed_on_av1() {
+    let desk = red_then_blue();
+    let window = desk.open();
+    window.press("Ctrl+E");
+    window.wait_for_text("dialog [type=submit]:focus", "Export a draft");
+    window.press("Enter");
+    let is_showing = "document.querySelector('.cut-film video:not([hidden])')?.videoWidth === 320";
+    window.wait_until(is_showing);
+
+    // A busy machine may have the first frame before it has the picture's size.
+    let report_no_size = "const video = document.querySelector('.cut-film video');
+        Object.defineProperty(video, 'videoWidth', { value: 0, configurable: true });
+        video.dispatchEvent(new Event('loadeddata'));
+        delete video.videoWidth;";
+    window.script(report_no_size, &[]);
+    assert_eq!(window.texts(".cut-film .empty-state"), [""; 0]);
+
+    window.script("document.querySelector('.cut-film video').src += '0'", &[]);
+    window.wait_for_text(".cut-film .empty-state", "could not play this file");
+    assert!(!window.texts(".cut-film")[0].contains("AV1"));
+    window.click_text(".cut-film .empty-state button", "Try again");
+    window.wait_until(is_showing);
+}

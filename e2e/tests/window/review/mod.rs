@@ -1,6 +1,7 @@
 //! The Review room.
 
 mod frame_lock;
+mod quick_keys;
 mod trouble;
 mod verdicts;
 

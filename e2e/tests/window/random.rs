@@ -1,0 +1,150 @@
+//! Random keys and clicks in every room, with replies held back at random. `SHOTLOCK_SEED` chooses other ones.
+
+use std::{collections::BTreeMap, env, fs, io::ErrorKind, net::TcpListener};
+
+use fastrand::Rng;
+use shotlock_e2e::{Desk, Value, Window, json};
+use shotlock_model::keys::{Action, Group, Room};
+
+const INPUTS: usize = 2000;
+/// The next room is asked for after so many inputs, wherever the others have led.
+const INPUTS_A_VISIT: usize = 80;
+const TYPED: [&str; 14] =
+    ["a", "e", "s", "t", "1", "2", ",", "<", "Space", "Backspace", "Tab", "Enter", "Enter", "Escape"];
+
+/// Five shots with takes, picks, a plate, a cast sheet and findings.
+fn furnished_desk() -> Desk {
+    let desk = crate::check::desk_with_a_fault();
+    fs::create_dir_all(desk.path("settings")).unwrap();
+    desk.write("settings/settings.toml", "fetch_models = false\n");
+    desk.cli(&["cast", "add", "Pip"]);
+    for sentence in ["Pip runs, pan left, 12f", "A heron lands, push in, 12f", "An owl waits, tilt up, 12f"] {
+        desk.cli(&["shots", "add", sentence]);
+    }
+    desk.cli(&["lock"]);
+    desk.cli(&["generate", "--shots", "030,040", "--takes", "2"]);
+    desk.cli(&["shots", "set", "030", &format!("plate={}", desk.path("a.png"))]);
+    desk.shotlock().arg("-C").arg(desk.project()).arg("qc").output().unwrap();
+    desk
+}
+
+/// What the file dialogs are answered with, by the kind of file that they ask for.
+fn files(desk: &Desk) -> Value {
+    json!({
+        "folder": desk.path(""),
+        "Any": desk.path("010.mp4"),
+        "Still": desk.path("b.png"),
+        "ShotList": desk.path("shots.txt"),
+        "Sound": desk.clip("song.mp4", "color=s=16x16:d=2[out0];sine=d=2[out1]"),
+        "Captions": desk.write("words.srt", "1\n00:00:00,500 --> 00:00:01,500\nHello\n"),
+    })
+}
+
+/// Mostly a key of the room's own, and otherwise any key but the one that quits.
+fn chord(random: &mut Rng, room: Room) -> &'static str {
+    let own = match room {
+        Room::Board => Group::Board,
+        Room::Look => Group::Look,
+        Room::Review => Group::Review,
+        Room::Check => Group::Check,
+        Room::Cut => Group::Cut,
+    };
+    let group = match random.u8(..10) {
+        0..5 => own,
+        5..7 => Group::Moving,
+        _ => *random.choice(Group::ALL).unwrap(),
+    };
+    let chords = group.actions().filter(|&action| action != Action::Quit).flat_map(Action::default_keys);
+    random.choice(chords.copied().collect::<Vec<_>>()).unwrap()
+}
+
+/// The keys that ask the palette for an action that has no key of its own.
+fn command(random: &mut Rng) -> Vec<&'static str> {
+    let keyless: Vec<_> = Action::ALL.iter().filter(|action| action.default_keys().is_empty()).collect();
+    let words = random.choice(keyless).unwrap().title().split(|letter: char| !letter.is_ascii_alphabetic());
+    let longest = words.max_by_key(|word| word.len()).unwrap();
+    let letters = (0..longest.len().min(5)).map(|at| &longest[at..=at]);
+    ["Ctrl+K"].into_iter().chain(letters).chain(["Enter"]).collect()
+}
+
+fn edits(desk: &Desk) -> usize {
+    desk.cli(&["history"])["history"].as_array().unwrap().iter().filter(|it| it["kind"] == "edit").count()
+}
+
+#[test]
+fn two_thousand_random_keys_and_clicks_neither_crash_the_page_nor_damage_the_project() {
+    let seed = env::var("SHOTLOCK_SEED").map_or(1, |seed| seed.parse().expect("a seed is a number"));
+    let mut random = Rng::with_seed(seed);
+    let desk = furnished_desk();
+    let edits_before = edits(&desk);
+    // A download would come to this proxy, which never answers.
+    let proxy = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("http://{}", proxy.local_addr().unwrap());
+    let window = Window::launch(&desk, Some(desk.project()), &[("HTTPS_PROXY", &address), ("https_proxy", &address)]);
+    window.wait_for("main[data-room]");
+    window.resize(1100, 660);
+    window.crash_on_exceptions();
+    window.script(include_str!("random.js"), &[json!(random.u32(..1 << 30)), files(&desk)]);
+
+    let mut inputs_by_room = BTreeMap::<String, usize>::new();
+    let mut moves = Vec::new();
+    let mut sent = 0;
+    let mut visits = 0;
+    while sent < INPUTS {
+        let fractions = [(); 3].map(|()| json!(random.f64()));
+        let seen = window.script("return survey(...arguments)", &fractions);
+        let latest = &moves[moves.len().saturating_sub(12)..];
+        assert!(seen["crash"].is_null(), "seed {seed} crashed the page: {}\nafter {latest:#?}", seen["crash"]);
+        let Some(room) = seen["room"].as_str().map(|room| room.parse::<Room>().unwrap()) else {
+            open_again(&window, &desk);
+            continue;
+        };
+        let is_in_dialog = seen["dialog"].is_string();
+        let keys = if sent >= visits * INPUTS_A_VISIT && !is_in_dialog {
+            visits += 1;
+            vec![Room::ALL[visits % Room::ALL.len()].action().default_keys()[0]]
+        } else if (is_in_dialog || seen["isTyping"] == true) && random.u8(..3) == 0 {
+            vec!["Escape"]
+        } else if random.u8(..3) == 0 {
+            Vec::new()
+        } else if is_in_dialog || seen["isTyping"] == true {
+            (0..random.usize(1..5)).map(|_| random.choice(TYPED).unwrap()).collect()
+        } else if random.u8(..8) == 0 {
+            command(&mut random)
+        } else {
+            (0..random.usize(1..9)).map(|_| chord(&mut random, room)).collect()
+        };
+        if keys.is_empty() {
+            window.click_at(serde_json::from_value(seen["point"].clone()).unwrap());
+        } else {
+            window.press_quickly(&keys.join(" "));
+        }
+        let inputs = keys.len().max(1);
+        sent += inputs;
+        if !is_in_dialog {
+            *inputs_by_room.entry(room.to_string()).or_default() += inputs;
+        }
+        moves.push(format!("{keys:?} at {seen}"));
+    }
+
+    window.wait_until("traffic.unanswered === 0");
+    let held_back = window.script("return traffic.heldBack", &[]).as_u64().unwrap();
+    drop(window);
+    assert_eq!(desk.cli(&["verify"])["damage"], json!([]));
+    proxy.set_nonblocking(true).unwrap();
+    assert!(proxy.accept().is_err_and(|error| error.kind() == ErrorKind::WouldBlock), "something tried to download");
+
+    let edits = edits(&desk) - edits_before;
+    println!("Seed {seed}: {inputs_by_room:?}, {edits} edits, {held_back} replies held back.");
+    assert!(Room::ALL.iter().all(|room| inputs_by_room.get(room.name()) > Some(&40)), "a room was hardly used");
+    assert!(edits > 15 && held_back > 50, "too little happened");
+}
+
+/// A random key or click has closed the project.
+fn open_again(window: &Window, desk: &Desk) {
+    let open =
+        "return __TAURI__.core.invoke('ask', { name: 'open_project', arguments: JSON.stringify([arguments[0]]) })";
+    window.wait_until("traffic.unanswered === 0");
+    window.script(open, &[json!(desk.project())]);
+    window.wait_for("main[data-room]");
+}
