@@ -7,8 +7,8 @@ use shotlock_e2e::{Desk, Value, Window, json};
 use shotlock_model::keys::{Action, Group, Room};
 
 const INPUTS: usize = 2000;
-/// The next room is asked for after so many inputs, wherever the others have led.
-const INPUTS_A_VISIT: usize = 80;
+/// After so many inputs the room that has had the fewest is asked for, wherever the others have led.
+const INPUTS_A_VISIT: usize = 50;
 const TYPED: [&str; 14] =
     ["a", "e", "s", "t", "1", "2", ",", "<", "Space", "Backspace", "Tab", "Enter", "Enter", "Escape"];
 
@@ -102,7 +102,8 @@ fn two_thousand_random_keys_and_clicks_neither_crash_the_page_nor_damage_the_pro
         let is_in_dialog = seen["dialog"].is_string();
         let keys = if sent >= visits * INPUTS_A_VISIT && !is_in_dialog {
             visits += 1;
-            vec![Room::ALL[visits % Room::ALL.len()].action().default_keys()[0]]
+            let least_used = Room::ALL.iter().min_by_key(|room| inputs_by_room.get(room.name())).unwrap();
+            vec![least_used.action().default_keys()[0]]
         } else if (is_in_dialog || seen["isTyping"] == true) && random.u8(..3) == 0 {
             vec!["Escape"]
         } else if random.u8(..3) == 0 {
