@@ -373,6 +373,10 @@ impl Host {
         self.studio()?.last_qc().await
     }
 
+    pub async fn gate_report(&self, request: ExportRequest) -> Result<GateReport> {
+        self.studio()?.gate_report(&request).await
+    }
+
     pub async fn waive(&self, finding: String, reason: Option<String>) -> Result<()> {
         self.studio()?.waive(&finding, reason.as_deref()).await
     }

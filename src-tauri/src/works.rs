@@ -100,7 +100,8 @@ async fn perform(studio: Studio, task: Task, progress: Progress) -> Result<Outco
             Outcome::Checked { errors, warnings }
         }
         Task::Report(path) => {
-            studio.write_qc_report(&studio.last_qc().await?, &path, false).await?;
+            let outputs = studio.outputs_for(&path, false).await?;
+            studio.write_qc_report(&studio.last_qc().await?, &path, &outputs).await?;
             Outcome::Done(format!("Saved the report as {}.", path.display()))
         }
         Task::Remedy { finding, remedy } => {

@@ -42,7 +42,7 @@ fn a_finding_is_followed_to_its_frame_and_waived_by_keyboard() {
     window.wait_for("dialog [name=reason]:focus");
     window.type_text("The lights go out");
     window.press("Enter");
-    window.wait_for("[data-gate=open]");
+    window.wait_for("[data-gate=doubtful]");
     window.wait_for_text(".check-waiver", "The lights go out");
     assert_eq!(desk.cli(&["export", "-o", "film.mp4"])["frames"], 96);
 
@@ -97,7 +97,7 @@ fn one_finding_is_remedied_and_another_waived() {
     window.wait_for(".check-finding[data-code=black][aria-current=true]");
     window.press("A");
     window.wait_for_text(".toast", "runs from frame 0 to 24");
-    window.wait_for("[data-gate=open]");
+    window.wait_for("[data-gate=doubtful]");
     window.wait_for(".check-finding[data-code=lighting][aria-current=true]");
     window.press("W");
     window.wait_for("dialog [name=reason]:focus");

@@ -236,3 +236,31 @@ fn an_h264_film_that_is_slow_to_show_or_fails_to_load_is_not_blamed_on_av1() {
     window.click_text(".cut-film .empty-state button", "Try again");
     window.wait_until(is_showing);
 }
+
+#[test]
+fn the_export_dialog_shows_what_has_not_passed_and_keeps_a_persons_file() {
+    let desk = Desk::with_shots(&["A fox runs far, far away, 12f"]);
+    desk.cli(&["takes", "add", "010", &desk.clip("fox.mp4", "testsrc2=s=180x180:r=24:d=1")]);
+    desk.cli(&["pick", "t1"]);
+    desk.write("film/exports/film.mp4", "An interview");
+    let window = desk.open();
+    window.press("Ctrl+E");
+    window.wait_for("dialog [data-gate=unchecked]");
+    window.wait_for_text("dialog .banner[data-tone=warning]", "film-v2.mp4");
+    window.press("Enter");
+    window.wait_for_text(".cut-refusal", "would lose 44%");
+
+    window.press("Ctrl+4");
+    window.wait_for(".check-finding[data-code=aspect][aria-current=true]");
+    window.press("A");
+    window.wait_for("[data-gate=doubtful]");
+    window.press("Ctrl+E");
+    window.wait_for_text("dialog [data-gate=doubtful]", "too short for a viewer");
+    window.wait_for_text("dialog .gate-skipped", "Unclear");
+    assert!(window.texts("dialog .gate").iter().all(|text| !text.contains("Ready")));
+    window.wait_for_text("dialog [type=submit]:focus", "Export");
+    window.press("Enter");
+    window.wait_for_text(".cut-result", "film-v2.mp4");
+    window.wait_for_text(".cut-result", "Skipped: drift, unclear");
+    assert_eq!(fs::read(desk.path("film/exports/film.mp4")).unwrap(), b"An interview");
+}

@@ -1,6 +1,10 @@
 //! Shell completions and man pages, made from the commands' own definitions.
 
-use std::{fs, io, path::Path};
+use std::{
+    fs, io,
+    path::Path,
+    time::{Duration, SystemTime},
+};
 
 use clap::CommandFactory;
 use clap_complete::Shell;
@@ -27,20 +31,31 @@ fn pages(command: &clap::Command) -> io::Result<Vec<(String, String)>> {
     Ok(all)
 }
 
-/// A page from before records were kept has the same preamble and title, which are its first three lines.
-fn is_earlier_page(path: &Path, page: &str) -> bool {
-    path.is_file() && fs::read_to_string(path).is_ok_and(|earlier| earlier.lines().take(3).eq(page.lines().take(3)))
+/// The pages of one run are all written within this time.
+const TOGETHER_WITHIN: Duration = Duration::from_secs(2);
+
+/// When a page from before records were kept was last written. It has the same preamble and title, which are its first
+/// three lines.
+fn earlier_page_time(path: &Path, page: &str) -> Option<SystemTime> {
+    let earlier = fs::read_to_string(Some(path).filter(|path| path.is_file())?).ok()?;
+    fs::metadata(path).ok()?.modified().ok().filter(|_| earlier.lines().take(3).eq(page.lines().take(3)))
 }
 
 pub fn write_man_pages(folder: &Path, force: bool) -> Result<Reply> {
     let mut command = Arguments::command().disable_help_subcommand(true);
     command.build();
     let (pages, outputs) = (pages(&command).at(folder)?, shotlock_studio::outputs(force));
+    let mut earlier = Vec::new();
     for (name, text) in &pages {
         let path = folder.join(name);
         outputs.adopt_if_same(&path, text);
-        if !outputs.knows_name(&path) && is_earlier_page(&path, text) {
-            outputs.adopt(&path);
+        earlier.extend(earlier_page_time(&path, text).map(|time| (time, path)));
+    }
+    // One that is newer than the others was edited.
+    earlier.sort();
+    for (time, path) in earlier.iter().filter(|_| earlier.len() > 1) {
+        if *time <= earlier[0].0 + TOGETHER_WITHIN && !outputs.knows_name(path) {
+            outputs.adopt(path);
         }
     }
     outputs.check(pages.iter().map(|(name, _)| folder.join(name)))?;

@@ -35,6 +35,7 @@ pub use self::{
     folder::{Filled, Folder},
     outputs::{Outputs, versions},
     picture::Cube,
+    segment::RENDER_VERSION,
     sound::{Loudness, sound_key, wave_of},
     text::{check_family, check_font},
 };
@@ -64,8 +65,6 @@ pub struct Render<'a> {
 #[derive(Debug, Clone)]
 pub struct Rendered {
     pub film: Clip,
-    /// One for each item.
-    pub segments: Vec<PathBuf>,
     pub segments_rendered: usize,
     /// The cached sound that it holds.
     pub mix: Option<PathBuf>,
@@ -86,16 +85,16 @@ pub fn size_within_cap(cut: &Cut, preset: &Preset) -> Size {
 }
 
 impl Render<'_> {
-    /// A file that is already at `output` stays until the new one is whole.
+    /// Writes the film straight into `path`, which is a [`PartialFile`]'s, so that it can be checked before it is named.
     pub fn write(
         &self,
         preset: &Preset,
         encoder: &Encoder,
         disclosure: Option<&str>,
-        output: &Path,
+        path: &Path,
         progress: &Progress,
     ) -> Result<Rendered> {
-        let (file, mut encoder) = (PartialFile::beside(output)?, encoder.clone());
+        let mut encoder = encoder.clone();
         PartialFile::sweep(&self.cache.join("segments"));
         let allowance = allowance(self.cut, preset);
         let sound_kbps =
@@ -112,13 +111,12 @@ impl Render<'_> {
                 *max_rate = Some(max_rate.map_or(stepped, |own| own.min(stepped)));
             }
             let rendered =
-                self.write_into(&encoder, format.zip(Some(Loudness::of(preset))), disclosure, file.path(), progress)?;
+                self.write_into(&encoder, format.zip(Some(Loudness::of(preset))), disclosure, path, progress)?;
             let bytes = rendered.film.info.file.as_ref().map_or(0.0, |file| file.bytes as f64);
             let excess = preset.limits.max_megabytes.map_or(0.0, |most| bytes / 1e6 / most);
             tries += 1;
             if excess <= 1.0 || tries == FITTING_TRIES || !matches!(encoder, Encoder::H264 { .. }) {
-                file.finish()?;
-                return Ok(Rendered { film: Clip { path: output.into(), ..rendered.film }, ..rendered });
+                return Ok(rendered);
             }
             kbps = kbps.map(|kbps| kbps / excess * 0.9);
         }
@@ -159,7 +157,7 @@ impl Render<'_> {
                 description: disclosure,
             };
             let film = join.write(self.ffmpeg, path)?;
-            progress.step(1, 1).map(|()| Rendered { film, segments: paths.clone(), segments_rendered, mix: sound })
+            progress.step(1, 1).map(|()| Rendered { film, segments_rendered, mix: sound })
         };
         match attempt() {
             // The cache is open to anyone, so a film that does not add up gets one more try from fresh segments.

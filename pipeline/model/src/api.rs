@@ -113,6 +113,7 @@ macro_rules! requests {
             fn add_note(note: NewNote) -> Note;
             fn remove_note(note: String) -> ();
             fn last_qc() -> QcReport;
+            fn gate_report(request: ExportRequest) -> GateReport;
             fn waive(finding: String, reason: Option<String>) -> ();
             fn ranking(shot: ShotId) -> Ranking;
             fn pick_all(takes: Vec<TakeId>) -> ();

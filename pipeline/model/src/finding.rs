@@ -56,6 +56,7 @@ named_enum! {
         TextContrast = "text-contrast",
         SafeArea = "safe-area",
         Story = "story",
+        Placeholder = "placeholder",
     }
 }
 
@@ -77,7 +78,8 @@ impl Code {
             | Self::CaptionSpeed
             | Self::TextContrast
             | Self::SafeArea
-            | Self::Story => Pass::Clarity,
+            | Self::Story
+            | Self::Placeholder => Pass::Clarity,
             _ => Pass::Technical,
         }
     }
@@ -107,7 +109,14 @@ impl Code {
 
 named_enum! {
     /// What can be applied to a finding, besides a waiver.
-    Remedy as "a remedy" { Trim = "trim", MatchColour = "match-colour", Rerun = "rerun" }
+    Remedy as "a remedy" {
+        Trim = "trim",
+        MatchColour = "match-colour",
+        Rerun = "rerun",
+        Fill = "fill",
+        Fit = "fit",
+        Blur = "blur",
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -188,9 +197,17 @@ pub struct Skipped {
     pub reason: String,
     /// The shots that it left out. Empty where it concerns no shot more than another.
     pub shots: Vec<ShotId>,
+    /// `false` where it had nothing to judge, as with the camera of a shot that asks for no move.
+    #[serde(default)]
+    pub applies: bool,
 }
 
 impl Skipped {
+    /// A check that applies to the whole film.
+    pub fn new(check: impl ToString, reason: impl Into<String>) -> Self {
+        Self { check: check.to_string(), reason: reason.into(), shots: Vec::new(), applies: true }
+    }
+
     /// The pass that it names or belongs to.
     pub fn pass(&self) -> Option<Pass> {
         self.check.parse().or_else(|_| self.check.parse().map(Code::pass)).ok()
@@ -227,6 +244,17 @@ pub struct QcReport {
     pub summaries: Vec<Summary>,
     /// The cold viewer's account of the whole cut.
     pub retelling: Option<String>,
+}
+
+/// What earlier runs of QC say of an export that is yet to be made.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct GateReport {
+    /// The open errors and warnings.
+    pub findings: Vec<Finding>,
+    /// The checks that apply and could not run.
+    pub skipped: Vec<Skipped>,
+    /// All three passes have run since the cut and its picks last changed.
+    pub is_current: bool,
 }
 
 /// What was measured and seen of a pick, as far as the film shows it.

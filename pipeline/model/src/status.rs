@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    finding::Skipped,
     id::{MediaId, TakeId},
     look::{Look, Sheet},
     names::named_enum,
@@ -153,8 +154,12 @@ pub struct Status {
     pub shots: Vec<ShotStatus>,
     pub story: Outline,
     pub frames: u32,
-    /// QC has looked at every pick.
+    /// All three passes have run on the picks that the main cut shows.
+    pub examined: bool,
+    /// Every check that applies has run on the main cut as it now stands.
     pub checked: bool,
+    /// The checks that apply and could not run.
+    pub skipped: Vec<Skipped>,
     pub next: Step,
     /// The summaries of the entries that undo and redo would act on.
     pub undo: Option<String>,
@@ -184,7 +189,7 @@ impl Status {
             (Step::AddFootage, &|| any(&|status| status.takes + status.keyframes == 0)),
             (Step::Review, &|| any(&|status| status.pick.is_none() && !status.flagged)),
             (Step::Rerun, &|| any(&|status| status.flagged)),
-            (Step::Check, &|| !self.checked),
+            (Step::Check, &|| !self.examined),
             (Step::Fix, &|| any(&|status| status.errors > 0)),
         ];
         steps.into_iter().find(|(_, is_due)| is_due()).map_or(Step::Export, |(step, _)| step)

@@ -10,7 +10,7 @@ use shotlock_model::{
     words::decimal,
 };
 
-use crate::{Measures, Sequence, Subject, continuity::Appearance};
+use crate::{Measures, Playing, Sequence, Subject, continuity::Appearance};
 
 /// Judges one subject.
 pub type Check = (Code, fn(&Case, &mut Outcome));
@@ -26,7 +26,7 @@ pub struct Shown<'a> {
     pub frames: usize,
     /// Its shot's length in a project, and else its own.
     pub seconds: f64,
-    /// When it starts in the sequence.
+    /// When it starts in the sequence, as that plays.
     pub start_seconds: f64,
     /// `None` for footage, and for a picture that is black throughout.
     pub appearance: Option<Appearance>,
@@ -59,6 +59,28 @@ impl Shown<'_> {
 
     pub(crate) fn borrowed(&self) -> Shown<'_> {
         Shown { measures: Cow::Borrowed(&self.measures), appearance: self.appearance.clone(), ..*self }
+    }
+
+    /// With the frames that play on under the next item's dissolve.
+    pub(crate) fn with_tail(&self) -> Shown<'_> {
+        let tail = self.subject.playing.map_or(0, |playing| self.info.rate.frames(playing.tail_seconds));
+        Shown { frames: self.measures.frames().min(self.frames + tail as usize), ..self.borrowed() }
+    }
+
+    pub(crate) fn speed(&self) -> f64 {
+        self.subject.playing.map_or(1.0, |playing| playing.speed)
+    }
+
+    /// How long a viewer sees it, at its speed and with its holds.
+    pub(crate) fn screen_seconds(&self) -> f64 {
+        self.subject.playing.map_or(self.seconds, |playing| playing.seconds)
+    }
+
+    /// Whether the film shows any of these frames. One that is sped up passes over some.
+    pub(crate) fn shows_any(&self, frames: &Range<usize>) -> bool {
+        let Some(Playing { speed, phase: Some(phase), .. }) = self.subject.playing else { return true };
+        let next_shown = phase + ((frames.start as f64 - phase) / speed - 1e-6).ceil().max(0.0) * speed + 1e-6;
+        (next_shown as usize) < frames.end
     }
 
     /// Nothing in it can move or change but the camera, or it is not meant to match the rest.
@@ -167,8 +189,14 @@ impl Fault {
 #[derive(Default)]
 pub struct Outcome {
     pub faults: Vec<Fault>,
-    /// Why the check, or a part of it, could not run.
-    pub skipped: Vec<String>,
+    pub skipped: Vec<Skip>,
+}
+
+/// Why a check, or a part of it, did not run.
+#[derive(PartialEq)]
+pub struct Skip {
+    pub reason: String,
+    pub applies: bool,
 }
 
 impl Outcome {
@@ -176,7 +204,13 @@ impl Outcome {
         self.faults.push(fault);
     }
 
+    /// There is something to judge, and the check could not.
     pub fn skip(&mut self, reason: impl Into<String>) {
-        self.skipped.push(reason.into());
+        self.skipped.push(Skip { reason: reason.into(), applies: true });
+    }
+
+    /// The check has nothing to judge here.
+    pub fn not_applicable(&mut self, reason: impl Into<String>) {
+        self.skipped.push(Skip { reason: reason.into(), applies: false });
     }
 }

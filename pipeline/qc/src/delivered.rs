@@ -1,91 +1,73 @@
-//! QC of an exported film, which knows what its cut intends. The picture is judged in parts, so that those which an
-//! earlier export measured are not decoded again.
-
-use std::ops::Range;
+//! QC of a film as a whole: its length, and the file that it became.
 
 use shotlock_model::{
-    cut::{Cut, Item},
+    cut::Cut,
     finding::{Code, Finding, Pass, Severity},
-    media::{MediaInfo, Size},
+    id::ShotId,
+    media::MediaInfo,
     preset::Preset,
-    shot::Shot,
-    time::Rate,
+    words::decimal,
 };
 
-use crate::{Measures, Sequence, Subject, inspect::inspect_for};
+use crate::{
+    Measures, Sequence, Subject,
+    inspect::{ID_CHARS, inspect_for},
+};
 
-/// A cut cannot cause the picture's other faults, which were judged on the takes.
-const OF_THE_PICTURE: [Code; 4] = [Code::Damaged, Code::Black, Code::Freeze, Code::Flash];
-/// Silence is left out: a cut is silent wherever it has put no sound.
-const OF_THE_FILE: [Code; 12] = {
+/// Silence is left out, since a cut is silent wherever it has put no sound. The length is judged before the render.
+const OF_THE_FILE: [Code; 11] = {
     use Code::*;
-    [
-        Size,
-        Aspect,
-        FrameRate,
-        VariableRate,
-        Duration,
-        FileSize,
-        Codec,
-        Colour,
-        Loudness,
-        TruePeak,
-        Clipping,
-        SoundLength,
-    ]
+    [Size, Aspect, FrameRate, VariableRate, FileSize, Codec, Colour, Loudness, TruePeak, Clipping, SoundLength]
 };
-/// Cuts that come faster than this can flash by themselves, so the film must be judged in one piece.
-const QUICK_CUT_SECONDS: f64 = 0.5;
+/// Keeps a film of exactly the cap's length from failing by rounding.
+pub(crate) const CAP_SLACK_SECONDS: f64 = 0.001;
 
-pub fn can_be_judged_in_parts(cut: &Cut) -> bool {
-    cut.items.iter().all(|item| cut.rate.seconds(item.frames) >= QUICK_CUT_SECONDS)
+/// The shot at a frame of the film, or the nearest where a card is there. The window lists findings by shot.
+pub(crate) fn shot_near(cut: &Cut, frame: u32) -> Option<ShotId> {
+    cut.items.iter().take(cut.index_at(frame) + 1).rev().chain(&cut.items).find_map(|item| item.shot.clone())
 }
 
-fn found(subject: Subject, film: Option<(Size, Rate)>, preset: &Preset, codes: &[Code]) -> Vec<Finding> {
-    let sequence = Sequence { subjects: &[subject], references: &[], preset, film, passes: &[Pass::Technical] };
-    inspect_for(&sequence, |code| codes.contains(&code)).findings.concat()
-}
-
-/// `sound` comes from [`Measures::of_sound`].
-pub fn file(name: &str, info: &MediaInfo, sound: &Measures, preset: &Preset) -> Vec<Finding> {
-    found(Subject::file(name.into(), Ok((info, sound))), None, preset, &OF_THE_FILE)
-}
-
-fn is_meant(code: Code, item: &Item, cut: &Cut) -> bool {
-    match code {
-        Code::Freeze => item.repeats_frames(cut.rate),
-        Code::Black => item.source.is_none(),
-        _ => false,
+/// An error that belongs to a cut, and counts its frames. Its id comes from its code and `key`.
+pub(crate) fn error_of(cut: &Cut, code: Code, key: &str, frames: [u32; 2], message: String, remedy: &str) -> Finding {
+    Finding {
+        id: blake3::hash(format!("{code}\n{key}").as_bytes()).to_hex()[..ID_CHARS].into(),
+        pass: code.pass(),
+        code,
+        severity: Severity::Error,
+        shot: shot_near(cut, frames[0]),
+        take: None,
+        frames,
+        measured: None,
+        limit: None,
+        message,
+        remedy: remedy.into(),
+        remedies: Vec::new(),
+        evidence: None,
+        waived: None,
     }
 }
 
-/// What was measured of some of a film's picture.
-pub struct Part<'a> {
-    pub items: Range<usize>,
-    /// Theirs, where they are one.
-    pub shot: Option<&'a Shot>,
-    pub read: (&'a MediaInfo, &'a Measures),
-    /// It was the take itself that was measured, which the item shows unchanged from this frame on.
-    pub first_frame: Option<u32>,
+/// Where the cut is too long or too short for the preset.
+pub fn length(cut: &Cut, preset: &Preset) -> Option<Finding> {
+    let seconds = cut.rate.seconds(cut.frames());
+    let too_short = preset.limits.min_seconds.filter(|&least| seconds < least).map(|it| ("least", "Lengthen", it));
+    let too_long = preset.limits.max_seconds.filter(|cap| seconds > cap + CAP_SLACK_SECONDS);
+    let (bound, verb, limit) = too_short.or(too_long.map(|cap| ("most", "Shorten", cap)))?;
+    let message =
+        format!("The cut lasts {} s, where {} takes at {bound} {limit} s.", decimal(seconds, 2), preset.title);
+    let remedy = format!("{verb} it by {} s.", decimal((seconds - limit).abs(), 2));
+    let key = format!("{}\n{}\n{limit}", cut.name, cut.frames());
+    let error = error_of(cut, Code::Duration, &key, [0, cut.frames()], message, &remedy);
+    Some(Finding { measured: Some(seconds), limit: Some(limit), ..error })
 }
 
-/// Its errors.
-pub fn picture(name: &str, part: &Part, cut: &Cut, preset: &Preset) -> Vec<Finding> {
-    let (first, first_frame) = (&cut.items[part.items.start], part.first_frame.unwrap_or(0));
-    let of = if part.first_frame.is_some() { "the take of " } else { "" };
-    let name =
-        if part.items.len() == 1 { format!("In {name}, {of}{}", first.naming().to_lowercase()) } else { name.into() };
-    let mut shot = part.shot.cloned();
-    shot.iter_mut().for_each(|shot| shot.parts.seconds = Some(cut.rate.seconds(first.frames)));
-    let subject = Subject { shot: shot.as_ref(), first_frame, ..Subject::file(name, Ok(part.read)) };
-    let mut findings = found(subject, Some((cut.size, cut.rate)), preset, &OF_THE_PICTURE);
-    findings.retain_mut(|finding| {
-        let in_film =
-            |frame| first.start + cut.rate.frames(part.read.0.rate.seconds(frame)).saturating_sub(first_frame);
-        finding.frames = finding.frames.map(in_film);
-        let item = &cut.items[cut.index_at(u32::midpoint(finding.frames[0], finding.frames[1]))];
-        (finding.shot, finding.take) = (item.shot.clone(), item.source.as_ref().map(|source| source.take));
-        finding.severity == Severity::Error && !is_meant(finding.code, item, cut)
-    });
-    findings
+/// `sound` comes from [`Measures::of_sound`]. The ids come from the cut and its picks, so that a waiver holds under
+/// any name that the file is given.
+pub fn file(cut: &Cut, info: &MediaInfo, sound: &Measures, preset: &Preset) -> Vec<Finding> {
+    let takes: Vec<_> = cut.items.iter().filter_map(|item| Some(item.source.as_ref()?.take)).collect();
+    let key = format!("{}\n{}\n{takes:?}", cut.name, preset.name);
+    let subjects = [Subject { key, ..Subject::file(format!("The {} file", preset.name), Ok((info, sound))) }];
+    let sequence = Sequence { subjects: &subjects, references: &[], preset, film: None, passes: &[Pass::Technical] };
+    let findings = inspect_for(&sequence, |code| OF_THE_FILE.contains(&code)).findings.concat();
+    findings.into_iter().map(|finding| Finding { shot: shot_near(cut, finding.frames[0]), ..finding }).collect()
 }

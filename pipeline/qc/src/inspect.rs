@@ -15,7 +15,7 @@ use shotlock_model::{
 
 use crate::{
     Measures,
-    check::{Case, Check, Fault, Outcome, Shown},
+    check::{Case, Check, Fault, Outcome, Shown, Skip},
     clarity,
     continuity::{self, Appearance},
     sight::Opinions,
@@ -27,6 +27,10 @@ pub(crate) const ID_CHARS: usize = 8;
 /// A trim is offered where it leaves this much of the shot.
 const LEAST_KEPT_SHARE: f64 = 0.25;
 const REPORTED_PLACES: i32 = 3;
+/// These faults show through a dissolve.
+const OF_THE_PICTURE: [Code; 7] =
+    [Code::Damaged, Code::Black, Code::Freeze, Code::RepeatedFrames, Code::Flicker, Code::Flash, Code::JumpCut];
+const OF_THE_SOUND: [Code; 5] = [Code::Loudness, Code::TruePeak, Code::Clipping, Code::Silence, Code::SoundLength];
 
 /// A take or a file under inspection.
 pub struct Subject<'a> {
@@ -40,6 +44,8 @@ pub struct Subject<'a> {
     pub take: Option<TakeId>,
     /// Where the film starts in it, counted at the project's rate.
     pub first_frame: u32,
+    /// `None` where it is judged by itself, outside any cut.
+    pub playing: Option<Playing>,
     /// It is a move over a plate, which may be enlarged by design.
     pub is_animatic: bool,
     /// What came of reading it. An error is a `damaged` finding.
@@ -47,11 +53,28 @@ pub struct Subject<'a> {
     pub opinions: Opinions,
 }
 
+/// What a cut does with a take.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Playing {
+    /// On screen, at its speed and with its holds.
+    pub seconds: f64,
+    pub speed: f64,
+    /// Frame `n` of the film is the take's own frame `phase + n * speed`. `None` where it is not known which frames
+    /// are passed over.
+    pub phase: Option<f64>,
+    /// The cut shows the take just as it is trimmed, so a new trim would show what it is meant to.
+    pub follows_the_trim: bool,
+    /// So much more of the take plays under the next item's dissolve.
+    pub tail_seconds: f64,
+    pub is_muted: bool,
+    pub needs_framing: bool,
+}
+
 impl<'a> Subject<'a> {
     /// A delivered file, with no words and no model's opinion.
     pub fn file(name: String, read: Result<(&'a MediaInfo, &'a Measures)>) -> Self {
         let (key, opinions) = (name.clone(), Opinions::default());
-        Self { name, key, shot: None, take: None, first_frame: 0, is_animatic: false, read, opinions }
+        Self { name, key, shot: None, take: None, first_frame: 0, playing: None, is_animatic: false, read, opinions }
     }
 }
 
@@ -135,7 +158,7 @@ fn run(sequence: &Sequence, is_wanted: impl Fn(Code) -> bool, contexts: Option<&
             // Reported in any pass, or a file that cannot be read would pass the other two.
             found.push(finding(subject, Code::Damaged, technical::unreadable(subject, error), 0..0, &mut ids));
             for pass in sequence.passes {
-                skips.add(pass.name(), "the file cannot be read", subject);
+                skips.add(pass.name(), Skip { reason: "the file cannot be read".into(), applies: true }, subject);
             }
         } else {
             let case = Case { sequence, references: &references, all: &all, at, shown: &all[at], limits };
@@ -143,15 +166,19 @@ fn run(sequence: &Sequence, is_wanted: impl Fn(Code) -> bool, contexts: Option<&
                 context.each_ref().map(|side| side.iter().filter_map(|&place| by_place[place]).collect())
             };
             let contexts: Option<Vec<_>> = contexts.map(|all| all[place].iter().map(around).collect());
-            for &(code, check) in &checks {
+            let (used, with_tail) = (case.shown.first..case.shown.first + case.shown.frames, case.shown.with_tail());
+            let is_muted = subject.playing.is_some_and(|playing| playing.is_muted);
+            for &(code, check) in checks.iter().filter(|(code, _)| !(is_muted && OF_THE_SOUND.contains(code))) {
                 let mut outcome = Outcome::default();
                 match contexts.as_ref().filter(|_| matches!(code, Code::Lighting | Code::Look | Code::Direction)) {
                     Some(contexts) => outcome = check_in_contexts(&case, (code, check), contexts),
+                    None if OF_THE_PICTURE.contains(&code) => check(&Case { shown: &with_tail, ..case }, &mut outcome),
                     None => check(&case, &mut outcome),
                 }
-                outcome.skipped.iter().for_each(|reason| skips.add(code.name(), reason, subject));
-                let (faults, Shown { first, frames, .. }) = (outcome.faults.into_iter(), case.shown);
-                found.extend(faults.map(|fault| finding(subject, code, fault, *first..first + frames, &mut ids)));
+                outcome.skipped.into_iter().for_each(|skip| skips.add(code.name(), skip, subject));
+                found.extend(
+                    outcome.faults.into_iter().map(|fault| finding(subject, code, fault, used.clone(), &mut ids)),
+                );
             }
             at += 1;
         }
@@ -180,7 +207,7 @@ pub(crate) fn readable<'a>(sequence: &Sequence<'a>) -> Vec<Shown<'a>> {
         let appearance = Appearance::of(&measures, frames, subject.shot).filter(|_| !is_footage);
         let seconds = in_film.unwrap_or(info.seconds);
         all.push(Shown { subject, info, measures, first, frames, seconds, start_seconds, appearance });
-        start_seconds += seconds;
+        start_seconds += subject.playing.map_or(seconds, |playing| playing.seconds);
     }
     all
 }
@@ -189,17 +216,27 @@ pub(crate) fn readable<'a>(sequence: &Sequence<'a>) -> Vec<Shown<'a>> {
 fn remedies(subject: &Subject, code: Code, frames: &Range<usize>, used: &Range<usize>) -> Vec<Remedy> {
     use Code::*;
     let is_passing = matches!(code, Damaged | Black | Freeze | RepeatedFrames | Flicker | Flash | JumpCut | Drift);
+    let can_be_cut_off =
+        is_passing && frames.start < used.end && subject.playing.is_none_or(|playing| playing.follows_the_trim);
     let clean = frames.start.saturating_sub(used.start).max(used.end.saturating_sub(frames.end));
+    let needs_framing = code == Aspect && subject.playing.is_some_and(|playing| playing.needs_framing);
     let applies = [
-        (Remedy::Trim, is_passing && clean > 0 && clean as f64 >= LEAST_KEPT_SHARE * used.len() as f64),
+        (Remedy::Blur, needs_framing),
+        (Remedy::Fill, needs_framing),
+        (Remedy::Fit, needs_framing),
+        (Remedy::Trim, can_be_cut_off && clean > 0 && clean as f64 >= LEAST_KEPT_SHARE * used.len() as f64),
         (Remedy::MatchColour, matches!(code, Look | Lighting)),
         (Remedy::Rerun, code.correction().is_some() && subject.shot.is_some_and(|shot| !shot.footage)),
     ];
     applies.into_iter().filter(|&(_, applies)| applies && subject.take.is_some()).map(|(remedy, _)| remedy).collect()
 }
 
-fn finding(subject: &Subject, code: Code, fault: Fault, used: Range<usize>, ids: &mut HashSet<String>) -> Finding {
+fn finding(subject: &Subject, code: Code, mut fault: Fault, used: Range<usize>, ids: &mut HashSet<String>) -> Finding {
     let frames = fault.frames.map_or(used.clone(), |frames| used.start + frames.start..used.start + frames.end);
+    if frames.start >= used.end && subject.playing.is_some_and(|playing| playing.tail_seconds > 0.0) {
+        fault.says += ", where it plays on under a dissolve";
+        fault.remedy = "Shorten the dissolve, or end the shot sooner. Waive this if it is meant.".into();
+    }
     let reported = |value: Option<f64>| value.map(|value| rounded(value, REPORTED_PLACES));
     let limit = reported(fault.limit);
     let mut hash = blake3::hash(format!("{code}\n{}\n{frames:?}\n{limit:?}", subject.key).as_bytes());
@@ -231,26 +268,26 @@ fn finding(subject: &Subject, code: Code, fault: Fault, used: Range<usize>, ids:
 
 /// The subjects that each check left out, by reason.
 #[derive(Default)]
-struct Skips<'a>(Vec<Skip<'a>>);
+struct Skips<'a>(Vec<LeftOut<'a>>);
 
-struct Skip<'a> {
+struct LeftOut<'a> {
     check: &'static str,
-    reason: String,
+    skip: Skip,
     subjects: Vec<&'a Subject<'a>>,
 }
 
 impl<'a> Skips<'a> {
-    fn add(&mut self, check: &'static str, reason: &str, subject: &'a Subject<'a>) {
-        match self.0.iter_mut().find(|skip| (skip.check, skip.reason.as_str()) == (check, reason)) {
-            Some(skip) => skip.subjects.push(subject),
-            None => self.0.push(Skip { check, reason: reason.into(), subjects: vec![subject] }),
+    fn add(&mut self, check: &'static str, skip: Skip, subject: &'a Subject<'a>) {
+        match self.0.iter_mut().find(|known| known.check == check && known.skip == skip) {
+            Some(known) => known.subjects.push(subject),
+            None => self.0.push(LeftOut { check, skip, subjects: vec![subject] }),
         }
     }
 
     /// One entry for each check. A reason that holds for every subject names none.
     fn into_list(self, total: usize) -> Vec<Skipped> {
         let mut list: Vec<Skipped> = Vec::new();
-        for Skip { check, reason, subjects } in self.0 {
+        for LeftOut { check, skip: Skip { reason, applies }, subjects } in self.0 {
             let names = words::list(subjects.iter().map(|subject| &subject.name));
             let reason = if subjects.len() == total { reason } else { format!("{reason} ({names})") };
             let shots = subjects.iter().filter_map(|subject| Some(subject.take.and(subject.shot)?.id.clone()));
@@ -258,8 +295,9 @@ impl<'a> Skips<'a> {
                 Some(skipped) => {
                     skipped.reason += &format!("; {reason}");
                     skipped.shots.extend(shots);
+                    skipped.applies |= applies;
                 }
-                None => list.push(Skipped { check: check.into(), reason, shots: shots.collect() }),
+                None => list.push(Skipped { check: check.into(), reason, shots: shots.collect(), applies }),
             }
         }
         list

@@ -8,15 +8,20 @@ pub mod delivered;
 mod grade;
 mod inspect;
 mod measure;
+pub mod picture;
 pub mod sight;
 mod statistics;
 mod suggest;
 mod summary;
 mod technical;
 
-pub use clarity::{lettering::lettering, story::story};
+pub use clarity::{
+    lettering::lettering,
+    placeholder::{placeholders, player_placeholders},
+    story::story,
+};
 pub use continuity::story_finding;
 pub use grade::matching;
-pub use inspect::{Context, Inspection, Sequence, Subject, inspect, inspect_along};
-pub use measure::{MEASURES_VERSION, Measures, measure};
+pub use inspect::{Context, Inspection, Playing, Sequence, Subject, inspect, inspect_along};
+pub use measure::{BOUNDS as MEASURED_BOUNDS, MEASURES_VERSION, Measures, measure};
 pub use suggest::{Choice, Merit, best_fit, merits};

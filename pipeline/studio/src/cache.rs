@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// The limit of each cache that has none of its own in [`limit_of`].
-pub const CACHE_BYTES: u64 = 1 << 30;
+const CACHE_BYTES: u64 = 1 << 30;
 /// A file that was used so lately may be on its way to the window.
 const IN_USE_FOR: Duration = Duration::from_secs(60);
 /// The user's caches serve every project, so an export of any of them may be reading a spoken line.
@@ -48,12 +48,7 @@ fn in_use_since(project_cache: &Path) -> SystemTime {
     start.checked_sub(IN_USE_FOR).unwrap_or(start)
 }
 
-/// Deletes the least lately used files of one of a project's caches, until it holds at most so many bytes.
-pub fn prune(folder: &Path, most_bytes: u64) {
-    prune_before(folder, most_bytes, in_use_since(folder.parent().unwrap_or(folder)));
-}
-
-/// Says whether the folder is now within its limit. What is in use stays, however large it is.
+/// Deletes the least lately used files, and says whether the folder is now within its limit. What is in use stays, however large it is.
 fn prune_before(folder: &Path, most_bytes: u64, in_use_since: SystemTime) -> bool {
     struct Cached {
         path: PathBuf,

@@ -30,7 +30,8 @@ impl Studio {
         let mut db = self.db.write().await?;
         let (number, summary) =
             store::history::to_undo(&mut db).await?.ok_or_else(|| Error::bad_input("There is nothing to undo."))?;
-        let changes = replayed(&mut db, number).await?.into_iter().rev().map(Change::reversed).collect();
+        let changes = store::history::entry(&mut db, number).await?.changes;
+        let changes = replayed(&mut db, changes.into_iter().rev().map(Change::reversed).collect()).await?;
         self.commit(
             db,
             NewEntry {
@@ -46,7 +47,8 @@ impl Studio {
         let mut db = self.db.write().await?;
         let (number, summary) =
             store::history::to_redo(&mut db).await?.ok_or_else(|| Error::bad_input("There is nothing to redo."))?;
-        let changes = replayed(&mut db, number).await?;
+        let changes = store::history::entry(&mut db, number).await?.changes;
+        let changes = replayed(&mut db, changes).await?;
         self.commit(
             db,
             NewEntry {
@@ -131,10 +133,11 @@ impl Studio {
     }
 }
 
-/// An entry's changes, for an undo or a redo. Only an edit of the project's own fields moves the budget.
-async fn replayed(db: &mut store::Connection, number: i64) -> Result<Vec<Change>> {
-    let mut changes = store::history::entry(db, number).await?.changes;
-    let set_the_budget = matches!(&changes[..], [Change::Project { before, after }] if before.budget != after.budget);
+/// An entry's changes, for an undo or a redo. Only an edit of the project's own fields moves the budget, and only from
+/// the one that it knew: after a backup is restored, the budget is newer than the history.
+async fn replayed(db: &mut store::Connection, mut changes: Vec<Change>) -> Result<Vec<Change>> {
+    let budget = store::draft::project(db).await?.budget;
+    let set_the_budget = matches!(&changes[..], [Change::Project { before, after }] if before.budget == budget && after.budget != budget);
     if !set_the_budget {
         keep_the_budget(db, &mut changes).await?;
     }

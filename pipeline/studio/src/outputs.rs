@@ -11,7 +11,7 @@ use shotlock_model::{ErrorCode, Result};
 use crate::{Studio, blocking, settings, unrecorded};
 
 /// It is no part of the database, so that restoring a backup forgets nothing that was written since.
-const RECORD_FILE: &str = "outputs.txt";
+const RECORD_FILE: &str = "shotlock-outputs.txt";
 
 fn users_record() -> Option<PathBuf> {
     let folder = settings::folder().ok()?;
@@ -39,9 +39,9 @@ impl Studio {
         self.check_output(path)?;
         let outputs = self.outputs(force);
         let path = path.to_owned();
-        let is_a_list = self.is_unrecorded_shot_list(&path).await?;
+        let is_known = self.is_unrecorded_shot_list(&path).await? || self.is_unrecorded_report(&path).await?;
         blocking(move || {
-            if is_a_list || unrecorded::is_report(&path) || unrecorded::is_pack(&path) {
+            if is_known || unrecorded::is_pack(&path) {
                 outputs.adopt(&path);
             }
             outputs.check([path]).map(|()| outputs)

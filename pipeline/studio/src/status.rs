@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use shotlock_model::{
     Result,
-    finding::{Pass, Severity},
+    cut::MAIN_CUT,
+    finding::Severity,
     id::TakeId,
     lock::{Draft, Lock},
     recipe::{Footings, Picks, Recipe},
@@ -16,7 +17,7 @@ use crate::{
     Studio,
     lock::Staleness,
     qc,
-    store::{self, Connection, takes::Lead},
+    store::{self, Connection, qc::Form, takes::Lead},
 };
 
 /// What the last status read. The window asks after every edit, and locks and takes never change.
@@ -85,17 +86,14 @@ impl Studio {
         let (mut flags, tallies) = (store::draft::flags(db).await?, store::jobs::tallies(db).await?);
         let (walk, refusal) =
             draft.walk().map_or_else(|error| (Default::default(), Some(error.message)), |walk| (walk, None));
-        let mut basis = store::qc::Basis::new();
-        for shot in &draft.shots {
-            let picked = walk.slots(&shot.id).filter_map(|slot| leads.get(&slot)).filter(|lead| lead.is_picked);
-            basis.extend(picked.map(|pick| (pick.id, pick.first_frame, shot.frames(project.rate))));
-        }
-        let last = qc::current_run(db, &basis).await?;
+        let present = qc::Present::of(db, &project, &draft, &walk, known.lock.as_ref(), &leads).await?;
+        let results = qc::Results::read(db, present).await?;
+        let (findings, of_main) = (results.of_the_shots().findings, results.gate_report(MAIN_CUT, &[Form::Cut], &[]));
         let (undo, redo) = (store::history::to_undo(db).await?, store::history::to_redo(db).await?);
         let unlocked = draft.changes_since(known.lock.as_ref().map_or(&Draft::default(), |lock| &lock.frozen));
 
         let mut open = HashMap::<_, Vec<_>>::new();
-        for finding in last.report.findings.iter().filter(|finding| finding.needs_attention()) {
+        for finding in findings.iter().filter(|finding| finding.needs_attention()) {
             open.entry((finding.shot.clone(), finding.severity)).or_default().push(finding.take);
         }
         let mut shots = Vec::with_capacity(draft.shots.len());
@@ -144,7 +142,9 @@ impl Studio {
             unlocked,
             lock: known.lock.as_ref().map(|lock| lock.number),
             frames: shots.iter().fold(0, |sum: u32, shot| sum.saturating_add(shot.frames)),
-            checked: !basis.is_empty() && last.basis == basis && last.report.passes.len() == Pass::ALL.len(),
+            examined: results.covers_the_picks(),
+            checked: of_main.is_current && of_main.skipped.is_empty(),
+            skipped: of_main.skipped,
             next: Step::Export,
             story: Outline { refusal, ..walk.outline() },
             undo: undo.map(|(_, summary)| summary),

@@ -10,7 +10,7 @@ use std::{
     time::UNIX_EPOCH,
 };
 
-use shotlock_model::{Result, history::Change};
+use shotlock_model::{Result, history::Change, id::MediaId};
 use zip::ZipArchive;
 
 use crate::{
@@ -23,6 +23,9 @@ use crate::{
 };
 
 const LIST_START: &[u8] = b"\xef\xbb\xbfid,sentence,subject,";
+/// A report that is recorded has this line, and is otherwise the same.
+const REPORT_GENERATOR: &str = "<meta name=\"generator\" content=\"Shotlock\">\n";
+const MOST_REPORT_BYTES: u64 = 256 << 20;
 /// So many earlier states of the shot list are held against a file.
 const MOST_LISTS: usize = 200;
 /// The last record of a ZIP file that has no comment starts with this, 22 bytes before the end.
@@ -52,29 +55,34 @@ pub(crate) fn modified_ms(path: &Path) -> Option<i64> {
     Some(fs::metadata(path).ok()?.modified().ok()?.duration_since(UNIX_EPOCH).ok()?.as_millis() as i64)
 }
 
-/// A report that is recorded also names its generator.
-pub(crate) fn is_report(path: &Path) -> bool {
-    let start = String::from_utf8_lossy(&head(path, 1024)).into_owned();
-    start.starts_with("<!doctype html>")
-        && start.contains("style-src 'unsafe-inline'\">\n<title>QC of ")
-        && !start.contains("name=\"generator\"")
-        && ends_with(path, b"</html>")
-}
-
 /// A pack that is recorded also has a comment. A folder that was zipped by hand has entries for its folders.
 pub(crate) fn is_pack(path: &Path) -> bool {
     if bytes_at(path, SeekFrom::End(-22), ZIP_END.len() as u64) != ZIP_END {
         return false;
     }
     let Some(zip) = File::open(path).ok().and_then(|file| ZipArchive::new(file).ok()) else { return false };
-    let is_packed = |name: &str| {
-        name.split_once('/').is_some_and(|(folder, _)| [MEDIA, SAMPLE_RUNS].contains(&folder)) && !name.ends_with('/')
+    let is_packed = |name: &str| match name.split_once('/') {
+        Some((MEDIA, within)) => within.rsplit('/').next().is_some_and(|file| file.parse::<MediaId>().is_ok()),
+        Some((SAMPLE_RUNS, within)) => !within.is_empty() && !within.ends_with('/'),
+        _ => false,
     };
     let mut names = (0..zip.len()).filter_map(|index| zip.name_for_index(index)?.ok());
     names.next().is_some_and(|name| name == DATABASE_FILE) && names.all(|name| is_packed(&name))
 }
 
 impl Studio {
+    /// Whether the file is, byte for byte, the report of the last run of QC.
+    pub(crate) async fn is_unrecorded_report(&self, path: &Path) -> Result<bool> {
+        let start = String::from_utf8_lossy(&head(path, 1024)).into_owned();
+        if !start.contains("<title>QC of ") || start.contains(REPORT_GENERATOR) {
+            return Ok(false);
+        }
+        let runs = store::qc::runs(&mut *self.db.read().await?).await?;
+        let Some(run) = runs.first() else { return Ok(false) };
+        let page = self.qc_page(&run.report).await?.replacen(REPORT_GENERATOR, "", 1);
+        Ok(head(path, MOST_REPORT_BYTES) == page.as_bytes())
+    }
+
     /// Whether the file is, byte for byte, the shot list as it stands or once stood.
     pub(crate) async fn is_unrecorded_shot_list(&self, path: &Path) -> Result<bool> {
         if head(path, LIST_START.len() as u64) != LIST_START || self.own_outputs().knows_name(path) {

@@ -57,6 +57,9 @@ pub(super) fn Card(finding: Finding, take: Memo<Option<Take>>) -> impl IntoView 
             Remedy::Trim => ("Trim it away", icons::LuScissors),
             Remedy::MatchColour => ("Match the colour", icons::LuPalette),
             Remedy::Rerun => ("Re-run, corrected", icons::LuRefreshCw),
+            Remedy::Blur => ("Blur the surround", icons::LuDroplet),
+            Remedy::Fill => ("Fill the frame", icons::LuMaximize),
+            Remedy::Fit => ("Keep the bars", icons::LuMinimize),
         };
         match nth {
             0 => view! { <Button label icon action=Action::Remedy show_keys=true /> }.into_any(),

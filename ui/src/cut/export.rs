@@ -2,14 +2,15 @@
 
 use std::{path::Path, sync::Arc};
 
-use leptos::prelude::*;
+use leptos::{prelude::*, task::spawn_local};
 use shotlock_model::{api::*, words::non_empty};
 
-use super::scope::{self, Scope};
+use super::scope;
 use crate::{
     check::gate::Gate,
-    kit::{Dialog, Footer, Icon, PathField, Segmented, icons},
-    state::{app, put, start_work},
+    engine, format,
+    kit::{Banner, Checkbox, Dialog, Footer, Icon, PathField, Segmented, Tone, icons},
+    state::{app, put, query, start_work},
 };
 
 const MOST_NAME_CHARS: usize = 60;
@@ -51,8 +52,13 @@ pub fn ExportDialog(
     let takes_a_way =
         Memo::new(move |_| !chosen.read().iter().any(|name| scope::writes_a_folder(name, &presets.read_value())));
     let named_way = move || non_empty(&way.read()).filter(|_| takes_a_way.get());
-    let scope = Memo::new(move |_| Scope::of(&chosen.read().join(","), &presets.read_value(), named_way()));
-    let (obstacles, misread) = scope::obstacles(view, scope);
+    let wanted = Memo::new(move |_| ExportRequest {
+        preset: chosen.read().join(","),
+        cut: Some(cut.get_value()),
+        path: named_way(),
+        ..ExportRequest::default()
+    });
+    let (obstacles, misread) = scope::obstacles(view, wanted, presets.get_value());
     let draft = RwSignal::new(obstacles.read_untracked().close_the_gate());
     // It follows the gate, until a person chooses otherwise.
     Effect::new(move |followed: Option<Option<bool>>| {
@@ -92,15 +98,30 @@ pub fn ExportDialog(
         let ticks = presets.get_value().into_iter().filter(belongs).map(tick).collect_view();
         view! { <div class="field" role="group" aria-label=label><span class="field-label">{label}</span><div class="cut-presets">{ticks}</div></div> }
     };
-    let about_draft = move || match draft.get() {
-        true => "Takes stand in for missing picks, QC is skipped, and the picture is marked DRAFT.",
-        false => "Runs QC first. It needs a pick for every shot and no open error.",
+    let can_be_marked = move || {
+        let is_marked = |preset: &Preset| preset.encoder.is_some() || preset.writes_a_folder();
+        presets
+            .read_value()
+            .iter()
+            .filter(|preset| chosen.read().contains(&preset.name))
+            .map(is_marked)
+            .collect::<Vec<_>>()
+    };
+    let about_draft = move || match (draft.get(), can_be_marked()) {
+        (false, _) => "Runs all three passes of QC first. It needs a pick for every shot and no open error.",
+        (true, marks) if !marks.contains(&false) => {
+            "Takes stand in for missing picks, QC is skipped, and the picture is marked DRAFT."
+        }
+        (true, marks) if marks.contains(&true) => {
+            "Takes stand in for missing picks, and QC is skipped. Films are marked DRAFT, and editors' files are not."
+        }
+        (true, _) => "Takes stand in for missing picks, and QC is skipped. These files are not marked.",
     };
     let about_file = move || match chosen.read().len() {
         1 if !takes_a_way.get() => {
             "This is a folder. Exporting into it again writes only what changed, and keeps your edits."
         }
-        0 | 1 => "A name alone goes in the project's exports folder. A file of that name is replaced.",
+        0 | 1 => "A name alone goes in the project's exports folder. An earlier export of that name is replaced.",
         _ => "Each preset adds its own name and ending to this.",
     };
     let name = Memo::new(move |_| usual(&chosen.read().join(","), draft.get()));
@@ -116,21 +137,46 @@ pub fn ExportDialog(
         name.get()
     });
     let choice = Signal::derive(move || Choice::Save { title: "Export the film".into(), name: name.get() });
-    let export = move || {
-        let mut output = PathBuf::from(non_empty(&path.read_untracked()).unwrap_or_else(|| name.get_untracked()));
-        if let Some(usual) = Path::new(&name.get_untracked()).extension().filter(|_| output.extension().is_none()) {
+    let placed = Memo::new(move |_| {
+        let mut output = PathBuf::from(non_empty(&path.read()).unwrap_or_else(|| name.get()));
+        if let Some(usual) = Path::new(&name.get()).extension().filter(|_| output.extension().is_none()) {
             output.set_extension(usual);
         }
-        let preset = chosen.read_untracked().join(",");
-        start_work(Task::Export(ExportRequest {
-            preset,
-            output,
-            cut: Some(cut.get_value()),
-            draft: draft.get_untracked(),
-            path: untrack(named_way),
-            ..ExportRequest::default()
-        }));
+        ExportRequest { output, ..wanted.get() }
+    });
+    // A name that is half typed may be refused, which the export itself tells if it is asked for.
+    let next_version = query(move || {
+        let request = placed.get();
+        async move { Ok(engine::next_version(request).await.ok().flatten()) }
+    });
+    let (force, with_recipes) = (RwSignal::new(false), RwSignal::new(false));
+    // Leave to replace one file is not leave to replace another.
+    Effect::new(move || placed.with(|_| put(force, false)));
+    let offer = move || {
+        let next = format::file_name(&next_version.get().flatten()?.to_string_lossy());
+        let text = move || match force.get() {
+            true => "A file that you made or changed will be replaced.".into(),
+            false => format!("This would replace a file that you made or changed, so it is saved as {next}."),
+        };
+        Some(view! { <Banner tone=Tone::Warning text><Checkbox label="Replace it" checked=force /></Banner> })
+    };
+    let export = move || {
+        let mut request = untrack(|| ExportRequest {
+            draft: draft.get(),
+            force: force.get(),
+            with_recipes: with_recipes.get(),
+            ..placed.get()
+        });
         close.run(());
+        spawn_local(async move {
+            // It is asked again, since the answer on show may be for a name that has been typed over.
+            if !request.force
+                && let Ok(Some(next)) = engine::next_version(request.clone()).await
+            {
+                request.output = next;
+            }
+            start_work(Task::Export(request));
+        });
     };
     view! {
         <Dialog title class="cut-export" on_close=close on_submit=export>
@@ -147,6 +193,8 @@ pub fn ExportDialog(
                 <PathField label="File" value=path choice />
                 <span class="field-help">{about_file}</span>
             </div>
+            {offer}
+            <Checkbox label="Send prompts, review notes and who picked each take with it" checked=with_recipes />
             <Footer label=move || if draft.get() { "Export a draft" } else { "Export" } close disabled=Signal::derive(move || chosen.read().is_empty()) autofocus=true />
         </Dialog>
     }

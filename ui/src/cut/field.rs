@@ -25,8 +25,14 @@ pub const ASPECTS: Options = &[
     ("4:3", "4:3"),
     ("239:100", "Scope, 2.39:1"),
 ];
-const FRAMINGS: Options =
-    &[("", "Automatic"), ("follow", "Follow the subject"), ("fit", "Whole, with bars"), ("50%", "By hand")];
+const FRAMINGS: Options = &[
+    ("", "Automatic"),
+    ("fill", "Fill the frame"),
+    ("follow", "Follow the subject"),
+    ("fit", "Whole, with bars"),
+    ("blur", "Whole, on a blur"),
+    ("50%", "By hand"),
+];
 
 #[derive(Clone, Copy)]
 enum Control {

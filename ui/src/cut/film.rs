@@ -56,7 +56,14 @@ pub fn Film(
         .iter()
         .flat_map(|it| &it.warnings)
         .for_each(|text| warnings.extend((!warnings.contains(text)).then(|| text.clone())));
-    let verdict = (report.is_film && !report.findings.iter().any(Finding::needs_attention)).then_some("Passed");
+    let skipped = words::list(report.skipped.iter().filter(|it| it.applies).map(|it| &it.check));
+    let verdict = match report.findings.iter().filter(|it| it.needs_attention()).count() {
+        _ if report.draft => None,
+        0 if skipped.is_empty() => report.is_film.then(|| "Passed".to_owned()),
+        0 => Some(format!("Skipped: {skipped}")),
+        open if skipped.is_empty() => Some(count(open, "warning")),
+        open => Some(format!("{}. Skipped: {skipped}", count(open, "warning"))),
+    };
     let facts = [
         ("Length", format!("{}, {}", format::length(report.seconds), count(report.frames as usize, "frame"))),
         ("Picture", format!("{}x{} at {} fps", report.width, report.height, report.fps.label())),

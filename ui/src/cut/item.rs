@@ -19,10 +19,11 @@ pub enum Mark {
     StandIn,
     Stale,
     Short,
+    Unframed,
 }
 
 impl Mark {
-    const ALL: [Self; 4] = [Self::Missing, Self::StandIn, Self::Stale, Self::Short];
+    const ALL: [Self; 5] = [Self::Missing, Self::StandIn, Self::Stale, Self::Short, Self::Unframed];
 
     pub fn of(item: &Item) -> impl Iterator<Item = Self> {
         Self::ALL.into_iter().filter(|mark| mark.is_on(item))
@@ -35,6 +36,7 @@ impl Mark {
             Self::StandIn => !source.picked,
             Self::Stale => source.stale,
             Self::Short => item.frames_lacking(rate()) > 0,
+            Self::Unframed => item.needs_framing,
         }
     }
 
@@ -54,6 +56,12 @@ impl Mark {
                 icons::LuSnowflake,
                 Tone::Warning,
                 "The take is shorter than the shot, so its last frame is held.",
+            ),
+            Self::Unframed => (
+                "Other shape",
+                icons::LuCrop,
+                Tone::Bad,
+                "Filling the frame would lose a third of the take or more. Choose its framing.",
             ),
         }
     }

@@ -16,12 +16,12 @@ mod timeline;
 mod toolbar;
 mod viewer;
 
-use std::sync::Arc;
+use std::{cell::Cell, sync::Arc};
 
 use leptos::{prelude::*, task::spawn_local};
 use shotlock_model::{ErrorCode, api::*, keys::Action};
 
-use self::{bench::Bench, scope::Scope};
+use self::bench::Bench;
 pub use self::{field::voice_options, screen::Stage};
 use crate::{
     check::gate::Gate,
@@ -148,21 +148,28 @@ fn Refusal(
 ) -> impl IntoView {
     thread_local! {
         static DISMISSED: ArcRwSignal<Option<u32>> = ArcRwSignal::new(None);
+        /// The last work whose refusal the gate could account for.
+        static EXPLAINED: Cell<Option<u32>> = const { Cell::new(None) };
     }
     let dismissed = RwSignal::from(DISMISSED.with(Clone::clone));
-    let last_scope = Memo::new(move |_| match app().work(TaskKind::Export).map(|work| work.task) {
-        Some(Task::Export(request)) => Scope::of(&request.preset, &presets.read(), request.path),
-        _ => Scope::Cut,
+    let request = Memo::new(move |_| match app().work(TaskKind::Export).map(|work| work.task) {
+        Some(Task::Export(request)) => request,
+        _ => ExportRequest::default(),
     });
-    let (obstacles, _) = scope::obstacles(view, last_scope);
+    let (obstacles, _) = scope::obstacles(view, request, presets.get_untracked());
     let gate_closed = Memo::new(move |_| obstacles.read().close_the_gate());
-    let by_the_gate =
-        error.code == ErrorCode::NoPick || error.code == ErrorCode::OpenError && error.message.starts_with("QC");
+    let by_the_gate = matches!(error.code, ErrorCode::NoPick | ErrorCode::OpenError);
     let dismiss =
         move || view! { <IconButton icon=icons::LuX label="Dismiss" on:click=move |_| dismissed.set(Some(work)) /> };
-    let banner = move || match by_the_gate {
-        true => gate_closed.get().then(|| view! { <Gate obstacles>{dismiss}</Gate> }).into_any(),
-        false => view! { <Banner tone=Tone::Bad text=error.message.clone()>{dismiss}</Banner> }.into_any(),
+    let banner = move || {
+        if by_the_gate && gate_closed.get() {
+            EXPLAINED.set(Some(work));
+            view! { <Gate obstacles>{dismiss}</Gate> }.into_any()
+        } else if EXPLAINED.get() == Some(work) {
+            ().into_any()
+        } else {
+            view! { <Banner tone=Tone::Bad text=error.message.clone()>{dismiss}</Banner> }.into_any()
+        }
     };
     view! { <div class="cut-refusal" hidden=move || dismissed.get() == Some(work)>{banner}</div> }
 }

@@ -19,7 +19,7 @@ use crate::{
 #[derive(Args)]
 pub struct Remedy {
     finding: String,
-    /// trim, match-colour or rerun [default: the first that the finding offers]
+    /// trim, match-colour, rerun, fill, fit or blur [default: the first that the finding offers]
     remedy: Option<finding::Remedy>,
 }
 

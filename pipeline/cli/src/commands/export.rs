@@ -49,7 +49,7 @@ pub struct Export {
     /// One way through a story that branches: an ending's name, or choices with commas between them
     #[arg(long, value_name = "CHOICES")]
     path: Option<String>,
-    /// Fills missing picks with the best take, skips the gate and marks the picture DRAFT
+    /// Fills missing picks with the best take, skips the gate and marks a film DRAFT
     #[arg(long)]
     draft: bool,
 }
@@ -153,8 +153,15 @@ pub fn describe(reports: &[ExportReport]) -> String {
         [generator.clone(), model.clone(), licence.name.clone(), cell(commercial), words::list(shots)]
     });
     let written = |report @ ExportReport { path, width, height, frames, .. }: &ExportReport| {
-        let (fps, megabytes, draft) =
-            (report.fps.label(), report.bytes as f64 / 1e6, if report.draft { ", marked DRAFT" } else { "" });
+        let (fps, megabytes, draft) = (
+            report.fps.label(),
+            report.bytes as f64 / 1e6,
+            match (report.draft, report.marked) {
+                (_, true) => ", marked DRAFT",
+                (true, _) => ", a draft that is not marked",
+                _ => "",
+            },
+        );
         let facts =
             format!(": {width}x{height}, {frames} frames at {fps} fps, {}, {megabytes:.1} MB", seconds(report.seconds));
         let files = report
@@ -168,5 +175,14 @@ pub fn describe(reports: &[ExportReport]) -> String {
         format!("Wrote {path}{}{draft}.{beside}", if report.is_film { &facts } else { &files })
     };
     table(["generator", "model", "licence", "commercial", "shots"], rows, "")
+        + &describe_skipped(reports)
         + &Vec::from_iter(reports.iter().map(written)).join("\n")
+}
+
+/// The checks that apply to a final export and could not run, each once.
+fn describe_skipped(reports: &[ExportReport]) -> String {
+    let mut seen = HashSet::new();
+    let skipped = reports.iter().filter(|report| !report.draft).flat_map(|report| &report.skipped);
+    let lines = skipped.filter(|it| it.applies && seen.insert(&it.check));
+    lines.map(|it| format!("skipped {}: {}\n", it.check, it.reason)).collect()
 }

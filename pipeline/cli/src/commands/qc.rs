@@ -45,9 +45,10 @@ pub struct Qc {
 
 impl Qc {
     pub async fn run(self, studio: &Studio) -> Result<Reply> {
-        if let Some(path) = &self.report {
-            studio.outputs_for(path, self.overwrite.force).await?;
-        }
+        let page = match &self.report {
+            Some(path) => Some((path, studio.outputs_for(path, self.overwrite.force).await?)),
+            None => None,
+        };
         if self.limits.passes != [Pass::Technical] {
             super::models::offer().await?;
         }
@@ -64,8 +65,8 @@ impl Qc {
             text +=
                 &format!("\nFlagged: {}. `shotlock rerun --flagged` makes new takes.", words::list(&report.flagged));
         }
-        if let Some(path) = &self.report {
-            studio.write_qc_report(&report, path, self.overwrite.force).await?;
+        if let Some((path, outputs)) = page {
+            studio.write_qc_report(&report, path, &outputs).await?;
             text += &format!("\nThe report is in {}.", path.display());
         }
         let reply = Reply::new(&report, text).failing_if(report.checked.is_empty(), ErrorCode::NoPick);

@@ -127,7 +127,7 @@ fn an_older_dump_keeps_the_decisions_that_came_later() {
         let desk = busy_desk();
         desk.ok(&["dump", "dump"]);
         if !is_logged {
-            std::fs::remove_file(desk.project.join("dumps.json")).unwrap();
+            std::fs::remove_file(desk.project.join("shotlock-dumps.json")).unwrap();
         }
         desk.pick_file("020", "clip.mp4");
         for later in [
@@ -156,6 +156,17 @@ fn an_older_dump_keeps_the_decisions_that_came_later() {
         desk.ok(&["apply", "dump", "--force"]);
         assert_eq!(column(&desk.takes(), "verdict"), json!(["picked", null]));
     }
+}
+
+#[test]
+fn an_older_dump_does_not_win_over_a_later_edit_of_the_same_field() {
+    let desk = Desk::with_shots(&["One, 1s"]);
+    desk.typed("shots set 010 line=First\ndump old\nshots set 010 line=Second\ndump new");
+    edit(&desk, "old/shots.toml", "First", "Third");
+    desk.run(&["apply", "old"]).refused(2, "stale-dump", "clash");
+    edit(&desk, "new/shots.toml", "Second", "Third");
+    desk.ok(&["apply", "new"]);
+    assert_eq!(desk.shots()[0]["line"], "Third");
 }
 
 #[test]

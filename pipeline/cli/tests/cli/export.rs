@@ -231,6 +231,7 @@ fn a_rotated_take_stands_upright_between_bars() {
     let matrix = bytes.windows(4).position(|name| name == b"tkhd").expect("a track header") + 44;
     bytes[matrix..matrix + 20].copy_from_slice(&[0, 0x1_0000, 0, -0x1_0000, 0].map(i32::to_be_bytes).concat());
     assert_eq!(desk.pick_file("010", &desk.write("phone.mp4", bytes))["info"]["size"], "90x160");
+    desk.ok(&["cut", "set", "010", "framing=fit"]);
     let picture = &desk.export("film.mp4", &[]).pictures()[0];
     for (x, y, colour) in [(10, 45, [0, 0, 0]), (80, 20, [0, 0, 255]), (80, 70, [255, 0, 0])] {
         assert_colour(picture.rgb(x, y), colour, 6, "the upright take");

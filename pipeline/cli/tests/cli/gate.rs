@@ -1,5 +1,10 @@
 //! QC from the command line, waivers, and the gate before an export.
 
+mod flashing;
+mod frames;
+mod framing;
+mod results;
+
 use serde_json::{Value, json};
 
 use crate::desk::{Desk, column, items, text};
@@ -9,6 +14,26 @@ fn with_black(desk: &Desk) -> String {
         "-f lavfi -i testsrc2=s=160x90:r=24:d=2,drawbox=c=black:t=fill:enable='between(n,20,31)' -pix_fmt yuv420p",
         "black.mp4",
     )
+}
+
+/// A picture that drifts gently and passes QC, through one more filter.
+fn drifting(desk: &Desk, name: &str, seconds: f64, filter: &str) -> String {
+    let picture = "format=yuv420p,geq=lum='120+40*sin((X+T*48)/9)*cos(Y/11)':cb=128:cr=128";
+    let source = format!("color=s=160x90:r=24:d={seconds},{picture},{filter}");
+    desk.ffmpeg(&format!("-f lavfi -i {source} -crf 12 -preset ultrafast -pix_fmt yuv420p"), name)
+}
+
+fn black_where(frames: &str) -> String {
+    format!("drawbox=c=black:t=fill:enable='{frames}'")
+}
+
+/// Holds that the export is refused for errors of this code alone, and gives their ids.
+#[track_caller]
+fn refusal(desk: &Desk, command: &str, code: &str) -> Vec<String> {
+    let run = desk.run(&Vec::from_iter(command.split(' ')));
+    run.refused(1, "open-error", &format!("({code})"));
+    let lines = text(&run.json["error"]["message"]).lines().skip(1);
+    lines.map(|line| line.split_once(&format!(" ({code}): ")).expect(line).0.into()).collect()
 }
 
 fn errors(report: &Value) -> Vec<Value> {

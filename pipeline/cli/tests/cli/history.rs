@@ -113,4 +113,8 @@ fn going_back_leaves_the_budget_unless_the_edit_that_set_it_is_undone() {
     desk.ok(&["project", "set", "budget=3"]);
     desk.ok(&["undo"]);
     assert_eq!(standing(), json!(["", 1.0]));
+
+    // A backup's history ends with an edit of a budget that has been lowered since.
+    desk.typed("project set budget=0.8\nbackups make\nproject set budget=0.5\nbackups restore\nundo");
+    assert_eq!(standing()[1], 0.5);
 }

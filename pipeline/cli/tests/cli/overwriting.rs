@@ -64,7 +64,7 @@ fn assert_guarded(desk: &Desk, command: &str, file: &str) {
 
 /// As if an earlier version had written it all.
 fn forget_records(desk: &Desk) {
-    for record in ["settings/outputs.txt", "project/outputs.txt", "project/dumps.json"] {
+    for record in ["settings/shotlock-outputs.txt", "project/shotlock-outputs.txt", "project/shotlock-dumps.json"] {
         let _ = fs::remove_file(desk.path(record));
     }
 }
@@ -190,7 +190,42 @@ fn a_film_from_before_the_records_is_replaced_unless_it_was_edited() {
     desk.run(&export).refused(2, "would-overwrite", "film.mp4");
     desk.write("out/film.mp4", film);
     set_modified(&desk, "out/film.mp4", written);
+
+    // Another project's history knows nothing of it, so the film's time is held to that of the files beside it.
+    let other = ready();
+    other.ok(&words("shots set 010 line="));
+    let from_the_other =
+        ["export", "--draft", "-o", &desk.path("out/film.mp4").display().to_string()].map(String::from);
+    let from_the_other = from_the_other.each_ref().map(String::as_str);
+    set_modified(&desk, "out/film.mp4", written + Duration::from_secs(3600));
+    other.run(&from_the_other).refused(2, "would-overwrite", "film.mp4");
+    set_modified(&desk, "out/film.mp4", written);
     desk.ok(&export);
+}
+
+#[test]
+fn a_report_and_manuals_from_before_the_records_are_replaced_unless_they_were_edited() {
+    let (desk, report) = (ready(), words("qc --pass technical --report qc.html"));
+    desk.ok(&report);
+    desk.ok(&words("man man"));
+    forget_records(&desk);
+    let rewrite = |name: &str, from: &str, to: &str| {
+        let text = String::from_utf8(desk.read(name)).unwrap();
+        assert!(text.contains(from));
+        desk.write(name, text.replace(from, to));
+    };
+    rewrite("qc.html", "<meta name=\"generator\" content=\"Shotlock\">\n", "");
+    rewrite("qc.html", "</body>", "Approved</body>");
+    desk.run(&report).refused(2, "would-overwrite", "qc.html");
+    rewrite("qc.html", "Approved</body>", "</body>");
+    desk.ok(&words("qc --pass continuity --report qc.html"));
+
+    let (page, written) = ("man/shotlock-export.1", modified(&desk, "man/shotlock-export.1"));
+    rewrite(page, "preset", "platform");
+    set_modified(&desk, page, written + Duration::from_secs(3600));
+    desk.run(&words("man man")).refused(2, "would-overwrite", "shotlock-export.1");
+    set_modified(&desk, page, modified(&desk, "man/shotlock.1"));
+    desk.ok(&words("man man"));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! What lies under the titles: a take that is conformed, framed and graded, or a card.
 
-use image::RgbImage;
+use image::{RgbImage, imageops};
 use shotlock_media::{Clip, Decode, Frame, FrameReader};
 use shotlock_model::{
     Result,
@@ -11,6 +11,11 @@ use shotlock_model::{
 
 use super::{Cube, survey::Survey};
 use crate::Render;
+
+/// A surround is blurred at this size, by so many of its pixels, and dimmed by this share so that the take stands out.
+const SURROUND_BOUNDS: Size = Size::new(96, 96);
+const SURROUND_BLUR: f32 = 3.0;
+const SURROUND_DIMMING: f32 = 0.3;
 
 pub(super) struct Layer {
     picture: Frame,
@@ -43,6 +48,22 @@ pub(crate) fn card(colour: [u8; 3], size: Size) -> Frame {
     }))
 }
 
+/// The share of a take's width and height that is seen when it fills a picture.
+fn window(take: Size, picture: Size) -> [f64; 2] {
+    let wider = take.aspect() / picture.aspect();
+    [(1.0 / wider).min(1.0), wider.min(1.0)]
+}
+
+/// Fills the picture with a blurred copy of the frame's middle.
+fn surround(picture: &mut Frame, frame: &Frame) -> Result<()> {
+    let [width, height] = window(frame.size(), picture.size());
+    let mut small = Frame::black(picture.size().fitted_in(SURROUND_BOUNDS));
+    small.fill_from(frame, [0.5 - width / 2.0, 0.5 - height / 2.0, width, height])?;
+    let mut blurred = Frame::from_rgb(&imageops::blur(&small.to_rgb(), SURROUND_BLUR));
+    blurred.darken(SURROUND_DIMMING);
+    picture.fill_from(&blurred, [0.0, 0.0, 1.0, 1.0])
+}
+
 impl Layer {
     fn plain(picture: Frame) -> Self {
         Self { picture, take: None, placement: [0.0, 0.0, 1.0, 1.0] }
@@ -58,12 +79,11 @@ impl Layer {
         };
         let (own, clip) =
             (footage.info.size, Clip { path: render.path_of(&footage.media), info: footage.info.clone() });
-        let wider = own.aspect() / size.aspect();
         let (decoded, window) = match footage.framing {
             _ if own.has_shape_of(size) => (size, None),
-            Framing::Fit => (own.fitted_in(size), None),
+            Framing::Fit | Framing::Blur => (own.fitted_in(size), None),
             _ => {
-                let window = [(1.0 / wider).min(1.0), wider.min(1.0)];
+                let window = window(own, size);
                 let cover = Size::new(
                     (f64::from(size.width) / window[0]).ceil() as u32,
                     (f64::from(size.height) / window[1]).ceil() as u32,
@@ -123,7 +143,12 @@ impl Layer {
             frame = graded;
         }
         match take.window {
-            None => self.picture.paste_centred(frame),
+            None => {
+                if take.footage.framing == Framing::Blur && frame.size() != self.picture.size() {
+                    surround(&mut self.picture, frame)?;
+                }
+                self.picture.paste_centred(frame);
+            }
             Some(window) => {
                 let [left, top] = [0, 1].map(|axis| match (take.footage.framing, &take.survey) {
                     (Framing::Follow, Some(survey)) => {

@@ -127,13 +127,17 @@ impl Render<'_> {
     pub fn preview(&self, index: usize, frames: Range<u32>, bounds: Size, output: &Path) -> Result<()> {
         let last = self.cut.items[index].frames - 1;
         let frames = frames.start.min(last).into()..frames.end.clamp(1, last + 1).into();
-        let mut scene = Scene { size: self.cut.size.shrunk_to(bounds), frames, ..self.cut.scene(index) };
+        let scene = Scene { size: self.cut.size.shrunk_to(bounds), frames, ..self.cut.scene(index) };
+        proxy::painted(self.ffmpeg, scene.size, output, |take| self.paint(&scene, take))
+    }
+
+    /// Hands over each frame of a scene, which is not encoded.
+    pub fn paint(&self, scene: &Scene, mut take: impl FnMut(&Frame) -> Result<()>) -> Result<()> {
+        let mut scene = scene.clone();
         // A title that cannot be drawn is told of by itself, and must not hide the picture.
         scene.overlays.retain(|overlay| self.check_text(overlay).is_ok());
         let mut painter = Painter::new(self, &scene)?;
-        proxy::painted(self.ffmpeg, scene.size, output, |take| {
-            scene.frames.clone().try_for_each(|at| take(painter.paint(at)?))
-        })
+        scene.frames.clone().try_for_each(|at| take(painter.paint(at)?))
     }
 
     /// Where points of the film's picture lie in the take, and the take's frame that is shown.

@@ -1,25 +1,28 @@
 //! A cut that holds every shot once, made to follow one way through the story.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::{Anchor, edit::*};
-use crate::id::ShotId;
+use crate::{id::ShotId, shot::Shot};
 
 impl Edit {
     /// Its shots, each once, in its own order.
     pub fn shots(&self) -> Vec<&ShotId> {
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         self.items.iter().filter_map(|item| item.shot.as_ref()).filter(|&shot| seen.insert(shot)).collect()
     }
 
     /// The items of these shots in this order, and for each item the place of its shot among them. A card goes with
     /// the shot after it. Those before the first shot stay where it `opens`, and those after the last where it `closes`.
-    pub fn along(&self, shots: &[&ShotId], [opens, closes]: [bool; 2]) -> (Self, Vec<usize>) {
-        let first = self.items.iter().position(|item| item.shot.is_some()).unwrap_or(0);
+    /// The items of the `removed` shots go as cards do, since their sounds may run on.
+    pub fn along(&self, shots: &[&ShotId], [opens, closes]: [bool; 2], removed: &[Shot]) -> (Self, Vec<usize>) {
+        let removed: HashSet<_> = removed.iter().map(|shot| &shot.id).collect();
+        let is_listed = |shot: &&ShotId| !removed.contains(shot);
+        let first = self.items.iter().position(|item| item.shot.as_ref().filter(is_listed).is_some()).unwrap_or(0);
         let (mut groups, mut cards) = (HashMap::<_, Vec<_>>::new(), Vec::new());
         for item in &self.items[first..] {
             cards.push(item.clone());
-            if let Some(shot) = &item.shot {
+            if let Some(shot) = item.shot.as_ref().filter(is_listed) {
                 groups.entry(shot).or_default().append(&mut cards);
             }
         }

@@ -59,10 +59,23 @@ named_enum! {
 pub enum Framing {
     /// Whole, between bars.
     Fit,
+    /// Whole, over a blurred copy of itself.
+    Blur,
+    /// Cropped to its middle.
+    Fill,
     /// Cropped, following its subject.
     Follow,
     /// Cropped so far along, from 0 at the left or top to 1.
     At(f64),
+}
+
+impl Framing {
+    /// For a take in a film of the project's own shape. `None` where filling the frame would lose a third of the
+    /// picture or more, which is for a person to decide.
+    pub fn usual(take: Size, film: Size) -> Option<Self> {
+        let sides = [(take.width, film.height), (take.height, film.width)].map(|(a, b)| u64::from(a) * u64::from(b));
+        (3 * sides[0].min(sides[1]) > 2 * sides[0].max(sides[1])).then_some(Self::Fill)
+    }
 }
 
 /// A person's file, as it is stored in the project.

@@ -135,6 +135,8 @@ impl ItemEdit {
         let framing = match self.framing {
             None => String::new(),
             Some(Framing::Fit) => "fit".into(),
+            Some(Framing::Blur) => "blur".into(),
+            Some(Framing::Fill) => "fill".into(),
             Some(Framing::Follow) => "follow".into(),
             Some(Framing::At(at)) => format!("{:.0}%", at * 100.0),
         };
@@ -189,11 +191,13 @@ impl ItemEdit {
             "framing" => {
                 let read = |it: &Given| match it.text.trim() {
                     "fit" => Ok(Framing::Fit),
+                    "blur" => Ok(Framing::Blur),
+                    "fill" => Ok(Framing::Fill),
                     "follow" => Ok(Framing::Follow),
                     _ => it
                         .share()
                         .map(Framing::At)
-                        .map_err(|_| Error::bad_input("Use follow, fit, or a place such as 30%.")),
+                        .map_err(|_| Error::bad_input("Use fill, follow, fit, blur, or a place such as 30%.")),
                 };
                 put(&mut self.framing, given.optional(read))
             }

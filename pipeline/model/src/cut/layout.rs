@@ -319,6 +319,12 @@ impl Edit {
         };
         let origin = entry.origin.or(source.as_ref().and_then(|source| source.origin));
         let is_reframed = !cut.size.has_shape_of(material.project.size) && origin != Some(Origin::Drawn);
+        let is_shown_whole = origin == Some(Origin::Drawn) || slot.shot.is_some_and(|shot| shot.footage);
+        let framing = entry.framing.or(match source.as_ref().map(|source| source.info.size) {
+            _ if is_reframed => Some(Framing::Follow),
+            Some(size) if !is_shown_whole && !size.has_shape_of(cut.size) => Framing::usual(size, cut.size),
+            _ => Some(Framing::Fit),
+        });
         cut.items.push(Item {
             id: id.clone(),
             shot: entry.shot.clone(),
@@ -333,7 +339,8 @@ impl Edit {
             dissolve: dissolve.min(frames),
             fade_in: fade_in.min(frames),
             fade_out: 0,
-            framing: entry.framing.unwrap_or(if is_reframed { Framing::Follow } else { Framing::Fit }),
+            framing: framing.unwrap_or(Framing::Fit),
+            needs_framing: framing.is_none(),
             gain_db: (!entry.mute && !self.mute_takes).then_some(entry.gain_db),
         });
         cut.titles.extend(entry.card.as_ref().map(|card| Placed {

@@ -106,6 +106,8 @@ pub struct Item {
     pub fade_in: u32,
     pub fade_out: u32,
     pub framing: Framing,
+    /// It stands between bars only because nobody has chosen its framing yet.
+    pub needs_framing: bool,
     /// `None` where it is muted.
     pub gain_db: Option<f64>,
 }

@@ -4,7 +4,11 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{finding::Finding, generator::Credit, time::Rate};
+use crate::{
+    finding::{Finding, Skipped},
+    generator::Credit,
+    time::Rate,
+};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct ExportRequest {
@@ -38,6 +42,8 @@ pub struct ExportReport {
     pub seconds: f64,
     pub bytes: u64,
     pub draft: bool,
+    /// The picture says DRAFT, which that of an editor's media never does.
+    pub marked: bool,
     pub segments_rendered: usize,
     pub segments_reused: usize,
     /// Of a folder: how many files were written, and how many were up to date.
@@ -47,8 +53,10 @@ pub struct ExportReport {
     pub beside: Vec<String>,
     /// Those that made the picks, or what the picks were made from.
     pub models: Vec<Credit>,
-    /// Of the delivered file.
+    /// Those of the delivered file, and the gate's errors and warnings.
     pub findings: Vec<Finding>,
+    /// The checks that did not run.
+    pub skipped: Vec<Skipped>,
     pub warnings: Vec<String>,
 }
 

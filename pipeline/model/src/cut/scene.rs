@@ -148,14 +148,15 @@ pub struct Annotations {
 }
 
 impl Scene {
+    /// Nothing is laid over its backing or mixed with it.
+    pub fn is_bare(&self) -> bool {
+        self.outgoing.is_none() && self.fades == [0; 2] && self.overlays.is_empty() && self.annotations.is_none()
+    }
+
     /// The take, where all that is done to it is a trim and a change of size or rate.
     pub fn plain_take(&self) -> Option<&Footage> {
         let Backing::Take(take, finish) = &self.backing else { return None };
-        let is_bare = self.outgoing.is_none()
-            && self.fades == [0; 2]
-            && self.overlays.is_empty()
-            && self.annotations.is_none()
-            && *finish == Finish::default();
+        let is_bare = self.is_bare() && *finish == Finish::default();
         let last = i64::from(take.first_frame) + self.frames.end - 1;
         let runs_through = take.speed == 1.0
             && take.held_from.is_none()

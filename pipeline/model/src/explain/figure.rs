@@ -76,6 +76,30 @@ fn name_alone<S: serde::Serializer>(path: &std::path::Path, serializer: S) -> Re
     serializer.serialize_str(&path.file_name().unwrap_or_default().to_string_lossy())
 }
 
+impl Figure {
+    /// Those of `missing` that it shows. Each is a placeholder's words, followed by what would fill it in.
+    pub fn placeholders(&self, missing: &[String]) -> Vec<String> {
+        let mut texts = vec![self.heading.as_str(), &self.note];
+        match &self.body {
+            Body::Rows(rows) => texts.extend(rows.iter().flatten().map(String::as_str)),
+            Body::Tiles(tiles) => texts.extend(tiles.iter().map(|tile| Origin::words(tile.origin))),
+            _ => {}
+        }
+        let is_missing = |words: &&str| {
+            Origin::words(None).contains(&format!("[{words}]"))
+                || missing.iter().any(|it| it.starts_with(&format!("{words} (")))
+        };
+        let mut shown: Vec<_> = texts.into_iter().flat_map(bracketed).filter(is_missing).map(String::from).collect();
+        shown.dedup();
+        shown
+    }
+}
+
+/// What stands in square brackets.
+pub fn bracketed(text: &str) -> impl Iterator<Item = &str> {
+    text.split('[').skip(1).filter_map(|rest| Some(rest.split_once(']')?.0))
+}
+
 pub fn is_placeholder(text: &str) -> bool {
     text.starts_with('[') && text.ends_with(']')
 }

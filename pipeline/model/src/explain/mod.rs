@@ -110,6 +110,9 @@ pub struct Drafted {
     pub rollout: Option<MediaId>,
     #[serde(default)]
     pub is_chosen: bool,
+    /// Those that its slide shows. `None` where that is not known, so that it may show any of the film's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub placeholders: Option<Vec<String>>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

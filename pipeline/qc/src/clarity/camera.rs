@@ -13,10 +13,10 @@ const FULL_MOVE_SECONDS: f64 = 3.0;
 pub fn check(case: &Case, outcome: &mut Outcome) {
     let shown = case.shown;
     if shown.is_driven() {
-        return outcome.skip("the camera was driven");
+        return outcome.not_applicable("the camera was driven");
     }
     let Some(asked) = shown.shot().and_then(|shot| shot.camera_move) else {
-        return outcome.skip("no move is asked for");
+        return outcome.not_applicable("no move is asked for");
     };
     let travel = Travel::of(&shown.measures.steps, shown.frames).or_else(|| shown.info.still.then(Travel::default));
     let Some(travel) = travel else { return outcome.skip("the picture has too little that can be tracked") };

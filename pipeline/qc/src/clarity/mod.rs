@@ -3,6 +3,7 @@
 mod camera;
 pub mod lettering;
 mod pacing;
+pub mod placeholder;
 pub mod story;
 mod travel;
 mod unclear;

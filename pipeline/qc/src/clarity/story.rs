@@ -8,6 +8,8 @@ use shotlock_model::{
     words,
 };
 
+use crate::delivered::shot_near;
+
 /// A shorter film is a clip, and is not held to a trailer's shape.
 const TRAILER_SECONDS: f64 = 10.0;
 const HOOK_SECONDS: f64 = 5.0;
@@ -84,13 +86,7 @@ pub fn story<'a>(
         pass: Code::Story.pass(),
         code: Code::Story,
         severity,
-        shot: cut
-            .items
-            .iter()
-            .take(cut.index_at(frames[0]) + 1)
-            .rev()
-            .chain(&cut.items)
-            .find_map(|item| item.shot.clone()),
+        shot: shot_near(cut, frames[0]),
         take: None,
         frames,
         measured: None,
@@ -214,13 +210,6 @@ fn of_explainer<'a>(
                 "Update the explainer.",
             ));
         }
-    }
-    for missing in explainer.iter().flat_map(|explainer| &explainer.missing) {
-        lacks.push((
-            format!("A placeholder is still to be filled in: {missing}."),
-            whole,
-            "Fill it in, and update the explainer.",
-        ));
     }
     if let Some(methods) = explainer.map(|explainer| &explainer.untested).filter(|methods| !methods.is_empty()) {
         lacks.push((

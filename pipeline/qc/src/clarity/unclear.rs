@@ -11,7 +11,7 @@ pub fn check(case: &Case, outcome: &mut Outcome) {
         Err(reason) => return outcome.skip(reason.clone()),
     };
     let Some((clarity, (frame, caption))) = viewing.clarity.zip(viewing.caption()) else {
-        return outcome.skip("there are no words to compare with");
+        return outcome.not_applicable("there are no words to compare with");
     };
     if clarity < limit {
         let says = format!("may not read as written. A cold viewer saw: \"{}\"", caption.trim_end_matches('.'));

@@ -13,7 +13,7 @@ use crate::{
 
 pub fn character(case: &Case, outcome: &mut Outcome) {
     if case.shown.is_delivered() && case.shown.subject.opinions.cast.is_empty() {
-        outcome.skip("there are no reference stills");
+        outcome.not_applicable("there are no reference stills");
     }
     check(case, CastKind::Character, outcome);
 }

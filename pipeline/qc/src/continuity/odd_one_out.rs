@@ -51,14 +51,22 @@ impl<'a> Comparison<'a> {
     /// Says in `outcome` what cannot be compared.
     pub fn new(case: &Case<'a>, outcome: &mut Outcome) -> Option<Self> {
         let Some(picture) = &case.shown.appearance else {
-            outcome.skip(if case.shown.is_footage() { "footage is not compared" } else { "the picture is black" });
+            if case.shown.is_footage() {
+                outcome.not_applicable("footage is not compared");
+            } else {
+                outcome.skip("the picture is black");
+            }
             return None;
         };
         let neighbours = neighbours(case, picture);
         match (case.references.is_empty(), neighbours.is_empty()) {
-            (true, true) => outcome.skip("there are no references and no neighbouring shots to compare with"),
-            (true, false) => outcome.skip("there are no references, so only neighbouring shots were compared"),
-            (false, true) => outcome.skip("there are no neighbouring shots, so only the references were compared"),
+            (true, true) => outcome.not_applicable("there are no references and no neighbouring shots to compare with"),
+            (true, false) => {
+                outcome.not_applicable("there are no references, so only neighbouring shots were compared")
+            }
+            (false, true) => {
+                outcome.not_applicable("there are no neighbouring shots, so only the references were compared")
+            }
             (false, false) => {}
         }
         let references = case.references.iter().collect();

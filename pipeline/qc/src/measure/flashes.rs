@@ -11,7 +11,7 @@ use shotlock_media::Frame;
 use shotlock_model::time::Rate;
 
 /// Over three flashes.
-const TRANSITIONS: usize = 7;
+pub const TRANSITIONS: usize = 7;
 /// A transition of relative luminance, whose darker state is under the second value.
 const LUMINANCE_STEP: f32 = 0.1;
 const DARKER_STATE: f32 = 0.8;
@@ -40,6 +40,8 @@ pub struct Flashing {
     /// Over a quarter of the screen, and over a quarter of a field of view alone.
     pub screen: Vec<Burst>,
     pub field: Vec<Burst>,
+    /// For each frame, the thousandths of the screen that have a transition, rounded up.
+    pub turning: Vec<u16>,
 }
 
 /// Seven transitions within a second. Bursts overlap, so that any part of a take can be judged.
@@ -60,6 +62,7 @@ impl Flashes {
             transitions: kind.transitions.iter().filter(|&&frame| frame > first).map(|frame| frame - first).collect(),
             screen: later(&kind.screen),
             field: later(&kind.field),
+            turning: kind.turning[first..].to_vec(),
         });
         Self { luminance, red }
     }
@@ -234,6 +237,8 @@ struct Counter {
     /// The balance a frame ago, and the frames in which the tiles' changes of it covered a quarter of the screen.
     last_balance: ByTile,
     either_way: Latest,
+    /// How many cells have had a transition in this frame.
+    turned: usize,
     found: Flashing,
 }
 
@@ -249,6 +254,7 @@ impl Counter {
             fields: places().flat_map(|y| places().map(move |x| Region::new(y * TILES + x, FIELD_TILES))).collect(),
             last_balance: [0; _],
             either_way: Latest::default(),
+            turned: 0,
             found: Flashing::default(),
         }
     }
@@ -261,12 +267,14 @@ impl Counter {
         let turn = self.swings[cell].follow(now, self.step);
         if turn != 0 {
             self.latest[cell].push(frame);
+            self.turned += 1;
             self.balance[usize::from(grid.tile_of[cell])] += i32::from(turn);
         }
     }
 
     fn end_frame(&mut self, second: Second, grid: &Grid) {
         let frame = second.last;
+        self.found.turning.push((1000 * std::mem::take(&mut self.turned)).div_ceil(self.swings.len()) as u16);
         let flashing = |is_counted: &dyn Fn(&Latest) -> bool| {
             let mut tiles: ByTile = [0; _];
             for (latest, &tile) in self.latest.iter().zip(&grid.tile_of) {

@@ -20,7 +20,7 @@ use shotlock_media::{Clip, Decode, Ffmpeg, Frame, FrameReader, Progress};
 use shotlock_model::{ErrorCode, Result, finding::Headline, media::Size, time::Rate};
 
 pub use self::{
-    flashes::{Burst, FLASHING_SHARE, Flashing},
+    flashes::{Burst, FLASHING_SHARE, Flashing, TRANSITIONS},
     levels::Levels,
     motion::Step,
     sound::Sound,
@@ -36,9 +36,9 @@ use self::{
 use crate::{clarity::Travel, statistics::rounded};
 
 /// Grows when [`Measures`] changes in shape or meaning, so that cached ones are made again.
-pub const MEASURES_VERSION: u32 = 9;
+pub const MEASURES_VERSION: u32 = 10;
 /// Frames are measured no larger than this, which also averages away grain and the encoder's noise.
-const BOUNDS: Size = Size::new(320, 320);
+pub const BOUNDS: Size = Size::new(320, 320);
 const FRAMES_AHEAD: usize = 8;
 /// Each search for the start of damage is a decode, and halves the stretch in which it may lie.
 const DAMAGE_SEARCHES: usize = 5;
@@ -82,6 +82,17 @@ impl Measures {
     pub fn of_sound(ffmpeg: &Ffmpeg, clip: &Clip, progress: &Progress) -> Result<Self> {
         let levels = Levels { peak: vec![0; clip.info.frames as usize], ..Levels::default() };
         Ok(Self { levels, sound: sound::measure(ffmpeg, clip, progress)?, ..Self::default() })
+    }
+
+    /// The light and the flashes alone, of the frames that `paint` hands over.
+    pub fn of_painted(rate: Rate, paint: impl FnOnce(&mut dyn FnMut(&Frame)) -> Result<()>) -> Result<Self> {
+        let (mut levels, mut flashes, mut number) = (LevelMeter::default(), FlashMeter::new(rate), 0);
+        paint(&mut |frame| {
+            levels.add(frame, levels::cells(frame));
+            flashes.add(number, frame);
+            number += 1;
+        })?;
+        Ok(Self { levels: levels.finish(), flashes: flashes.finish(), ..Self::default() })
     }
 
     /// As if the clip began at `first`, which is one of its frames.

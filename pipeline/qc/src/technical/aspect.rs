@@ -1,6 +1,6 @@
 //! The picture's shape against the platform's or the film's.
 
-use shotlock_model::{finding::Severity, media::Size, time::greatest_common_divisor, words::decimal};
+use shotlock_model::{cut::Framing, finding::Severity, media::Size, time::greatest_common_divisor, words::decimal};
 
 use crate::check::{Case, Fault, Outcome};
 
@@ -10,18 +10,29 @@ const LARGEST_TERM: u64 = 21;
 pub fn check(case: &Case, outcome: &mut Outcome) {
     let (size, Some(wanted)) = (case.shown.info.size, case.wanted_size()) else { return };
     let wider = size.aspect() / wanted.aspect();
-    if (wider - 1.0).abs() * 100.0 <= case.limits.aspect_percent || case.shown.is_footage() {
+    let playing = case.shown.subject.playing;
+    let needs_framing = playing.is_some_and(|playing| playing.needs_framing);
+    if !needs_framing && ((wider - 1.0).abs() * 100.0 <= case.limits.aspect_percent || case.shown.is_footage()) {
         return;
     }
     let says = format!("is {}, where {} is {}", ratio(size), case.size_owner(), ratio(wanted));
+    let too_much = |severity| {
+        let lost = decimal(100.0 * (1.0 - wider.min(1.0 / wider)), 0);
+        let remedy = "Choose its framing in the cut: fill the frame, fit it between bars, or blur its surround.";
+        Fault::new(severity, format!("{says}, and filling the frame would lose {lost}% of it"), remedy)
+    };
     let fault = if case.shown.is_delivered() {
         Fault::new(Severity::Error, says, format!("Crop or pad it to {}.", ratio(wanted)))
+    } else if needs_framing {
+        too_much(Severity::Error)
+    } else if playing.is_some() {
+        Fault::new(Severity::Note, says, "Nothing to do: export frames it as the cut says.")
     } else if case.sequence.film.is_some_and(|(film, _)| !film.has_shape_of(wanted)) {
         Fault::new(Severity::Note, says, "Nothing to do: export crops it, and follows its subject.")
+    } else if Framing::usual(size, wanted).is_some() {
+        Fault::new(Severity::Note, says, "Nothing to do: export crops it to fill the frame.")
     } else {
-        let bars = if wider > 1.0 { "above and below" } else { "at the sides" };
-        let remedy = format!("Use a take that is {}, or waive this to keep the bars.", ratio(wanted));
-        Fault::new(Severity::Warning, format!("{says}, so it gets black bars {bars}"), remedy)
+        too_much(Severity::Warning)
     };
     outcome.find(fault.against(size.aspect(), wanted.aspect()));
 }

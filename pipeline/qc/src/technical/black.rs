@@ -26,6 +26,9 @@ pub fn check(case: &Case, outcome: &mut Outcome) {
     let found = stretches(0..shown.measures.frames(), |frame| is_black(case, frame));
     for black in found.into_iter().filter(|black| black.start < shown.frames) {
         let used = black.start..black.end.min(shown.frames);
+        if !shown.shows_any(&used) {
+            continue;
+        }
         let says = format!("is black {}", shown.during(&used));
         let remedy = shown.redo("Cut the black frames out, or render them again.");
         let fault = if used.len() == shown.frames || !is_faded(case, &black) {

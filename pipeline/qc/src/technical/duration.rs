@@ -2,10 +2,10 @@
 
 use shotlock_model::{finding::Severity, words::decimal};
 
-use crate::check::{Case, Fault, Outcome};
-
-/// Keeps a film of exactly the cap's length from failing by rounding.
-const CAP_SLACK_SECONDS: f64 = 0.001;
+use crate::{
+    check::{Case, Fault, Outcome},
+    delivered::CAP_SLACK_SECONDS,
+};
 
 pub fn check(case: &Case, outcome: &mut Outcome) {
     if case.shown.is_delivered() {
@@ -32,8 +32,8 @@ fn shorter_than_its_shot(case: &Case, outcome: &mut Outcome) {
 fn crosses_the_cap(case: &Case, outcome: &mut Outcome) {
     let (Some(cap), Some(last)) = (case.limits.max_seconds, case.all.last()) else { return };
     let start = case.shown.start_seconds;
-    if (start..start + case.shown.seconds).contains(&(cap + CAP_SLACK_SECONDS)) {
-        let (total, title) = (last.start_seconds + last.seconds, &case.sequence.preset.title);
+    if (start..start + case.shown.screen_seconds()).contains(&(cap + CAP_SLACK_SECONDS)) {
+        let (total, title) = (last.start_seconds + last.screen_seconds(), &case.sequence.preset.title);
         let says = format!("runs past the {cap} s that {title} takes: the film lasts {} s", decimal(total, 2));
         let remedy = format!("Shorten the film by {} s.", decimal(total - cap, 2));
         outcome.find(Fault::new(Severity::Warning, says, remedy).against(total, cap));

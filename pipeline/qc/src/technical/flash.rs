@@ -10,7 +10,7 @@ use crate::{
     statistics::{joined, overlap, stretches},
 };
 
-const REMEDY: &str = "Slow it to three flashes a second or fewer, dim it, or cut it out.";
+pub const REMEDY: &str = "Slow it to three flashes a second or fewer, dim it, or cut it out.";
 /// WCAG's field of view is a ninth of the screen.
 const FIELDS: f64 = 9.0;
 /// Flashing is long when it has so many transitions a second, during so many seconds of five.
@@ -65,7 +65,10 @@ pub fn faults(shown: &Shown) -> Vec<Fault> {
 
 /// With the largest area of each, in percent.
 fn passages(shown: &Shown, bursts: &[Burst]) -> Vec<(Range<usize>, f64)> {
-    let used = &bursts[..bursts.partition_point(|burst| burst.frames.end <= shown.frames)];
+    // Slowed, seven transitions may no longer fall within a second. Sped up, they are judged in the cut's picture.
+    let second = shown.info.rate.fps().ceil() * shown.speed().min(1.0);
+    let is_seen = |burst: &&Burst| burst.frames.end <= shown.frames && ((burst.frames.len() - 1) as f64) < second;
+    let used: Vec<_> = bursts.iter().filter(is_seen).collect();
     let with_area = |frames: Range<usize>| {
         let areas = used.iter().filter(|burst| frames.contains(&burst.frames.start)).map(|burst| burst.area);
         let percent = f64::from(areas.max().unwrap_or_default()) / 10.0;

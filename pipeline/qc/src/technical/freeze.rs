@@ -51,12 +51,13 @@ pub fn check(case: &Case, outcome: &mut Outcome) {
     {
         return;
     }
+    let seconds_seen = |frames: &Range<usize>| shown.seconds_of(frames) / shown.speed();
     let is_long =
-        |frames: &Range<usize>| frames.len() >= LEAST_FRAMES && shown.seconds_of(frames) >= case.limits.freeze_seconds;
+        |frames: &Range<usize>| frames.len() >= LEAST_FRAMES && seconds_seen(frames) >= case.limits.freeze_seconds;
     let mut report = |severity, frames: Range<usize>| {
         let remedy = shown.redo("Cut the frozen frames out, or render them again.");
         let fault = Fault::new(severity, format!("is frozen {}", shown.during(&frames)), remedy);
-        outcome.find(fault.against(shown.seconds_of(&frames), case.limits.freeze_seconds).at(frames));
+        outcome.find(fault.against(seconds_seen(&frames), case.limits.freeze_seconds).at(frames));
     };
     if is_long(&(0..shown.frames)) && never_moves(shown) {
         // Unless a move is asked for, it may be a still that was saved as a clip.

@@ -39,7 +39,7 @@ pub fn check(case: &Case, outcome: &mut Outcome) {
     let is_long = shown.seconds > case.limits.single_shot_seconds;
     drop_changes_of_look(case, &mut jumps);
     if shown.shot().is_none() && (jumps.len() >= EDITED_JUMPS || is_long && jumps.iter().copied().any(is_cut)) {
-        return outcome.skip("the file is taken for an edited film");
+        return outcome.not_applicable("the file is taken for an edited film");
     }
     drop_ends_of_stops(case, &mut jumps);
     for frame in jumps {

@@ -12,8 +12,8 @@ pub fn check(case: &Case, outcome: &mut Outcome) {
     let sound = shown.measures.sound.as_ref();
     let Some(lufs) = sound.and_then(|sound| sound.lufs(shown.heard_seconds())).map(|lufs| rounded(lufs, 1)) else {
         match sound {
-            Some(_) => outcome.skip("the sound is silent, or too short to measure"),
-            None if limits.lufs.is_some() => outcome.skip("there is no sound"),
+            Some(_) => outcome.not_applicable("the sound is silent, or too short to measure"),
+            None if limits.lufs.is_some() => outcome.not_applicable("there is no sound"),
             None => {}
         }
         return;

@@ -24,6 +24,7 @@ mod true_peak;
 mod variable_rate;
 
 pub use damaged::unreadable;
+pub use flash::REMEDY as FLASH_REMEDY;
 use shotlock_model::finding::Code;
 
 use crate::check::Check;

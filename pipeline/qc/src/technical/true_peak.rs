@@ -12,7 +12,7 @@ const FULL_SCALE_DB: f64 = 0.0;
 pub fn check(case: &Case, outcome: &mut Outcome) {
     let (shown, ceiling) = (case.shown, case.limits.true_peak_db);
     let Some(sound) = &shown.measures.sound else {
-        return ceiling.iter().for_each(|_| outcome.skip("there is no sound"));
+        return ceiling.iter().for_each(|_| outcome.not_applicable("there is no sound"));
     };
     let limit = ceiling.unwrap_or(FULL_SCALE_DB);
     let Some(peak) = sound.peak(shown.heard_seconds()).filter(|peak| rounded(peak.db, 1) > limit) else { return };

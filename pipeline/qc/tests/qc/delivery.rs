@@ -20,8 +20,14 @@ fn what_export_conforms_is_a_note_on_a_take() {
     assert_eq!(codes(&larger.as_take(shot("A valley", 1.0))), [(Size, Note), (FrameRate, Note)]);
 
     let found = probed_as(&clip, Size::new(720, 480), "24", 1.0).as_take(shot("A valley", 1.0));
+    assert_eq!(codes(&found), [(Size, Note), (Aspect, Note)]);
+
+    let found = probed_as(&clip, Size::new(720, 720), "24", 1.0).as_take(shot("A valley", 1.0));
     assert_eq!(codes(&found), [(Aspect, Warning), (Size, Note)]);
-    assert_eq!(found[0].message, "Shot 010 is 3:2, where the film is 16:9, so it gets black bars at the sides.");
+    assert_eq!(
+        found[0].message,
+        "Shot 010 is 1:1, where the film is 16:9, and filling the frame would lose 44% of it."
+    );
 }
 
 #[test]

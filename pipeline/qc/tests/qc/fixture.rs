@@ -156,6 +156,7 @@ impl Film<'_> {
             shot: Some(shot),
             take: Some(TakeId(n)),
             first_frame: self.first_frame,
+            playing: None,
             is_animatic: self.is_animatic,
             opinions: Default::default(),
             read: Ok((&take.info, &take.measures)),

@@ -34,7 +34,12 @@ pub(crate) use self::{
     preview::Shown,
     speech::{check_voice, licence_of_voice, speak},
 };
-use crate::{Studio, blocking, proxies::is_plain_file, qc::Picks, settings, store};
+use crate::{
+    Studio, blocking,
+    proxies::is_plain_file,
+    settings,
+    store::{self, Connection},
+};
 
 /// One edit, with all that it is laid out over. Its methods block, and a clone is cheap.
 #[derive(Clone)]
@@ -103,7 +108,11 @@ fn find(stored: &[Edit], name: &str) -> Result<Edit> {
 impl Studio {
     /// Where a shot has no pick, its best take stands in.
     pub(crate) async fn bench(&self, name: Option<&str>, preset: Preset) -> Result<Bench> {
-        let db = &mut *self.db.read().await?;
+        self.read_bench(&mut *self.db.read().await?, name, preset).await
+    }
+
+    /// As [`Self::bench`], within a transaction that reads more.
+    pub(crate) async fn read_bench(&self, db: &mut Connection, name: Option<&str>, preset: Preset) -> Result<Bench> {
         let (project, draft) = (store::draft::project(db).await?, store::draft::draft(db).await?);
         let (stored, mut takes) = (store::draft::cuts(db).await?, store::takes::every(db).await?);
         self.complete(db, &mut takes).await?;
@@ -188,48 +197,20 @@ impl Bench {
         self.takes.binary_search_by_key(&id, |take| take.id).ok().map(|at| &self.takes[at])
     }
 
-    /// The picks in the cut's order, each with the stretch of it that the cut shows as its trim and its shot's length.
-    pub(crate) fn as_cut(&self, cut: &Cut, picks: Picks) -> Picks {
-        let mut spans = HashMap::<_, [u32; 2]>::new();
-        let mut note_spans = |cut: &Cut| {
-            for (item, source) in cut.items.iter().filter_map(|item| Some((item, item.source.as_ref()?))) {
-                let end =
-                    source.first_frame + (f64::from(item.frames - item.hold) * item.speed).round().max(1.0) as u32;
-                let end = source.info.frames_at(cut.rate).filter(|_| item.is_drawn()).map_or(end, |own| end.min(own));
-                spans
-                    .entry(source.take)
-                    .and_modify(|span| *span = [span[0].min(source.first_frame), span[1].max(end)])
-                    .or_insert([source.first_frame, end]);
-            }
-        };
-        match self.branches() {
-            true => self.in_each_variant().flat_map(|bench| bench.laid_out()).for_each(|cut| note_spans(&cut)),
-            false => note_spans(cut),
-        }
-        let trimmed = |(mut shot, take): (Shot, Take)| {
-            let [first_frame, end] = *spans.get(&take.id)?;
-            if end.saturating_sub(first_frame) != shot.frames(cut.rate) {
-                shot.parts.seconds = Some(cut.rate.seconds(end.saturating_sub(first_frame).max(1)));
-            }
-            Some((shot, Take { first_frame, ..take }))
-        };
-        if self.branches() {
-            // A player also has the shots that the cut leaves out.
-            return picks.into_iter().map(|pick| trimmed(pick.clone()).unwrap_or(pick)).collect();
-        }
-        let mut picks = HashMap::<_, _>::from_iter(picks.into_iter().map(|pick| (pick.0.id.clone(), pick)));
-        cut.items.iter().filter_map(|item| trimmed(picks.remove(item.shot.as_ref()?)?)).collect()
+    /// The item's own line, or else its shot's.
+    pub(crate) fn line_of(&self, item: &Item) -> Option<&str> {
+        let own = self.edit.items.iter().find(|own| own.id == item.id).and_then(|own| own.line.as_deref());
+        own.or_else(|| self.shot_of(item)?.line.as_deref())
     }
 
     /// Each item's line, and then each caption, on a line of its own.
     pub(crate) fn words_said(&self, cut: &Cut) -> String {
-        let own_line = |item: &Item| self.edit.items.iter().find(|own| own.id == item.id)?.line.as_ref();
-        let lines = cut.items.iter().filter_map(|item| own_line(item).or_else(|| self.shot_of(item)?.line.as_ref()));
+        let lines = cut.items.iter().filter_map(|item| self.line_of(item));
         let captions = self
             .edit
             .pinned
             .iter()
-            .filter_map(|it| if let Attachment::Caption(text) = &it.what { Some(text) } else { None });
+            .filter_map(|it| if let Attachment::Caption(text) = &it.what { Some(text.as_str()) } else { None });
         lines.chain(captions).map(|text| text.replace('\n', " ") + "\n").collect()
     }
 

@@ -27,13 +27,13 @@ impl Bench {
     /// The same bench, with an edit whose items each show a given variant.
     pub fn showing(&self, edit: Edit, slots: &[&ShotVariant]) -> Self {
         let source = |(item, slot): (&ItemEdit, &&ShotVariant)| {
-            item.shot.as_ref().map(|_| (item.id.clone(), self.slots.get(slot).cloned()))
+            (item.shot.as_ref() == Some(&slot.0)).then(|| (item.id.clone(), self.slots.get(slot).cloned()))
         };
         Self { variants: Arc::new(edit.items.iter().zip(slots).filter_map(source).collect()), edit, ..self.clone() }
     }
 
     /// The whole edit with each shot's first variant, then with its second, and so on.
-    pub(super) fn in_each_variant(&self) -> impl Iterator<Item = Self> {
+    pub fn in_each_variant(&self) -> impl Iterator<Item = Self> {
         let slots_of = |item: &ItemEdit| Some(Vec::from_iter(self.walk().ok()?.slots(item.shot.as_ref()?)));
         let (items, slots): (Vec<_>, Vec<_>) =
             self.edit.items.iter().filter_map(|item| Some((item.id.clone(), slots_of(item)?))).unzip();
@@ -45,13 +45,14 @@ impl Bench {
 
     /// `ends` says whether it opens and whether it closes the film.
     pub fn along(&self, slots: &[ShotVariant], ends: [bool; 2]) -> Self {
-        let (edit, places) = self.edit.along(&Vec::from_iter(slots.iter().map(|(shot, _)| shot)), ends);
+        let (edit, places) =
+            self.edit.along(&Vec::from_iter(slots.iter().map(|(shot, _)| shot)), ends, &self.removed_shots);
         self.showing(edit, &Vec::from_iter(places.into_iter().map(|place| &slots[place])))
     }
 
     /// One shot, which can follow any other: it starts on a cut, holds its line, and has nothing of the whole film's.
     pub fn piece(&self, slot: &ShotVariant, ends: [bool; 2]) -> Self {
-        let Edit { mut items, mut pinned, .. } = self.edit.along(&[&slot.0], ends).0;
+        let Edit { mut items, mut pinned, .. } = self.edit.along(&[&slot.0], ends, &[]).0;
         // A story needs the shot, even where the cut has left it out.
         items.extend(items.iter().all(|item| item.shot.is_none()).then(|| ItemEdit::of(&slot.0)));
         items.iter_mut().for_each(|item| item.stretch = true);

@@ -11,7 +11,7 @@ use shotlock_model::history::Entry;
 
 use crate::{Studio, full_path, proxies::is_plain_file, toml_file::read_limited};
 
-const LOG_FILE: &str = "dumps.json";
+const LOG_FILE: &str = "shotlock-dumps.json";
 
 /// An entry of the history. Its time tells it from one that got the same number after a backup was restored.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -48,9 +48,16 @@ pub(super) struct Origins {
     /// It may also have been made after any entry up to this one.
     unlogged_until: i64,
     applied: BTreeSet<Point>,
+    /// The entry after which this folder was last dumped into or applied, where that is known.
+    latest: Option<i64>,
 }
 
 impl Origins {
+    /// Whether the folder is known to have been written before this entry, and not since.
+    pub fn is_older_than(&self, entry: &Entry) -> bool {
+        self.latest.is_some_and(|latest| latest < entry.number)
+    }
+
     pub fn was_applied_as(&self, entry: &Entry) -> bool {
         self.applied.contains(&Point::after(Some(entry)))
     }
@@ -102,6 +109,7 @@ impl Studio {
         Origins {
             dumped: dumped.map(|point| point.number).collect(),
             unlogged_until: if is_logged { own.unlogged_until.map_or(-1, |point| point.number) } else { i64::MAX },
+            latest: own.dumped.iter().chain(&own.applied).map(|point| point.number).max().filter(|_| is_logged),
             applied: own.applied,
         }
     }

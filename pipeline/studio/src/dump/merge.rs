@@ -91,7 +91,9 @@ fn classify(wanted: &Values, steps: &[Step], origins: &Origins) -> Difference {
     match nearest {
         None => Difference::Edit,
         Some(0) => Difference::Stale,
-        Some(nearest) if to_present.is_some_and(|to_present| to_present <= nearest) => Difference::Edit,
+        Some(nearest) if to_present.is_some_and(|to_present| to_present < nearest) => Difference::Edit,
+        // Both changed the same field, unless the dump was written after the project's change.
+        Some(nearest) if to_present == Some(nearest) && !origins.is_older_than(last.entry) => Difference::Edit,
         Some(_) => Difference::Conflict,
     }
 }

@@ -280,6 +280,10 @@ impl Studio {
                     annotations,
                     rollout,
                     is_chosen: it.is_chosen(),
+                    placeholders: Some(match &it.beat.picture {
+                        Picture::Figure(figure) => figure.placeholders(&script.missing),
+                        _ => Vec::new(),
+                    }),
                 },
             );
         }

@@ -71,7 +71,8 @@ impl Delivery {
                     notes: if self.with_recipes { &self.notes } else { &[] },
                     outputs: &self.outputs,
                 };
-                bench.rendering(cut, self.draft, |render| {
+                // An editor goes on working with these clips, so a draft's are not marked.
+                bench.rendering(cut, false, |render| {
                     render.hand_over(editor, &handover, &folder, &self.output, progress)
                 })?;
                 return Ok(vec![folder]);

@@ -21,7 +21,11 @@ use shotlock_model::{
 };
 
 use super::Delivery;
-use crate::{cut::Bench, settings};
+use crate::{
+    cut::Bench,
+    qc::{self, Showing},
+    settings,
+};
 
 /// One variant of one shot, laid out.
 pub(super) struct Part {
@@ -43,7 +47,10 @@ fn shots<'a>(bench: &'a Bench, walk: &Walk) -> Vec<&'a ShotId> {
 
 /// The take alone, with no frame held or left out between its first and its last.
 fn bare(bench: &Bench, shot: &ShotId, variant: &Variant) -> Result<Bench> {
-    let item = ItemEdit { line: Some("-".into()), mute: true, framing: Some(Framing::Fit), ..ItemEdit::of(shot) };
+    let chosen = bench.edit.items.iter().filter(|item| item.shot.as_ref() == Some(shot)).find_map(|item| item.framing);
+    // A crop that moves, or lies off the middle, would belie the cameras' poses.
+    let framing = chosen.map(|it| if matches!(it, Framing::Fit | Framing::Blur) { it } else { Framing::Fill });
+    let item = ItemEdit { line: Some("-".into()), mute: true, framing, ..ItemEdit::of(shot) };
     let slot = (shot.clone(), variant.name.clone());
     let mut bare = bench.showing(Edit { items: vec![item], ..Edit::named(&bench.edit.name) }, &[&slot]);
     let cut = bare.laid_out()?;
@@ -74,7 +81,20 @@ pub(super) fn parts(bench: &Bench, lay_out: impl Fn(&Bench) -> Result<Cut>) -> R
     Ok(parts)
 }
 
-/// All of them one after another, for the gate and the report. Each item is named for its variant.
+/// The parts as the gate sees them. A player goes from one to the next with a cut, across which they may flash.
+pub(super) fn showing(bench: &Bench, parts: &[Part]) -> Result<Showing> {
+    let (walk, all) = (bench.walk()?, 0..parts.len());
+    let reels = if bench.preset.document == Some(Document::Dataset) {
+        all.map(|place| vec![place]).collect()
+    } else if walk.branches() {
+        qc::reels(walk, &Vec::from_iter(parts.iter().map(|part| (part.shot.clone(), part.variant.name.clone()))))
+    } else {
+        vec![all.collect()]
+    };
+    Ok(Showing::Pieces { cuts: parts.iter().map(|part| part.piece.cut.clone()).collect(), reels })
+}
+
+/// All of them one after another, for the picks and the report. Each item is named for its variant.
 pub(super) fn reel(parts: &[Part], whole: Cut) -> Cut {
     let mut reel = Cut { items: Vec::new(), cautions: Vec::new(), ..whole };
     for Part { piece, .. } in parts {

@@ -1,15 +1,110 @@
 //! What stops an export, and what it warns of.
 
+use shotlock_media::Progress;
 use shotlock_model::{
     Error, ErrorCode, Result,
-    cut::{Cut, Item},
-    finding::Finding,
+    cut::{Cut, ExportRequest, Item, MAIN_CUT},
+    finding::{Code, Finding, GateReport, QcReport, Severity},
     generator::Credit,
     preset::{Document, Preset},
-    words::{self, decimal},
+    words,
 };
 
-use crate::cut::Bench;
+use super::{Delivery, folders};
+use crate::{
+    Studio, blocking,
+    cut::Bench,
+    presets,
+    qc::{Reading, Showing},
+    store::{self, qc::Form},
+};
+
+/// So many of an export's open findings are also among its warnings.
+const MOST_TOLD: usize = 10;
+
+fn form_of(preset: &Preset, path: Option<&str>) -> Form {
+    match (preset.document, path) {
+        (Some(Document::Dataset), _) => Form::Dataset,
+        _ if preset.writes_a_folder() => Form::Player,
+        (_, Some(path)) => Form::Path(path.into()),
+        _ => Form::Cut,
+    }
+}
+
+impl Studio {
+    /// What earlier runs of QC say of this export, for a person to see before it is made.
+    pub async fn gate_report(&self, request: &ExportRequest) -> Result<GateReport> {
+        let names: Vec<_> = request.preset.split(',').map(str::trim).filter(|name| !name.is_empty()).collect();
+        let wanted = names.iter().map(|name| presets::platform(Some(name))).collect::<Result<Vec<_>>>()?;
+        let mut forms: Vec<_> = wanted.iter().map(|preset| form_of(preset, request.path.as_deref())).collect();
+        if forms.is_empty() {
+            forms.push(Form::Cut);
+        }
+        let (results, cut) = (self.results().await?, request.cut.as_deref().unwrap_or(MAIN_CUT));
+        let mut report = results.gate_report(cut, &forms, &names);
+
+        // A run speaks for another preset only where the two have the same limits.
+        let checked: Vec<_> =
+            results.current_presets(cut).into_iter().flat_map(|it| presets::platform(Some(it))).collect();
+        report.is_current &= wanted.iter().all(|preset| checked.iter().any(|it| it.limits == preset.limits));
+
+        for preset in wanted.into_iter().filter(|it| it.limits.min_seconds.or(it.limits.max_seconds).is_some()) {
+            let mut bench = self.bench(Some(cut), preset).await?;
+            if let Some(path) = &request.path {
+                bench = bench.along(&bench.walk()?.way(path)?.shots, [true; 2]);
+            }
+            let Some(finding) = shotlock_qc::delivered::length(&bench.laid_out()?, &bench.preset) else { continue };
+            let is_waived = store::qc::waivers(&mut *self.db.read().await?).await?.contains_key(&finding.id);
+            if !is_waived && report.findings.iter().all(|known| known.id != finding.id) {
+                report.findings.insert(0, finding);
+            }
+        }
+        Ok(report)
+    }
+}
+
+impl Delivery {
+    /// Runs all three passes on the frames that are to be delivered, and refuses while an error is open.
+    pub(super) async fn pass_the_gate(&mut self, path: Option<&str>, progress: &Progress) -> Result<()> {
+        let showing = if self.parts.is_empty() {
+            Showing::Film(self.cut.clone().into())
+        } else {
+            folders::showing(&self.bench, &self.parts)?
+        };
+        let (reading, bench, progress) = (self.reading.clone(), self.bench.clone(), progress.clone());
+        let report = blocking(move || reading.examine_final(&bench, &showing, &progress)).await?;
+        self.reading.keep(form_of(&self.bench.preset, path), &report, false).await?;
+        let of_length = self.length_findings();
+        keep_file_findings(&self.reading, &self.bench.preset, &of_length).await?;
+        self.skipped = report.skipped;
+        self.findings =
+            report.findings.into_iter().filter(|it| it.severity != Severity::Note).chain(of_length).collect();
+        check_findings(&self.findings)
+    }
+
+    pub(super) fn length_findings(&self) -> Vec<Finding> {
+        let mut findings = Vec::from_iter(shotlock_qc::delivered::length(&self.cut, &self.bench.preset));
+        self.reading.mark_waived(&mut findings);
+        findings
+    }
+
+    /// The last step of the gate, before a film gets its name. It blocks.
+    pub(super) fn check_file_findings(&self, findings: &[Finding]) -> Result<()> {
+        if findings.iter().all(|finding| finding.severity != Severity::Error) {
+            return Ok(());
+        }
+        let all = [&self.length_findings(), findings].concat();
+        tokio::runtime::Handle::current().block_on(keep_file_findings(&self.reading, &self.bench.preset, &all))?;
+        check_findings(findings)
+    }
+}
+
+/// So that its errors can be waived. They take the place of the last export's with this cut and preset.
+async fn keep_file_findings(reading: &Reading, preset: &Preset, findings: &[Finding]) -> Result<()> {
+    let errors = findings.iter().filter(|finding| finding.severity == Severity::Error).cloned().collect();
+    let report = QcReport { findings: errors, preset: Some(preset.name.clone()), ..QcReport::default() };
+    reading.keep(Form::File, &report, false).await
+}
 
 fn shots_where(cut: &Cut, test: impl Fn(&Item) -> bool) -> Option<String> {
     Some(words::list(cut.items.iter().filter(|item| item.shot.is_some() && test(item)).map(|item| &item.id)))
@@ -30,7 +125,7 @@ pub fn check_picks(cut: &Cut, draft: bool) -> Result<()> {
     }
 }
 
-pub fn check_findings(findings: &[Finding]) -> Result<()> {
+fn check_findings(findings: &[Finding]) -> Result<()> {
     const SHOWN: usize = 20;
     let open: Vec<_> = findings.iter().filter(|finding| finding.is_open_error()).collect();
     if open.is_empty() {
@@ -39,32 +134,21 @@ pub fn check_findings(findings: &[Finding]) -> Result<()> {
     let lines: String = open
         .iter()
         .take(SHOWN)
-        .map(|finding| format!("\n{} ({}): {}", finding.id, finding.code, finding.message))
+        .map(|finding| format!("\n{} ({}): {} {}", finding.id, finding.code, finding.message, finding.remedy))
         .collect();
     let errors = words::count(open.len(), "open error");
-    Err(Error::new(
-        ErrorCode::OpenError,
-        format!("QC has {errors}. Pick another take, waive the finding, or export a draft.{lines}"),
-    ))
+    Err(Error::new(ErrorCode::OpenError, format!("QC has {errors}. Mend or waive each, or export a draft.{lines}")))
 }
 
-pub fn check_length(cut: &Cut, preset: &Preset) -> Result<()> {
-    let seconds = cut.rate.seconds(cut.frames());
-    if let Some(least) = preset.limits.min_seconds.filter(|&least| seconds < least) {
-        let (lasts, title) = (decimal(seconds, 2), &preset.title);
-        return Err(Error::new(
-            ErrorCode::OpenError,
-            format!("The cut lasts {lasts} s, where {title} takes at least {least} s. Lengthen it, or export a draft."),
-        ));
+/// The findings that a person should look at, flashing first.
+pub fn told(findings: &[Finding]) -> Vec<String> {
+    let mut open: Vec<_> = findings.iter().filter(|finding| finding.needs_attention()).collect();
+    open.sort_by_key(|finding| (finding.code != Code::Flash, finding.severity));
+    let mut told: Vec<_> = open.iter().take(MOST_TOLD).map(|it| format!("{} {}", it.message, it.remedy)).collect();
+    if open.len() > MOST_TOLD {
+        told.push(format!("QC has {} in all.", words::count(open.len(), "open finding")));
     }
-    let Some(cap) = preset.limits.max_seconds.filter(|cap| seconds > cap + 0.001) else { return Ok(()) };
-    let (lasts, title, over) = (decimal(seconds, 2), &preset.title, decimal(seconds - cap, 2));
-    Err(Error::new(
-        ErrorCode::OpenError,
-        format!(
-            "The cut lasts {lasts} s, where {title} takes at most {cap} s. Shorten it by {over} s, or export a draft."
-        ),
-    ))
+    told
 }
 
 pub fn check_troubles(cut: &Cut) -> Result<()> {

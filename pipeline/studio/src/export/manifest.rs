@@ -38,7 +38,7 @@ impl Delivery {
 
     pub(super) fn manifest(&self, cut: &Cut, report: &ExportReport) -> Value {
         let (bench, mut pickers) = (&self.bench, HashMap::new());
-        for entry in &self.picking {
+        for entry in self.picking.iter() {
             for change in &entry.changes {
                 if let Change::Verdict { take, after: Some(Verdict::Picked), .. } = change {
                     pickers.insert(take, entry);
@@ -71,6 +71,10 @@ impl Delivery {
                 "message": self.private(&it.message), "reason": self.private(&it.waived),
             })
         });
+        // A reason may name a file or a host.
+        let skipped = self.skipped.iter().map(
+            |it| json!({ "check": it.check, "shots": it.shots, "applies": it.applies, "reason": self.private(&it.reason) }),
+        );
         let files = bench.edit.assets().into_iter();
         let files = files.map(|(id, it)| json!({ "in": id, "name": self.private(&it.name), "hash": it.media.hash() }));
         let facts = bench.explainer.as_ref().map(|explainer| {
@@ -91,6 +95,7 @@ impl Delivery {
             "models": report.models, "voices": voices.collect::<Value>(),
             "items": cut.items.iter().map(described).collect::<Value>(),
             "facts": facts, "files": files.collect::<Value>(), "waivers": waivers.collect::<Value>(),
+            "skipped": skipped.collect::<Value>(),
         });
         if bench.edit.is_anonymous {
             forget_names(&mut manifest);

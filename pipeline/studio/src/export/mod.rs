@@ -11,39 +11,36 @@ use std::{
     fs,
     path::{Path, PathBuf},
     sync::Arc,
-    thread,
 };
 
 use shotlock_export::{Outputs, size_within_cap};
-use shotlock_media::Progress;
+use shotlock_media::{PartialFile, Progress};
 use shotlock_model::{
     Error, ErrorCode, Result,
     cut::{Cut, Edit, ExportReport, ExportRequest},
     error::AtPath,
-    finding::{Code, Finding, QcRequest},
+    finding::{Finding, Skipped},
     history::Entry,
     note::Note,
     preset::{Document, Encoder, Preset},
-    words,
 };
 
 use crate::{
     Studio, blocking,
-    cache::{CACHE_BYTES, prune},
     cut::Bench,
     file_name, full_path, generators, presets,
-    qc::Effort,
+    qc::Reading,
     store::{self, history::NewEntry},
 };
 
 /// The shares of the progress, in hundredths, that QC takes before and after the render.
-const GATE_SHARE: u32 = 10;
-const CHECK_SHARE: u32 = 10;
-/// So many of the findings of a delivered file are also warnings.
-const MOST_TOLD: usize = 10;
+const GATE_SHARE: u32 = 25;
+const CHECK_SHARE: u32 = 5;
 
 /// One file to write.
 struct Delivery {
+    reading: Arc<Reading>,
+    /// The reading's, with this file's preset and along its path.
     bench: Arc<Bench>,
     /// At the project's rate.
     cut: Cut,
@@ -52,12 +49,20 @@ struct Delivery {
     force: bool,
     with_recipes: bool,
     draft: bool,
-    /// The gate's, with their waivers.
+    /// The gate's errors and warnings, with their waivers.
     findings: Vec<Finding>,
-    notes: Vec<Note>,
-    picking: Vec<Entry>,
+    skipped: Vec<Skipped>,
+    notes: Arc<[Note]>,
+    picking: Arc<[Entry]>,
     /// What a folder holds. `cut` is then all of them in a row.
     parts: Vec<folders::Part>,
+}
+
+/// A film that has passed its last check, and waits for its name.
+struct Film {
+    file: PartialFile,
+    segments_rendered: usize,
+    findings: Vec<Finding>,
 }
 
 /// Each preset that `names` lists, and its file. Several add their names to `output`'s.
@@ -106,25 +111,55 @@ pub(crate) fn deliveries(names: &str, output: &Path) -> Result<Vec<(Preset, Path
 impl Studio {
     /// One report for each preset. Nothing is written unless the gate lets all of them through.
     pub async fn export(&self, request: ExportRequest, progress: &Progress) -> Result<Vec<ExportReport>> {
+        // While this lives, no pruning takes a segment or a mix that the export has used.
+        let _in_use = self.scratch().ok();
         self.check_output(&request.output)?;
         let outputs = Arc::new(self.check_export(&request).await?);
         let (wanted, mut ready, mut reports) = (deliveries(&request.preset, &request.output)?, Vec::new(), Vec::new());
+        // One reading serves every preset, its gate and its render, whatever is picked in the meantime.
+        let mut db = self.db.read().await?;
+        let reading = Arc::new(Reading::of(self, &mut db, request.cut.as_deref(), None).await?);
+        let notes: Arc<[Note]> = store::takes::notes(&mut db, None).await?.into();
+        let picking: Arc<[Entry]> = store::history::picking(&mut db).await?.into();
+        drop(db);
         let (count, gate_share) = (wanted.len() as u32, if request.draft { 0 } else { GATE_SHARE });
         for ((preset, output), nth) in wanted.into_iter().zip(0..) {
-            ready.push(
-                self.prepare(
-                    &request,
-                    preset,
-                    output,
-                    outputs.clone(),
-                    &progress.part(0, gate_share, 100).part(nth, 1, count),
-                )
-                .await?,
-            );
+            let (is_gated, progress) = (is_gated(&preset), progress.part(0, gate_share, 100).part(nth, 1, count));
+            if preset.writes_a_folder() { self.check_folder(&output) } else { self.check_output(&output) }?;
+            let (bench, cut, parts) = lay_out(reading.bench.clone(), preset, &request, &progress).await?;
+            let mut delivery = Delivery {
+                reading: reading.clone(),
+                bench,
+                cut,
+                output,
+                outputs: outputs.clone(),
+                force: request.force,
+                with_recipes: request.with_recipes,
+                draft: request.draft && is_gated,
+                findings: Vec::new(),
+                skipped: Vec::new(),
+                notes: notes.clone(),
+                picking: picking.clone(),
+                parts,
+            };
+            if delivery.draft {
+                delivery.skipped.push(Skipped::new("all", "a draft skips the gate"));
+            } else if is_gated {
+                delivery.pass_the_gate(request.path.as_deref(), &progress).await?;
+            }
+            ready.push(delivery);
         }
-        for (delivery, nth) in ready.into_iter().zip(0..) {
-            let progress = progress.part(gate_share, 100 - gate_share, 100).part(nth, 1, count);
-            let report = blocking(move || delivery.write(&progress)).await?;
+        // Every film is rendered and checked before anything gets its name, so that one refusal delivers nothing.
+        let (writing, mut rendered) = (progress.part(gate_share, 100 - gate_share, 100), Vec::new());
+        let mut parts = (0..count).map(|nth| writing.part(nth, 1, count));
+        let mut next_part = |is_needed: bool| is_needed.then(|| parts.next()).flatten().unwrap_or_default();
+        for delivery in ready {
+            let progress = next_part(delivery.encoder().is_some());
+            rendered.push(blocking(move || Ok((delivery.render_film(&progress)?, delivery))).await?);
+        }
+        for (film, delivery) in rendered {
+            let progress = next_part(film.is_none());
+            let report = blocking(move || delivery.write(film, &progress)).await?;
             if let Ok(db) = self.db.write().await {
                 let (name, draft) = (file_name(report.path.as_ref()), if report.draft { ", a draft" } else { "" });
                 // The file is written, and that stands even if the history cannot say so.
@@ -138,112 +173,95 @@ impl Studio {
         let _ = self.back_up().await;
         Ok(reports)
     }
+}
 
-    async fn prepare(
-        &self,
-        request: &ExportRequest,
-        preset: Preset,
-        output: PathBuf,
-        outputs: Arc<Outputs>,
-        progress: &Progress,
-    ) -> Result<Delivery> {
-        use Document::*;
-        let is_folder = preset.writes_a_folder();
-        if is_folder { self.check_folder(&output) } else { self.check_output(&output) }?;
-        let is_gated = !matches!(preset.document, Some(Srt | Vtt | Storyboard | Moodboard));
-        let mut bench = self.bench(request.cut.as_deref(), preset).await?;
-        match &request.path {
-            Some(_) if is_folder => {
-                return Err(Error::bad_input(format!("{} holds every path, so it takes none.", bench.preset.name)));
-            }
-            Some(path) => bench = bench.along(&bench.walk()?.way(path)?.shots, [true; 2]),
-            None => {}
+/// Captions and boards show no take as it moves, so they need no picks and no QC.
+fn is_gated(preset: &Preset) -> bool {
+    !matches!(preset.document, Some(Document::Srt | Document::Vtt | Document::Storyboard | Document::Moodboard))
+}
+
+/// The cut as one preset delivers it and, for a folder, its parts. It refuses one that lacks what the preset needs.
+async fn lay_out(
+    mut bench: Bench,
+    preset: Preset,
+    request: &ExportRequest,
+    progress: &Progress,
+) -> Result<(Arc<Bench>, Cut, Vec<folders::Part>)> {
+    use Document::*;
+    let (is_folder, is_gated) = (preset.writes_a_folder(), is_gated(&preset));
+    bench.preset = preset;
+    match &request.path {
+        Some(_) if is_folder => {
+            return Err(Error::bad_input(format!("{} holds every path, so it takes none.", bench.preset.name)));
         }
-        let is_a_reel = request.path.is_none() && !is_folder && bench.is_a_reel();
-        let (bench, draft) = (Arc::new(bench), request.draft && is_gated);
-        let (laying, fetching) = (bench.clone(), progress.clone());
-        let (cut, parts) = blocking(move || {
-            if laying.preset.document == Some(Moodboard) {
-                return Ok((laying.laid_out()?, Vec::new()));
-            }
-            // A draft goes on with captions alone where a voice cannot be had.
-            let lay_out = |laying: &Bench| {
-                laying
-                    .fetch_voices(&fetching)
-                    .or_else(|error| if draft && error.code != ErrorCode::Cancelled { Ok(()) } else { Err(error) })?;
-                let (mut cut, unspoken) =
-                    (laying.inspected()?, if draft { laying.laid_out()?.troubles } else { Vec::new() });
-                cut.troubles.retain(|trouble| !unspoken.contains(trouble));
-                cut.cautions.extend(unspoken.first().map(|(_, why)| format!("Some lines are not spoken: {why}")));
-                gate::check_troubles(&cut).map(|()| cut)
-            };
-            if is_folder {
-                let parts = folders::parts(&laying, lay_out)?;
-                let whole = laying.showing(Edit { voice: None, ..laying.edit.clone() }, &[]).laid_out()?;
-                return Ok((folders::reel(&parts, whole), parts));
-            }
-            let mut cut = lay_out(&laying)?;
-            cut.cautions.extend(is_a_reel.then(|| {
-                "The story branches, and this is every shot in the list's order. Name a path to follow one.".into()
-            }));
-            Ok((cut, Vec::new()))
-        })
-        .await?;
-        if matches!(bench.preset.document, Some(Srt | Vtt)) && cut.captions.is_empty() {
-            return Err(Error::bad_input("The cut has no captions. Give shots a spoken line, or add or import some."));
-        }
-        let (look, cast) = (&bench.draft.look, &bench.draft.cast);
-        if bench.preset.document == Some(Moodboard)
-            && look.references.is_empty()
-            && cast.iter().all(|sheet| sheet.stills.is_empty())
-        {
-            return Err(Error::bad_input("A mood board needs pictures. Add references to the look first."));
-        }
-        let mut findings = Vec::new();
-        if is_gated {
-            gate::check_picks(&cut, draft)?;
-        }
-        if is_gated && !draft {
-            gate::check_length(&cut, &bench.preset)?;
-            // Only measurements are errors, so the gate runs no model.
-            let qc =
-                QcRequest { preset: Some(bench.preset.name.clone()), cut: request.cut.clone(), ..QcRequest::default() };
-            findings = self.qc_with(qc, Effort::Kept, progress).await?.findings;
-            // What is wrong on another path is not in this film.
-            let is_shown = |it: &Finding| {
-                cut.items.iter().any(|item| {
-                    item.shot == it.shot && it.take.is_none_or(|take| item.source.iter().any(|own| own.take == take))
-                })
-            };
-            let is_whole = request.path.is_none() && parts.is_empty();
-            findings.retain(|finding| is_whole || finding.shot.is_none() || is_shown(finding));
-            gate::check_findings(&findings)?;
-        }
-        let db = &mut *self.db.read().await?;
-        Ok(Delivery {
-            bench,
-            cut,
-            output,
-            outputs,
-            force: request.force,
-            with_recipes: request.with_recipes,
-            draft,
-            findings,
-            notes: store::takes::notes(db, None).await?,
-            picking: store::history::picking(db).await?,
-            parts,
-        })
+        Some(path) => bench = bench.along(&bench.walk()?.way(path)?.shots, [true; 2]),
+        None => {}
     }
+    let is_a_reel = request.path.is_none() && !is_folder && bench.is_a_reel();
+    let (bench, draft) = (Arc::new(bench), request.draft && is_gated);
+    let (laying, fetching) = (bench.clone(), progress.clone());
+    let (cut, parts) = blocking(move || {
+        if laying.preset.document == Some(Moodboard) {
+            return Ok((laying.laid_out()?, Vec::new()));
+        }
+        // A draft goes on with captions alone where a voice cannot be had.
+        let lay_out = |laying: &Bench| {
+            laying
+                .fetch_voices(&fetching)
+                .or_else(|error| if draft && error.code != ErrorCode::Cancelled { Ok(()) } else { Err(error) })?;
+            let (mut cut, unspoken) =
+                (laying.inspected()?, if draft { laying.laid_out()?.troubles } else { Vec::new() });
+            cut.troubles.retain(|trouble| !unspoken.contains(trouble));
+            cut.cautions.extend(unspoken.first().map(|(_, why)| format!("Some lines are not spoken: {why}")));
+            gate::check_troubles(&cut).map(|()| cut)
+        };
+        if is_folder {
+            let parts = folders::parts(&laying, lay_out)?;
+            let whole = laying.showing(Edit { voice: None, ..laying.edit.clone() }, &[]).laid_out()?;
+            return Ok((folders::reel(&parts, whole), parts));
+        }
+        let mut cut = lay_out(&laying)?;
+        cut.cautions.extend(is_a_reel.then(|| {
+            "The story branches, and this is every shot in the list's order. Name a path to follow one.".into()
+        }));
+        Ok((cut, Vec::new()))
+    })
+    .await?;
+    if matches!(bench.preset.document, Some(Srt | Vtt)) && cut.captions.is_empty() {
+        return Err(Error::bad_input("The cut has no captions. Give shots a spoken line, or add or import some."));
+    }
+    let (look, cast) = (&bench.draft.look, &bench.draft.cast);
+    if bench.preset.document == Some(Moodboard)
+        && look.references.is_empty()
+        && cast.iter().all(|sheet| sheet.stills.is_empty())
+    {
+        return Err(Error::bad_input("A mood board needs pictures. Add references to the look first."));
+    }
+    if is_gated {
+        gate::check_picks(&cut, draft)?;
+    }
+    Ok((bench, cut, parts))
 }
 
 impl Delivery {
-    fn write(&self, progress: &Progress) -> Result<ExportReport> {
+    /// That of a preset which writes one film.
+    fn encoder(&self) -> Option<&Encoder> {
+        self.bench.preset.encoder.as_ref().filter(|_| !self.bench.preset.writes_a_folder())
+    }
+
+    /// At the size and rate of the file.
+    fn delivered_cut(&self) -> Result<Cut> {
         let (preset, mut cut) = (&self.bench.preset, self.cut.clone());
         cut.size = size_within_cap(&cut, preset);
         let cut = cut.at_rate(preset.rate_for(self.cut.rate));
         if cut.items.is_empty() && preset.document != Some(Document::Moodboard) {
             return Err(Error::bad_input("The cut is empty, or shorter than one frame of this preset."));
         }
+        Ok(cut)
+    }
+
+    fn write(&self, film: Option<Film>, progress: &Progress) -> Result<ExportReport> {
+        let (preset, cut) = (&self.bench.preset, self.delivered_cut()?);
         let shows_takes = !matches!(preset.document, Some(Document::Srt | Document::Vtt | Document::Moodboard));
         let models = if shows_takes { generators::credits(&cut, &self.bench.takes) } else { Vec::new() };
         let warnings = if shows_takes { gate::warnings(&self.bench, &self.cut) } else { Vec::new() };
@@ -259,27 +277,36 @@ impl Delivery {
             seconds: cut.rate.seconds(cut.frames()),
             bytes: 0,
             draft: self.draft,
+            marked: self.draft && (preset.encoder.is_some() || preset.writes_a_folder()),
             segments_rendered: 0,
             segments_reused: 0,
             files: None,
             beside: Vec::new(),
-            findings: Vec::new(),
+            findings: self.findings.clone(),
+            skipped: self.skipped.clone(),
             warnings: warnings.into_iter().chain(models.iter().filter_map(gate::licence_warning)).collect(),
             models,
         };
         if let Some(document) = preset.document.filter(|_| preset.writes_a_folder()) {
             let (filled, warnings) = self.write_folder(document, &report.models, progress)?;
-            report.warnings.extend(warnings.into_iter().chain(filled.warning()));
+            report.warnings.extend(warnings.into_iter().chain(filled.warning()).chain(gate::told(&self.findings)));
             let (path, files) =
                 (full_path(&self.output)?.to_string_lossy().into(), Some([filled.written, filled.unchanged]));
             return Ok(ExportReport { path, bytes: filled.bytes, files, ..report });
         }
-        let beside = match (&preset.encoder, preset.document) {
-            (Some(encoder), _) => self.write_film(&cut, encoder, &mut report, progress)?,
+        let beside = match (film, preset.document) {
+            (Some(Film { file, segments_rendered, findings }), _) => {
+                report.segments_rendered = segments_rendered;
+                report.segments_reused = cut.items.len() - segments_rendered;
+                report.findings.extend(findings);
+                self.outputs.finish(file)?;
+                self.write_beside(&cut, &report)?
+            }
             (None, document) => {
                 document.map_or(Ok(Vec::new()), |document| self.write_document(document, &cut, progress))?
             }
         };
+        report.warnings.extend(gate::told(&report.findings));
         let (path, in_full) =
             (full_path(&self.output)?, |path: &PathBuf| Ok(full_path(path)?.to_string_lossy().into()));
         Ok(ExportReport {
@@ -290,47 +317,26 @@ impl Delivery {
         })
     }
 
-    /// Gives what it wrote beside the film.
-    fn write_film(
-        &self,
-        cut: &Cut,
-        encoder: &Encoder,
-        report: &mut ExportReport,
-        progress: &Progress,
-    ) -> Result<Vec<PathBuf>> {
-        let (bench, rendering) = (&self.bench, progress.part(0, 100 - CHECK_SHARE, 100));
-        prune(&bench.cache().join("mixes"), CACHE_BYTES);
+    /// `None` for a preset that writes no film.
+    fn render_film(&self, progress: &Progress) -> Result<Option<Film>> {
+        let (bench, Some(encoder)) = (&self.bench, self.encoder()) else { return Ok(None) };
+        let (cut, rendering) = (self.delivered_cut()?, progress.part(0, 100 - CHECK_SHARE, 100));
         let file = self.outputs.begin(&self.output)?;
-        let disclosure = self.disclosure(cut, &report.models);
-        let mut rendered = bench.rendering(cut, self.draft, |render| {
+        let disclosure = self.disclosure(&cut, &generators::credits(&cut, &bench.takes));
+        let rendered = bench.rendering(&cut, self.draft, |render| {
             render.write(&bench.preset, encoder, Some(&disclosure), file.path(), &rendering)
         })?;
-        self.outputs.finish(file)?;
-        rendered.film.path.clone_from(&self.output);
-        (report.segments_rendered, report.segments_reused) =
-            (rendered.segments_rendered, cut.items.len() - rendered.segments_rendered);
         let checking = progress.part(100 - CHECK_SHARE, CHECK_SHARE, 100);
-        let (beside, findings) = thread::scope(|scope| {
-            let checks = scope.spawn(|| bench.check_delivered(cut, &rendered, &checking));
-            (self.write_beside(cut, report), checks.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-        });
-        report.findings = findings?;
-        report.findings.extend(bench.check_lettering(&self.cut, &checking.part(1, 0, 1))?.0);
-        for finding in &mut report.findings {
-            let is_same = |gated: &&Finding| {
-                gated.id == finding.id
-                    || finding.take.is_some() && (gated.take, gated.code) == (finding.take, finding.code)
-            };
-            finding.waived = self.findings.iter().filter(is_same).find_map(|gated| gated.waived.clone());
+        let mut of_file = bench.check_file(&cut, &rendered, &checking.part(0, 1, 2))?;
+        self.reading.mark_waived(&mut of_file);
+        let mut findings = Vec::new();
+        if self.draft {
+            findings.extend(self.length_findings());
+            findings.extend(self.reading.examine_draft(bench, &self.cut, &checking.part(1, 1, 2))?);
+        } else {
+            self.check_file_findings(&of_file)?;
         }
-        let mut open: Vec<_> = report.findings.iter().filter(|finding| finding.needs_attention()).collect();
-        open.sort_by_key(|finding| (finding.code != Code::Flash, finding.severity));
-        report
-            .warnings
-            .extend(open.iter().take(MOST_TOLD).map(|finding| format!("{} {}", finding.message, finding.remedy)));
-        report.warnings.extend(
-            (open.len() > MOST_TOLD).then(|| format!("QC has {} of this file.", words::count(open.len(), "finding"))),
-        );
-        beside
+        findings.append(&mut of_file);
+        Ok(Some(Film { file, segments_rendered: rendered.segments_rendered, findings }))
     }
 }

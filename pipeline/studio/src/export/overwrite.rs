@@ -31,8 +31,8 @@ use crate::{
     unrecorded::{ends_with, head, modified_ms},
 };
 
-/// The history tells of a document within this time of its being written.
-const DOCUMENT_TOLD_WITHIN_MS: i64 = 2000;
+/// An export's last files, and its entry in the history, follow one another within this time.
+const TOGETHER_WITHIN_MS: i64 = 2000;
 /// A JPEG's header up to its first quantisation table holds its size and its encoder's settings.
 const JPEG_HEADER_BYTES: usize = 108;
 /// Before records were kept, a folder of an editor's media listed its files in this one.
@@ -119,7 +119,7 @@ impl Target {
             Some(Otio | Edl | Premiere | Fcpxml) => paths.extend(self.editors_media(outputs)),
             Some(document) => {
                 let written_ms = modified_ms(&self.output).unwrap_or(i64::MAX);
-                let was_just_written = |at: &i64| (0..DOCUMENT_TOLD_WITHIN_MS).contains(&(at - written_ms));
+                let was_just_written = |at: &i64| (0..TOGETHER_WITHIN_MS).contains(&(at - written_ms));
                 if self.exported_ms.iter().any(was_just_written) {
                     outputs.adopt(&self.output);
                 }
@@ -154,12 +154,14 @@ impl Target {
         let size = manifest["size"].as_str().and_then(|size| size.parse::<Size>().ok());
         let Some(size) = size.filter(|_| is_ours && manifest.get("with_recipes").is_none()) else { return };
 
-        // A file that is newer than the history's entry was edited. Where all are newer, they were copied, and their
-        // times say nothing.
+        // A file that is newer than the history's entry was edited. Where the history cannot say, as after a copy, the
+        // three were still written together, and one that is newer than the others was edited.
         let files = [&self.output, &beside.poster, &beside.manifest];
         let oldest_ms = files.into_iter().filter_map(|path| modified_ms(path)).min().unwrap_or(i64::MAX);
         let exported_ms = self.exported_ms.iter().copied().find(|&at| at >= oldest_ms);
-        let is_untouched = |path: &Path| exported_ms.is_none_or(|at| modified_ms(path) <= Some(at));
+        let of_the_rest = files[1..].iter().filter_map(|path| modified_ms(path)).min().unwrap_or_default();
+        let latest_ms = exported_ms.unwrap_or(of_the_rest + TOGETHER_WITHIN_MS);
+        let is_untouched = |path: &Path| modified_ms(path) <= Some(latest_ms);
 
         if is_untouched(&beside.manifest)
             && fs::read(&beside.manifest).is_ok_and(|bytes| bytes == format!("{manifest:#}\n").as_bytes())

@@ -86,10 +86,11 @@ pub fn marked(lines: Vec<CharacterLine>, cast: &[Sheet], cache: &Path) -> Librar
             marks: marks.map(|(kind, reason)| Doubt { kind, reason }).collect(),
         });
     }
-    let skipped = read.iter().any(|(.., meaning)| meaning.is_none()).then(|| Skipped {
-        check: "meaning".into(),
-        reason: "Lines were compared by their words alone. `shotlock models pull minilm` adds their meaning.".into(),
-        shots: Vec::new(),
+    let skipped = read.iter().any(|(.., meaning)| meaning.is_none()).then(|| {
+        Skipped::new(
+            "meaning",
+            "Lines were compared by their words alone. `shotlock models pull minilm` adds their meaning.",
+        )
     });
     Library { lines: marked, skipped: skipped.into_iter().collect() }
 }

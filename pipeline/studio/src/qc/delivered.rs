@@ -3,17 +3,14 @@
 use std::path::Path;
 
 use shotlock_export::{Rendered, kept, key_of};
-use shotlock_media::{Clip, Progress};
+use shotlock_media::Progress;
 use shotlock_model::{
     ErrorCode, Result,
-    cut::{Cut, Footage},
+    cut::{Cut, Item},
+    explain::DRAWN,
     finding::{Code, Finding, Skipped},
-    preset::Encoder,
 };
-use shotlock_qc::{
-    MEASURES_VERSION, Measures,
-    delivered::{self, Part},
-};
+use shotlock_qc::{MEASURES_VERSION, Measures, delivered};
 
 use crate::{cut::Bench, file_name, settings};
 
@@ -29,51 +26,42 @@ impl Bench {
             Ok(seen) => (seen, Vec::new()),
             Err(error) if error.code == ErrorCode::Cancelled => return Err(error),
             Err(error) => {
-                let skipped =
-                    |code: Code| Skipped { check: code.to_string(), reason: error.message.clone(), shots: Vec::new() };
+                let skipped = |code: Code| Skipped::new(code, &error.message);
                 (Vec::new(), [Code::TextContrast, Code::SafeArea].map(skipped).into())
             }
         };
         Ok((shotlock_qc::lettering(cut, &seen, &self.preset), skipped))
     }
 
-    pub(crate) fn check_delivered(&self, cut: &Cut, rendered: &Rendered, progress: &Progress) -> Result<Vec<Finding>> {
-        let (ffmpeg, film, name) = (settings::ffmpeg()?, &rendered.film, file_name(&rendered.film.path));
-        let measure_sound = || Measures::of_sound(&ffmpeg, film, &progress.part(0, 1, 8));
-        let of_part =
-            |path: &Path| self.cache().join("measures").join(format!("{}-{MEASURES_VERSION}.json", file_name(path)));
-        let sound = rendered.mix.as_deref().map_or_else(measure_sound, |mix| kept(&of_part(mix), measure_sound))?;
-        let (mut findings, progress) =
-            (delivered::file(&name, &film.info, &sound, &self.preset), progress.part(1, 7, 8));
-        if self.preset.encoder == Some(Encoder::Gif) || !delivered::can_be_judged_in_parts(cut) {
-            let measures = shotlock_qc::measure(&ffmpeg, film, &progress)?;
-            let whole =
-                Part { items: 0..cut.items.len(), shot: None, read: (&film.info, &measures), first_frame: None };
-            findings.extend(delivered::picture(&name, &whole, cut, &self.preset));
-            return Ok(findings);
-        }
-        for (index, (item, path)) in cut.items.iter().zip(&rendered.segments).enumerate() {
-            let (scene, progress) = (cut.scene(index), progress.part(item.start, item.frames, cut.frames()));
-            let measured = |take: &&Footage| self.studio.measures_path(&take.media).exists();
-            let take = scene.plain_take().filter(measured);
-            let (info, measures) = match take {
-                Some(Footage { media, info, .. }) => {
-                    let open = || Ok(Clip { path: self.studio.media_path(media), info: info.clone() });
-                    (info.clone(), self.studio.measures(media, open, &progress)?)
-                }
-                None => kept(&of_part(path), || {
-                    let clip = Clip::open_video(&ffmpeg, path)?;
-                    shotlock_qc::measure(&ffmpeg, &clip, &progress).map(|measures| (clip.info, measures))
-                })?,
-            };
-            let part = Part {
-                items: index..index + 1,
-                shot: self.shot_of(item),
-                read: (&info, &measures),
-                first_frame: take.map(|it| it.first_frame),
-            };
-            findings.extend(delivered::picture(&name, &part, cut, &self.preset));
+    pub(super) fn check_placeholders(&self, cut: &Cut) -> Vec<Finding> {
+        let is_slide = |item: &Item| self.take_of(item).is_some_and(|take| take.generator == DRAWN);
+        shotlock_qc::placeholders(cut, self.explainer.as_ref(), is_slide, |item| self.line_of(item))
+    }
+
+    /// A player also shows words that are in no picture: its title and logline, the choices and the endings.
+    pub(super) fn check_player_placeholders(&self, first: &Cut) -> Result<Vec<Finding>> {
+        let (walk, project) = (self.walk()?, &self.project);
+        let title = if self.edit.is_anonymous { "" } else { &project.title };
+        let mut findings = shotlock_qc::player_placeholders(first, None, "The player's title", title);
+        findings.extend(shotlock_qc::player_placeholders(first, None, "The logline", &project.logline));
+        for shot in self.draft.shots.iter().map(|shot| &shot.id).filter(|shot| walk.is_reached(shot)) {
+            let script = walk.script(shot, None);
+            let choices = script.choices.iter().map(|choice| ("A choice", &choice.words));
+            for (what, words) in choices.chain(script.ending.iter().map(|ending| ("The ending", ending))) {
+                let place = format!("{what} of shot {shot}");
+                findings.extend(shotlock_qc::player_placeholders(first, Some(shot), &place, words));
+            }
         }
         Ok(findings)
+    }
+
+    /// The container and the sound. The picture was judged before the render.
+    pub(crate) fn check_file(&self, cut: &Cut, rendered: &Rendered, progress: &Progress) -> Result<Vec<Finding>> {
+        let (ffmpeg, film) = (settings::ffmpeg()?, &rendered.film);
+        let measure_sound = || Measures::of_sound(&ffmpeg, film, progress);
+        let of_mix =
+            |path: &Path| self.cache().join("measures").join(format!("{}-{MEASURES_VERSION}.json", file_name(path)));
+        let sound = rendered.mix.as_deref().map_or_else(measure_sound, |mix| kept(&of_mix(mix), measure_sound))?;
+        Ok(delivered::file(cut, &film.info, &sound, &self.preset))
     }
 }

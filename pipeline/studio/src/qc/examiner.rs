@@ -16,7 +16,7 @@ use shotlock_model::{
     take::Take,
 };
 use shotlock_qc::{
-    MEASURES_VERSION, Measures, Sequence, Subject,
+    MEASURES_VERSION, Measures, Playing, Sequence, Subject,
     sight::{self, Opinions},
 };
 
@@ -31,6 +31,7 @@ use crate::{
 };
 
 /// What takes are held to.
+#[derive(Clone)]
 pub struct Film {
     pub project: Project,
     pub look: Look,
@@ -57,6 +58,7 @@ pub struct Examined {
     pub take: Take,
     pub measures: Result<Measures>,
     pub opinions: Opinions,
+    pub playing: Option<Playing>,
 }
 
 impl Film {
@@ -85,7 +87,7 @@ impl Film {
 
     /// Held to the platform of the last QC run, where that still exists.
     pub(crate) async fn as_last_checked(db: &mut Connection) -> Result<Self> {
-        let preset = store::qc::last_run(db).await?.report.preset;
+        let preset = store::qc::runs(db).await?.into_iter().next().and_then(|run| run.report.preset);
         Self::read(db, preset.as_deref().filter(|&name| presets::platform(Some(name)).is_ok())).await
     }
 
@@ -127,8 +129,11 @@ impl Examiner {
         takes.zip(0..).map(|((shot, take), done)| self.examine(shot, take, &progress.part(done, 1, total))).collect()
     }
 
-    pub(crate) fn examine(&mut self, shot: Shot, take: Take, progress: &Progress) -> Result<Examined> {
+    pub(crate) fn examine(&mut self, mut shot: Shot, take: Take, progress: &Progress) -> Result<Examined> {
         progress.step(0, 1)?;
+        if let Some(frames) = take.trimmed_frames() {
+            shot.parts.seconds = Some(self.film.project.rate.seconds(frames));
+        }
         let shares = if self.observer.effort() == Effort::Kept { 1 } else { 4 };
         let clip = self.studio.clip(&take);
         let measures =
@@ -138,7 +143,7 @@ impl Examiner {
             (Ok(clip), Ok(_)) => self.opinions(&shot, &take, &clip, &progress.part(1, shares - 1, shares))?,
             _ => Opinions::default(),
         };
-        Ok(Examined { shot: self.film.in_its_light(shot, &take), take, measures, opinions })
+        Ok(Examined { shot: self.film.in_its_light(shot, &take), take, measures, opinions, playing: None })
     }
 
     fn opinions(&mut self, shot: &Shot, take: &Take, clip: &Clip, progress: &Progress) -> Result<Opinions> {
@@ -172,10 +177,7 @@ impl Examiner {
             let open = || Clip::open_still(&self.studio.media_path(&reference.image));
             match damage_or_stop(self.studio.measures(&reference.image, open, &Progress::default()))? {
                 Ok(measures) => references.push(measures),
-                Err(error) => {
-                    let reason = format!("A reference could not be read: {error}");
-                    skipped.push(Skipped { check: "look".into(), reason, shots: Vec::new() });
-                }
+                Err(error) => skipped.push(Skipped::new("look", format!("A reference could not be read: {error}"))),
             }
         }
         Ok((references, skipped))
@@ -184,13 +186,14 @@ impl Examiner {
 
 impl Examined {
     pub fn subject(&self) -> Subject<'_> {
-        let Self { shot, take, measures, opinions } = self;
+        let Self { shot, take, measures, opinions, playing } = self;
         Subject {
             name: format!("shot {}", take.shot_label()),
             key: take.id.to_string(),
             shot: Some(shot),
             take: Some(take.id),
             first_frame: take.first_frame,
+            playing: *playing,
             is_animatic: is_animatic(take),
             read: measures.as_ref().map(|measures| (&take.info, measures)).map_err(Clone::clone),
             opinions: opinions.clone(),

@@ -42,13 +42,19 @@ impl Studio {
             let mut jobs = self.jobs().await?;
             jobs.retain(|job| ids.contains(&job.id));
 
-            mended.is_over_budget = jobs.iter().any(|job| job.state == JobState::Paused);
+            let is_overcharged = jobs.iter().any(|job| job.overcharge().is_some());
+            mended.is_over_budget = is_overcharged || jobs.iter().any(|job| job.state == JobState::Paused);
             // Another round would buy these again.
-            let needs_a_person = jobs.iter().any(|job| {
-                matches!(job.state, JobState::Paused | JobState::Uncertain)
-                    || job.take.is_none() && job.ticket.is_some()
-            });
+            let needs_a_person = is_overcharged
+                || jobs.iter().any(|job| {
+                    matches!(job.state, JobState::Paused | JobState::Uncertain)
+                        || job.take.is_none() && job.ticket.is_some()
+                });
             let new: Vec<_> = jobs.iter().filter_map(|job| job.take).collect();
+            for job in jobs.iter().filter(|job| job.overcharge().is_some()) {
+                let Some(take) = job.take else { continue };
+                mended.dollars += self.take(take).await?.dollars - job.dollars.unwrap_or_default();
+            }
             let judged = self.judge_in_place(&new, progress.part(2 * round + 1, 1, 2 * rounds)).await?;
             let slot_of = |job: &Job| {
                 let planned = plan.jobs.iter().find(|planned| planned.id == Some(job.id));
@@ -92,7 +98,7 @@ impl Studio {
             let take = store::takes::take(db, id).await?;
             candidates.extend(shots.iter().find(|shot| shot.id == take.shot).map(|shot| (shot.clone(), take)));
         }
-        let found = store::qc::last_run(db).await?.report.findings;
+        let found = store::qc::findings(db).await?;
         drop(reading);
         let is_open = |finding: &&Finding| finding.needs_attention() && !film.waivers.contains_key(&finding.id);
         let mut objections: Vec<_> =

@@ -2,159 +2,194 @@
 
 mod background;
 mod delivered;
+mod examination;
 mod examiner;
 mod files;
 mod mend;
 mod observer;
+mod picture;
 mod ranking;
 mod remedy;
 mod report;
+mod results;
 mod story;
+mod stretches;
 mod viewer;
 
 use std::collections::{HashMap, HashSet};
 
 pub(crate) use background::Background;
-use examiner::{Examiner, Film, subjects};
+pub(crate) use examination::{Showing, reels};
+use examiner::{Examiner, Film};
 pub use files::{CheckRequest, check};
 pub(crate) use observer::Effort;
 pub(crate) use ranking::Score;
+pub(crate) use results::{Present, Results};
 use shotlock_media::Progress;
 use shotlock_model::{
     Error, ErrorCode, Result,
-    cut::Story,
-    finding::{Finding, Pass, QcReport, QcRequest, Skipped},
+    cut::{Cut, Item},
+    finding::{Finding, Pass, QcReport, QcRequest, Severity, Skipped},
     history::Change,
     id::ShotId,
     shot::{Shot, check_length},
     story::{ShotVariant, Walk},
     take::{Flag, Take, Verdict},
-    time::Rate,
     words::{self, non_empty},
 };
 
 use crate::{
     Studio, blocking,
+    cut::Bench,
     shots::naming,
     store::{
         self, Connection, Database,
-        qc::{Basis, LastRun},
+        qc::{Form, Scope},
     },
 };
 
 pub(crate) type Picks = Vec<(Shot, Take)>;
 
+/// All that QC reads, from one transaction. An export renders the same reading that its gate judged.
+pub(crate) struct Reading {
+    pub bench: Bench,
+    film: Film,
+    present: Present,
+}
+
+impl Reading {
+    pub async fn of(studio: &Studio, db: &mut Connection, cut: Option<&str>, preset: Option<&str>) -> Result<Self> {
+        let film = Film::read(db, preset).await?;
+        let bench = studio.read_bench(db, cut, film.preset.clone()).await?;
+        Ok(Self { bench, film, present: Present::read(db).await? })
+    }
+
+    pub fn mark_waived(&self, findings: &mut [Finding]) {
+        findings.iter_mut().for_each(|finding| finding.waived = self.film.waivers.get(&finding.id).cloned());
+    }
+
+    /// It blocks. `bench` is this reading's, perhaps with another preset or along a path.
+    fn examine(
+        &self,
+        bench: &Bench,
+        showing: &Showing,
+        (passes, effort): (&[Pass], Effort),
+        counts: fn(&Item) -> bool,
+        progress: &Progress,
+    ) -> Result<QcReport> {
+        let film = Film { passes: passes.to_vec(), preset: bench.preset.clone(), ..self.film.clone() };
+        Examiner::new(&bench.studio, film, effort).run(bench, showing, counts, progress)
+    }
+
+    /// All three passes, with the models that are there. It blocks.
+    pub fn examine_final(&self, bench: &Bench, showing: &Showing, progress: &Progress) -> Result<QcReport> {
+        self.examine(bench, showing, (Pass::ALL, Effort::Present), |_| true, progress)
+    }
+
+    /// The errors of the picture, with the takes that stand in for picks. It blocks.
+    pub fn examine_draft(&self, bench: &Bench, cut: &Cut, progress: &Progress) -> Result<Vec<Finding>> {
+        let showing = Showing::Film(cut.clone().into());
+        let mut findings =
+            self.examine(bench, &showing, (&[Pass::Technical], Effort::Kept), |_| true, progress)?.findings;
+        findings.retain(|finding| finding.severity == Severity::Error);
+        findings.extend(bench.check_lettering(cut, &progress.part(1, 0, 1))?.0);
+        self.mark_waived(&mut findings);
+        Ok(findings)
+    }
+
+    /// A project that cannot be written to can still be checked and exported, and keeps nothing.
+    pub async fn keep(&self, form: Form, report: &QcReport, is_asked_for: bool) -> Result<()> {
+        let studio = &self.bench.studio;
+        if studio.db.check_writable().is_err() {
+            return Ok(());
+        }
+        let mut db = studio.db.write().await?;
+        let mut runs = store::qc::runs(&mut db).await?;
+        let run = self.present.run(Scope { cut: self.bench.edit.name.clone(), form }, report.clone());
+        if run.scope.form == Form::File {
+            let known = runs.len();
+            runs.retain(|old| old.scope != run.scope || old.report.preset != run.report.preset);
+            if !run.report.findings.is_empty() {
+                runs.push(run);
+            } else if runs.len() == known {
+                return Ok(());
+            }
+        } else {
+            self.present.keep(&mut runs, run, is_asked_for);
+        }
+        store::qc::set_runs(&mut db, &runs).await?;
+        Database::commit(db).await
+    }
+
+    /// The picks that the cut shows or, where it is a whole story that branches, that any way through it does.
+    fn examine_picks(&self, passes: &[Pass], progress: &Progress) -> Result<QcReport> {
+        let (bench, walk) = (&self.bench, self.bench.walk()?);
+        let cut = bench.laid_out()?;
+        let listed: HashSet<_> = cut.items.iter().filter_map(|item| item.shot.clone()).collect();
+        let unpicked: Vec<_> = self.film.unpicked.iter().filter(|shot| listed.contains(shot)).cloned().collect();
+        let showing = if bench.is_a_reel() {
+            // A player also has the shots that the cut leaves out.
+            let left_out = bench.draft.shots.iter().filter(|shot| !listed.contains(&shot.id));
+            let pieces = left_out.flat_map(|shot| walk.slots(&shot.id)).map(|slot| bench.piece(&slot, [false; 2]));
+            let others = bench.in_each_variant().chain(pieces).map(|bench| bench.laid_out());
+            Showing::Variants([Ok(cut)].into_iter().chain(others).collect::<Result<_>>()?)
+        } else {
+            Showing::Film(cut.into())
+        };
+        let mut report = self.examine(bench, &showing, (passes, Effort::Full), examination::is_picked, progress)?;
+        if !unpicked.is_empty() {
+            let reason = format!("No pick to check in: {}.", words::list(&unpicked));
+            report.skipped.push(Skipped { shots: unpicked, ..Skipped::new("all", reason) });
+        }
+        Ok(report)
+    }
+}
+
 impl Studio {
     /// Checks the picks, measuring only those that have not been measured before.
     pub async fn qc(&self, request: QcRequest, progress: &Progress) -> Result<QcReport> {
-        self.qc_with(request, Effort::Full, progress).await
-    }
-
-    pub(crate) async fn qc_with(&self, request: QcRequest, effort: Effort, progress: &Progress) -> Result<QcReport> {
-        let film = Film::read(&mut *self.db.read().await?, request.preset.as_deref()).await?;
-        let (picks, unpicked) = (film.picks.clone(), film.unpicked.clone());
-        let basis = basis(&picks, film.project.rate);
-        let (passes, bench) =
-            (passes_or_all(request.passes), self.bench(request.cut.as_deref(), film.preset.clone()).await?);
-        bench.walk()?;
-        let (examiner, progress) = (Examiner::new(self, Film { passes, ..film }, effort), progress.clone());
-        let is_in_the_cut = |shot: &ShotId| bench.edit.items.iter().any(|item| item.shot.as_ref() == Some(shot));
-        let unpicked: Vec<_> = unpicked.into_iter().filter(is_in_the_cut).collect();
-        let mut report = blocking(move || {
-            let cut = bench.laid_out()?;
-            let mut report = examiner.report(bench.as_cut(&cut, picks), &progress)?;
-            if report.passes.contains(&Pass::Clarity) && !report.checked.is_empty() {
-                let (findings, skipped) = bench.check_lettering(&cut, &progress.part(1, 0, 1))?;
-                report.findings.extend(findings);
-                report.skipped.extend(skipped);
-                report.findings.extend(shotlock_qc::story(
-                    &cut,
-                    if bench.edit.story == Story::Trailer && bench.is_a_reel() {
-                        Story::None
-                    } else {
-                        bench.edit.story
-                    },
-                    bench.explainer.as_ref(),
-                    &bench.words_said(&cut),
-                    |item| bench.shot_of(item),
-                ));
-            }
-            Ok(report)
-        })
-        .await?;
-        if !unpicked.is_empty() {
-            report.skipped.push(Skipped {
-                check: "all".into(),
-                reason: format!("No pick to check in: {}.", words::list(&unpicked)),
-                shots: unpicked,
-            });
-        }
-
-        mark_waived(&mut *self.db.read().await?, &mut report.findings).await?;
-        // A project that cannot be written to can still be checked and exported.
-        if self.db.check_writable().is_ok() {
-            self.keep_run(&report, basis).await?;
-        }
+        let (cut, preset) = (request.cut.as_deref(), request.preset.as_deref());
+        let reading = Reading::of(self, &mut *self.db.read().await?, cut, preset).await?;
+        let (passes, progress) = (passes_or_all(request.passes), progress.clone());
+        let (mut report, reading) = blocking(move || Ok((reading.examine_picks(&passes, &progress)?, reading))).await?;
+        let form = if reading.bench.is_a_reel() { Form::Story } else { Form::Cut };
+        reading.keep(form, &report, true).await?;
         if request.flag {
             report.flagged = self.flag_failing(&report.findings).await?;
         }
         Ok(report)
     }
 
-    /// The last run, without what it said of takes that are no longer picked.
-    pub async fn last_qc(&self) -> Result<QcReport> {
+    pub(crate) async fn results(&self) -> Result<Results> {
         let db = &mut *self.db.read().await?;
-        let (shots, leading) = (store::draft::shots(db).await?, store::takes::leading(db).await?);
-        let walk = store::story::walk_of_variants(db).await?.unwrap_or_default();
-        let basis = basis(&picks(&shots, &walk, &leading), store::draft::project(db).await?.rate);
-        Ok(current_run(db, &basis).await?.report)
+        let present = Present::read(db).await?;
+        Results::read(db, present).await
     }
 
-    /// Accepts a finding of the last run or, with no reason, withdraws its waiver.
+    /// What the runs so far have found, without what they said of picks and frames that have changed since.
+    pub async fn last_qc(&self) -> Result<QcReport> {
+        Ok(self.results().await?.report())
+    }
+
+    /// Accepts a finding or, with no reason, withdraws its waiver.
     pub async fn waive(&self, finding: &str, reason: Option<&str>) -> Result<()> {
         check_length("reason", reason.unwrap_or_default())?;
         let missing = || Error::bad_input("A waiver needs a reason, which others will read.");
         let after = reason.map(|reason| non_empty(reason).ok_or_else(missing)).transpose()?;
         let mut db = self.db.write().await?;
-        let found = store::qc::last_run(&mut db).await?.report.findings.into_iter().find(|known| known.id == finding);
-        let found = found.ok_or_else(|| no_such_finding(finding))?;
+        let found = store::qc::findings(&mut db).await?.into_iter().find(|known| known.id == finding);
         let before = store::qc::waivers(&mut db).await?.remove(finding);
-        let what = format!(
-            "the {} finding{}",
-            found.code,
-            found.shot.as_ref().map(|shot| format!(" of shot {shot}")).unwrap_or_default()
-        );
+        let (what, shot) = match found {
+            Some(Finding { code, shot: Some(shot), .. }) => (format!("the {code} finding of shot {shot}"), Some(shot)),
+            Some(Finding { code, .. }) => (format!("the {code} finding"), None),
+            // A waiver outlasts the run that found its fault.
+            None if before.is_some() => (format!("the finding {finding}"), None),
+            None => return Err(no_such_finding(finding)),
+        };
         let summary = after
             .as_ref()
             .map_or_else(|| format!("Withdrew the waiver of {what}"), |reason| format!("Waived {what}: {reason}"));
-        self.commit_edit(db, summary, vec![Change::Waiver { finding: found.id, shot: found.shot, before, after }]).await
-    }
-
-    /// A run of some passes leaves standing what the others found, while the picks are the same.
-    async fn keep_run(&self, report: &QcReport, basis: Basis) -> Result<()> {
-        let mut db = self.db.write().await?;
-        let (last, mut kept) = (store::qc::last_run(&mut db).await?, report.clone());
-        if last.basis == basis && last.report.preset == report.preset {
-            let stands = |pass: &Pass| !report.passes.contains(pass);
-            kept.findings.extend(
-                last.report
-                    .findings
-                    .into_iter()
-                    .filter(|finding| stands(&finding.pass) && report.findings.iter().all(|new| new.id != finding.id)),
-            );
-            kept.skipped.extend(last.report.skipped.into_iter().filter(|skipped| skipped.pass().iter().any(stands)));
-            if stands(&Pass::Clarity) {
-                kept.retelling = last.report.retelling;
-                for (now, earlier) in
-                    kept.summaries.iter_mut().zip(last.report.summaries).filter(|(a, b)| a.take == b.take)
-                {
-                    (now.seen, now.clarity) = (earlier.seen, earlier.clarity);
-                }
-            }
-            kept.passes.extend(last.report.passes.into_iter().filter(stands));
-        }
-        store::qc::set_last_run(&mut db, &LastRun { report: kept, basis }).await?;
-        Database::commit(db).await
+        self.commit_edit(db, summary, vec![Change::Waiver { finding: finding.into(), shot, before, after }]).await
     }
 
     async fn flag_failing(&self, findings: &[Finding]) -> Result<Vec<ShotId>> {
@@ -178,43 +213,8 @@ impl Studio {
     }
 }
 
-impl Examiner {
-    fn report(mut self, picks: Picks, progress: &Progress) -> Result<QcReport> {
-        let checked: Vec<_> = picks.iter().map(|(_, take)| take.id).collect();
-        let examined = self.examine_all(picks, progress)?;
-        let (references, mut skipped) = if checked.is_empty() { Default::default() } else { self.references()? };
-        let (subjects, walk) = (subjects(&examined), &self.film.walk);
-        let mut inspection = match self.film.sequence(&subjects, &references) {
-            sequence if walk.branches() => shotlock_qc::inspect_along(&sequence, &story::contexts(walk, &examined)),
-            sequence => shotlock_qc::inspect(&sequence),
-        };
-        let troubles = walk.troubles.iter().filter(|_| self.film.passes.contains(&Pass::Continuity));
-        inspection.findings.push(troubles.map(shotlock_qc::story_finding).collect());
-        skipped.extend(inspection.skipped);
-        let (summaries, mut retelling) = (inspection.summaries, None);
-        let captions: Option<Vec<_>> = summaries.iter().map(|summary| summary.seen.as_deref()).collect();
-        if let Some(captions) = captions.filter(|captions| !captions.is_empty() && !self.film.walk.branches()) {
-            match self.observer.retelling(&captions, &progress.part(1, 0, 1))? {
-                Ok(told) => retelling = Some(told),
-                Err(reason) => skipped.push(Skipped { check: "retelling".into(), reason, shots: Vec::new() }),
-            }
-        }
-        let (findings, Film { passes, preset, .. }) = (inspection.findings.concat(), self.film);
-        Ok(QcReport {
-            findings,
-            skipped,
-            checked,
-            passes,
-            preset: Some(preset.name),
-            flagged: Vec::new(),
-            summaries,
-            retelling,
-        })
-    }
-}
-
 fn no_such_finding(id: &str) -> Error {
-    Error::not_found(format!("The last QC has no finding \"{id}\". Run QC, and use an id that it gives."))
+    Error::not_found(format!("QC has no finding \"{id}\". Run QC, and use an id that it gives."))
 }
 
 pub(crate) fn passes_or_all(mut passes: Vec<Pass>) -> Vec<Pass> {
@@ -240,27 +240,4 @@ pub(crate) fn picks(shots: &[Shot], walk: &Walk, leading: &HashMap<ShotVariant, 
     slots
         .filter_map(|(shot, slot)| Some((shot.clone(), leading.get(&slot).filter(|take| is_picked(take))?.clone())))
         .collect()
-}
-
-pub(crate) fn basis(picks: &Picks, rate: Rate) -> Basis {
-    picks.iter().map(|(shot, take)| (take.id, take.first_frame, shot.frames(rate))).collect()
-}
-
-/// The last run, as far as it holds for the picks in `basis`, with today's waivers.
-pub(crate) async fn current_run(db: &mut Connection, basis: &Basis) -> Result<LastRun> {
-    let mut last = store::qc::last_run(db).await?;
-    let now: HashSet<_> = basis.iter().collect();
-    let unchanged: HashSet<_> = last.basis.iter().filter(|pick| now.contains(pick)).map(|(take, ..)| *take).collect();
-    last.report.checked.retain(|take| unchanged.contains(take));
-    last.report.summaries.retain(|summary| unchanged.contains(&summary.take));
-    last.report.retelling.take_if(|_| last.basis != *basis);
-    last.report.findings.retain(|finding| finding.take.is_none_or(|take| unchanged.contains(&take)));
-    mark_waived(db, &mut last.report.findings).await?;
-    Ok(last)
-}
-
-async fn mark_waived(db: &mut Connection, findings: &mut [Finding]) -> Result<()> {
-    let waivers = store::qc::waivers(db).await?;
-    findings.iter_mut().for_each(|finding| finding.waived = waivers.get(&finding.id).cloned());
-    Ok(())
 }

@@ -25,7 +25,9 @@ pub enum Effort {
     Kept,
     /// The models of the continuity pass, if they are there.
     Quick,
-    /// The cold viewer too, and missing models are fetched where there is consent.
+    /// The cold viewer too, if it is there.
+    Present,
+    /// Missing models are fetched where there is consent.
     Full,
 }
 
@@ -203,12 +205,17 @@ impl Observer {
     }
 
     fn may_watch(&self) -> Result<()> {
-        if self.effort < Effort::Full { Err(Error::failed("the cold viewer has not watched it yet")) } else { Ok(()) }
+        if self.effort < Effort::Present {
+            Err(Error::failed("the cold viewer has not watched it yet"))
+        } else {
+            Ok(())
+        }
     }
 
     fn viewer(&mut self, progress: &Progress) -> Result<&mut Viewer> {
         self.may_watch()?;
-        loaded(&mut self.viewer, || Viewer::open(|name| ready(name, Effort::Full, progress)))
+        let effort = self.effort;
+        loaded(&mut self.viewer, || Viewer::open(|name| ready(name, effort, progress)))
     }
 }
 

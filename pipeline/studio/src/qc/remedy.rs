@@ -3,6 +3,7 @@
 use shotlock_media::{Decode, FrameReader, Progress, graded_clip};
 use shotlock_model::{
     Error, ErrorCode, Result,
+    cut::{CutChange, MAIN_CUT},
     finding::{Finding, Remedied, Remedy},
     history::Change,
     job::{GenerateRequest, Wanted},
@@ -18,7 +19,7 @@ use super::{
     no_such_finding,
 };
 use crate::{
-    Studio, blocking,
+    Studio, blocking, presets,
     review::verdict_changes,
     settings,
     staging::Staging,
@@ -30,7 +31,8 @@ const SAMPLE_BOUNDS: Size = Size::new(320, 320);
 impl Studio {
     /// With no `remedy` named, the finding's first. A re-run is queued, and [`Self::work`] makes its takes.
     pub async fn remedy(&self, finding: &str, remedy: Option<Remedy>, progress: &Progress) -> Result<Remedied> {
-        let found = self.last_qc().await?.findings.into_iter().find(|known| known.id == finding);
+        let results = self.results().await?;
+        let found = results.report().findings.into_iter().find(|known| known.id == finding);
         let finding = found.ok_or_else(|| no_such_finding(finding))?;
         let remedy = remedy.or(finding.remedies.first().copied()).filter(|remedy| finding.remedies.contains(remedy));
         let (Some(remedy), Some(take)) = (remedy, finding.take) else {
@@ -47,6 +49,9 @@ impl Studio {
         let (message, jobs) = match remedy {
             Remedy::Trim => (self.trim_away(&finding, &take).await?, Vec::new()),
             Remedy::MatchColour => (self.match_colour(take, progress).await?, Vec::new()),
+            Remedy::Fill | Remedy::Fit | Remedy::Blur => {
+                (self.frame(results.cut_of(&finding.id).unwrap_or(MAIN_CUT), &take, remedy).await?, Vec::new())
+            }
             Remedy::Rerun => {
                 self.flag_for_qc(take.shot.as_str(), &finding.message, Some(take.id)).await?;
                 let request = GenerateRequest {
@@ -67,6 +72,18 @@ impl Studio {
             }
         };
         Ok(Remedied { remedy, message, jobs })
+    }
+
+    /// Gives this framing to each item of the take's shot that has none of its own.
+    async fn frame(&self, cut: &str, take: &Take, framing: Remedy) -> Result<String> {
+        let edit = self.bench(Some(cut), presets::platform(None)?).await?.edit;
+        for item in
+            edit.items.into_iter().filter(|item| item.shot.as_ref() == Some(&take.shot) && item.framing.is_none())
+        {
+            let fields = vec![("framing".into(), framing.to_string())];
+            self.change_cut(cut, CutChange::Set { id: Some(item.id), fields }).await?;
+        }
+        Ok(format!("Shot {} now has the framing \"{framing}\" in the cut {cut}.", take.shot))
     }
 
     /// Keeps the longer side. After the fault, spare frames keep the shot as long as it was.

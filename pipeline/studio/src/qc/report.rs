@@ -4,6 +4,7 @@ use std::{fs, path::Path};
 
 use base64::prelude::*;
 use minijinja::{Environment, context};
+use shotlock_export::Outputs;
 use shotlock_model::{
     Error, Result,
     finding::{Finding, Pass, QcReport, Summary},
@@ -21,8 +22,12 @@ const THUMBNAIL_PX: u32 = 320;
 const EVIDENCE_PX: u32 = 640;
 
 impl Studio {
-    pub async fn write_qc_report(&self, report: &QcReport, output: &Path, force: bool) -> Result<()> {
-        let outputs = self.outputs_for(output, force).await?;
+    /// `outputs` come from [`Self::outputs_for`].
+    pub async fn write_qc_report(&self, report: &QcReport, output: &Path, outputs: &Outputs) -> Result<()> {
+        outputs.write(output, self.qc_page(report).await?.as_bytes())
+    }
+
+    pub(crate) async fn qc_page(&self, report: &QcReport) -> Result<String> {
         let status = self.status().await?;
         let look = Film::read(&mut *self.db.read().await?, None).await?.look;
         let (rate, mut shots) = (status.project.rate, Vec::new());
@@ -59,10 +64,7 @@ impl Studio {
         let context = context! { project => status.project, report, shots, errors, warnings => open.len() - errors };
         // The name's ending turns on escaping.
         let page = Environment::new().render_named_str("report.html", TEMPLATE, context);
-        outputs.write(
-            output,
-            page.map_err(|cause| Error::failed(format!("The report could not be written: {cause}")))?.as_bytes(),
-        )
+        page.map_err(|cause| Error::failed(format!("The report could not be written: {cause}")))
     }
 
     /// `frame` is one of the take's own.

@@ -132,7 +132,7 @@ impl Examiner {
         let (rate, info) = (self.film.project.rate, &take.info);
         let own = |frames| info.rate.frames(rate.seconds(frames));
         let first = own(take.first_frame).min(info.frames.saturating_sub(1));
-        first..info.frames.min(first + own(shot.frames(rate)).max(1))
+        first..info.frames.min(first + own(take.frames_in(shot, rate)).max(1))
     }
 
     /// A place whose state the story has changed meanwhile is meant to look otherwise.

@@ -5,7 +5,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use crate::{
-    desk::{Desk, column, eventually, items, names_in, skipped, text},
+    desk::{Desk, eventually, items, names_in, skipped, text},
     film::Film,
 };
 
@@ -82,15 +82,11 @@ fn the_delivered_file_is_checked_for_what_the_cut_brought_in() {
         "020",
         &desk.made("late.mp4", "testsrc2=s=160x90:r=24:d=3,drawbox=c=black:t=fill:enable='between(n,50,55)'"),
     );
-    let errors = || {
-        let findings = items(&desk.ok(&["export", "-o", "film.mp4"])["findings"]);
-        ["code", "shot"].map(|field| column(&findings, field))
-    };
     desk.cut("set 020 hold=2s");
     desk.cut("add end-card text=End");
-    assert_eq!(errors(), [json!([]), json!([])]);
+    desk.ok(&["export", "-o", "film.mp4"]);
     desk.cut("set 010 speed=6 length=2s");
-    assert_eq!(errors(), [json!(["flash"]), json!(["010"])]);
+    desk.run(&["export", "-o", "film.mp4"]).refused(1, "open-error", "in shot 010, which fails ITU-R BT.1702");
     desk.cut("set 020 in=40f length=1s");
     desk.run(&["export", "-o", "film.mp4"]).refused(1, "open-error", "black");
 }

@@ -119,4 +119,8 @@ fn a_sound_that_runs_on_past_a_removed_shot_is_still_heard_in_step() {
     desk.ok(&["shots", "move", "020", "--first"]);
     desk.ok(&["shots", "remove", "020"]);
     assert_eq!(desk.captions_and_effects(), ["effect1 0-18"]);
+
+    desk.typed("shots set 010 'choices=On -> 030'");
+    let clicks = desk.export("path.mp4", &["--draft", "--path", "On"]).clicks();
+    assert!(matches!(clicks[..], [click] if (click - 0.5).abs() < 0.01), "{clicks:?}");
 }

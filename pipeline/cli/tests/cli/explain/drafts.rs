@@ -10,7 +10,7 @@ use crate::{
 };
 
 fn story(desk: &Desk) -> Vec<String> {
-    let findings = items(&desk.ok(&["qc", "--pass", "clarity"])["findings"]);
+    let findings = items(&desk.run(&["qc", "--pass", "clarity"]).json["findings"]);
     findings.iter().filter(|it| it["code"] == "story").map(|it| text(&it["message"]).to_owned()).collect()
 }
 
@@ -30,7 +30,14 @@ fn a_monitor_and_videos_give_a_draft_that_follows_marks_and_new_logs_and_keeps_e
     let mut scenes = items(&column(&desk.shots(), "scene"));
     scenes.dedup();
     assert_eq!(scenes, ["The task", "How it learns", "Where it fails", "What comes next"]);
-    assert!(story(&desk).iter().any(|told| told.contains("placeholder") && told.contains("A success rate")));
+    let placeholders = || {
+        let findings = items(&desk.run(&["qc", "--pass", "clarity"]).json["findings"]);
+        column(&Vec::from_iter(findings.into_iter().filter(|it| it["code"] == "placeholder")), "message").to_string()
+    };
+    assert!(placeholders().contains("Shot 020 still has the placeholder [How it can fail]"), "{}", placeholders());
+    desk.ok(&["cut", "remove", "020"]);
+    assert!(placeholders().contains("[A success rate") && !placeholders().contains("can fail"), "{}", placeholders());
+    desk.ok(&["undo"]);
     assert_eq!(desk.ok(&["export", "--draft", "-o", "draft.mp4"])["warnings"], json!([]));
 
     let (takes, before) = (desk.takes(), desk.fingerprint());

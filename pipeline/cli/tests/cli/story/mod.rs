@@ -24,7 +24,7 @@ impl Desk {
 
     /// Runs a command for each line, and gives the last one's answer.
     #[track_caller]
-    fn typed(&self, script: &str) -> Value {
+    pub(crate) fn typed(&self, script: &str) -> Value {
         let mut answer = Value::Null;
         for line in script.lines().filter(|line| !line.trim().is_empty()) {
             let run = self.tried(line);

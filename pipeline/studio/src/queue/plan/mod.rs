@@ -233,7 +233,7 @@ impl Situation {
         let missing = || {
             Error::new(ErrorCode::NoLock, "Nothing is generated without a lock. Lock the look, cast and shots first.")
         };
-        let (mut findings, waivers) = (store::qc::last_run(db).await?.report.findings, store::qc::waivers(db).await?);
+        let (mut findings, waivers) = (store::qc::findings(db).await?, store::qc::waivers(db).await?);
         findings.retain(|finding| finding.needs_attention() && !waivers.contains_key(&finding.id));
         let (lock, draft) = (store::draft::lock(db).await?.ok_or_else(missing)?, store::draft::draft(db).await?);
         Ok(Self {

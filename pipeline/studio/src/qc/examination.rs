@@ -1,0 +1,232 @@
+//! One run of QC over what a cut shows. Everything here blocks.
+
+use std::collections::{HashMap, HashSet};
+
+use shotlock_media::Progress;
+use shotlock_model::{
+    ErrorCode, Result,
+    cut::{Cut, Item, Story},
+    finding::{Code, Finding, Pass, QcReport, Severity, Skipped},
+    preset::Document,
+    story::{Route, ShotVariant, Walk},
+};
+use shotlock_qc::{Context, Inspection, Measures};
+
+use super::{
+    examiner::{Examined, Examiner, subjects},
+    story,
+    stretches::Stretch,
+};
+use crate::cut::Bench;
+
+/// The checks of continuity look no further than this to either side.
+const NEIGHBOURS: usize = 4;
+
+/// What is examined. Its cuts are at the project's rate.
+pub(crate) enum Showing {
+    Film(Box<Cut>),
+    /// A story that branches, as its cut shows it and then with each variant in turn. No one watches it in that order.
+    Variants(Vec<Cut>),
+    /// The files of a folder, and each run of them that can play one after another.
+    Pieces {
+        cuts: Vec<Cut>,
+        reels: Vec<Vec<usize>>,
+    },
+}
+
+impl Showing {
+    fn cuts(&self) -> &[Cut] {
+        match self {
+            Self::Film(cut) => std::slice::from_ref(&**cut),
+            Self::Variants(cuts) | Self::Pieces { cuts, .. } => cuts,
+        }
+    }
+}
+
+/// Each of a branching story's pieces alone, and each run of them around a cut that some way makes.
+pub(crate) fn reels(walk: &Walk, pieces: &[ShotVariant]) -> Vec<Vec<usize>> {
+    let places: HashMap<_, _> = pieces.iter().zip(0..).collect();
+    let along = |route: Route| route.shots.iter().filter_map(|slot| places.get(slot).copied()).collect();
+    (0..pieces.len()).map(|place| vec![place]).chain(walk.routes().into_iter().map(along)).collect()
+}
+
+pub(crate) fn is_picked(item: &Item) -> bool {
+    item.source.as_ref().is_some_and(|source| source.picked)
+}
+
+impl Examiner {
+    /// `counts` says which items' takes are judged. The picture as a whole is judged only where that is all of them.
+    pub(super) fn run(
+        mut self,
+        bench: &Bench,
+        showing: &Showing,
+        counts: fn(&Item) -> bool,
+        progress: &Progress,
+    ) -> Result<QcReport> {
+        let rate = bench.project.rate;
+        let delivered_rate = if matches!(showing, Showing::Film(_)) { bench.preset.rate_for(rate) } else { rate };
+        let (mut longest, mut others) = (Vec::new(), Vec::new());
+        for (place, used) in bench.used(showing.cuts(), delivered_rate, counts).into_iter().enumerate() {
+            longest.push(used.longest);
+            others.extend(used.others.into_iter().map(|stretch| (place, stretch)));
+        }
+        let (total, of_takes) = ((longest.len() + others.len()) as u32, progress.part(0, 4, 5));
+        let mut done = 0;
+        let mut examine = |Stretch { shot, take, playing }| {
+            let examined = self.examine(shot, take, &of_takes.part(done, 1, total))?;
+            done += 1;
+            Ok(Examined { playing: Some(playing), ..examined })
+        };
+        let picks = longest.into_iter().map(&mut examine).collect::<Result<Vec<_>>>()?;
+        let others =
+            others.into_iter().map(|(place, stretch)| Ok((place, examine(stretch)?))).collect::<Result<Vec<_>>>()?;
+
+        let follows_the_story = !matches!(showing, Showing::Film(_)) && self.film.walk.branches();
+        let mut report = self.judge_takes(&picks, &others, follows_the_story)?;
+        if report.passes.contains(&Pass::Continuity) {
+            let shown: HashSet<_> = showing.cuts().iter().flat_map(|cut| &cut.items).flat_map(|it| &it.shot).collect();
+            let is_whole_story = matches!(showing, Showing::Variants(_));
+            let troubles = self.film.walk.troubles.iter().filter(|it| is_whole_story || shown.contains(&it.shot));
+            report.findings.extend(troubles.map(shotlock_qc::story_finding));
+        }
+        let is_complete = showing.cuts().iter().flat_map(|cut| &cut.items).all(|it| it.shot.is_none() || counts(it));
+        if report.passes.contains(&Pass::Technical) && is_complete {
+            match judge_picture(bench, showing, &picks, &report.findings, &progress.part(4, 1, 5)) {
+                Ok(findings) => report.findings.extend(findings),
+                Err(error) if [ErrorCode::Cancelled, ErrorCode::NoFfmpeg].contains(&error.code) => return Err(error),
+                Err(error) => {
+                    let reason = format!("the cut's picture could not be painted: {}", error.message);
+                    report.skipped.push(Skipped::new(Code::Flash, reason));
+                }
+            }
+        }
+        if report.passes.contains(&Pass::Clarity) && (is_complete || !picks.is_empty()) {
+            judge_words(bench, showing, &mut report, &progress.part(1, 0, 1))?;
+            let captions: Option<Vec<_>> = report.summaries.iter().map(|summary| summary.seen.as_deref()).collect();
+            if let Some(captions) = captions.filter(|captions| !captions.is_empty() && !follows_the_story) {
+                match self.observer.retelling(&captions, &progress.part(1, 0, 1))? {
+                    Ok(told) => report.retelling = Some(told),
+                    Err(reason) => report.skipped.push(Skipped::new("retelling", reason)),
+                }
+            }
+        }
+        let mut ids = HashSet::new();
+        report.findings.retain(|finding| ids.insert(finding.id.clone()));
+        report.findings.iter_mut().for_each(|finding| finding.waived = self.film.waivers.get(&finding.id).cloned());
+        Ok(report)
+    }
+
+    /// Each of `others` is a further stretch of the pick at its place, and is held to that one's neighbours.
+    fn judge_takes(
+        &self,
+        picks: &[Examined],
+        others: &[(usize, Examined)],
+        follows_the_story: bool,
+    ) -> Result<QcReport> {
+        let (references, mut skipped) = if picks.is_empty() { Default::default() } else { self.references()? };
+        let (subjects, contexts) =
+            (subjects(picks), follows_the_story.then(|| story::contexts(&self.film.walk, picks)));
+        let sequence = self.film.sequence(&subjects, &references);
+        let Inspection { mut findings, skipped: of_picks, summaries } = match &contexts {
+            Some(contexts) => shotlock_qc::inspect_along(&sequence, contexts),
+            None => shotlock_qc::inspect(&sequence),
+        };
+        skipped.extend(of_picks);
+        for (place, stretch) in others {
+            let in_line = || -> Context {
+                let (before, after) = (place.saturating_sub(NEIGHBOURS)..*place, place + 1..picks.len());
+                [before.collect(), after.take(NEIGHBOURS).collect()]
+            };
+            let [before, after] = contexts.as_ref().map_or_else(in_line, |all| all[*place][0].clone());
+            let mut around: Vec<_> = before.iter().chain(&after).map(|&at| picks[at].subject()).collect();
+            around.insert(before.len(), stretch.subject());
+            let found =
+                shotlock_qc::inspect(&self.film.sequence(&around, &references)).findings.swap_remove(before.len());
+            for finding in found {
+                let is_of_the_whole_take = finding.severity == Severity::Note
+                    || matches!(finding.code, Code::Aspect | Code::Duration | Code::Pacing | Code::Camera);
+                let is_told =
+                    finding.pass != Pass::Technical && findings[*place].iter().any(|it| it.code == finding.code);
+                if !is_of_the_whole_take && !is_told {
+                    findings[*place].push(finding);
+                }
+            }
+            findings[*place].sort_by_key(|finding| finding.severity);
+        }
+        Ok(QcReport {
+            findings: findings.concat(),
+            skipped,
+            checked: picks.iter().map(|pick| pick.take.id).collect(),
+            passes: self.film.passes.clone(),
+            preset: Some(self.film.preset.name.clone()),
+            summaries,
+            ..QcReport::default()
+        })
+    }
+}
+
+fn judge_picture(
+    bench: &Bench,
+    showing: &Showing,
+    picks: &[Examined],
+    told: &[Finding],
+    progress: &Progress,
+) -> Result<Vec<Finding>> {
+    let of_takes: HashMap<_, &Measures> =
+        picks.iter().filter_map(|pick| Some((pick.take.id, pick.measures.as_ref().ok()?))).collect();
+    let check_reels = |cuts: &[Cut], reels: &[Vec<usize>]| {
+        let mut findings = Vec::new();
+        for (reel, done) in reels.iter().zip(0..) {
+            let reel: Vec<_> = reel.iter().map(|&piece| &cuts[piece]).collect();
+            findings.extend(bench.check_picture(
+                &reel,
+                &of_takes,
+                told,
+                &progress.part(done, 1, reels.len() as u32),
+            )?);
+        }
+        Ok(findings)
+    };
+    match showing {
+        Showing::Film(cut) => {
+            let delivered = Cut::clone(cut).at_rate(bench.preset.rate_for(cut.rate));
+            bench.check_picture(&[&delivered], &of_takes, told, progress)
+        }
+        Showing::Variants(_) => {
+            let walk = bench.walk()?;
+            let reached = bench.draft.shots.iter().filter(|shot| walk.is_reached(&shot.id));
+            let slots: Vec<_> = reached.flat_map(|shot| walk.slots(&shot.id)).collect();
+            let pieces = slots.iter().map(|slot| bench.piece(slot, [false; 2]).laid_out());
+            check_reels(&pieces.collect::<Result<Vec<_>>>()?, &reels(walk, &slots))
+        }
+        Showing::Pieces { cuts, reels } => check_reels(cuts, reels),
+    }
+}
+
+/// The titles, the captions and the story that they tell.
+fn judge_words(bench: &Bench, showing: &Showing, report: &mut QcReport, progress: &Progress) -> Result<()> {
+    let is_folder = matches!(showing, Showing::Pieces { .. });
+    let is_played = matches!(showing, Showing::Variants(_))
+        || matches!(bench.preset.document, Some(Document::Web | Document::Godot));
+    if let Some(cut) = showing.cuts().first().filter(|_| is_played) {
+        report.findings.extend(bench.check_player_placeholders(cut)?);
+    }
+    for cut in showing.cuts().iter().take(if is_folder { usize::MAX } else { 1 }) {
+        let (findings, skipped) = bench.check_lettering(cut, progress)?;
+        report.findings.extend(findings.into_iter().chain(bench.check_placeholders(cut)));
+        for skipped in skipped {
+            if !report.skipped.contains(&skipped) {
+                report.skipped.push(skipped);
+            }
+        }
+        if !is_folder {
+            let kind =
+                if bench.edit.story == Story::Trailer && bench.is_a_reel() { Story::None } else { bench.edit.story };
+            let said = bench.words_said(cut);
+            report
+                .findings
+                .extend(shotlock_qc::story(cut, kind, bench.explainer.as_ref(), &said, |item| bench.shot_of(item)));
+        }
+    }
+    Ok(())
+}

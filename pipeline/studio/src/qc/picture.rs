@@ -1,0 +1,98 @@
+//! Gathers what the checks of a cut's own picture need. Everything here blocks.
+//!
+//! An item that shows its take unchanged has the take's measurements. Any other is painted small by the export's own
+//! painter, and what is measured of it is cached by all that shapes it.
+
+use std::{collections::HashMap, ops::Range};
+
+use shotlock_export::{RENDER_VERSION, kept, key_of};
+use shotlock_media::Progress;
+use shotlock_model::{
+    Result,
+    cut::{Cut, Finish, Framing, Item, Scene},
+    finding::Finding,
+    id::TakeId,
+};
+use shotlock_qc::{
+    MEASURED_BOUNDS, MEASURES_VERSION, Measures,
+    picture::{self, Reel},
+};
+
+use crate::cut::Bench;
+
+fn small_scene(cut: &Cut, index: usize, frames: Range<u32>) -> Scene {
+    let frames = frames.start.into()..frames.end.into();
+    Scene { size: cut.size.shrunk_to(MEASURED_BOUNDS), frames, ..cut.scene(index) }
+}
+
+/// A crop or a grade can make a picture black that was not.
+fn is_cropped_or_graded(cut: &Cut, item: &Item) -> bool {
+    let has_other_shape = item.source.as_ref().is_some_and(|source| !source.info.size.has_shape_of(cut.size));
+    let is_cropped = has_other_shape && !matches!(item.framing, Framing::Fit | Framing::Blur);
+    is_cropped || cut.finish != Finish::default() && !item.is_drawn()
+}
+
+impl Bench {
+    /// The errors of these cuts, played one after another, that are not among those `told` of their takes.
+    pub(super) fn check_picture(
+        &self,
+        cuts: &[&Cut],
+        of_takes: &HashMap<TakeId, &Measures>,
+        told: &[Finding],
+        progress: &Progress,
+    ) -> Result<Vec<Finding>> {
+        let Some(rate) = cuts.first().map(|cut| cut.rate) else { return Ok(Vec::new()) };
+        let (mut reel, mut findings) = (Reel::new(rate), Vec::new());
+        let total = cuts.iter().map(|cut| cut.items.len() as u32).sum();
+        for (cut, index) in cuts.iter().flat_map(|&cut| (0..cut.items.len()).map(move |index| (cut, index))) {
+            let progress = progress.part(0, 3, 4).part(reel.items().len() as u32, 1, total);
+            let (item, scene) = (&cut.items[index], cut.scene(index));
+            let plain = item.source.as_ref().filter(|_| scene.plain_take().is_some());
+            if let Some((source, measures)) = plain.and_then(|source| Some((source, of_takes.get(&source.take)?))) {
+                reel.push(cut, index, measures, source.info.rate, rate.seconds(source.first_frame));
+                continue;
+            }
+            let stands_still = scene.is_bare() && item.source.as_ref().is_none_or(|source| source.info.still);
+            let is_altered = is_cropped_or_graded(cut, item);
+            let measures = match (stands_still, is_altered) {
+                (true, false) => Measures::default(),
+                (true, true) => self.painted(&[(cut, small_scene(cut, index, 0..1))], &progress)?,
+                _ => self.painted(&[(cut, small_scene(cut, index, 0..item.frames))], &progress)?,
+            };
+            reel.push(cut, index, &measures, rate, 0.0);
+            if let Some(played) = reel.items().last().filter(|_| is_altered) {
+                findings.extend(picture::black(played, self.shot_of(item), &measures, &self.preset, told));
+            }
+        }
+        let spans = reel.spans_to_measure();
+        for (span, done) in spans.iter().zip(0..) {
+            let parts = reel.items().iter().map(|it| (it, it.within(span))).filter(|(_, own)| !own.is_empty());
+            let scenes: Vec<_> = parts.map(|(it, own)| (it.cut, small_scene(it.cut, it.index, own))).collect();
+            let measures = self.painted(&scenes, &progress.part(3, 1, 4).part(done, 1, spans.len() as u32))?;
+            reel.add_span(span.start, &measures);
+        }
+        findings.extend(reel.flashes(told));
+        Ok(findings)
+    }
+
+    /// The measurements of these scenes, one after another.
+    fn painted(&self, scenes: &[(&Cut, Scene)], progress: &Progress) -> Result<Measures> {
+        let Some((_, first)) = scenes.first() else { return Ok(Measures::default()) };
+        let key = key_of(&(MEASURES_VERSION, RENDER_VERSION, Vec::from_iter(scenes.iter().map(|(_, scene)| scene))));
+        let total = scenes.iter().map(|(_, scene)| (scene.frames.end - scene.frames.start) as u32).sum();
+        let mut done = 0;
+        kept(&self.cache().join("measures").join(format!("{}.json", key.to_hex())), || {
+            Measures::of_painted(first.rate, |measure| {
+                scenes.iter().try_for_each(|(cut, scene)| {
+                    self.rendering(cut, false, |render| {
+                        render.paint(scene, |frame| {
+                            measure(frame);
+                            done += 1;
+                            progress.step(done, total)
+                        })
+                    })
+                })
+            })
+        })
+    }
+}
