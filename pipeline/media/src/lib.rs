@@ -4,6 +4,7 @@ mod av1;
 mod cache;
 mod child;
 mod clip;
+mod cmyk;
 mod compose;
 mod crop;
 mod decode;

@@ -17,7 +17,7 @@ use image::{
 use moxcms::{ColorProfile, DataColorSpace, Layout, TransformOptions};
 use shotlock_model::{Error, Result, error::AtPath, media::Size};
 
-use crate::scale::scale;
+use crate::{cmyk, scale::scale};
 
 const MAX_SIDE: u32 = 32_768;
 const MAX_PIXELS: usize = 150_000_000;
@@ -118,7 +118,8 @@ fn reader(path: &Path) -> Result<ImageReader<BufReader<File>>> {
 
 fn decode(path: &Path) -> Result<(DynamicImage, Option<Vec<u8>>)> {
     let mut reader = reader(path)?;
-    if reader.format() == Some(ImageFormat::Jpeg) && !jpeg_is_whole(&fs::read(path).at(path)?) {
+    let format = reader.format();
+    if format == Some(ImageFormat::Jpeg) && !jpeg_is_whole(&fs::read(path).at(path)?) {
         return Err(Error::bad_media("the picture is truncated. Copy or download it again."));
     }
     let mut limits = Limits::default();
@@ -129,7 +130,12 @@ fn decode(path: &Path) -> Result<(DynamicImage, Option<Vec<u8>>)> {
     check_size(Size::new(width, height))?;
     let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
     let profile = decoder.icc_profile().unwrap_or_default();
-    let mut picture = DynamicImage::from_decoder(decoder).map_err(unreadable)?;
+    let printed =
+        format.zip(profile.as_ref()).and_then(|(format, icc)| cmyk::to_srgb(path, format, icc, width, height));
+    let mut picture = match printed {
+        Some(picture) => picture.into(),
+        None => DynamicImage::from_decoder(decoder).map_err(unreadable)?,
+    };
     picture.apply_orientation(orientation);
     Ok((picture, profile))
 }

@@ -7,7 +7,7 @@ use image::{
 use moxcms::ColorProfile;
 
 use crate::{
-    desk::Desk,
+    desk::{Desk, skipped},
     film::{Picture, assert_colour},
 };
 
@@ -60,4 +60,27 @@ fn a_colour_profile_is_converted_to_srgb() {
         .write_image(&RgbImage::from_pixel(320, 180, [234, 51, 35].into()), 320, 180, ExtendedColorType::Rgb8)
         .unwrap();
     assert_colour(generated_from(&desk, &desk.write("wide.png", bytes)).rgb(80, 60), [255, 0, 0], 5, "Display P3");
+}
+
+#[test]
+fn a_picture_saved_for_print_has_the_colours_that_little_cms_gives_it() {
+    const PROFILE: &str = "/usr/share/color/icc/ghostscript/default_cmyk.icc";
+    const SAVE: &str = "
+import sys
+from PIL import Image, ImageCms
+inks = Image.new('CMYK', (320, 180), (230, 20, 200, 30))
+inks.save(sys.argv[2], icc_profile=open(sys.argv[1], 'rb').read())
+print(list(ImageCms.profileToProfile(inks, sys.argv[1], ImageCms.createProfile('sRGB'), outputMode='RGB').getpixel((0, 0))))
+";
+    let python = std::env::var_os("SHOTLOCK_TEST_CLIENTS").filter(|_| std::path::Path::new(PROFILE).exists());
+    let Some(python) = python else {
+        return skipped("CMYK stills", "it needs SHOTLOCK_TEST_CLIENTS, and Ghostscript's CMYK profile");
+    };
+    for name in ["poster.jpg", "poster.tif"] {
+        let desk = desk();
+        let saved = desk.program(&python).args(["-c", SAVE, PROFILE, name]).output().unwrap();
+        let wanted = serde_json::from_slice(&saved.stdout);
+        let wanted = wanted.unwrap_or_else(|_| panic!("{}", String::from_utf8_lossy(&saved.stderr)));
+        assert_colour(generated_from(&desk, name).rgb(80, 60), wanted, 12, name);
+    }
 }
