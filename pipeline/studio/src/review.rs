@@ -137,7 +137,7 @@ impl Studio {
         if trimmed == take {
             return Ok(());
         }
-        let mut changes = self.keep_pinned_on_their_frames(&mut db, &take).await?;
+        let mut changes = self.keep_pinned_on_their_frames(&mut db, &take, take.frames_in(&shot, rate)).await?;
         changes.extend([
             Change::Trim { shot: shot.id.clone(), take: id, before: take.first_frame, after: trimmed.first_frame },
             Change::TrimEnd { shot: shot.id.clone(), take: id, before: take.end_frame, after: trimmed.end_frame },
@@ -149,7 +149,7 @@ impl Studio {
 
     /// The changes that keep what is pinned in the cuts on its frame, when `take` is trimmed. A take that no cut shows
     /// needs none: once it is picked, it is lined up by its trimmed start.
-    async fn keep_pinned_on_their_frames(&self, db: &mut Connection, take: &Take) -> Result<Vec<Change>> {
+    async fn keep_pinned_on_their_frames(&self, db: &mut Connection, take: &Take, frames: u32) -> Result<Vec<Change>> {
         let mut takes = store::takes::of_shot(db, &take.shot).await?;
         let footage = take.footage(&takes).clone();
         takes.retain(|other| other.variant == take.variant);
@@ -159,7 +159,7 @@ impl Studio {
         }
         let tied = |before: Edit| {
             let mut after = before.clone();
-            after.tie_to_take(&take.shot, &footage, take.first_frame);
+            after.tie_to_take(&take.shot, &footage, take.first_frame, frames);
             Change::Cut { name: before.name.clone(), before: Some(before.into()), after: Some(after.into()) }
         };
         Ok(store::draft::cuts(db).await?.into_iter().map(tied).collect())

@@ -148,11 +148,8 @@ impl Studio {
         let ids = ids_of(&removed);
         let mut changes = Vec::new();
         for stored in store::draft::cuts(&mut db).await? {
-            // A sound that outlasts its shot goes on over the item that follows now, so the cut keeps today's order.
-            let edit = stored.clone().following(&before);
-            let mut leaving = edit.items.clone();
-            leaving.retain(|item| item.shot.as_ref().is_some_and(|shot| ids.contains(shot)));
-            if !edit.sounds_on(&leaving).is_empty() {
+            let mut edit = stored.clone().following(&before);
+            if edit.note_what_follows(&ids, &before.iter().map(|shot| &shot.id).collect()) {
                 let name = stored.name.clone();
                 changes.push(Change::Cut { name, before: Some(stored.into()), after: Some(edit.into()) });
             }

@@ -55,10 +55,14 @@ impl Timing {
     /// The frame of an item that plays as `now`, which shows what this one showed at `offset`. It may lie outside the
     /// item. The take's start has meanwhile been trimmed by `trimmed` more frames.
     fn carry_over(&self, offset: u32, now: &Self, trimmed: f64) -> i64 {
+        let held_frame = |it: &Self| it.skip + f64::from(it.hold_from.saturating_sub(1)) * it.speed;
+        // A hold at the end goes with the end, but a freeze is of one frame.
+        let is_same_hold = self.hold_from.saturating_add(self.hold) >= self.frames
+            || (held_frame(self) - trimmed - held_frame(now)).abs() < self.speed.max(now.speed).max(1.0);
         let played = match offset.checked_sub(self.hold_from) {
             None => offset,
             Some(held) if held >= self.hold => offset - self.hold,
-            Some(held) if held < now.hold => return i64::from(now.hold_from + held),
+            Some(held) if held < now.hold && is_same_hold => return i64::from(now.hold_from + held),
             Some(_) => self.hold_from.saturating_sub(1),
         };
         let in_take = self.skip + f64::from(played) * self.speed - trimmed;
@@ -91,6 +95,12 @@ impl Anchor {
         if let Some(source) = &item.source {
             self.take_starts.entry(source.footage.clone()).or_insert(source.first_frame - item.skip);
         }
+    }
+
+    /// Whether its frame, which may be trimmed away, comes no sooner than `offset` frames into this item.
+    pub(super) fn is_at_or_after(&self, offset: u32, cut: &Cut, index: usize) -> bool {
+        let trimmed = self.trimmed_since(&cut.items[index]);
+        self.timing.is_some_and(|then| then.carry_over(self.offset, &Timing::of(cut, index), trimmed) >= offset.into())
     }
 
     fn is_tied(&self) -> bool {
@@ -127,13 +137,19 @@ impl Edit {
         }
     }
 
-    /// Call this before a take that shows `shot` from `first_frame` on is trimmed.
-    pub fn tie_to_take(&mut self, shot: &ShotId, footage: &MediaId, first_frame: u32) {
-        let items = self.items.iter().filter(|item| item.shot.as_ref() == Some(shot));
-        let ids: Vec<_> = items.map(|item| Some(item.id.clone())).collect();
-        for pinned in self.pinned.iter_mut().filter(|pinned| ids.contains(&pinned.at.item) && !pinned.opens_its_item())
-        {
-            pinned.at.take_starts.entry(footage.clone()).or_insert(first_frame);
+    /// Call this before a take that shows `shot` for `frames`, from `first_frame` on, is trimmed.
+    pub fn tie_to_take(&mut self, shot: &ShotId, footage: &MediaId, first_frame: u32, frames: u32) {
+        for item in self.items.iter_mut().filter(|item| item.shot.as_ref() == Some(shot)) {
+            if item.hold_at.is_some() {
+                item.hold_take_starts.entry(footage.clone()).or_insert(first_frame);
+            }
+            let length = item.frames.unwrap_or(item.rest_of(frames)).saturating_add(item.hold);
+            for pinned in self.pinned.iter_mut().filter(|pinned| pinned.at.item.as_ref() == Some(&item.id)) {
+                let is_on_a_frame = pinned.at.is_tied() || pinned.at.offset < length;
+                if is_on_a_frame && !pinned.opens_its_item() {
+                    pinned.at.take_starts.entry(footage.clone()).or_insert(first_frame);
+                }
+            }
         }
     }
 
@@ -227,7 +243,7 @@ impl<'a> Locator<'a> {
         }
         match own {
             Some(index) if offset_in(index) < 0 && !pinned.needs_its_frame() => {
-                Place::Shown(self.cut.items[index].start)
+                Place::Shown(self.cut.items[self.cut.run_around(index).start].start)
             }
             _ => Place::TrimmedAway,
         }

@@ -134,8 +134,10 @@ impl Edit {
         if let Some(((skip, speed), (new_skip, new_speed))) = before.zip(skip_of(self)).filter(|_| !has("hold_at")) {
             // A freeze stays on its picture.
             let item = self.items.iter_mut().find(|item| Some(&*item.id) == id);
-            if let Some(at) = item.and_then(|item| item.hold_at.as_mut()) {
-                *at = ((f64::from(*at) * speed + skip - new_skip) / new_speed).round() as u32;
+            if let Some(ItemEdit { hold_at: Some(at), hold_passed, .. }) = item {
+                let moved =
+                    (((f64::from(*at) - f64::from(*hold_passed)) * speed + skip - new_skip) / new_speed).round();
+                (*at, *hold_passed) = (moved as u32, -moved as u32);
             }
         }
         if let Some(index) = self.pinned.iter().position(|it| Some(&*it.id) == id)
@@ -202,7 +204,8 @@ impl Edit {
                 let is_later_part = |item: &ItemEdit| item.is_split_off && item.shot.as_ref() == Some(shot);
                 if let Some(place) = self.items.iter().position(is_later_part).filter(|_| !is_there && after.is_none())
                 {
-                    self.items.insert(place, ItemEdit::of(shot));
+                    let frames = Some(self.items[place].skip).filter(|&frames| frames > 0);
+                    self.items.insert(place, ItemEdit { frames, ..ItemEdit::of(shot) });
                     return Ok(id);
                 }
                 let last =
@@ -248,11 +251,15 @@ impl Edit {
         let removed = self.items.extract_if(.., |item| ids.contains(&item.id));
         self.left_out.extend(removed.filter_map(|item| item.own_shot().cloned()));
         let kept = |pinned: Pinned| {
-            if pinned.at.item.as_ref().is_none_or(|item| !ids.contains(item)) {
+            let Some(own) = &pinned.at.item else { return Some(pinned) };
+            let heard = cut.strands.iter().find(|strand| strand.id == pinned.id);
+            // What is left of a sound whose shot has left the list lies on the item over which it starts.
+            let is_a_rest = cut.items.iter().all(|item| item.id != *own);
+            let lies_on = heard.filter(|_| is_a_rest).map(|heard| &cut.items[cut.index_at(heard.start)].id);
+            if !ids.contains(own) && lies_on.is_none_or(|item| !ids.contains(item)) {
                 return Some(pinned);
             }
-            let Attachment::Sound(sound) = &pinned.what else { return None };
-            let heard = cut.strands.iter().find(|strand| strand.id == pinned.id)?;
+            let (Attachment::Sound(sound), Some(heard)) = (&pinned.what, heard) else { return None };
             let mut staying = cut.items.iter().filter(|item| !ids.contains(&item.id));
             let next = staying.find(|item| (heard.start..heard.end()).contains(&item.start))?;
             // It may have lost its start already, with a shot that has left the list.
@@ -261,6 +268,27 @@ impl Edit {
             Some(Pinned { at: Anchor::at(next.start, cut), ..rest })
         };
         self.pinned = std::mem::take(&mut self.pinned).into_iter().filter_map(kept).collect();
+    }
+
+    /// Call this before `shots` leave those that are `listed`. Gives whether a sound may outlast them, and the cut is thus changed.
+    pub fn note_what_follows(&mut self, shots: &[ShotId], listed: &HashSet<&ShotId>) -> bool {
+        let is_leaving = |item: &ItemEdit| item.shot.as_ref().is_some_and(|shot| shots.contains(shot));
+        let leaving: Vec<_> = self.items.iter().filter(|item| is_leaving(item)).cloned().collect();
+        let carries_a_rest =
+            |item: &ItemEdit| self.items.iter().any(|earlier| earlier.followed_by.as_ref() == Some(&item.id));
+        if self.sounds_on(&leaving).is_empty() && !leaving.iter().any(carries_a_rest) {
+            return false;
+        }
+        let mut next = None;
+        for item in self.items.iter_mut().rev() {
+            if is_leaving(item) {
+                item.followed_by.clone_from(&next);
+            }
+            if item.shot.as_ref().is_none_or(|shot| listed.contains(shot)) {
+                next = Some(item.id.clone());
+            }
+        }
+        true
     }
 
     /// Keeps the cards and these shots, in this order.

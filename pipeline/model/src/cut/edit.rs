@@ -1,6 +1,6 @@
 //! What a person has decided of a cut. It names shots and never takes, so it outlasts every new pick.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -139,6 +139,12 @@ pub struct ItemEdit {
     /// So far into it, and else at its end.
     #[serde(skip_serializing_if = "is_default")]
     pub hold_at: Option<u32>,
+    /// The frozen frame lies so many frames before `hold_at`, where a trim has taken the item's start past it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub hold_passed: u32,
+    /// The trimmed start that `hold_at` counts from in each take, as in [`Anchor::take_starts`].
+    #[serde(skip_serializing_if = "is_default")]
+    pub hold_take_starts: BTreeMap<MediaId, u32>,
     /// In place of what is known of its take.
     #[serde(skip_serializing_if = "is_default")]
     pub origin: Option<Origin>,
@@ -161,6 +167,9 @@ pub struct ItemEdit {
     /// It grows to hold its line.
     #[serde(skip_serializing_if = "is_default")]
     pub stretch: bool,
+    /// The item that came next when its shot left the list. What is left of its sounds plays there.
+    #[serde(skip_serializing_if = "is_default")]
+    pub followed_by: Option<String>,
 }
 
 /// A title, a caption, a sound or an annotation.
@@ -330,8 +339,9 @@ impl Edit {
         let (mut times, mut lengths) = (vec![&mut self.fade_out], Vec::new());
         for item in &mut self.items {
             times.extend(
-                [&mut item.skip, &mut item.hold]
+                [&mut item.skip, &mut item.hold, &mut item.hold_passed]
                     .into_iter()
+                    .chain(item.hold_take_starts.values_mut())
                     .chain(&mut item.transition_frames)
                     .chain(&mut item.hold_at),
             );

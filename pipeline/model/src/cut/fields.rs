@@ -181,7 +181,10 @@ impl ItemEdit {
                 &mut self.speed,
                 given.optional(|it| if it.text.contains('%') { it.share() } else { it.number("x") }),
             ),
-            "hold_at" => put(&mut self.hold_at, given.optional(Given::frames)),
+            "hold_at" => {
+                (self.hold_passed, self.hold_take_starts) = Default::default();
+                put(&mut self.hold_at, given.optional(Given::frames))
+            }
             "origin" => put(&mut self.origin, given.optional(|it| it.text.parse())),
             "hold" => put(&mut self.hold, given.frames()),
             "transition" => {

@@ -57,6 +57,8 @@ struct Slot<'a> {
     /// Its length before the hold.
     shown: u32,
     hold: u32,
+    /// Where it freezes in this take.
+    hold_at: Option<u32>,
     /// It ends where the shot does, or sooner.
     ends_with_the_shot: bool,
 }
@@ -69,7 +71,15 @@ impl<'a> Slot<'a> {
         let duration = shot.map_or(rate.frames(TITLE_SECONDS), |shot| shot.frames(rate));
         let whole = source.as_ref().and_then(|source| source.trimmed_frames).unwrap_or(duration);
         let shown = entry.frames.unwrap_or(entry.rest_of(whole)).max(1);
-        Self { entry, shot, source, whole, shown, hold: entry.hold, ends_with_the_shot: entry.frames.is_none() }
+        let trimmed = |source: &Source| {
+            Some(f64::from(source.first_frame) - f64::from(*entry.hold_take_starts.get(&source.footage)?))
+        };
+        let passed = f64::from(entry.hold_passed) + source.as_ref().and_then(trimmed).unwrap_or(0.0) / entry.speed();
+        let frozen = entry.hold_at.map(|at| (f64::from(at) - passed).round());
+        // A freeze is left out while the item starts after its frame.
+        let hold = if frozen.is_some_and(|at| at < 0.0) { 0 } else { entry.hold };
+        let hold_at = frozen.map(|at| at as u32);
+        Self { entry, shot, source, whole, shown, hold, hold_at, ends_with_the_shot: entry.frames.is_none() }
     }
 
     fn frames(&self) -> u32 {
@@ -82,21 +92,36 @@ impl<'a> Slot<'a> {
     }
 }
 
+/// How many of `slots` the first one's line is said over. One that stretches counts the cards between its parts too,
+/// since only its last part may grow.
+fn under_one_line(slots: &[Slot]) -> usize {
+    let (first, mut count) = (&slots[0], 1);
+    for (index, slot) in slots.iter().enumerate().skip(1) {
+        let is_a_quiet_card = slot.shot.is_none() && slot.entry.line.is_none() && slot.entry.recording.is_none();
+        if slot.shares_the_line_of(first) {
+            count = index + 1;
+        } else if !(is_a_quiet_card && first.entry.stretch) {
+            break;
+        }
+    }
+    count
+}
+
 /// Where a shot now ends before one of its splits, the part before that split becomes the last. Gives the ids of the
 /// parts that have nothing left to show.
 fn drop_parts_past_the_end(slots: &mut Vec<Slot>) -> Vec<String> {
     let mut dropped = Vec::new();
     for index in (0..slots.len()).rev() {
         let Slot { entry, whole, hold, ends_with_the_shot, .. } = slots[index];
-        if entry.is_split_off
-            && ends_with_the_shot
-            && entry.skip >= whole
-            && let Some(before) = slots[..index].iter_mut().rfind(|slot| slot.entry.shot == entry.shot)
-        {
-            before.ends_with_the_shot = true;
-            before.shown = before.shown.min(before.entry.rest_of(before.whole));
-            if entry.hold_at.is_none() {
-                before.hold = before.hold.max(hold);
+        if entry.is_split_off && ends_with_the_shot && entry.skip >= whole {
+            let is_earlier_part = |slot: &&mut Slot| slot.entry.shot == entry.shot && slot.entry.skip < entry.skip;
+            let (ahead, behind) = slots.split_at_mut(index);
+            if let Some(before) = ahead.iter_mut().rev().chain(behind).find(is_earlier_part) {
+                before.ends_with_the_shot = true;
+                before.shown = before.shown.min(before.entry.rest_of(before.whole));
+                if entry.hold_at.is_none() {
+                    before.hold = before.hold.max(hold);
+                }
             }
             dropped.insert(0, entry.id.clone());
             slots.remove(index);
@@ -107,7 +132,7 @@ fn drop_parts_past_the_end(slots: &mut Vec<Slot>) -> Vec<String> {
 
 impl ItemEdit {
     /// For how many frames it can play a shot that lasts `whole`.
-    fn rest_of(&self, whole: u32) -> u32 {
+    pub(super) fn rest_of(&self, whole: u32) -> u32 {
         let rest = if self.skip < whole { f64::from(whole - self.skip) - self.phase } else { f64::from(whole) };
         ((rest / self.speed()).round() as u32).max(1)
     }
@@ -215,8 +240,11 @@ impl Edit {
         if !dropped.is_empty() {
             cut.cautions.push(format!("After its shot's end, and so left out: {}.", words::list(dropped)));
         }
-        for parts in slots.chunk_by_mut(|before, slot| slot.shares_the_line_of(before)) {
+        let mut rest = &mut slots[..];
+        while !rest.is_empty() {
+            let (parts, later) = rest.split_at_mut(under_one_line(rest));
             self.place_with_line(parts, material, spoken, cut)?;
+            rest = later;
         }
         Ok(())
     }
@@ -279,24 +307,48 @@ impl Edit {
             if sounds.is_empty() {
                 continue;
             }
-            let mut later = self.items.iter().skip_while(|entry| entry.id != entries[0].id);
-            let Some(next) = later.find_map(|entry| cut.items.iter().find(|item| item.id == entry.id)) else {
+            let Some((next, between)) = self.next_shown(&entries[entries.len() - 1], &removed, material, cut) else {
                 continue;
             };
             let mut alone = empty.clone();
             self.place_items(entries, &removed, material, spoken, &mut alone)?;
             let locator = Locator::new(self, &alone);
             let rest = |sound: &Pinned| {
-                let lost = alone.frames().saturating_sub(locator.place(sound).frame()?);
-                sound.sound_after(lost)?.strand(next.start, alone.rate)
+                let lost = alone.frames().saturating_sub(locator.place(sound).frame()?).saturating_add(between);
+                sound.sound_after(lost)?.strand(next, alone.rate)
             };
             cut.strands.extend(sounds.into_iter().filter_map(rest));
         }
         Ok(())
     }
 
+    /// Where the item starts that follows one of a removed shot, and the frames of other removed shots before it.
+    fn next_shown(
+        &self,
+        entry: &ItemEdit,
+        removed: &HashMap<&ShotId, &Shot>,
+        material: &Material,
+        cut: &Cut,
+    ) -> Option<(u32, u32)> {
+        let (mut entry, mut between) = (entry, 0_u32);
+        // A dump may hold entries that follow one another in a ring.
+        for _ in &self.items {
+            entry = match &entry.followed_by {
+                Some(id) => self.items.iter().find(|next| next.id == *id)?,
+                None => self.items.iter().skip_while(|other| other.id != entry.id).nth(1)?,
+            };
+            if let Some(item) = cut.items.iter().find(|item| item.id == entry.id) {
+                return Some((item.start, between));
+            }
+            if let Some(&shot) = entry.shot.as_ref().and_then(|shot| removed.get(shot)) {
+                between = between.saturating_add(Slot::new(entry, Some(shot), material).frames());
+            }
+        }
+        None
+    }
+
     /// The sounds that start on any of these items.
-    pub fn sounds_on(&self, items: &[ItemEdit]) -> Vec<&Pinned> {
+    pub(super) fn sounds_on(&self, items: &[ItemEdit]) -> Vec<&Pinned> {
         let is_on_them = |pinned: &&Pinned| items.iter().any(|item| pinned.at.item.as_ref() == Some(&item.id));
         self.pinned.iter().filter(|pinned| matches!(pinned.what, Attachment::Sound(_))).filter(is_on_them).collect()
     }
@@ -335,7 +387,7 @@ impl Edit {
             phase: entry.phase,
             speed: entry.speed(),
             hold: slot.hold,
-            hold_at: entry.hold_at.filter(|&at| at + 1 < slot.shown && entry.hold > 0),
+            hold_at: slot.hold_at.filter(|&at| at < slot.shown - 1 && slot.hold > 0),
             dissolve: dissolve.min(frames),
             fade_in: fade_in.min(frames),
             fade_out: 0,

@@ -23,7 +23,10 @@ impl Edit {
         let frame = Given { text: time, file: None, cut }.frames()?;
         let index = cut.index_at(frame);
         let is_moving = |item: &&Item| {
-            item.hold_at.is_none() && (item.start + 1..item.start + item.frames - item.hold).contains(&frame)
+            let has_a_hidden_freeze = item.hold == 0 && self.items.iter().any(|it| it.id == item.id && it.hold > 0);
+            item.hold_at.is_none()
+                && !has_a_hidden_freeze
+                && (item.start + 1..item.start + item.frames - item.hold).contains(&frame)
         };
         let found = cut.items.get(index).filter(is_moving).and_then(|item| Some((item, item.shot.as_ref()?)));
         let (item, shot) =
@@ -41,7 +44,7 @@ impl Edit {
         let (place, id) = (self.place_of(&item.id)?, self.new_id(&format!("{shot}+")));
         let first = &mut self.items[place];
         let (skip, phase) = frame_and_phase(f64::from(item.skip) + item.phase + f64::from(offset) * item.speed);
-        first.hold_at = None;
+        (first.hold_at, first.hold_passed, first.hold_take_starts) = Default::default();
         let second = ItemEdit {
             id: id.clone(),
             is_split_off: true,
@@ -64,7 +67,8 @@ impl Edit {
         }
 
         for (pinned, start) in self.pinned.iter_mut().zip(starts) {
-            if pinned.at.item.as_ref() == Some(&item.id) && start.is_some_and(|start| start >= frame) {
+            let is_later = start.map_or_else(|| pinned.at.is_at_or_after(offset, cut, index), |start| start >= frame);
+            if pinned.at.item.as_ref() == Some(&item.id) && is_later {
                 let counted_from = if pinned.at.timing.is_some() { 0 } else { offset };
                 let offset = pinned.at.offset.saturating_sub(counted_from);
                 pinned.at = Anchor { item: Some(id.clone()), offset, ..pinned.at.clone() };
@@ -98,7 +102,7 @@ impl Edit {
             if entry.own_shot().is_some() || entry.is_split_off && is_first_met {
                 latest_shot = Some(groups.len());
                 groups.push(Group { shot: entry.shot.clone(), items: vec![entry] });
-            } else if let Some(index) = latest_shot.filter(|&at| entry.is_split_off && groups[at].shot == entry.shot) {
+            } else if let Some(index) = entry.is_split_off.then(|| group_of(&entry, &groups, latest_shot)).flatten() {
                 let between = groups.split_off(index + 1).into_iter().flat_map(|group| group.items);
                 groups[index].items.extend(between.chain([entry]));
             } else {
@@ -107,6 +111,11 @@ impl Edit {
         }
         groups
     }
+}
+
+/// The group that a later part belongs to: that of the latest shot, or of a repeat of its own shot since then.
+fn group_of(part: &ItemEdit, groups: &[Group], latest_shot: Option<usize>) -> Option<usize> {
+    (latest_shot.unwrap_or(0)..groups.len()).rev().find(|&at| groups[at].items[0].shot == part.shot)
 }
 
 pub(super) struct Group {

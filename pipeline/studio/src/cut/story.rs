@@ -52,11 +52,15 @@ impl Bench {
 
     /// One shot, which can follow any other: it starts on a cut, holds its line, and has nothing of the whole film's.
     pub fn piece(&self, slot: &ShotVariant, ends: [bool; 2]) -> Self {
-        let Edit { mut items, mut pinned, .. } = self.edit.along(&[&slot.0], ends, &[]).0;
+        let Edit { mut items, mut pinned, .. } = self.edit.along(&[&slot.0], ends, &self.removed_shots).0;
         // A story needs the shot, even where the cut has left it out.
-        items.extend(items.iter().all(|item| item.shot.is_none()).then(|| ItemEdit::of(&slot.0)));
+        let is_its_own = |item: &ItemEdit| item.shot.as_ref() == Some(&slot.0);
+        items.extend((!items.iter().any(is_its_own)).then(|| ItemEdit::of(&slot.0)));
         items.iter_mut().for_each(|item| item.stretch = true);
-        items.iter_mut().take(1).filter(|_| !ends[0]).for_each(|first| first.transition = Transition::Cut);
+        if let Some(first) = items.iter_mut().find(|item| item.shot.is_none() || is_its_own(item)).filter(|_| !ends[0])
+        {
+            first.transition = Transition::Cut;
+        }
         pinned.retain(|it| items.iter().any(|item| it.at.item.as_ref() == Some(&item.id)) && !it.is_music());
         let (slots, fade_out) = (vec![slot; items.len()], if ends[1] { self.edit.fade_out } else { 0 });
         self.showing(Edit { items, pinned, fade_out, ..self.edit.clone() }, &slots)

@@ -126,3 +126,22 @@ fn a_split_that_would_cut_a_dissolve_or_a_fade_short_is_refused() {
     desk.cut("split 60f");
     assert_eq!(spans(&desk.cut("split 84f"), "shot"), ["010 0-48", "020 48-60", "020+1 60-84", "020+2 84-96"]);
 }
+
+#[test]
+fn the_parts_of_a_repeat_stay_where_the_repeat_was_put() {
+    let desk = Desk::with_shots(&["One, 1s", "Two, 1s"]);
+    desk.cut("add shot shot=020");
+    desk.cut("split 60f");
+    desk.ok(&["shots", "move", "020", "--first"]);
+    assert_eq!(order(&desk.cut("show")), "020 010 020+1 020+2");
+}
+
+#[test]
+fn a_player_shows_each_frame_and_each_card_once_around_a_split_and_a_removed_shot() {
+    let desk = Desk::with_greys(&["One, 3s", "Gone, 1s", "Three, 1s"]);
+    desk.typed("shots set 010 'line=Here is a line of some words'\ncut split 12f");
+    desk.cut("add card text=Between after=010 length=6f");
+    desk.cut("add card text=Before after=010+1 length=6f");
+    desk.typed("shots remove 020");
+    assert_eq!(desk.typed("export --draft --preset web -o web")["frames"], 72 + 6 + 6 + 24);
+}

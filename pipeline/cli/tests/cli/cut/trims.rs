@@ -124,3 +124,73 @@ fn a_sound_that_runs_on_past_a_removed_shot_is_still_heard_in_step() {
     let clicks = desk.export("path.mp4", &["--draft", "--path", "On"]).clicks();
     assert!(matches!(clicks[..], [click] if (click - 0.5).abs() < 0.01), "{clicks:?}");
 }
+
+#[test]
+fn a_freeze_and_what_lies_on_it_keep_their_frame_through_trims_in_either_room() {
+    let desk = Desk::with_two_takes();
+    desk.cut("set 010 hold=6f hold_at=20f");
+    desk.cut("add caption text=Look at=22f length=4f");
+    let standing = || [spans(&desk.cut("show"), "shot")[..1].to_vec(), desk.captions_and_effects()].concat();
+    let whole = standing();
+    for (start, wanted) in [(10, &["010 0-68", "caption1 12-16"][..]), (30, &["010 0-42"])] {
+        desk.cut(&format!("set 010 in={start}f"));
+        assert_eq!(standing(), wanted);
+        desk.cut("set 010 in=0");
+        assert_eq!(standing(), whole);
+        desk.trim(&format!("t1 --in {start} --out 72"));
+        assert_eq!(standing(), wanted);
+        desk.trim("t1 --clear");
+        assert_eq!(standing(), whole);
+    }
+    desk.trim("t1 --in 10 --out 72");
+    let pictures = desk.export("film.mp4", &["--draft"]).pictures();
+    let steps = [9, 10, 15, 16].map(|frame| pictures[frame + 1].mean_luma() - pictures[frame].mean_luma() > 0.5);
+    assert_eq!(steps, [true, false, false, true]);
+    desk.ok(&["pick", "t2"]);
+    assert_eq!(standing(), whole, "the other take is as it was");
+}
+
+#[test]
+fn a_trim_hides_no_caption_that_was_put_past_its_item() {
+    let desk = Desk::with_two_takes();
+    desk.cut("remove 020");
+    desk.cut("add caption text=Later at=84f length=12f");
+    desk.cut("add shot shot=020");
+    desk.trim("t1 --out 70");
+    desk.trim("t1 --clear");
+    assert_eq!(desk.captions_and_effects(), ["caption1 84-96"]);
+}
+
+#[test]
+fn a_hidden_caption_and_a_part_past_the_end_keep_to_their_frames_when_a_part_is_removed() {
+    let desk = Desk::with_two_takes();
+    desk.cut("add caption text=Hello at=36f length=6f");
+    desk.cut("set 010 out=30f");
+    desk.cut("split 12f");
+    desk.cut("remove 010");
+    desk.cut("set 010+1 length=");
+    assert_eq!(desk.captions_and_effects(), ["caption1 24-30"]);
+    desk.trim("t1 --out 10");
+    assert_eq!(spans(&desk.cut("show"), "shot"), ["020 0-72"]);
+    desk.trim("t1 --clear");
+    assert_eq!(spans(&desk.cut("add shot shot=010"), "shot"), ["010 0-12", "010+1 12-72", "020 72-144"]);
+}
+
+#[test]
+fn the_rest_of_a_removed_shots_sound_stays_with_the_item_that_it_ran_into() {
+    let desk = Desk::with_greys(&["One, 1s", "Two, 1s", "Three, 1s"]);
+    desk.ffmpeg("-f lavfi -i sine=d=2", "long.wav");
+    desk.cut("add effect file=long.wav at=12f");
+    desk.ok(&["name", "whole"]);
+    for (edits, wanted) in [
+        ("shots remove 010 020", "effect1 0-12"),
+        ("shots remove 010\nshots remove 020", "effect1 0-12"),
+        ("shots remove 020\nshots remove 010", "effect1 0-24"),
+        ("shots remove 010\ncut remove 020", "effect1 0-12"),
+        ("shots remove 010\nshots move 030 --first", "effect1 24-48"),
+    ] {
+        desk.typed(edits);
+        assert_eq!(desk.captions_and_effects(), [wanted], "{edits}");
+        desk.ok(&["restore", "whole"]);
+    }
+}
