@@ -71,4 +71,4 @@ for command in "shots list" "takes list" "queue list" history "look show" "cast 
   printf '%s"%s": %s\n' "$separator" "$command" "$("$program" -C project --json $command | tr -d '\n' | tr -s ' ')"
   separator=,
 done | sed "s|$work/project|PROJECT|g; \$s/\$/}/" >"$fixture/said.json"
-cp -R project/project.db project/media "$fixture"
+cp -R project/project.db project/shotlock-records.jsonl project/media "$fixture"

@@ -38,8 +38,13 @@ fn a_run_is_opened_and_a_failure_is_marked_annotated_and_exported() {
     window.press("Ctrl+E");
     window.wait_for_text("dialog [type=submit]:focus", "Export");
     window.press("Enter");
+    // The film has no title yet.
+    window.wait_for_text(".cut-refusal", "placeholder");
+    window.press("Ctrl+E");
+    window.wait_for_text("dialog [type=submit]:focus", "Export a draft");
+    window.press("Enter");
     window.wait_for_text(".cut-result", ".mp4");
-    let frames = desk.probe(&desk.path("film/exports/film.mp4"))["nb_read_frames"].clone();
+    let frames = desk.probe(&desk.path("film/exports/film-draft.mp4"))["nb_read_frames"].clone();
     assert_eq!(frames, desk.cli(&["cut", "show"])["frames"].to_string());
     window.press("Ctrl+Shift+E");
     window.wait_for_text(".explain-facts", "monitor.csv");

@@ -42,6 +42,7 @@ fn earlier_page_time(path: &Path, page: &str) -> Option<SystemTime> {
 }
 
 pub fn write_man_pages(folder: &Path, force: bool) -> Result<Reply> {
+    shotlock_studio::check_outside_caches(folder)?;
     let mut command = Arguments::command().disable_help_subcommand(true);
     command.build();
     let (pages, outputs) = (pages(&command).at(folder)?, shotlock_studio::outputs(force));

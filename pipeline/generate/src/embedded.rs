@@ -28,6 +28,17 @@ fn words(text: &str) -> Option<String> {
     shotlock_model::words::non_empty(&text.chars().take(MAX_TEXT_CHARS).collect::<String>())
 }
 
+/// Whether a workflow's input of this name or path chooses the model's file.
+pub fn names_weights(input: &str) -> bool {
+    input.ends_with("ckpt_name") || input.ends_with("unet_name")
+}
+
+/// The file of the model that a workflow loads.
+pub(crate) fn weights_of(workflow: &Workflow) -> Option<String> {
+    let inputs = workflow.inputs(&BTreeMap::new()).unwrap_or_default().inputs;
+    words(inputs.iter().find(|input| names_weights(&input.path))?.value.as_str()?)
+}
+
 fn of_workflow(workflow: &Workflow) -> Embedded {
     let found = workflow.found();
     let values = |slot| found.of(slot).iter().filter_map(|path| workflow.value(path));
@@ -36,15 +47,13 @@ fn of_workflow(workflow: &Workflow) -> Embedded {
         let paths = workflow.texts("positive");
         words(&paths.iter().filter_map(|path| workflow.value(path)?.as_str()).collect::<Vec<_>>().join(" / "))
     };
-    let inputs = workflow.inputs(&BTreeMap::new()).unwrap_or_default().inputs;
-    let model = inputs.iter().find(|input| input.path.ends_with(".ckpt_name") || input.path.ends_with(".unet_name"));
     Embedded {
         tool: "ComfyUI".into(),
         prompt: text(Slot::Prompt).or_else(several),
         avoid: text(Slot::Avoid),
         // A second sampler that adds no noise has a seed of 0.
         seed: values(Slot::Seed).filter_map(Value::as_u64).min_by_key(|&seed| seed == 0),
-        model: model.and_then(|input| words(input.value.as_str()?)),
+        model: weights_of(workflow),
     }
 }
 

@@ -38,7 +38,7 @@ pub use ffmpeg::Ffmpeg;
 pub use frame::Frame;
 pub use grade::{graded, graded_clip, luma};
 pub use join::{Join, Segment};
-pub use notes::embedded_text;
+pub use notes::{embedded_text, png_text};
 pub use partial::{PartialFile, hash_file, sync_and_rename};
 pub use progress::Progress;
 pub use sound::{SAMPLE_RATE, SoundFormat, SoundReader, SoundWriter};

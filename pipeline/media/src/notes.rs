@@ -23,6 +23,11 @@ pub fn embedded_text(ffmpeg: &Ffmpeg, path: &Path) -> BTreeMap<String, String> {
     found.into_iter().flatten().map(|(name, text)| (name.to_lowercase(), text)).collect()
 }
 
+/// As [`embedded_text`], of a PNG alone, which needs no FFmpeg.
+pub fn png_text(path: &Path) -> BTreeMap<String, String> {
+    of_png(path).into_iter().flatten().map(|(name, text)| (name.to_lowercase(), text)).collect()
+}
+
 fn after<'a>(bytes: &'a [u8], mark: &[u8]) -> Option<&'a [u8]> {
     Some(&bytes[bytes.windows(mark.len()).position(|window| window == mark)? + mark.len()..])
 }

@@ -65,6 +65,20 @@ pub fn save_png(picture: &RgbImage, path: &Path) -> Result<()> {
     picture.save_with_format(path, ImageFormat::Png).map_err(|cause| unwritable(cause, path))
 }
 
+/// With one text chunk of this `name`.
+pub fn save_png_with_text(picture: &RgbImage, name: &str, text: &str, path: &Path) -> Result<()> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, picture.width(), picture.height());
+    encoder.set_color(png::ColorType::Rgb);
+    let written = encoder.add_itxt_chunk(name.into(), text.into()).and_then(|()| {
+        let mut writer = encoder.write_header()?;
+        writer.write_image_data(picture)?;
+        writer.finish()
+    });
+    written.map_err(|cause| Error::failed(format!("The picture could not be saved: {cause}")))?;
+    fs::write(path, bytes).at(path)
+}
+
 pub fn save_depth(map: &DepthImage, path: &Path) -> Result<()> {
     map.save_with_format(path, ImageFormat::Png).map_err(|cause| unwritable(cause, path))
 }
@@ -129,7 +143,10 @@ fn decode(path: &Path) -> Result<(DynamicImage, Option<Vec<u8>>)> {
     let (width, height) = decoder.dimensions();
     check_size(Size::new(width, height))?;
     let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
-    let profile = decoder.icc_profile().unwrap_or_default();
+    let profile = match format {
+        Some(ImageFormat::Tiff) => tiff_profile(path),
+        _ => decoder.icc_profile().unwrap_or_default(),
+    };
     let printed =
         format.zip(profile.as_ref()).and_then(|(format, icc)| cmyk::to_srgb(path, format, icc, width, height));
     let mut picture = match printed {
@@ -138,6 +155,12 @@ fn decode(path: &Path) -> Result<(DynamicImage, Option<Vec<u8>>)> {
     };
     picture.apply_orientation(orientation);
     Ok((picture, profile))
+}
+
+/// The `image` crate drops a TIFF's profile where that is large beside the picture, as those for print are.
+fn tiff_profile(path: &Path) -> Option<Vec<u8>> {
+    let mut decoder = tiff::decoder::Decoder::new(BufReader::new(File::open(path).ok()?)).ok()?;
+    decoder.get_tag_u8_vec(tiff::tags::Tag::IccProfile).ok()
 }
 
 /// The JPEG decoder fills what is missing with grey and reports success, so the end marker is looked for here.

@@ -28,6 +28,8 @@ const SHARED_IN_USE_FOR: Duration = Duration::from_secs(24 * 3600);
 const USER_CACHES: [&str; 2] = ["speech", "captions"];
 /// Its time is when every cache beside it was last found within its limit.
 const STAMP_FILE: &str = "pruned";
+/// A file system's times may lag the clock by so much, so the stamp is set that far back.
+const CLOCK_STEP: Duration = Duration::from_secs(2);
 
 fn limit_of(folder: &Path) -> u64 {
     match folder.file_name().and_then(|name| name.to_str()) {
@@ -83,7 +85,7 @@ fn prune_grown(root: &Path, mut folders: Vec<PathBuf>, in_use_since: SystemTime)
     if !folders.is_empty() && over_limit == 0 {
         // Without the stamp the folders are only looked into again.
         let _ = fs::remove_file(&stamp);
-        let _ = File::create_new(&stamp).and_then(|file| file.set_modified(started));
+        let _ = File::create_new(&stamp).and_then(|file| file.set_modified(started - CLOCK_STEP));
     }
 }
 

@@ -159,7 +159,7 @@ impl Footage {
                 sequence.name.clone(),
                 sequence.to_clip(&ffmpeg, rate, staging.scratch().path(), progress)?,
                 None,
-                None,
+                sequence.files().next().and_then(|first| shotlock_generate::embedded::read(&ffmpeg, first)),
             ),
             Self::File(path) => {
                 // A large file that is going to be refused is not copied first.

@@ -52,6 +52,7 @@ pub use lines::Voiced;
 pub use make::{MakeRequest, Making};
 pub use outputs::outputs;
 pub use presets::{look_preset, look_presets, presets};
+pub use project::check_outside_caches;
 use project::{CACHE, MEDIA};
 pub use qc::{CheckRequest, check};
 pub use queue::render;
@@ -63,7 +64,7 @@ pub use shots::parse_shots;
 pub use starters::{samples, templates};
 use store::{Database, Transaction, history::NewEntry};
 pub use story::Told;
-pub use upkeep::backups;
+pub use upkeep::{backup_failure, backups};
 
 /// An open project. Clones share it, and any number of processes may have it open at once.
 #[derive(Clone)]

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use shotlock_export::kept;
-use shotlock_media::{Decode, FrameReader, proxy, still};
+use shotlock_media::{Decode, FrameReader, proxy};
 use shotlock_model::{
     Error, Result,
     history::Change,
@@ -87,10 +87,11 @@ impl Studio {
         }
         let (clip, scratch) = (self.clip(&take)?, self.scratch()?);
         let path = scratch.path().join("frame.png");
-        let output = path.clone();
+        let (output, studio, takes) = (path.clone(), self.clone(), self.takes(None).await?);
         blocking(move || {
             let decode = Decode { rate: Some(rate), ..Decode::within(&clip.info, clip.info.size) };
-            still::save_png(&FrameReader::frame_at(&settings::ffmpeg()?, &clip, decode, frame)?.to_rgb(), &output)
+            let picture = FrameReader::frame_at(&settings::ffmpeg()?, &clip, decode, frame)?.to_rgb();
+            crate::generators::Credits::new(&studio, &takes).save_frame(take.id, &picture, &output)
         })
         .await?;
         let stills = StillsEdit { add: vec![path.clone()], ..StillsEdit::default() };

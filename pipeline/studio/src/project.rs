@@ -25,6 +25,29 @@ pub(crate) const CACHE: &str = "cache";
 pub(crate) const INBOX: &str = "inbox";
 pub(crate) const FOLDERS: [&str; 4] = [MEDIA, INBOX, "exports", CACHE];
 
+/// Refuses a place inside any project's cache, where a clean-up would delete it.
+pub fn check_outside_caches(path: &Path) -> Result<()> {
+    let whole = std::path::absolute(path).unwrap_or_default();
+    let nearest = whole.ancestors().find_map(|ancestor| full_path(ancestor).ok()).unwrap_or_default();
+    if nearest.ancestors().any(|it| it.ends_with(CACHE) && it.parent().is_some_and(Studio::is_project)) {
+        let cause = "it lies in a project's cache, where files are deleted. Choose another place.";
+        return Err(Error::bad_input(cause).about(path.display()));
+    }
+    Ok(())
+}
+
+/// Refuses a folder in which a new project would lose files, its own or a person's.
+pub(crate) fn check_new_place(folder: &Path) -> Result<()> {
+    // A folder with records is a project's own, and the new project takes up its takes and its spend.
+    let cache = folder.join(CACHE);
+    if fs::read_dir(&cache).is_ok_and(|mut files| files.next().is_some()) && !folder.join(RECORDS_FILE).exists() {
+        let cause =
+            "it holds files, and a project deletes what lies in its cache. Move them, or choose another folder.";
+        return Err(Error::bad_input(cause).about(cache.display()));
+    }
+    check_outside_caches(folder)
+}
+
 impl Studio {
     /// Makes a project in `folder`, which may exist already. If that fails, nothing is left behind.
     pub async fn create(folder: &Path, new: NewProject) -> Result<Self> {
@@ -44,14 +67,7 @@ impl Studio {
             )
             .about(folder.display()));
         }
-        // A folder with records is a project's own, and the new project takes up its takes and its spend.
-        let cache = folder.join(CACHE);
-        if fs::read_dir(&cache).is_ok_and(|mut files| files.next().is_some()) && !folder.join(RECORDS_FILE).exists() {
-            return Err(Error::bad_input(
-                "it holds files, and a project deletes what lies in its cache. Move them, or choose another folder.",
-            )
-            .about(cache.display()));
-        }
+        check_new_place(folder)?;
 
         let footprint = Footprint::before_creating(folder);
         let created = async {
@@ -140,7 +156,7 @@ impl Studio {
             )
             .about(path.display()));
         }
-        Ok(())
+        check_outside_caches(path)
     }
 
     /// As [`Self::check_output`], for a folder that is filled.

@@ -92,9 +92,12 @@ pub async fn status(studio: &Studio) -> Result<Reply> {
 }
 
 impl Context {
-    /// That of the project, where the command opened one.
+    /// That of the project, whether or not the command opened it.
     pub fn backup_failure(&self) -> Option<String> {
-        self.studio.get()?.backup_failure()
+        match self.studio.get() {
+            Some(studio) => studio.backup_failure(),
+            None => shotlock_studio::backup_failure(&self.folder().ok()?),
+        }
     }
 }
 

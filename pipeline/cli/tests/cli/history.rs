@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::desk::{Desk, column, items};
+use crate::desk::{Desk, column, items, text};
 
 #[test]
 fn undo_walks_back_adds_entries_and_removes_no_take() {
@@ -117,4 +117,15 @@ fn going_back_leaves_the_budget_unless_the_edit_that_set_it_is_undone() {
     // A backup's history ends with an edit of a budget that has been lowered since.
     desk.typed("project set budget=0.8\nbackups make\nproject set budget=0.5\nbackups restore\nundo");
     assert_eq!(standing()[1], 0.5);
+}
+
+#[test]
+fn a_backup_from_a_busier_copy_of_the_project_does_not_lift_the_budget() {
+    let (desk, copy) = (Desk::with_shots(&["One, 1s"]), Desk::bare());
+    desk.typed("project set budget=5\npack -o film.zip");
+    copy.ok(&["unpack", &copy.write("film.zip", desk.read("film.zip")), "project"]);
+    (100..105).for_each(|budget| drop(copy.ok(&["project", "set", &format!("budget={budget}")])));
+    let backup = copy.typed("backups make\nbackups list")["backups"][0].clone();
+    desk.write("project/backups/laptop.db", copy.read(&format!("project/backups/{}.db", text(&backup["name"]))));
+    assert_eq!(desk.typed("backups restore laptop\nspend")["budget"], 5.0);
 }

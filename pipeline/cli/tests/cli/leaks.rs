@@ -101,3 +101,44 @@ fn a_take_whose_colour_was_matched_is_still_generated() {
     assert!(desk.sql("UPDATE takes SET embedded = NULL WHERE parent IS NOT NULL"));
     assert_generated();
 }
+
+#[test]
+fn a_comfyui_picture_is_credited_as_a_sequence_as_a_plate_and_through_a_frame_of_its_take() {
+    let desk = Desk::locked(&["A fox runs, 6f"]);
+    let graph =
+        json!({ "1": { "class_type": "CheckpointLoaderSimple", "inputs": { "ckpt_name": "ink.safetensors" } } });
+    for nth in 1..=12 {
+        let mut bytes = Vec::new();
+        let mut encoder = png::Encoder::new(&mut bytes, 160, 90);
+        encoder.add_text_chunk("prompt".into(), graph.to_string()).unwrap();
+        encoder.write_header().and_then(|mut writer| writer.write_image_data(&[nth * 9; 160 * 90])).unwrap();
+        desk.write(&format!("frames/f_{nth:04}.png"), bytes);
+    }
+    let disclosure = || {
+        desk.ok(&["export", "--draft", "-o", "film.mp4"]);
+        text(&manifest(&desk, "film.manifest.json")["disclosure"]).to_owned()
+    };
+    desk.pick_file("010", "frames");
+    assert_eq!(disclosure(), "Generated: 1 shot, with ComfyUI (ink.safetensors).");
+    for (plate, take) in [("shots set 010 plate=frames/f_0001.png", "t2"), ("takes frame t1 3 --plate 010", "t3")] {
+        desk.typed(&format!("{plate}\nlock\ngenerate --takes 1\npick {take}"));
+        assert!(disclosure().contains("ComfyUI (ink.safetensors), animatic"), "{plate}: {}", disclosure());
+    }
+}
+
+#[test]
+fn a_wall_of_generated_rollouts_is_disclosed_as_generated() {
+    let desk = Desk::bare();
+    let clip = desk.read(&desk.clip("clip.mp4", 0.5));
+    let mut table = "outcome,condition,held_out,domain,video,trial\n".to_owned();
+    for nth in 1..=6 {
+        desk.write(&format!("run/v{nth}.mp4"), [&clip[..], &[0; 8][..nth]].concat());
+        let (domain, trial) = (if nth == 1 { "hardware" } else { "generated" }, if nth < 3 { 1 } else { nth });
+        table += &format!("success,c{nth},no,{domain},v{nth}.mp4,{trial}\n");
+    }
+    desk.write("run/episodes.csv", table);
+    desk.typed("explain run -o project --size 160x90\ncut set voice=\nexport --draft -o film.mp4");
+    let manifest = manifest(&desk, "film.manifest.json");
+    assert!(items(&manifest["items"]).iter().all(|item| item["origin"] != "generated"), "only the wall shows them");
+    assert!(text(&manifest["disclosure"]).starts_with("Generated: 1 shot."), "{}", manifest["disclosure"]);
+}

@@ -281,3 +281,28 @@ fn the_part_file_of_a_killed_export_is_cleared_by_the_next() {
     desk.ok(&export);
     assert_eq!(names_in(&desk.path("out")), ["film.manifest.json", "film.mp4", "film.poster.jpg"]);
 }
+
+#[test]
+fn nothing_is_put_where_a_clean_up_would_delete_it() {
+    let desk = ready();
+    desk.ok(&words("pack -o film.zip"));
+    desk.write("other/cache/notes.txt", MINE);
+    for command in [
+        "unpack film.zip other --force",
+        "unpack film.zip project/cache/copy",
+        "new project/cache/inner",
+        "man project/cache/man",
+    ] {
+        desk.run(&words(command)).refused(2, "bad-input", "cache");
+    }
+}
+
+#[test]
+fn removing_the_models_leaves_a_persons_own() {
+    let desk = Desk::bare();
+    desk.ok(&["settings", "set", &format!("models={}", desk.path("models").display())]);
+    desk.write("models/painters/mine/unet/model.onnx", MINE);
+    desk.write("models/painters/owner--name/unet/model.onnx.partial", "half");
+    desk.ok(&words("models remove"));
+    assert_eq!(names_in(&desk.path("models/painters")), ["mine"]);
+}

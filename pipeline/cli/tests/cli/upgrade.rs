@@ -16,7 +16,8 @@ fn stored(format: u32) -> PathBuf {
 pub fn desk_of_format(format: u32) -> Desk {
     let (desk, stored) = (Desk::bare(), stored(format));
     let media = names_in(&stored.join("media")).into_iter().map(|name| format!("media/{name}"));
-    for name in media.chain(["project.db".into()]) {
+    let own = names_in(&stored).into_iter().filter(|name| name != "media" && name != "said.json");
+    for name in media.chain(own) {
         desk.write(&format!("project/{name}"), fs::read(stored.join(&name)).unwrap());
     }
     desk

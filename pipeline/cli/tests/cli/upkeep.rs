@@ -67,7 +67,7 @@ fn a_backup_that_fails_is_told_by_every_command_until_one_is_made() {
     for command in [&["shots", "set", "010", "notes=Dark"][..], &["export", "--draft", "-o", "film.mp4"]] {
         assert!(!is_told(&["status"]));
         fs::remove_dir_all(&folder).and_then(|()| fs::write(&folder, "in the way")).unwrap();
-        assert!(is_told(command) && is_told(&["status"]) && is_told(&["verify"]), "{command:?}");
+        assert!(is_told(command) && is_told(&["status"]) && is_told(&["backups", "list"]), "{command:?}");
         assert!(text(&desk.ok(&["status"])["backup_failure"]).contains("a file stands where a folder is needed"));
         fs::remove_file(&folder).unwrap();
         assert!(!is_told(&["backups", "make"]));

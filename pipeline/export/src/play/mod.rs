@@ -28,6 +28,8 @@ pub struct Story<'a> {
     /// How it was made, in plain words.
     pub disclosure: &'a str,
     pub credits: &'a [Credit],
+    /// The synthetic voices, each with its `name` and `licence`.
+    pub voices: &'a serde_json::Value,
     pub size: Size,
     pub variables: Vec<&'a Variable>,
     /// The first is where it starts.
@@ -78,6 +80,7 @@ struct StoryData<'a> {
     logline: &'a str,
     disclosure: &'a str,
     models: &'a [Credit],
+    voices: &'a serde_json::Value,
     width: u32,
     height: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -156,7 +159,7 @@ impl Story<'_> {
             variants: it.variants.iter().map(|piece| piece.data(ending)).collect(),
             script: &it.script,
         });
-        let Self { title, logline, disclosure, credits: models, size: Size { width, height }, .. } = *self;
+        let Self { title, logline, disclosure, credits: models, voices, size: Size { width, height }, .. } = *self;
         let (variables, shots) = (variables.collect(), shots.collect());
         let data = StoryData {
             format: STORY_FORMAT,
@@ -164,6 +167,7 @@ impl Story<'_> {
             logline,
             disclosure,
             models,
+            voices,
             width,
             height,
             music,

@@ -104,6 +104,7 @@ impl Generator for ComfyUi {
         let found = ModelPreset {
             title: stem.clone().unwrap_or_default(),
             model: stem.unwrap_or_default(),
+            weights: crate::embedded::weights_of(workflow),
             kind: Kind::Comfyui,
             about: "A ComfyUI workflow.".into(),
             makes: if saves_clip { Role::Clip } else { Role::Keyframe },

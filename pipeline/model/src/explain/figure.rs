@@ -77,6 +77,10 @@ fn name_alone<S: serde::Serializer>(path: &std::path::Path, serializer: S) -> Re
 }
 
 impl Figure {
+    pub fn shows_generated(&self) -> bool {
+        matches!(&self.body, Body::Tiles(tiles) if tiles.iter().any(|tile| tile.origin == Some(Origin::Generated)))
+    }
+
     /// Those of `missing` that it shows. Each is a placeholder's words, followed by what would fill it in.
     pub fn placeholders(&self, missing: &[String]) -> Vec<String> {
         let mut texts = vec![self.heading.as_str(), &self.note];

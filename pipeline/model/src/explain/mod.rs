@@ -113,6 +113,9 @@ pub struct Drafted {
     /// Those that its slide shows. `None` where that is not known, so that it may show any of the film's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub placeholders: Option<Vec<String>>,
+    /// Its slide plays rollouts, of which some were generated.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub shows_generated: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -36,6 +36,9 @@ pub struct Order {
     pub values: Values,
     pub price: Option<Price>,
     pub licence: Licence,
+    /// The model's file, where the recipe names only a person's own workflow.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub weights: Option<String>,
 }
 
 impl Order {
@@ -99,6 +102,7 @@ impl Recipe {
         let (references, end) = self.fit_pictures(preset, &mut said)?;
         self.fit_prompt(preset, &references, &mut said)?;
         self.order = Some(Order {
+            weights: preset.weights.clone(),
             kind: preset.kind,
             size,
             seconds,

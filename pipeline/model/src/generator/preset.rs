@@ -17,6 +17,9 @@ pub struct ModelPreset {
     pub title: String,
     pub kind: Kind,
     pub model: String,
+    /// The model's file, where `model` names only a person's own workflow.
+    #[serde(skip)]
+    pub weights: Option<String>,
     #[serde(default)]
     pub about: String,
     #[serde(default)]

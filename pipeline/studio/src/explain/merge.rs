@@ -284,6 +284,7 @@ impl Studio {
                         Picture::Figure(figure) => figure.placeholders(&script.missing),
                         _ => Vec::new(),
                     }),
+                    shows_generated: matches!(&it.beat.picture, Picture::Figure(figure) if figure.shows_generated()),
                 },
             );
         }

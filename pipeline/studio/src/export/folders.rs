@@ -159,6 +159,7 @@ impl Delivery {
             logline: &bench.project.logline,
             disclosure: &self.disclosure(&self.cut, credits),
             credits,
+            voices: &self.voices(),
             size: self.cut.size,
             variables: bench.draft.cast.iter().flat_map(|sheet| &sheet.variables).collect(),
             shots: shots.collect(),

@@ -85,14 +85,12 @@ impl Delivery {
                 )
                 .collect::<Value>()
         });
-        let voices = bench.voices();
-        let voices = voices.iter().map(|voice| json!({ "name": voice, "licence": licence_of_voice(voice) }));
         let mut manifest = json!({
             "format": MANIFEST_FORMAT, "made_with": concat!("Shotlock ", env!("CARGO_PKG_VERSION")),
             "title": bench.project.title, "film": file_name(&self.output), "cut": cut.name, "preset": report.preset,
             "size": cut.size, "fps": cut.rate, "frames": cut.frames(), "draft": self.draft,
             "with_recipes": self.with_recipes, "disclosure": self.disclosure(cut, &report.models),
-            "models": report.models, "voices": voices.collect::<Value>(),
+            "models": report.models, "voices": self.voices(),
             "items": cut.items.iter().map(described).collect::<Value>(),
             "facts": facts, "files": files.collect::<Value>(), "waivers": waivers.collect::<Value>(),
             "skipped": skipped.collect::<Value>(),
@@ -103,16 +101,24 @@ impl Delivery {
         manifest
     }
 
+    /// Those that speak in the cut, with their licences.
+    pub(super) fn voices(&self) -> Value {
+        self.bench.voices().iter().map(|voice| json!({ "name": voice, "licence": licence_of_voice(voice) })).collect()
+    }
+
     /// In words for a store's or a conference's form.
     pub(super) fn disclosure(&self, cut: &Cut, credits: &[Credit]) -> String {
         let (mut made, mut drawn, mut imported) = (0, 0, 0);
         for item in &cut.items {
             let Some(take) = self.bench.take_of(item) else { continue };
             let is_tagged = item.source.iter().any(|source| source.origin == Some(Origin::Generated));
-            if take.generator == DRAWN {
-                drawn += 1;
-            } else if take.recipe.is_some() || take.embedded.is_some() || is_tagged {
+            let mut slides = self.bench.explainer.iter().flat_map(|explainer| explainer.drafted.values());
+            let plays_generated =
+                take.generator == DRAWN && slides.any(|slide| slide.shot == take.shot && slide.shows_generated);
+            if take.recipe.is_some() || take.embedded.is_some() || is_tagged || plays_generated {
                 made += 1;
+            } else if take.generator == DRAWN {
+                drawn += 1;
             } else {
                 imported += 1;
             }

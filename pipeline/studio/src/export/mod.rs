@@ -20,6 +20,7 @@ use shotlock_model::{
     cut::{Cut, Edit, ExportReport, ExportRequest},
     error::AtPath,
     finding::{Finding, Skipped},
+    generator::Credit,
     history::Entry,
     note::Note,
     preset::{Document, Encoder, Preset},
@@ -28,7 +29,9 @@ use shotlock_model::{
 use crate::{
     Studio, blocking,
     cut::Bench,
-    file_name, full_path, generators, presets,
+    file_name, full_path,
+    generators::Credits,
+    presets,
     qc::Reading,
     store::{self, history::NewEntry},
 };
@@ -249,6 +252,10 @@ impl Delivery {
         self.bench.preset.encoder.as_ref().filter(|_| !self.bench.preset.writes_a_folder())
     }
 
+    fn credits(&self, cut: &Cut) -> Vec<Credit> {
+        Credits::new(&self.bench.studio, &self.bench.takes).of_cut(cut)
+    }
+
     /// At the size and rate of the file.
     fn delivered_cut(&self) -> Result<Cut> {
         let (preset, mut cut) = (&self.bench.preset, self.cut.clone());
@@ -263,7 +270,7 @@ impl Delivery {
     fn write(&self, film: Option<Film>, progress: &Progress) -> Result<ExportReport> {
         let (preset, cut) = (&self.bench.preset, self.delivered_cut()?);
         let shows_takes = !matches!(preset.document, Some(Document::Srt | Document::Vtt | Document::Moodboard));
-        let models = if shows_takes { generators::credits(&cut, &self.bench.takes) } else { Vec::new() };
+        let models = if shows_takes { self.credits(&cut) } else { Vec::new() };
         let warnings = if shows_takes { gate::warnings(&self.bench, &self.cut) } else { Vec::new() };
         let mut report = ExportReport {
             path: String::new(),
@@ -322,7 +329,7 @@ impl Delivery {
         let (bench, Some(encoder)) = (&self.bench, self.encoder()) else { return Ok(None) };
         let (cut, rendering) = (self.delivered_cut()?, progress.part(0, 100 - CHECK_SHARE, 100));
         let file = self.outputs.begin(&self.output)?;
-        let disclosure = self.disclosure(&cut, &generators::credits(&cut, &bench.takes));
+        let disclosure = self.disclosure(&cut, &self.credits(&cut));
         let rendered = bench.rendering(&cut, self.draft, |render| {
             render.write(&bench.preset, encoder, Some(&disclosure), file.path(), &rendering)
         })?;

@@ -1,5 +1,6 @@
 //! This user's generators, each a file in their settings. Everything here blocks.
 
+mod credits;
 mod hosts;
 mod record;
 
@@ -20,8 +21,8 @@ use shotlock_model::{
 use shotlock_remote::keys::{self, Key};
 
 pub(crate) use self::{
+    credits::{Credits, public_name},
     hosts::rig_for_ticket,
-    record::{credits, public_name},
 };
 use crate::{file_name, full_path, models, presets, settings, toml_file};
 
@@ -217,8 +218,13 @@ pub fn remove(name: &str) -> Result<()> {
     if name == DEFAULT_GENERATOR || !path.exists() {
         return Err(setup(name).err().unwrap_or(Error::bad_input("The animatic is built in.")));
     }
+    let (own, workflow) = (Path::new("workflows").join(name), setup(name).ok().and_then(|setup| setup.workflow));
     fs::remove_file(&path).at(&path)?;
-    let _ = fs::remove_dir_all(folder()?.join("workflows").join(name));
+    // Only the copy that was made for it goes. A person may keep other files beside that.
+    if let Some(copy) = workflow.filter(|copy| copy.parent() == Some(&own)) {
+        let _ = fs::remove_file(folder()?.join(copy));
+        let _ = fs::remove_dir(folder()?.join(own));
+    }
     Ok(())
 }
 

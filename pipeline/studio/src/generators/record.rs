@@ -1,12 +1,11 @@
-//! What the generators have done in a project: what they cost, how their takes fared, and which are in the film.
+//! What the generators have done in a project: what they cost, and how their takes fared.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::HashSet;
 
 use shotlock_media::Progress;
 use shotlock_model::{
     Result,
-    cut::Cut,
-    generator::{Compared, Credit, Licence, Record, Spend},
+    generator::{Compared, Record, Spend},
     take::{Take, Verdict},
 };
 
@@ -48,56 +47,4 @@ impl Studio {
         };
         Ok(cards.into_iter().map(|card| Compared { record: record(&card.name), card }).collect())
     }
-}
-
-/// A model's name as it may go out with a film. One that is a path loses its folders, which may name a person or a
-/// client. One such as `owner/name` at a service stays whole.
-pub(crate) fn public_name(model: &str) -> String {
-    const WEIGHTS: [&str; 8] = [".safetensors", ".ckpt", ".pt", ".pth", ".bin", ".gguf", ".onnx", ".sft"];
-    let is_a_path = model.starts_with(['/', '.', '~'])
-        || model.contains('\\')
-        || model.contains(":/")
-        || WEIGHTS.iter().any(|ending| model.to_lowercase().ends_with(ending));
-    let last = model.rsplit(['/', '\\']).find(|part| !part.is_empty());
-    last.filter(|_| is_a_path).unwrap_or(model).into()
-}
-
-/// The models behind the cut's takes, and behind the keyframes and takes that those were made from.
-pub(crate) fn credits(cut: &Cut, takes: &[Take]) -> Vec<Credit> {
-    let by_id: HashMap<_, _> = takes.iter().map(|take| (take.id, take)).collect();
-    let mut credits = BTreeMap::new();
-    for (item, shot) in cut.items.iter().filter_map(|item| Some((item, item.shot.as_ref()?))) {
-        let (mut ahead, mut seen): (Vec<_>, _) =
-            (item.source.iter().map(|source| source.take).collect(), HashSet::new());
-        while let Some(id) = ahead.pop() {
-            let Some(take) = by_id.get(&id).filter(|_| seen.insert(id)) else { continue };
-            let (generator, model, licence) = match (&take.recipe, &take.embedded) {
-                (Some(recipe), _) => {
-                    let pictures = recipe.start.iter().chain(recipe.order.iter().flat_map(|order| &order.references));
-                    ahead.extend(
-                        pictures.filter_map(|start| start.take).chain(recipe.source.iter().map(|source| source.take)),
-                    );
-                    let of_animatic = || Licence {
-                        name: take.licence.clone().unwrap_or_default(),
-                        url: None,
-                        commercial: Some(true),
-                    };
-                    let licence = recipe.order.as_ref().map_or_else(of_animatic, |order| order.licence.clone());
-                    (recipe.generator.clone(), public_name(&recipe.model), licence)
-                }
-                (None, Some(embedded)) => {
-                    let model = public_name(embedded.model.as_deref().unwrap_or("unknown model"));
-                    (embedded.tool.clone(), model, Licence::default())
-                }
-                (None, None) => {
-                    ahead.extend(take.parent);
-                    continue;
-                }
-            };
-            let key = (generator.clone(), model.clone(), licence.name.clone(), licence.commercial);
-            let credit = credits.entry(key).or_insert(Credit { generator, model, licence, shots: Vec::new() });
-            credit.shots.extend((!credit.shots.contains(shot)).then(|| shot.clone()));
-        }
-    }
-    credits.into_values().collect()
 }

@@ -85,13 +85,25 @@ pub(super) fn pull(store: &Store, name: &str, progress: &Progress) -> Result<Pat
 
 /// One by its name on the hub, or all.
 pub(super) fn remove(store: &Store, name: Option<&str>) -> Result<()> {
-    let folder = name.map_or(store.folder.join("painters"), |name| folder_of(store, name));
-    if name.is_some() || folder.exists() { fs::remove_dir_all(&folder).at(&folder) } else { Ok(()) }
+    if let Some(folder) = name.map(|name| folder_of(store, name)) {
+        return fs::remove_dir_all(&folder).at(&folder);
+    }
+    // A person may keep a model of their own beside those that were fetched, whole or in part.
+    let is_partial = |path: PathBuf| path.extension().is_some_and(|ending| ending == "partial");
+    for folder in entries(&store.folder.join("painters")) {
+        if folder.join(WHOLE_MARK).exists() || entries(&folder).flat_map(|part| entries(&part)).any(is_partial) {
+            fs::remove_dir_all(&folder).at(&folder)?;
+        }
+    }
+    Ok(())
+}
+
+fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
 /// The names of those that have been fetched, each with its bytes.
 pub(super) fn fetched(store: &Store) -> Vec<(String, u64)> {
-    let entries = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
     let bytes =
         |folder: &Path| entries(folder).flat_map(|part| entries(&part)).flat_map(fs::metadata).map(|it| it.len()).sum();
     let named = |folder: PathBuf| Some((fs::read_to_string(folder.join(WHOLE_MARK)).ok()?, bytes(&folder)));

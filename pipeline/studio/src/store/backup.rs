@@ -84,7 +84,7 @@ pub(super) fn note_failure(root: &Path, failure: Option<&str>) -> io::Result<()>
     fs::write(path, failure)
 }
 
-pub(super) fn noted_failure(root: &Path) -> Option<String> {
+pub(crate) fn noted_failure(root: &Path) -> Option<String> {
     let path = Some(root.join(CACHE).join(FAILURE_FILE)).filter(|path| path.is_file())?;
     let mut failure = String::new();
     File::open(path).and_then(|file| file.take(MOST_FAILURE_BYTES).read_to_string(&mut failure)).ok()?;

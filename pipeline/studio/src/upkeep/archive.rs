@@ -116,6 +116,7 @@ impl Studio {
             let cause = "it is not empty. Choose another folder, or unpack over its files with --force.";
             return Err(Error::new(ErrorCode::WouldOverwrite, cause).about(folder.display()));
         }
+        crate::project::check_new_place(folder)?;
         let (footprint, progress) = (Footprint::before_creating(folder), progress.clone());
         let (archive, into) = (archive.to_owned(), folder.to_owned());
         let unpacked = async {

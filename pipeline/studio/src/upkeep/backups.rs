@@ -12,6 +12,15 @@ pub fn backups(folder: &Path) -> Vec<Backup> {
     backup::list(folder)
 }
 
+fn failure_warning(cause: String) -> String {
+    format!("The last backup of the project failed. {cause}")
+}
+
+/// As [`Studio::backup_failure`], for a project that is not open.
+pub fn backup_failure(folder: &Path) -> Option<String> {
+    backup::noted_failure(folder).map(failure_warning)
+}
+
 impl Studio {
     /// Renews today's.
     pub async fn back_up(&self) -> Result<Backup> {
@@ -20,7 +29,7 @@ impl Studio {
 
     /// A warning for as long as the last backup, whoever asked for it, has failed.
     pub fn backup_failure(&self) -> Option<String> {
-        self.db.backup_failure().map(|cause| format!("The last backup of the project failed. {cause}"))
+        self.db.backup_failure().map(failure_warning)
     }
 
     /// Puts a backup, or else the newest, in the place of the database, which is kept as one more. Takes, jobs, spend

@@ -13,7 +13,7 @@ use std::{
 
 use shotlock_model::id::MediaId;
 
-pub use self::backups::backups;
+pub use self::backups::{backup_failure, backups};
 pub(crate) use self::{clean::delete_caches, links::check_links};
 
 /// All that lies under `folder` and is not a folder. Links are listed, and not followed.

@@ -86,7 +86,7 @@ fn the_delivered_file_is_checked_for_what_the_cut_brought_in() {
     desk.cut("add end-card text=End");
     desk.ok(&["export", "-o", "film.mp4"]);
     desk.cut("set 010 speed=6 length=2s");
-    desk.run(&["export", "-o", "film.mp4"]).refused(1, "open-error", "in shot 010, which fails ITU-R BT.1702");
+    desk.run(&["export", "-o", "film.mp4"]).refused(1, "open-error", "which fails ITU-R BT.1702");
     desk.cut("set 020 in=40f length=1s");
     desk.run(&["export", "-o", "film.mp4"]).refused(1, "open-error", "black");
 }

@@ -97,7 +97,8 @@ fn exporting_again_changes_only_what_changed_and_keeps_edits() {
             [_, None] => json!("removed"),
         };
         let changed = before.keys().chain(after.keys()).filter(|&name| before.get(name) != after.get(name));
-        (changed.map(|name| (name.clone(), change(name))).collect::<Value>(), report["warnings"].to_string())
+        let of_files = items(&report["warnings"]).into_iter().filter(|warning| !text(warning).starts_with("Shot "));
+        (changed.map(|name| (name.clone(), change(name))).collect::<Value>(), of_files.collect::<Value>().to_string())
     };
     let (record, story) = (".shotlock-godot.jsonl", "cutscene/story.json");
     let [hall, yard] = ["cutscene/shots/shot-020.ogv", "cutscene/shots/shot-030.ogv"];

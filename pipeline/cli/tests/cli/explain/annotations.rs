@@ -30,7 +30,7 @@ fn is_red([r, g, b]: [u8; 3]) -> bool {
 fn a_box_follows_its_object_both_ways_through_a_slow_part_and_a_freeze() {
     let desk = with_a_moving_square();
     desk.ok(&["cut", "add", "box", "on=010", "points=0.356,0.52,0.456,0.7", "drawn_on=20f"]);
-    desk.ok(&["cut", "set", "010", "speed=0.5", "length=4s", "hold=1s", "hold_at=60f"]);
+    desk.ok(&["cut", "set", "010", "speed=0.5", "length=4s", "hold=1s", "hold_at=60f", "origin=simulated"]);
     let shown = desk.ok(&["cut", "set", "tags=yes"]);
     let tags = items(&shown["parts"]).into_iter().filter(|part| part["kind"] == "tag");
     let paces: Vec<_> = tags.map(|tag| json!([tag["frames"], tag["what"].to_string().contains("Paused")])).collect();

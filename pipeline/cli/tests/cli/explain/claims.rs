@@ -80,7 +80,7 @@ fn a_line_follows_the_rollout_that_is_picked_and_a_mark_outlasts_a_move() {
     [("runs/a.mp4", 1.0), ("runs/b.mp4", 2.0)].iter().for_each(|(name, seconds)| drop(desk.clip(name, *seconds)));
     desk.explain(&["runs", "--fps", "4"]);
     desk.ok(&["pick", "t4"]);
-    assert!(desk.ok(&["qc", "--pass", "clarity"]).to_string().contains("Shot 030 shows another rollout"));
+    assert!(desk.run(&["qc", "--pass", "clarity"]).json.to_string().contains("Shot 030 shows another rollout"));
     desk.ok(&["runs", "mark", "t3", "failure"]);
     std::fs::rename(desk.path("runs"), desk.path("moved")).unwrap();
     assert_eq!(fact(&desk.explain(&["moved"]), "Ours, success in trials")["value"], "0% (0 of 1)");

@@ -100,7 +100,7 @@ fn a_final_export_runs_all_three_passes_and_names_what_it_skipped() {
     desk.ok(&["settings", "set", &format!("models={}", models.display())]);
     let report = desk.typed("export -o film.mp4");
     assert_eq!(missed(&report), json!([]));
-    assert!(items(&report["findings"]).iter().any(|finding| finding["code"] == "identity"), "{report}");
+    assert!(items(&report["findings"]).iter().any(|finding| finding["code"] == "unclear"), "{report}");
     let checked = || desk.typed("status")["checked"].clone();
     assert_eq!(checked(), true);
     for edit in ["cut set 010 in=2f", "cut add title text=Pip at=0", "takes trim t1 --out 10"] {

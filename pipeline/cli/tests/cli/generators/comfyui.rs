@@ -146,3 +146,18 @@ fn a_job_is_taken_up_on_its_server_after_a_kill() {
     desk.ok(&["queue", "run"]);
     assert_eq!((desk.takes().len(), server.state().received.len()), (1, 1));
 }
+
+#[test]
+fn a_workflow_of_ones_own_is_credited_by_its_model_and_not_by_its_file() {
+    let (server, desk) = (Comfy::start(WAN), Desk::locked(&[FOX]));
+    let workflow = desk.write("acme-pitch.json", WAN);
+    desk.ok(&["generators", "add", "g", "--kind", "comfyui", "--url", &server.url, "--workflow", &workflow]);
+    desk.ok(&ONE_TAKE);
+    let model = desk.ok(&["export", "--draft", "-o", "film.mp4"])["models"][0]["model"].clone();
+    assert!(text(&model).ends_with(".safetensors") && WAN.contains(text(&model)), "{model}");
+    assert!(!String::from_utf8_lossy(&desk.read("film.manifest.json")).contains("acme"));
+
+    let notes = desk.write("settings/generators/workflows/g/notes.txt", "Mine");
+    desk.ok(&["generators", "remove", "g"]);
+    assert!(desk.path(&notes).exists() && !desk.path("settings/generators/workflows/g/acme-pitch.json").exists());
+}

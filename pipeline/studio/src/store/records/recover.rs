@@ -300,7 +300,9 @@ impl Recovery<'_> {
 
     async fn update_budget(&mut self) -> Result<()> {
         let mut project = draft::project(self.db).await?;
-        let newer = self.contents.budget.as_ref().filter(|budget| budget.number > self.stored_number);
+        // The numbers say nothing where the database comes from another copy of the project, so a lower budget holds.
+        let is_lower = |dollars: Option<f64>| dollars.is_some_and(|it| project.budget.is_none_or(|own| it < own));
+        let newer = self.contents.budget.as_ref().filter(|it| it.number > self.stored_number || is_lower(it.record));
         if let Some(budget) = newer.filter(|budget| budget.record != project.budget) {
             project.budget = budget.record;
             run(self.db, query("UPDATE project SET settings = ?").bind(Json(&project))).await?;
