@@ -185,13 +185,15 @@ pub fn ExportDialog(
                 <div class="row"><Segmented label="Final or draft" options=vec![(false, "Final"), (true, "Draft")] value=draft /></div>
                 <span class="field-help">{about_draft}</span>
             </div>
-            {group("Films", |preset| preset.encoder.is_some())}
-            {group("For editors and pitches", |preset| preset.document.is_some() && !preset.writes_a_folder())}
-            {group("For browsers, games and world models", Preset::writes_a_folder)}
+            <div class="dialog-scroll cut-formats">
+                {group("Films", |preset| preset.encoder.is_some())}
+                {group("For editors and pitches", |preset| preset.document.is_some() && !preset.writes_a_folder())}
+                {group("For browsers, games and world models", Preset::writes_a_folder)}
+            </div>
             {ways}
             <div class="field">
                 <PathField label="File" value=path choice />
-                <span class="field-help">{about_file}</span>
+                <span class="field-help" hidden=move || next_version.get().flatten().is_some()>{about_file}</span>
             </div>
             {offer}
             <Checkbox label="Send prompts, review notes and who picked each take with it" checked=with_recipes />

@@ -127,15 +127,19 @@ pub fn check_picks(cut: &Cut, draft: bool) -> Result<()> {
 
 fn check_findings(findings: &[Finding]) -> Result<()> {
     const SHOWN: usize = 20;
-    let open: Vec<_> = findings.iter().filter(|finding| finding.is_open_error()).collect();
+    let mut open: Vec<_> = findings.iter().filter(|finding| finding.is_open_error()).collect();
+    open.sort_by_key(|finding| finding.code != Code::Flash);
     if open.is_empty() {
         return Ok(());
     }
-    let lines: String = open
+    let mut lines: String = open
         .iter()
         .take(SHOWN)
         .map(|finding| format!("\n{} ({}): {} {}", finding.id, finding.code, finding.message, finding.remedy))
         .collect();
+    if open.len() > SHOWN {
+        lines += &format!("\nand {} more, which QC lists.", open.len() - SHOWN);
+    }
     let errors = words::count(open.len(), "open error");
     Err(Error::new(ErrorCode::OpenError, format!("QC has {errors}. Mend or waive each, or export a draft.{lines}")))
 }
