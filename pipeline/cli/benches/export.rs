@@ -45,7 +45,7 @@ fn main() {
         shotlock(&format!("takes add {}0 {nth}.mp4", nth % SHOTS + 1));
     }
     (1..=SHOTS).for_each(|take| _ = shotlock(&format!("pick t{take}")));
-    shotlock("qc --pass technical");
+    shotlock("qc");
     let peer = |shots: usize, encoder: &str| {
         let inputs: String = (0..shots).map(|nth| format!("-i {nth}.mp4 ")).collect();
         ffmpeg(&format!(
@@ -54,7 +54,7 @@ fn main() {
     };
     let row = |what: &str, own: f64, peer: f64, ratio: String| println!("{what:<22} {own:>9.1} {peer:>9.1}   {ratio}");
 
-    println!("Export of {SHOTS} shots of {SECONDS} s with sound, 1920x1080 at 24 fps, with QC of the delivered file");
+    println!("Export of {SHOTS} shots of {SECONDS} s with sound, 1920x1080 at 24 fps, through the gate");
     println!("{:<22} {:>9} {:>9}", "seconds", "shotlock", "FFmpeg");
     let (theirs, first) = (peer(SHOTS, "-c:v libx264 -crf 16 -preset fast"), shotlock("export -o film.mp4"));
     row("first export", first, theirs, format!("{:.2}x its time (aim: at most 1.15)", first / theirs));

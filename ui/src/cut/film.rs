@@ -118,9 +118,9 @@ pub fn Film(
                 </div>
                 <h2 class="selectable">{name}</h2>
                 <dl class="figures">{facts.map(|(name, value)| view! { <dt>{name}</dt><dd class="selectable">{value}</dd> })}{verdict.map(|it| view! { <dt>"Its QC"</dt><dd>{it}</dd> })}{others}{models}</dl>
-                {warnings.into_iter().map(|text| view! { <Banner tone=Tone::Warning text /> }).collect_view()}
                 <Button label="Show in its folder" icon=icons::LuFolderOpen on:click=|_| spawn_local(async { _ = attempt(engine::reveal_film()).await }) />
                 <Button label="Back to the cut" style=Style::Quiet action=Action::Back show_keys=true />
+                {warnings.into_iter().map(|text| view! { <Banner tone=Tone::Warning text /> }).collect_view()}
             </section>
         </div>
     })
