@@ -23,7 +23,7 @@ const OF_THE_FILE: [Code; 11] = {
 pub(crate) const CAP_SLACK_SECONDS: f64 = 0.001;
 
 /// The shot at a frame of the film, or the nearest where a card is there. The window lists findings by shot.
-pub(crate) fn shot_near(cut: &Cut, frame: u32) -> Option<ShotId> {
+fn shot_near(cut: &Cut, frame: u32) -> Option<ShotId> {
     cut.items.iter().take(cut.index_at(frame) + 1).rev().chain(&cut.items).find_map(|item| item.shot.clone())
 }
 

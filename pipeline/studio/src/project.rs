@@ -25,11 +25,15 @@ pub(crate) const CACHE: &str = "cache";
 pub(crate) const INBOX: &str = "inbox";
 pub(crate) const FOLDERS: [&str; 4] = [MEDIA, INBOX, "exports", CACHE];
 
+/// The nearest place that exists at or above `path`, which may still have to be made.
+fn nearest_existing(path: &Path) -> PathBuf {
+    let whole = std::path::absolute(path).unwrap_or_default();
+    whole.ancestors().find_map(|ancestor| full_path(ancestor).ok()).unwrap_or_default()
+}
+
 /// Refuses a place inside any project's cache, where a clean-up would delete it.
 pub fn check_outside_caches(path: &Path) -> Result<()> {
-    let whole = std::path::absolute(path).unwrap_or_default();
-    let nearest = whole.ancestors().find_map(|ancestor| full_path(ancestor).ok()).unwrap_or_default();
-    if nearest.ancestors().any(|it| it.ends_with(CACHE) && it.parent().is_some_and(Studio::is_project)) {
+    if nearest_existing(path).ancestors().any(|it| it.ends_with(CACHE) && it.parent().is_some_and(Studio::is_project)) {
         let cause = "it lies in a project's cache, where files are deleted. Choose another place.";
         return Err(Error::bad_input(cause).about(path.display()));
     }
@@ -144,8 +148,7 @@ impl Studio {
     pub(crate) fn check_output(&self, path: &Path) -> Result<()> {
         let parent = std::path::absolute(path.with_file_name(".")).unwrap_or_default();
         let folder = full_path(&parent).unwrap_or_default();
-        // The folder may be one that is still to be made.
-        let nearest = parent.ancestors().find_map(|ancestor| full_path(ancestor).ok()).unwrap_or_default();
+        let nearest = nearest_existing(&parent);
         let name = file_name(path);
         let is_database = folder == *self.root && (name.starts_with(DATABASE_FILE) || name == RECORDS_FILE);
         if is_database

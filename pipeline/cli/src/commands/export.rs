@@ -183,6 +183,5 @@ pub fn describe(reports: &[ExportReport]) -> String {
 fn describe_skipped(reports: &[ExportReport]) -> String {
     let mut seen = HashSet::new();
     let skipped = reports.iter().filter(|report| !report.draft).flat_map(|report| &report.skipped);
-    let lines = skipped.filter(|it| it.applies && seen.insert(&it.check));
-    lines.map(|it| format!("skipped {}: {}\n", it.check, it.reason)).collect()
+    super::qc::describe_skipped(skipped.filter(|it| it.applies && seen.insert(&it.check)))
 }

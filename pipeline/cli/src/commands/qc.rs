@@ -177,8 +177,8 @@ fn describe_viewing(report: &QcReport, logline: &str) -> String {
     seen.chain(report.retelling.iter().map(|told| format!("The retelling: {told}\n{logline}"))).collect()
 }
 
-fn describe_skipped(skipped: &[Skipped]) -> String {
-    skipped.iter().map(|skipped| format!("skipped {}: {}\n", skipped.check, skipped.reason)).collect()
+pub(super) fn describe_skipped<'a>(skipped: impl IntoIterator<Item = &'a Skipped>) -> String {
+    skipped.into_iter().map(|skipped| format!("skipped {}: {}\n", skipped.check, skipped.reason)).collect()
 }
 
 fn tally(findings: &[Finding]) -> String {

@@ -8,7 +8,7 @@ use shotlock_model::{
     words,
 };
 
-use crate::delivered::shot_near;
+use crate::delivered::error_of;
 
 /// A shorter film is a clip, and is not held to a trailer's shape.
 const TRAILER_SECONDS: f64 = 10.0;
@@ -81,21 +81,9 @@ pub fn story<'a>(
         }
         _ => return Vec::new(),
     };
-    let finding = |(message, frames, remedy): Lack| Finding {
-        id: blake3::hash(format!("story\n{}\n{message}", cut.name).as_bytes()).to_hex()[..8].into(),
-        pass: Code::Story.pass(),
-        code: Code::Story,
-        severity,
-        shot: shot_near(cut, frames[0]),
-        take: None,
-        frames,
-        measured: None,
-        limit: None,
-        message,
-        remedy: remedy.into(),
-        remedies: Vec::new(),
-        evidence: None,
-        waived: None,
+    let finding = |(message, frames, remedy): Lack| {
+        let key = format!("{}\n{message}", cut.name);
+        Finding { severity, ..error_of(cut, Code::Story, &key, frames, message, remedy) }
     };
     lacks.into_iter().map(finding).collect()
 }

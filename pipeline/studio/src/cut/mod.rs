@@ -197,6 +197,11 @@ impl Bench {
         self.takes.binary_search_by_key(&id, |take| take.id).ok().map(|at| &self.takes[at])
     }
 
+    /// Empty where the cut is anonymous.
+    pub(crate) fn public_title(&self) -> &str {
+        if self.edit.is_anonymous { "" } else { &self.project.title }
+    }
+
     /// The item's own line, or else its shot's.
     pub(crate) fn line_of(&self, item: &Item) -> Option<&str> {
         let own = self.edit.items.iter().find(|own| own.id == item.id).and_then(|own| own.line.as_deref());

@@ -50,6 +50,11 @@ impl Bench {
         self.showing(edit, &Vec::from_iter(places.into_iter().map(|place| &slots[place])))
     }
 
+    /// The whole film of one way through the story, which `path` names by its ending or its choices.
+    pub fn along_path(&self, path: &str) -> Result<Self> {
+        Ok(self.along(&self.walk()?.way(path)?.shots, [true; 2]))
+    }
+
     /// One shot, which can follow any other: it starts on a cut, holds its line, and has nothing of the whole film's.
     pub fn piece(&self, slot: &ShotVariant, ends: [bool; 2]) -> Self {
         let Edit { mut items, mut pinned, .. } = self.edit.along(&[&slot.0], ends, &self.removed_shots).0;

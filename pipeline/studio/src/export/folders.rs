@@ -129,10 +129,6 @@ impl Delivery {
         Ok((folder.finish()?, warnings))
     }
 
-    fn title(&self) -> &str {
-        if self.bench.edit.is_anonymous { "" } else { &self.bench.project.title }
-    }
-
     fn write_player(
         &self,
         document: Document,
@@ -155,7 +151,7 @@ impl Delivery {
             }
         });
         let story = Story {
-            title: self.title(),
+            title: bench.public_title(),
             logline: &bench.project.logline,
             disclosure: &self.disclosure(&self.cut, credits),
             credits,
@@ -262,7 +258,7 @@ impl Delivery {
                 path,
             )
         };
-        let dataset = Dataset { title: self.title(), episodes: &episodes, credits, preset: &bench.preset };
+        let dataset = Dataset { title: bench.public_title(), episodes: &episodes, credits, preset: &bench.preset };
         let whole = Cut { size: bench.project.size, ..self.cut.clone() };
         bench.rendering(&whole, self.draft, |render| render.dataset(&dataset, write_depth, folder, progress))
     }

@@ -51,7 +51,7 @@ impl Studio {
         for preset in wanted.into_iter().filter(|it| it.limits.min_seconds.or(it.limits.max_seconds).is_some()) {
             let mut bench = self.bench(Some(cut), preset).await?;
             if let Some(path) = &request.path {
-                bench = bench.along(&bench.walk()?.way(path)?.shots, [true; 2]);
+                bench = bench.along_path(path)?;
             }
             let Some(finding) = shotlock_qc::delivered::length(&bench.laid_out()?, &bench.preset) else { continue };
             let is_waived = store::qc::waivers(&mut *self.db.read().await?).await?.contains_key(&finding.id);

@@ -23,7 +23,7 @@ use shotlock_model::{
     generator::Credit,
     history::Entry,
     note::Note,
-    preset::{Document, Encoder, Preset},
+    preset::{Document, Preset},
 };
 
 use crate::{
@@ -65,6 +65,8 @@ struct Delivery {
 struct Film {
     file: PartialFile,
     segments_rendered: usize,
+    /// Finding them reads the plates, so they are kept for the report.
+    models: Vec<Credit>,
     findings: Vec<Finding>,
 }
 
@@ -157,7 +159,7 @@ impl Studio {
         let mut parts = (0..count).map(|nth| writing.part(nth, 1, count));
         let mut next_part = |is_needed: bool| is_needed.then(|| parts.next()).flatten().unwrap_or_default();
         for delivery in ready {
-            let progress = next_part(delivery.encoder().is_some());
+            let progress = next_part(delivery.bench.preset.encoder.is_some());
             rendered.push(blocking(move || Ok((delivery.render_film(&progress)?, delivery))).await?);
         }
         for (film, delivery) in rendered {
@@ -197,7 +199,7 @@ async fn lay_out(
         Some(_) if is_folder => {
             return Err(Error::bad_input(format!("{} holds every path, so it takes none.", bench.preset.name)));
         }
-        Some(path) => bench = bench.along(&bench.walk()?.way(path)?.shots, [true; 2]),
+        Some(path) => bench = bench.along_path(path)?,
         None => {}
     }
     let is_a_reel = request.path.is_none() && !is_folder && bench.is_a_reel();
@@ -247,11 +249,6 @@ async fn lay_out(
 }
 
 impl Delivery {
-    /// That of a preset which writes one film.
-    fn encoder(&self) -> Option<&Encoder> {
-        self.bench.preset.encoder.as_ref().filter(|_| !self.bench.preset.writes_a_folder())
-    }
-
     fn credits(&self, cut: &Cut) -> Vec<Credit> {
         Credits::new(&self.bench.studio, &self.bench.takes).of_cut(cut)
     }
@@ -270,7 +267,11 @@ impl Delivery {
     fn write(&self, film: Option<Film>, progress: &Progress) -> Result<ExportReport> {
         let (preset, cut) = (&self.bench.preset, self.delivered_cut()?);
         let shows_takes = !matches!(preset.document, Some(Document::Srt | Document::Vtt | Document::Moodboard));
-        let models = if shows_takes { self.credits(&cut) } else { Vec::new() };
+        let models = match &film {
+            _ if !shows_takes => Vec::new(),
+            Some(film) => film.models.clone(),
+            None => self.credits(&cut),
+        };
         let warnings = if shows_takes { gate::warnings(&self.bench, &self.cut) } else { Vec::new() };
         let mut report = ExportReport {
             path: String::new(),
@@ -302,7 +303,7 @@ impl Delivery {
             return Ok(ExportReport { path, bytes: filled.bytes, files, ..report });
         }
         let beside = match (film, preset.document) {
-            (Some(Film { file, segments_rendered, findings }), _) => {
+            (Some(Film { file, segments_rendered, findings, .. }), _) => {
                 report.segments_rendered = segments_rendered;
                 report.segments_reused = cut.items.len() - segments_rendered;
                 report.findings.extend(findings);
@@ -326,10 +327,11 @@ impl Delivery {
 
     /// `None` for a preset that writes no film.
     fn render_film(&self, progress: &Progress) -> Result<Option<Film>> {
-        let (bench, Some(encoder)) = (&self.bench, self.encoder()) else { return Ok(None) };
+        let (bench, Some(encoder)) = (&self.bench, &self.bench.preset.encoder) else { return Ok(None) };
         let (cut, rendering) = (self.delivered_cut()?, progress.part(0, 100 - CHECK_SHARE, 100));
         let file = self.outputs.begin(&self.output)?;
-        let disclosure = self.disclosure(&cut, &self.credits(&cut));
+        let models = self.credits(&cut);
+        let disclosure = self.disclosure(&cut, &models);
         let rendered = bench.rendering(&cut, self.draft, |render| {
             render.write(&bench.preset, encoder, Some(&disclosure), file.path(), &rendering)
         })?;
@@ -344,6 +346,6 @@ impl Delivery {
             self.check_file_findings(&of_file)?;
         }
         findings.append(&mut of_file);
-        Ok(Some(Film { file, segments_rendered: rendered.segments_rendered, findings }))
+        Ok(Some(Film { file, segments_rendered: rendered.segments_rendered, models, findings }))
     }
 }

@@ -102,7 +102,7 @@ impl Target {
     /// `None` where it cannot be laid out, which the export itself goes on to tell.
     fn cut(&self) -> Option<Cut> {
         let cut = match &self.way {
-            Some(way) => self.bench.along(&self.bench.walk().ok()?.way(way).ok()?.shots, [true; 2]).laid_out(),
+            Some(way) => self.bench.along_path(way).ok()?.laid_out(),
             None => self.bench.laid_out(),
         };
         let cut = cut.ok()?;

@@ -41,8 +41,7 @@ impl Bench {
     /// A player also shows words that are in no picture: its title and logline, the choices and the endings.
     pub(super) fn check_player_placeholders(&self, first: &Cut) -> Result<Vec<Finding>> {
         let (walk, project) = (self.walk()?, &self.project);
-        let title = if self.edit.is_anonymous { "" } else { &project.title };
-        let mut findings = shotlock_qc::player_placeholders(first, None, "The player's title", title);
+        let mut findings = shotlock_qc::player_placeholders(first, None, "The player's title", self.public_title());
         findings.extend(shotlock_qc::player_placeholders(first, None, "The logline", &project.logline));
         for shot in self.draft.shots.iter().map(|shot| &shot.id).filter(|shot| walk.is_reached(shot)) {
             let script = walk.script(shot, None);

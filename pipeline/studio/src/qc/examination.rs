@@ -14,7 +14,7 @@ use shotlock_qc::{Context, Inspection, Measures};
 
 use super::{
     examiner::{Examined, Examiner, subjects},
-    story,
+    mark_waived, story,
     stretches::Stretch,
 };
 use crate::cut::Bench;
@@ -112,7 +112,7 @@ impl Examiner {
         }
         let mut ids = HashSet::new();
         report.findings.retain(|finding| ids.insert(finding.id.clone()));
-        report.findings.iter_mut().for_each(|finding| finding.waived = self.film.waivers.get(&finding.id).cloned());
+        mark_waived(&mut report.findings, &self.film.waivers);
         Ok(report)
     }
 

@@ -65,7 +65,7 @@ impl Reading {
     }
 
     pub fn mark_waived(&self, findings: &mut [Finding]) {
-        findings.iter_mut().for_each(|finding| finding.waived = self.film.waivers.get(&finding.id).cloned());
+        mark_waived(findings, &self.film.waivers);
     }
 
     /// It blocks. `bench` is this reading's, perhaps with another preset or along a path.
@@ -210,6 +210,12 @@ impl Studio {
         }
         self.commit_edit(db, format!("Flagged {} after QC", naming(&shots)), changes).await?;
         Ok(shots)
+    }
+}
+
+fn mark_waived(findings: &mut [Finding], waivers: &HashMap<String, String>) {
+    for finding in findings {
+        finding.waived = waivers.get(&finding.id).cloned();
     }
 }
 

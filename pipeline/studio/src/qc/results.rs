@@ -15,6 +15,7 @@ use shotlock_model::{
     story::{ShotVariant, Walk},
 };
 
+use super::mark_waived;
 use crate::store::{
     self, Connection,
     qc::{Basis, Form, Run, Scope, Stamp},
@@ -270,8 +271,8 @@ impl Results {
     /// Their findings get today's waivers.
     pub async fn read(db: &mut Connection, present: Present) -> Result<Self> {
         let (mut runs, waivers) = (store::qc::runs(db).await?, store::qc::waivers(db).await?);
-        for finding in runs.iter_mut().flat_map(|run| &mut run.report.findings) {
-            finding.waived = waivers.get(&finding.id).cloned();
+        for run in &mut runs {
+            mark_waived(&mut run.report.findings, &waivers);
         }
         Ok(Self { present, runs })
     }
