@@ -1,7 +1,8 @@
 //! Sound that follows the pictures, and never holds them up.
 
-use leptos::{html, prelude::*};
-use wasm_bindgen_futures::JsFuture;
+use leptos::prelude::*;
+
+use crate::players;
 
 /// Lips look wrong from about here.
 const MOST_DRIFT_S: f64 = 0.1;
@@ -13,15 +14,28 @@ const FASTEST_HEARD: f64 = 2.0;
 /// `playing` gives the second that the pictures have reached and their speed, or `None` for silence.
 #[component]
 pub fn Sound(src: Memo<Option<String>>, playing: impl Fn() -> Option<(f64, f64)> + 'static) -> impl IntoView {
-    let audio = NodeRef::<html::Audio>::new();
-    // It returns when, in the sound, it was last put right.
-    Effect::new(move |corrected: Option<Option<f64>>| {
-        let audio = audio.get()?;
-        let heard = src.read().as_ref().and_then(|_| playing());
-        let Some((seconds, speed)) = heard.filter(|(_, speed)| (0.0..=FASTEST_HEARD).contains(speed)) else {
-            return audio.pause().ok().and(None);
+    // The sound is loaded ahead, so that it starts with the pictures.
+    Effect::new(move || {
+        let (audio, Some(src)) = (players::speaker(), src.get()) else { return };
+        if audio.paused() && !players::holds(&audio, &src) {
+            audio.set_src(&src);
+        }
+        on_cleanup(move || players::release(&players::speaker(), &src));
+    });
+    // It returns which sound was last put right, and at what second.
+    Effect::new(move |corrected: Option<Option<(String, f64)>>| {
+        let (audio, src) = (players::speaker(), src.get()?);
+        let Some((seconds, speed)) = playing().filter(|(_, speed)| (0.0..=FASTEST_HEARD).contains(speed)) else {
+            if players::holds(&audio, &src) {
+                audio.pause().ok();
+            }
+            return None;
         };
-        let settling = corrected.flatten().filter(|&at| (at..at + SETTLING_S).contains(&seconds));
+        if !players::holds(&audio, &src) {
+            audio.set_src(&src);
+        }
+        let settling =
+            corrected.flatten().filter(|(heard, at)| *heard == src && (*at..at + SETTLING_S).contains(&seconds));
         let has_looped = audio.current_time() > seconds + MOST_DRIFT_S * 2.0;
         if audio.playback_rate() != speed {
             audio.set_playback_rate(speed);
@@ -31,10 +45,7 @@ pub fn Sound(src: Memo<Option<String>>, playing: impl Fn() -> Option<(f64, f64)>
             return settling;
         }
         audio.set_current_time(seconds);
-        // With no sound device this is refused, and the pictures go on.
-        let started = audio.play().map(JsFuture::from);
-        leptos::task::spawn_local(async { drop(async { started?.await }.await) });
-        Some(seconds)
+        players::start(&audio);
+        Some((src, seconds))
     });
-    move || src.get().map(|src| view! { <audio node_ref=audio src=src preload="auto" /> })
 }

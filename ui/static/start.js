@@ -13,5 +13,11 @@ function showCrash(message) {
   crash.showModal();
 }
 
+// A player's first use must come before any WebAssembly is compiled. `players.rs` says why.
+for (const player of document.getElementById("players").children) {
+  player.play().catch(() => {});
+  player.pause();
+}
+
 window.showCrash = showCrash;
 start().catch((error) => showCrash(String(error)));

@@ -162,7 +162,9 @@ fn dropped_music_has_a_waveform_and_is_heard_and_a_broken_file_is_named() {
     window.wait_for_text(".toast", "song.mp3");
     window.drop_files(".cut-stage", &[&desk.clip("song.mp4", "color=s=16x16:d=5[out0];sine=d=5[out1]")]);
     window.wait_for("[data-part=music1] .cut-wave path[d]");
-    let mix = window.wait_until("document.querySelector('.cut-view audio')?.src");
+    let mix = window.wait_until("document.querySelector('#speaker').src");
+    // A player that the page made for itself could crash WebKitGTK, as `players.rs` tells.
+    window.wait_for_count("audio, video", 2);
     let bytes = window.fetch(mix.as_str().unwrap(), &[]).into_body().read_to_vec().unwrap();
     assert!(
         bytes.starts_with(b"RIFF") && bytes.len() / 4000 == 96 && bytes[50_000..60_000].iter().any(|&byte| byte > 0)

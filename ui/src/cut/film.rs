@@ -11,7 +11,7 @@ use shotlock_model::{
 use crate::{
     actions, engine, format,
     kit::{Badge, Banner, Button, EmptyState, Icon, Style, Tone, icons},
-    media,
+    media, players,
     state::{attempt, put},
 };
 
@@ -26,12 +26,13 @@ pub fn Film(
     #[prop(into)] close: Callback<()>,
 ) -> impl IntoView {
     let report = ExportReport::foremost(&reports)?.clone();
-    let (video, unplayable) = (NodeRef::<html::Video>::new(), RwSignal::new(!report.is_playable()));
-    answer_keys(video, report.fps.seconds(1));
+    let (stage, unplayable) = (NodeRef::<html::Div>::new(), RwSignal::new(!report.is_playable()));
+    answer_keys(report.fps.seconds(1));
     actions::on(Action::Back, move || close.run(()));
     // Without a decoder for the picture, a browser may play the sound alone and report no error.
     let check_picture = move || {
-        if let Some(video) = video.try_get_untracked().flatten().filter(|video| video.error().is_none()) {
+        let video = players::film();
+        if video.error().is_none() {
             let is_overdue = video.ended() || video.current_time() > SIZE_KNOWN_BY_SECONDS;
             put(unplayable, video.video_width() == 0 && is_overdue);
         }
@@ -43,11 +44,19 @@ pub fn Film(
     let cannot_retry = !report.is_playable();
     let retry = move |_| {
         unplayable.set(false);
-        video.get().inspect(|video| video.set_src(&media::film(work)));
+        players::film().set_src(&media::film(work));
     };
     let path = PathBuf::from(&report.path);
     let name_of = |path: &String| format::file_name(path);
     let (name, src) = (name_of(&report.path), report.is_playable().then(|| media::film(work)));
+    let playable = src.clone();
+    stage.on_load(move |stage| {
+        let video = players::film();
+        stage.prepend_with_node_1(&video).ok();
+        playable.inspect(|src| video.set_src(src));
+    });
+    Effect::new(move || players::film().set_hidden(unplayable.get()));
+    on_cleanup(move || players::release(&players::film(), &media::film(work)));
     let others = reports.iter().map(|it| &it.path).filter(|&other| *other != report.path).chain(&report.beside);
     let others: Vec<_> = others.map(|other| view! { <li>{name_of(other)}</li> }).collect();
     let others = (!others.is_empty()).then(|| view! { <dt>"With"</dt><dd class="selectable"><ul>{others}</ul></dd> });
@@ -93,19 +102,13 @@ pub fn Film(
     };
     Some(view! {
         <div class="cut-film">
-            <div class="cut-stage">
-                <video
-                    node_ref=video
-                    src=src
-                    aria-label="The exported film"
-                    crossorigin="anonymous"
-                    controls
-                    autoplay
-                    hidden=unplayable
-                    on:resize=move |_| check_picture()
-                    on:timeupdate=move |_| check_picture()
-                    on:error=move |_| _ = unplayable.try_set(true)
-                ></video>
+            <div
+                class="cut-stage"
+                node_ref=stage
+                on:resize:capture=move |_| check_picture()
+                on:timeupdate:capture=move |_| check_picture()
+                on:error:capture=move |_| _ = unplayable.try_set(true)
+            >
                 <Show when=move || unplayable.get()>
                     <EmptyState icon title text=why><Button label="Try again" attr:hidden=cannot_retry on:click=retry /></EmptyState>
                 </Show>
@@ -126,10 +129,10 @@ pub fn Film(
     })
 }
 
-fn answer_keys(video: NodeRef<html::Video>, frame_seconds: f64) {
-    actions::on(Action::Play, move || match video.get() {
-        Some(video) if video.paused() => _ = video.play(),
-        video => _ = video.map(|video| video.pause()),
+fn answer_keys(frame_seconds: f64) {
+    actions::on(Action::Play, || match players::film() {
+        video if video.paused() => players::start(&video),
+        video => _ = video.pause(),
     });
     let steps = [
         (Action::Left, -frame_seconds),
@@ -139,10 +142,9 @@ fn answer_keys(video: NodeRef<html::Video>, frame_seconds: f64) {
     ];
     for (action, seconds) in steps {
         actions::on(action, move || {
-            if let Some(video) = video.get() {
-                video.pause().ok();
-                video.set_current_time(video.current_time() + seconds);
-            }
+            let video = players::film();
+            video.pause().ok();
+            video.set_current_time(video.current_time() + seconds);
         });
     }
 }

@@ -2,14 +2,14 @@
 
 use leptos::{html, prelude::*, task::spawn_local};
 use shotlock_model::{api::*, words::non_empty};
-use wasm_bindgen::JsCast;
+use wasm_bindgen::{JsCast, closure::Closure};
 
 use crate::{
     board::WriterFields,
     engine,
     kit::{Badge, Button, Dialog, Field, IconButton, Kbd, Select, Style, TextInput, Tone, WorkProgress, icons, toast},
     look::sheet,
-    media,
+    media, players,
     state::{app, choose, edit, query, spawn_edit, start_work},
 };
 
@@ -49,14 +49,21 @@ pub fn LinesDialog(name: String, close: Callback<()>) -> impl IntoView {
     let [about, condition, own] = [(); 3].map(|()| RwSignal::new(String::new()));
     let library = query(move || engine::lines(name.get_value()));
     let lines = Memo::new(move |_| library.get().unwrap_or_default().lines);
-    let (current, audio) = (RwSignal::new(0_usize), NodeRef::<html::Audio>::new());
-    let listen = move |id: &str| {
-        if let Some(audio) = audio.get_untracked() {
-            audio.set_src(&media::line(id));
-            let started = audio.play().map(wasm_bindgen_futures::JsFuture::from);
-            spawn_local(async { drop(async { started?.await }.await) });
-        }
-    };
+    let (current, heard) = (RwSignal::new(0_usize), RwSignal::new(None::<String>));
+    let listen = move |id: &str| heard.set(Some(media::line(id)));
+    Effect::new(move || {
+        let (audio, Some(src)) = (players::speaker(), heard.get()) else { return };
+        let failed = Closure::<dyn Fn()>::new(|| {
+            toast::say("The line could not be spoken. Its voice may not have been fetched.");
+        });
+        audio.set_onerror(Some(failed.into_js_value().unchecked_ref()));
+        audio.set_src(&src);
+        players::start(&audio);
+        on_cleanup(move || {
+            players::speaker().set_onerror(None);
+            players::release(&players::speaker(), &src);
+        });
+    });
     let draft = move || {
         let (sheet, about, condition) = (name.get_value(), about.get_untracked(), condition.get_untracked());
         writer.start(Task::DraftLines(LinesRequest { sheet, about, condition, ..LinesRequest::default() }), || ());
@@ -173,7 +180,6 @@ pub fn LinesDialog(name: String, close: Callback<()>) -> impl IntoView {
                     {move || library.get()?.skipped.pop().map(|it| view! { <p class="field-help">{it.reason}</p> })}
                 </div>
             </div>
-            <audio node_ref=audio on:error=|_| toast::say("The line could not be spoken. Its voice may not have been fetched.")></audio>
             <footer>
                 <div class="story-hints grow muted">{hint("P", "Pick")}{hint("X", "Reject")}{hint("U", "Clear")}{hint("Space", "Listen")}</div>
                 <Button label=move || if picked.get() == 0 { "Export voiced…".into() } else { format!("Export {} voiced…", picked.get()) } style=Style::Primary disabled=Signal::derive(move || picked.get() == 0) on:click=export />
