@@ -158,7 +158,9 @@ fn a_drive_with_keys_and_the_pointer_becomes_the_shots_move() {
     let last = frames.last().unwrap();
     assert_eq!((&shot["frames"], &frames[0]["position"]), (&json!(frames.len()), &json!([0.0, 0.0, 0.0])));
     assert!(frames.iter().any(|frame| frame["keys"] == "w") && last["position"][2].as_f64() > Some(0.0));
-    assert!((last["yaw"].as_f64().unwrap() - 3.0).abs() < 0.2, "a tenth of the picture is 3 degrees: {last}");
+    // A frame's input turns the next frame, and on a busy machine the drag may fall into the last one.
+    let turned = last["yaw"].as_f64().unwrap() + last["look"][0].as_f64().unwrap_or_default();
+    assert!((turned - 3.0).abs() < 0.2, "a tenth of the picture is 3 degrees: {last}");
 }
 
 #[test]
