@@ -12,7 +12,8 @@ conda_rust=1.96.0
 python_tools=(ruff==0.17.8 mypy==2.5.0 numpy)
 makers_clients=(fal-client==1.0.3 replicate==1.0.7 runwayml==5.24.0 google-genai==3.12.0 openai==3.76.1)
 editors_readers=(OpenTimelineIO==0.18.1 otio-cmx3600-adapter==1.0.0 otio-fcp-adapter==1.0.0 otio-fcpx-xml-adapter==1.0.0)
-log_writers=(tensorboard==2.22.0 pyarrow==27.0.0)
+log_writers=(tensorboard==2.22.0 pyarrow==27.0.0 mlflow-skinny==3.19.0 wandb==0.32.0)
+file_writers=(python-docx==1.2.0 xlwt==1.3.0 odfpy==1.4.1 OpenEXR==3.5.5)
 godot_readers=(gdtoolkit==4.5.0 godot-parser==0.1.7)
 examples_need=(pillow==13.0.0)
 # ONNX Runtime is the version that Shotlock loads.
@@ -131,8 +132,21 @@ need_python() {
 }
 
 need_makers_clients() {
-  need_python clients "${makers_clients[@]}" "${editors_readers[@]}" "${log_writers[@]}" "${godot_readers[@]}" "${examples_need[@]}"
+  need_python clients "${makers_clients[@]}" "${editors_readers[@]}" "${log_writers[@]}" "${file_writers[@]}" \
+    "${godot_readers[@]}" "${examples_need[@]}"
   export SHOTLOCK_TEST_CLIENTS=$tools/clients/bin/python
+}
+
+need_still_encoders() { ! is_debian || apt_install libheif-examples libavif-bin; }
+
+# need_ffmpeg VERSION: prints a folder that holds conda-forge's FFmpeg of that version, or its newest, and no other program.
+need_ffmpeg() {
+  local home=$tools/ffmpeg-$1 wanted=ffmpeg=$1 action=create
+  has micromamba || fail "other versions of FFmpeg come from conda-forge. Install micromamba."
+  [[ $1 != newest ]] || wanted=ffmpeg
+  [[ ! -d $home/conda-meta ]] || action=update
+  micromamba "$action" --yes --quiet --prefix "$home" --channel conda-forge "$wanted" >&2 || return
+  mkdir -p "$home/alone" && ln -sf "$home"/bin/{ffmpeg,ffprobe} "$home/alone" && echo "$home/alone"
 }
 
 # Ubuntu's Chromium is a snap, which apt does not have under these names.

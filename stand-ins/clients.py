@@ -30,7 +30,6 @@ def fal(body: dict[str, Any]) -> bytes:
     client = fal_client.SyncClient(key=KEY)
     result = client.submit(MODEL, body).get()
     client.submit(MODEL, body).cancel()
-    client.upload(b"clip", "video/mp4", repository="fal", fallback_repository=[])
     return download(result["video"]["url"])
 
 

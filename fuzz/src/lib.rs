@@ -15,7 +15,7 @@ use shotlock_model::{
     id::{MediaId, ShotId},
     look::Sheet,
     media::{Region, Size},
-    sentence,
+    prompt, sentence,
     shot::Shot,
     story::{Condition, Effects, Variable, Walk, read_choices},
     time::Rate,
@@ -33,7 +33,7 @@ pub struct Target {
 
 const WORKFLOW: &[u8] = include_bytes!("../../presets/generators/comfyui-ltx-video.json");
 
-pub const TARGETS: [Target; 17] = [
+pub const TARGETS: [Target; 21] = [
     Target { name: "sentence", read: a_sentence, seeds: &[b"CU: A fox runs \"Hi\", slow push in, forest at dusk, tense, 3-5s"] },
     Target { name: "values", read: values, seeds: &[b"00:01:02:03", b"1920x1080", b"30000/1001", b"0.1,0.2,0.3,0.4", b"$1,50", b"1 min 30 s"] },
     Target {
@@ -51,6 +51,22 @@ pub const TARGETS: [Target; 17] = [
         read: |bytes| a_list(bytes, "a.fountain"),
         seeds: &[b"Title: A\n\nEXT. WOOD - NIGHT #1#\n\nA fox runs. [[note]] /* cut */\n\nPIP (V.O.)\n(softly)\nHello.\n\n> CUT TO:\n"],
     },
+    Target {
+        name: "final_draft",
+        read: |bytes| a_list(bytes, "a.fdx"),
+        seeds: &[br#"<FinalDraft><Content><Paragraph Type="Character"><Text>Pip</Text></Paragraph><Paragraph Type="Dialogue"><Text>Hi</Text></Paragraph></Content></FinalDraft>"#],
+    },
+    Target {
+        name: "office",
+        read: a_document,
+        seeds: &[
+            br#"<document><p><t>Shots</t></p><tbl><tr><tc><p><t>Action</t></p></tc></tr><tr><tc><tcPr><gridSpan val="2"/></tcPr><p><t>A fox</t></p></tc></tr></tbl></document>"#,
+            br#"<spreadsheet><table><table-row number-rows-repeated="2"><table-cell number-columns-repeated="2"><p>A fox</p></table-cell></table-row></table></spreadsheet>"#,
+        ],
+    },
+    Target { name: "tracker", read: a_tracked_run, seeds: &[b"\x12\x18\x0a\x0b\x0a\x05_step\x82\x01\x010\x0a\x09\x0a\x03ret\x82\x01\x011"] },
+    // The seed is FFmpeg's `testsrc2=s=128x64`, through `avifenc --grid 2x1`.
+    Target { name: "heif", read: a_photograph, seeds: &[include_bytes!("two-tiles.avif")] },
     Target {
         name: "captions",
         read: some_captions,
@@ -108,7 +124,7 @@ pub const TARGETS: [Target; 17] = [
     },
     Target {
         name: "track",
-        read: |bytes| Track::read(bytes).map(|track| track.fitted(Rate::FILM, 48)).is_ok(),
+        read: |bytes| Track::read(&text(bytes)).map(|track| track.fitted(Rate::FILM, 48)).is_ok(),
         seeds: &[br#"{"format":1,"rate":"30000/1001","frames":[{"keys":"wd","look":[1,-0.5],"position":[0,0.1,0.2],"yaw":2,"pitch":0},{}]}"#],
     },
 ];
@@ -122,11 +138,13 @@ fn file(name: &str, bytes: &[u8]) -> PathBuf {
 }
 
 fn text(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(bytes).into()
+    shotlock_text::decode(bytes).text
 }
 
 fn a_sentence(bytes: &[u8]) -> bool {
-    sentence::read(&text(bytes), Rate::FILM).parts.subject.is_some()
+    let text = text(bytes);
+    drop((prompt::without_duration(&text, Rate::FILM), sentence::spoken_line(&text)));
+    sentence::read(&text, Rate::FILM).parts.subject.is_some()
 }
 
 fn values(bytes: &[u8]) -> bool {
@@ -208,22 +226,44 @@ fn some_events(bytes: &[u8]) -> bool {
     a_run(file("events.out.tfevents", &records.flatten().collect::<Vec<_>>()))
 }
 
-fn an_array(bytes: &[u8]) -> bool {
+/// An archive that holds `bytes` under each of the names.
+fn zipped(names: &[&str], bytes: &[u8]) -> Vec<u8> {
     let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
-    for name in ["timesteps.npy", "results.npy", "successes.npy"] {
+    for name in names {
         let stored = zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
         zip.start_file(name, stored).expect("an entry");
         zip.write_all(bytes).expect("its bytes");
     }
-    a_run(file("evaluations.npz", zip.finish().expect("an archive").get_ref()))
+    zip.finish().expect("an archive").into_inner()
 }
 
+fn an_array(bytes: &[u8]) -> bool {
+    a_run(file("evaluations.npz", &zipped(&["timesteps.npy", "results.npy", "successes.npy"], bytes)))
+}
+
+fn a_document(bytes: &[u8]) -> bool {
+    ["word/document.xml", "content.xml"].map(|part| a_list(&zipped(&[part], bytes), "a.zip")).contains(&true)
+}
+
+/// One record of a W&B run, with a checksum that is right.
+fn a_tracked_run(bytes: &[u8]) -> bool {
+    let chunk = [&[1], bytes].concat();
+    let (sum, length) = (crc32fast::hash(&chunk).to_le_bytes(), (bytes.len() as u16).to_le_bytes());
+    a_run(file("run.wandb", &[&b":W&B\xe1\xbe\x00"[..], &sum, &length, &chunk].concat()))
+}
+
+static FFMPEG: LazyLock<Ffmpeg> = LazyLock::new(|| Ffmpeg::locate(None).expect("FFmpeg is installed"));
+
 fn an_animation(bytes: &[u8]) -> bool {
-    static FFMPEG: LazyLock<Ffmpeg> = LazyLock::new(|| Ffmpeg::locate(None).expect("FFmpeg is installed"));
     let (path, scratch) = (file("a.webp", bytes), tempfile::tempdir().expect("a temporary folder"));
     // Anything else would go to FFmpeg, which is not ours to fuzz.
     let is_webp = bytes.starts_with(b"RIFF") && bytes.get(8..12) == Some(b"WEBP");
     is_webp && embedded::read(&FFMPEG, &path).is_none() && Clip::open(&FFMPEG, &path, scratch.path()).is_ok()
+}
+
+fn a_photograph(bytes: &[u8]) -> bool {
+    let scratch = tempfile::tempdir().expect("a temporary folder");
+    bytes.get(4..12) == Some(b"ftypavif") && Clip::open(&FFMPEG, &file("a.avif", bytes), scratch.path()).is_ok()
 }
 
 #[test]

@@ -52,7 +52,7 @@ pub fn choose(app: &AppHandle, choice: Choice, save_in: Option<PathBuf>) -> Vec<
 fn filtered(dialog: FileDialogBuilder<Wry>, kind: FileKind) -> FileDialogBuilder<Wry> {
     let (name, extensions) = match kind {
         FileKind::Any => return dialog,
-        FileKind::ShotList => ("Shot lists", "txt md markdown csv tsv xlsx xlsm xls ods fountain spmd"),
+        FileKind::ShotList => ("Shot lists", "txt md markdown csv tsv xlsx xlsm xls ods docx fdx fountain spmd"),
         FileKind::Sound => ("Sounds", "wav mp3 flac ogg opus m4a aac aif aiff"),
         FileKind::Captions => ("Captions", "srt vtt"),
         FileKind::Font => ("Fonts", "ttf otf ttc"),
@@ -60,7 +60,7 @@ fn filtered(dialog: FileDialogBuilder<Wry>, kind: FileKind) -> FileDialogBuilder
         FileKind::Archive => ("Packed projects", "zip"),
         FileKind::Lut => ("LUTs", "cube"),
         FileKind::Workflow => ("Workflows", "json"),
-        FileKind::Still => ("Pictures", "jpg jpeg png webp gif tif tiff bmp tga qoi avif exr"),
+        FileKind::Still => ("Pictures", "jpg jpeg png webp gif tif tiff bmp tga qoi avif heic heif exr"),
     };
     // GTK matches by case, and cameras write theirs in capitals.
     let both_cases = format!("{extensions} {}", extensions.to_uppercase());

@@ -402,7 +402,7 @@ impl Host {
         }
     }
 
-    pub async fn change_cut(&self, name: String, change: CutChange) -> Result<Option<String>> {
+    pub async fn change_cut(&self, name: String, change: CutChange) -> Result<CutChanged> {
         self.studio()?.change_cut(&name, change).await
     }
 

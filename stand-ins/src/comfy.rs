@@ -95,6 +95,25 @@ impl ComfyState {
         }
     }
 
+    /// What `/prompt` has against a workflow. Of the nodes here, only `CustomCombo` checks its own choices.
+    fn objections(&self, workflow: &Value) -> Option<Value> {
+        let unlisted = |node: &Value| {
+            let described = self.nodes[text(&node["class_type"])]["input"]["required"].as_object()?;
+            let (name, _) = described.iter().find(|(name, input)| {
+                let choices = input[0].as_array().or(input[1]["options"].as_array());
+                node["class_type"] != "CustomCombo" && choices.is_some_and(|it| !it.contains(&node["inputs"][name]))
+            })?;
+            let details = format!("{name}: {} not in the list", node["inputs"][name]);
+            Some(
+                json!({ "errors": [{ "type": "value_not_in_list", "message": "Value not in list", "details": details }] }),
+            )
+        };
+        let (id, errors) = workflow.as_object()?.iter().find_map(|(id, node)| Some((id, unlisted(node)?)))?;
+        let error =
+            json!({ "type": "prompt_outputs_failed_validation", "message": "Prompt outputs failed validation" });
+        Some(json!({ "error": error, "node_errors": { id: errors } }))
+    }
+
     fn route(&mut self, request: &Request) -> Option<Value> {
         let body = request.json();
         Some(match request.route()[..] {
@@ -168,6 +187,9 @@ fn answer(state: &Weak<Mutex<ComfyState>>, request: &Request) -> Option<Answer> 
         ["GET", "ws"] => {
             let client = request.query("clientId")?;
             Answer::Socket(Box::new(move |socket| drop(locked(&state).sockets.insert(client, socket))))
+        }
+        ["POST", "prompt"] if let Some(objections) = { locked(&state).objections(&request.json()["prompt"]) } => {
+            Answer::json(400, objections)
         }
         ["GET", "view"] => Answer::bytes(200, media::signed(media::clip(None, 1.0), &request.query("filename")?)),
         _ => locked(&state).route(request).map_or(Answer::bytes(404, Vec::new()), |body| Answer::json(200, body)),

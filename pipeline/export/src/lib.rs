@@ -43,6 +43,7 @@ pub use self::{
 /// The share of the progress, in hundredths, that the picture takes. Joining takes the rest.
 const PICTURE_SHARE: u32 = 97;
 const SOUND_KBPS: u32 = 256;
+const LEAST_SOUND_KBPS: u32 = 48;
 /// Under a cap on the file's size, the sound gets at most this share of it.
 const SOUND_SHARE: f64 = 0.12;
 const FITTING_TRIES: u32 = 5;
@@ -97,8 +98,9 @@ impl Render<'_> {
         let mut encoder = encoder.clone();
         PartialFile::sweep(&self.cache.join("segments"));
         let allowance = allowance(self.cut, preset);
-        let sound_kbps =
-            allowance.map_or(SOUND_KBPS, |all| ((all * SOUND_SHARE) as u32 / 16 * 16).clamp(48, SOUND_KBPS));
+        let most_kbps = preset.sound_kbps.unwrap_or(SOUND_KBPS).clamp(LEAST_SOUND_KBPS, SOUND_KBPS);
+        let sound_kbps = allowance
+            .map_or(most_kbps, |all| ((all * SOUND_SHARE) as u32 / 16 * 16).clamp(LEAST_SOUND_KBPS, most_kbps));
         let format = if encoder == Encoder::Prores { SoundFormat::Wav(24) } else { SoundFormat::Aac(sound_kbps) };
         let format = Some(format).filter(|_| self.cut.has_sound() && encoder != Encoder::Gif);
         let mut kbps = allowance.map(|all| all - format.map_or(0.0, |_| sound_kbps.into()));
@@ -110,8 +112,14 @@ impl Render<'_> {
                 let stepped = 1.04_f64.powf(cap.max(8.0).log(1.04).floor()) as u32;
                 *max_rate = Some(max_rate.map_or(stepped, |own| own.min(stepped)));
             }
-            let rendered =
-                self.write_into(&encoder, format.zip(Some(Loudness::of(preset))), disclosure, path, progress)?;
+            let rendered = self.write_into(
+                &encoder,
+                format.zip(Some(Loudness::of(preset))),
+                preset.no_edit_list,
+                disclosure,
+                path,
+                progress,
+            )?;
             let bytes = rendered.film.info.file.as_ref().map_or(0.0, |file| file.bytes as f64);
             let excess = preset.limits.max_megabytes.map_or(0.0, |most| bytes / 1e6 / most);
             tries += 1;
@@ -126,6 +134,7 @@ impl Render<'_> {
         &self,
         encoder: &Encoder,
         sound: Option<(SoundFormat, Loudness)>,
+        no_edit_list: bool,
         disclosure: Option<&str>,
         path: &Path,
         progress: &Progress,
@@ -148,6 +157,7 @@ impl Render<'_> {
                 Result::<_>::Ok((rendered?, mixing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?))
             })?;
             let join = Join {
+                no_edit_list,
                 folder: &folder,
                 segments: &segments,
                 rate: self.cut.rate,

@@ -16,7 +16,7 @@ use shotlock_model::{Result, cut::Scene, preset::Encoder};
 use crate::{Render, key_of, picture::Painter};
 
 /// Grows when the same scene would render differently, so that older segments are not used.
-pub const RENDER_VERSION: u32 = 2;
+pub const RENDER_VERSION: u32 = 3;
 /// rav1e's tiles keep about this many cores busy, and FFmpeg's encoders about this many.
 const CORES_A_LANE: [usize; 2] = [2, 8];
 

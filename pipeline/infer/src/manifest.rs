@@ -38,6 +38,8 @@ pub struct RuntimeRelease {
     pub version: String,
     pub licence: String,
     pub releases: String,
+    /// The SHA-256 of each of its wheels for Python 3.12, by the file's name.
+    pub wheels: BTreeMap<String, String>,
     archives: BTreeMap<String, Pinned>,
 }
 

@@ -33,6 +33,10 @@ const SYSTEM_FOLDERS: &[&str] = &[
     "/usr/lib/x86_64-linux-gnu",
     "/usr/lib/aarch64-linux-gnu",
 ];
+/// An ONNX model that takes one number, `x`, through a Relu to `y`.
+const SMALLEST_GRAPH: &[u8] = b"\x08\x07\x3a\x33\x0a\x0c\x0a\x01x\x12\x01y\x22\x04Relu\x12\x01g\
+    \x5a\x0f\x0a\x01x\x12\x0a\x0a\x08\x08\x01\x12\x04\x0a\x02\x08\x01\
+    \x62\x0f\x0a\x01y\x12\x0a\x0a\x08\x08\x01\x12\x04\x0a\x02\x08\x01\x42\x02\x10\x0d";
 
 /// A process loads the library once.
 pub struct Runtime {
@@ -121,8 +125,13 @@ impl Runtime {
         Err(Error::failed(format!("{}. {advice}", trouble.unwrap_or("ONNX Runtime is missing".into()))))
     }
 
-    /// The GPU provider that this build of the library offers.
-    pub fn gpu(&self) -> Option<(&'static str, ExecutionProviderDispatch)> {
+    /// Where a session opens. A library that was built for a GPU may have none to use, or lack its drivers.
+    pub fn device(&self) -> Result<&'static str> {
+        Ok(self.on_best_device(|mut builder| builder.commit_from_memory(SMALLEST_GRAPH))?.1)
+    }
+
+    /// The GPU provider that this build of the library was compiled with.
+    fn gpu(&self) -> Option<(&'static str, ExecutionProviderDispatch)> {
         let offered = [
             (ep::CUDA::is_available(), "CUDA", ep::CUDA::default().build()),
             (ep::DirectML::is_available(), "DirectML", ep::DirectML::default().build()),
@@ -131,7 +140,7 @@ impl Runtime {
         offered
             .into_iter()
             .find(|(is_there, ..)| matches!(is_there, Ok(true)))
-            .map(|(_, name, provider)| (name, provider))
+            .map(|(_, name, provider)| (name, provider.error_on_failure()))
     }
 
     /// `folder` holds the weights that the graph points at. A GPU that refuses the graph leaves it to the CPU.
@@ -142,6 +151,7 @@ impl Runtime {
                 .with_intra_op_spinning(false)?
                 .commit_from_memory(graph)
         })
+        .map(|(session, _)| session)
     }
 
     /// For a model that has the machine to itself while it runs.
@@ -149,14 +159,19 @@ impl Runtime {
         self.on_best_device(|builder| {
             builder.with_config_entry("session.force_spinning_stop", "1")?.commit_from_file(path)
         })
+        .map(|(session, _)| session)
     }
 
-    fn on_best_device(&self, commit: impl Fn(SessionBuilder) -> ort::Result<Session>) -> Result<Session> {
+    /// With the name of that device.
+    fn on_best_device(
+        &self,
+        commit: impl Fn(SessionBuilder) -> ort::Result<Session>,
+    ) -> Result<(Session, &'static str)> {
         let open = |providers: &[ExecutionProviderDispatch]| -> ort::Result<Session> {
             commit(Session::builder(&self.environment)?.with_execution_providers(providers)?)
         };
-        let on_gpu = self.gpu().and_then(|(_, provider)| open(&[provider]).ok());
-        on_gpu.map_or_else(|| open(&[]), Ok).map_err(failed)
+        let on_gpu = self.gpu().and_then(|(name, provider)| Some((open(&[provider]).ok()?, name)));
+        on_gpu.map_or_else(|| open(&[]).map(|session| (session, "the CPU")), Ok).map_err(failed)
     }
 }
 

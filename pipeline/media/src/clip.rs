@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use image::ImageFormat;
+use image::{DynamicImage, ImageFormat};
 use shotlock_model::{
     Error, ErrorCode, Result,
     error::AtPath,
@@ -14,7 +14,7 @@ use shotlock_model::{
     time::Rate,
 };
 
-use crate::{Ffmpeg, child::Child, ffmpeg::file_argument, probe, still, webp};
+use crate::{Ffmpeg, child::Child, exr, ffmpeg::file_argument, ground::Ground, heif, probe, still, tracks, webp};
 
 /// The longest clip, six hours.
 pub(crate) const MAX_SECONDS: f64 = 6.0 * 3600.0;
@@ -40,7 +40,13 @@ impl Clip {
                 "it is not a plain file."
             }));
         }
+        if let Some(picture) = special_still(ffmpeg, path, scratch)? {
+            let converted = scratch_file(scratch, ".png")?;
+            still::save(&picture, &converted)?;
+            return Self::open_still(&converted);
+        }
         match still::format_of(path)? {
+            _ if heif::brand(&head(path)?).is_some() => Self::open_animated_heif(ffmpeg, path, scratch),
             Some(ImageFormat::WebP) if webp::is_animated(path)? => {
                 let mut clip =
                     Self::open_video(ffmpeg, &webp::convert(ffmpeg, path, &scratch_file(scratch, ".mp4")?)?)?;
@@ -67,7 +73,23 @@ impl Clip {
     pub fn open_video(ffmpeg: &Ffmpeg, path: &Path) -> Result<Self> {
         let info = probe::probe(ffmpeg, path)?;
         check_length(info.seconds)?;
-        Ok(Self { path: path.into(), info })
+        let mut clip = Self { path: path.into(), info };
+        if clip.info.alpha && !clip.info.still {
+            clip.info.on_white = Ground::of_clip(ffmpeg, &clip)? == Ground::White;
+        }
+        if let Some(mut sound) = clip.info.sound.take() {
+            sound.tracks = tracks::by_listening(ffmpeg, &clip, sound.tracks)?;
+            clip.info.sound = Some(sound);
+        }
+        Ok(clip)
+    }
+
+    fn open_animated_heif(ffmpeg: &Ffmpeg, path: &Path, scratch: &Path) -> Result<Self> {
+        let (stream, copy) = (probe::longest_picture(ffmpeg, path)?, scratch_file(scratch, ".mp4")?);
+        let mut command = ffmpeg.command();
+        command.args(ffmpeg.input(path)).args(["-map", &format!("0:{stream}"), "-c", "copy"]).arg(file_argument(&copy));
+        let (_, exit) = Child::output(&mut command)?;
+        if exit.succeeded { Self::open_video(ffmpeg, &copy) } else { Err(ffmpeg.cannot_read("this animation", &exit)) }
     }
 
     /// Decodes a picture that needs no FFmpeg, to be sure that it is whole.
@@ -84,6 +106,8 @@ impl Clip {
             codec: still::format_of(path)?.map(|format| format!("{format:?}").to_lowercase()).unwrap_or_default(),
             colour: Colour::RGB,
             alpha: false,
+            on_white: false,
+            interlaced: false,
             sound: None,
             file: None,
         };
@@ -97,10 +121,6 @@ impl Clip {
         }
         let converted = scratch_file(scratch, ".png")?;
         let mut command = ffmpeg.command();
-        if clip.info.codec == "exr" {
-            // EXR holds linear light, which looks far too dark as it is.
-            command.args(["-apply_trc", "iec61966_2_1"]);
-        }
         command.args(ffmpeg.input(path)).args(["-frames:v", "1", "-update", "1", "-compression_level", "1"]);
         Child::output(command.arg(file_argument(&converted)))?.1.into_result().map_err(|error| match error.code {
             ErrorCode::Failed => Error::bad_media(error.message),
@@ -108,6 +128,23 @@ impl Clip {
         })?;
         Self::open_still(&converted)
     }
+}
+
+/// An EXR, a HEIC or an AVIF. `None` for any other file.
+pub(crate) fn special_still(ffmpeg: &Ffmpeg, path: &Path, scratch: &Path) -> Result<Option<DynamicImage>> {
+    let head = head(path)?;
+    match heif::brand(&head) {
+        Some(heif::Brand::Still) => heif::read(ffmpeg, path, scratch).map(Some),
+        _ if head.starts_with(exr::SIGNATURE) => exr::read(path).map(Some),
+        _ => Ok(None),
+    }
+}
+
+fn head(path: &Path) -> Result<Vec<u8>> {
+    const HEAD_BYTES: u64 = 256;
+    let mut head = Vec::new();
+    File::open(path).and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head)).at(path)?;
+    Ok(head)
 }
 
 pub(crate) fn check_length(seconds: f64) -> Result<()> {

@@ -4,14 +4,11 @@ use std::process::Command;
 
 use shotlock_model::{
     Error, Result,
-    media::{Colour, Matrix, MediaInfo, Size},
+    media::{Matrix, MediaInfo, Size},
     time::Rate,
 };
 
-use crate::{Clip, Ffmpeg, Frame, child::Child, seek::skipping, still};
-
-/// HDR to SDR, with 203 cd/m² as white, after ITU-R BT.2408.
-const TONE_MAP: &str = "zscale=t=linear:npl=203,format=gbrpf32le,zscale=p=bt709,tonemap=mobius:desat=0,zscale=t=bt709:m=bt709:r=tv,format=yuv420p10le";
+use crate::{Clip, Ffmpeg, Frame, child::Child, colour, seek::skipping, still};
 
 /// A picture that shrinks by this much is averaged, which looks the same and takes half the time.
 const AVERAGED_SHRINK: u32 = 4;
@@ -83,11 +80,13 @@ impl FrameReader {
         let strips = with_rows.then(|| (row_width(&clip.info) / decode.size.width).clamp(1, MOST_STRIPS));
         let rows = strips.map(|strips| Frame::black(Size::new(decode.size.width, strips * SAMPLED_ROWS)));
         let mut command = ffmpeg.command();
-        let skipped = decode.rate.filter(|_| first > 0).map(|rate| skipping(&mut command, clip, rate, first) + ",");
-        let (filters, matrix) =
-            graph(ffmpeg, &clip.info, Decode { rate: decode.rate.filter(|_| first == 0), ..decode }, strips);
+        let timing = match decode.rate {
+            Some(rate) => skipping(&mut command, clip, rate, first),
+            None => whole_frames(&clip.info).into(),
+        };
+        let (filters, matrix) = graph(ffmpeg, &clip.info, decode.size, strips);
         let limit = decode.limit.map(|limit| limit.saturating_sub(first).max(1));
-        let mut command = decode_command(command, ffmpeg, clip, &(skipped.unwrap_or_default() + &filters), limit);
+        let mut command = decode_command(command, ffmpeg, clip, &format!("{timing},{filters}"), limit);
         let child = Child::spawn(command.args(["-f", "rawvideo", "pipe:1"]))?;
         Ok(Self { source: Source::Stream(child, matrix), frame, rows, complaint: None })
     }
@@ -151,40 +150,33 @@ fn read_frame(child: &mut Child, frame: &mut Frame, rows: Option<&mut Frame>) ->
     Ok(true)
 }
 
-/// The filters that give limited-range 4:2:0 frames, and the matrix that those frames are in.
-pub(crate) fn filters(ffmpeg: &Ffmpeg, info: &MediaInfo, decode: Decode) -> (String, Matrix) {
-    graph(ffmpeg, info, decode, None)
+/// The filter that comes first. It makes one frame of each pair of fields.
+pub(crate) fn whole_frames(info: &MediaInfo) -> &'static str {
+    if info.interlaced { "bwdif=mode=send_frame:deint=all" } else { "null" }
 }
 
-fn graph(ffmpeg: &Ffmpeg, info: &MediaInfo, decode: Decode, strips: Option<u32>) -> (String, Matrix) {
-    let mut colour = info.colour;
-    let mut filters = vec!["setpts=PTS-STARTPTS".to_owned()];
-    filters.extend(decode.rate.map(|rate| format!("fps={rate}:eof_action=pass")));
+/// The filters that follow [`skipping`] and give limited-range 4:2:0 frames, and the matrix that those frames are in.
+pub(crate) fn filters(ffmpeg: &Ffmpeg, info: &MediaInfo, size: Size) -> (String, Matrix) {
+    graph(ffmpeg, info, size, None)
+}
+
+fn graph(ffmpeg: &Ffmpeg, info: &MediaInfo, size: Size, strips: Option<u32>) -> (String, Matrix) {
+    let (mut filters, colour) = colour::conforming(ffmpeg, info);
     // Without new times, the muxer complains of close frames in a clip whose rate varies.
-    filters.push("settb=1,setpts=N".into());
-    if info.alpha {
-        let (matrix, range) = (yuv_matrix(colour), range_name(colour));
-        filters.push(format!(
-            "scale=in_color_matrix={matrix}:in_range={range},format=gbrap,premultiply=inplace=1,format=gbrp"
-        ));
-        (colour.matrix, colour.full_range) = (Matrix::Rgb, true);
-    } else if colour.hdr && ffmpeg.has_filter("zscale") {
-        filters.push(TONE_MAP.into());
-        (colour.matrix, colour.full_range) = (Matrix::Bt709, false);
-    }
-    let scaler = if info.size.width >= AVERAGED_SHRINK * decode.size.width { "area" } else { "bicubic" };
+    filters.insert(0, "settb=1,setpts=N".into());
+    let scaler = if info.size.width >= AVERAGED_SHRINK * size.width { "area" } else { "bicubic" };
     // With the same matrix on both sides, YUV is scaled as it is and RGB becomes BT.709.
+    let from = colour::input_options(colour, Matrix::Bt709);
     let scale = |Size { width, height }, scaler: &str| {
         format!(
-            "scale={width}:{height}:flags={scaler}+accurate_rnd:in_color_matrix=bt709:out_color_matrix=bt709:in_range={}:out_range=tv,format=yuv420p",
-            range_name(colour),
+            "scale={width}:{height}:flags={scaler}+accurate_rnd{from}:out_color_matrix=bt709:out_range=tv,format=yuv420p"
         )
     };
-    let frame = scale(decode.size, scaler);
+    let frame = scale(size, scaler);
     filters.push(match strips {
         None => frame,
         Some(strips) => {
-            let (strip_width, width) = (decode.size.width, row_width(info).max(decode.size.width));
+            let (strip_width, width) = (size.width, row_width(info).max(size.width));
             let rows = scale(Size::new(width, SAMPLED_ROWS), "neighbor");
             let each = |part: &dyn Fn(u32) -> String| (0..strips).map(part).collect::<String>();
             let left = |n: u32| (width - strips * strip_width) * (n + 1) / (strips + 1) + n * strip_width;
@@ -197,7 +189,7 @@ fn graph(ffmpeg: &Ffmpeg, info: &MediaInfo, decode: Decode, strips: Option<u32>)
             )
         }
     });
-    (filters.join(","), yuv_matrix(colour))
+    (filters.join(","), if colour.matrix == Matrix::Rgb { Matrix::Bt709 } else { colour.matrix })
 }
 
 /// All but the output.
@@ -215,12 +207,4 @@ pub(crate) fn decode_command(
         command.args(["-frames:v", &limit.to_string()]);
     }
     command
-}
-
-fn range_name(colour: Colour) -> &'static str {
-    if colour.full_range { "pc" } else { "tv" }
-}
-
-fn yuv_matrix(colour: Colour) -> Matrix {
-    if colour.matrix == Matrix::Rgb { Matrix::Bt709 } else { colour.matrix }
 }

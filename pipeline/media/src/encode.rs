@@ -160,7 +160,7 @@ impl Excerpt<'_> {
         on_frames: &dyn Fn(u32) -> Result<()>,
     ) -> Result<bool> {
         let Self { clip, size, rate, frames } = self;
-        let (conforming, matrix) = filters(ffmpeg, &clip.info, Decode { size: *size, rate: None, limit: None });
+        let (conforming, matrix) = filters(ffmpeg, &clip.info, *size);
         if clip.info.still || matrix != Matrix::Bt709 || matches!(encoder, Encoder::Av1 { .. }) {
             return Ok(false);
         }

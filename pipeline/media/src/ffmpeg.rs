@@ -10,7 +10,7 @@ use std::{
 
 use shotlock_model::{Error, ErrorCode, Result};
 
-use crate::child::Child;
+use crate::child::{Child, Exit};
 
 const OLDEST_VERSION: (u32, u32) = (5, 1);
 
@@ -103,6 +103,15 @@ impl Ffmpeg {
 
     pub fn has_filter(&self, name: &str) -> bool {
         self.0.filters.get_or_init(|| self.listing("-filters")).split_whitespace().any(|word| word == name)
+    }
+
+    /// For a file that may well be whole, with what FFmpeg said of it.
+    pub(crate) fn cannot_read(&self, what: &str, exit: &Exit) -> Error {
+        let said = exit.complaints.first().map(|said| format!(" ({})", said.trim_end_matches('.'))).unwrap_or_default();
+        Error::bad_media(format!(
+            "FFmpeg {} cannot read {what}{said}. Save it as PNG or JPEG, or install another FFmpeg.",
+            self.version()
+        ))
     }
 
     fn listing(&self, flag: &str) -> String {

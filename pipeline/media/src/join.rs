@@ -29,6 +29,7 @@ pub struct Join<'a> {
     pub rate: Rate,
     pub encoder: &'a Encoder,
     pub sound: Option<&'a Path>,
+    pub no_edit_list: bool,
     pub comment: Option<String>,
     /// How the film was made, for the tag of that name.
     pub description: Option<&'a str>,
@@ -67,8 +68,13 @@ impl Join<'_> {
                 // QuickTime has no tag for a description among its usual ones.
                 let (container, flags) = match encoder {
                     Encoder::Prores => ("mov", "+faststart+use_metadata_tags"),
+                    _ if self.no_edit_list => ("mp4", "+faststart+negative_cts_offsets"),
                     _ => ("mp4", "+faststart"),
                 };
+                if self.no_edit_list {
+                    // Nothing then tells a player to skip the packet that primes AAC, so the sound would be late by it.
+                    command.args(["-use_editlist", "0", "-bsf:a", r"noise=amount=0:drop=lt(pts\,0)"]);
+                }
                 command.args(["-c", "copy"]).args(BT709_TAGS).args(["-movflags", flags, "-f", container])
             }
         };

@@ -8,20 +8,28 @@ use std::{
 use serde::Deserialize;
 use shotlock_model::{
     Error, Result,
-    media::{Colour, FileInfo, Matrix, MediaInfo, Size, SoundInfo},
+    media::{Colour, FileInfo, Matrix, MediaInfo, Primaries, Size},
+    sound::{Side, SoundInfo},
     time::Rate,
 };
 
 use crate::{
     Ffmpeg,
     child::{Child, Exit},
-    still,
+    still, tracks,
 };
 
 /// The tallest picture that is taken for BT.601 when it has no tag.
 const STANDARD_DEFINITION_LINES: u32 = 576;
 /// A file up to this size is read in about the time that ffprobe takes to start.
 const SHORT_BYTES: u64 = 32 << 20;
+/// FFmpeg knows how to fold down so many channels.
+pub(crate) const MOST_FOLDED_CHANNELS: u32 = 8;
+/// Codecs that may state their colour, or that they are interlaced, only in their frames.
+const TAGGED_IN_FRAMES: [&str; 5] = ["dvvideo", "dnxhd", "prores", "mpeg4", "mpeg2video"];
+const FRAME_TAGS: &str = "frame=interlaced_frame,height,pix_fmt,color_range,color_space,color_transfer,color_primaries";
+/// FFmpeg deinterlaces nothing smaller.
+const LEAST_LINES_OF_FIELDS: u32 = 4;
 /// Adds the picture's packets to a report, and leaves the other streams out of it.
 const PICTURE_PACKETS: &[&str] = &["-select_streams", "V:0", "-show_entries", "packet=pts_time,duration_time,flags"];
 
@@ -33,6 +41,9 @@ struct Report {
     format: Format,
     #[serde(default)]
     packets: Vec<Packet>,
+    /// A frame states its size and colour as a stream does.
+    #[serde(default)]
+    frames: Vec<Stream>,
 }
 
 #[derive(Default, Deserialize)]
@@ -55,6 +66,11 @@ struct Stream {
     color_range: String,
     color_space: String,
     color_transfer: String,
+    color_primaries: String,
+    field_order: String,
+    interlaced_frame: u8,
+    codec_tag_string: String,
+    channel_layout: String,
     r_frame_rate: String,
     avg_frame_rate: String,
     duration: String,
@@ -71,6 +87,10 @@ struct Stream {
 #[serde(default)]
 struct Disposition {
     attached_pic: u8,
+    default: u8,
+    comment: u8,
+    visual_impaired: u8,
+    hearing_impaired: u8,
 }
 
 #[derive(Default, Deserialize)]
@@ -116,11 +136,25 @@ struct Timing {
 
 /// Errors give the cause alone; the caller knows the file's name as its user does.
 pub(crate) fn probe(ffmpeg: &Ffmpeg, path: &Path) -> Result<MediaInfo> {
-    if path.metadata().is_ok_and(|file| file.len() <= SHORT_BYTES) {
-        probe_at_once(ffmpeg, path)
-    } else {
-        probe_header_first(ffmpeg, path)
+    let is_short = path.metadata().is_ok_and(|file| file.len() <= SHORT_BYTES);
+    let mut info = if is_short { probe_at_once(ffmpeg, path) } else { probe_header_first(ffmpeg, path) }?;
+    if !info.still && TAGGED_IN_FRAMES.contains(&info.codec.as_str()) {
+        let first = ["-select_streams", "V:0", "-read_intervals", "%+#2", "-show_entries", FRAME_TAGS];
+        if let Some(frame) = read(ffmpeg, path, &first)?.0.frames.first() {
+            info.interlaced |= frame.interlaced_frame > 0;
+            info.colour = if info.colour.assumed { frame.colour() } else { info.colour };
+        }
     }
+    info.interlaced &= info.size.height > LEAST_LINES_OF_FIELDS;
+    Ok(info)
+}
+
+/// The index of the stream that has the most pictures. An animated AVIF has its cover in another.
+pub(crate) fn longest_picture(ffmpeg: &Ffmpeg, path: &Path) -> Result<usize> {
+    let (report, exit) = read(ffmpeg, path, &[])?;
+    let pictures = report.streams.iter().enumerate().filter(|(_, stream)| stream.codec_type == "video");
+    let longest = pictures.rev().max_by_key(|(_, stream)| stream.nb_frames.parse::<u64>().unwrap_or(0));
+    longest.map(|(index, _)| index).ok_or_else(|| unreadable(ffmpeg, &exit))
 }
 
 /// Starting ffprobe costs more than reading a short file, and one run tells all of a file that has only a picture.
@@ -134,20 +168,23 @@ fn probe_at_once(ffmpeg: &Ffmpeg, path: &Path) -> Result<MediaInfo> {
 /// Refuses what it can before all of the file is read.
 fn probe_header_first(ffmpeg: &Ffmpeg, path: &Path) -> Result<MediaInfo> {
     let (header, exit) = read(ffmpeg, path, &[])?;
-    header.picture(&exit)?;
+    header.picture(ffmpeg, &exit)?;
     let (picture, exit) = read(ffmpeg, path, PICTURE_PACKETS)?;
     describe(ffmpeg, &header, picture.packets, &exit)
 }
 
 fn describe(ffmpeg: &Ffmpeg, report: &Report, mut packets: Vec<Packet>, exit: &Exit) -> Result<MediaInfo> {
-    let video = report.picture(exit)?;
+    let video = report.picture(ffmpeg, exit)?;
     packets.retain(|packet| !packet.is_discarded);
+    if video.has_a_packet_for_each_field(packets.len()) {
+        packets = packets.into_iter().step_by(2).map(|field| Packet { length_seconds: None, ..field }).collect();
+    }
     let declared = [&video.r_frame_rate, &video.avg_frame_rate].into_iter().filter_map(|rate| rate.parse().ok());
     let timing = timing(&packets, &declared.collect::<Vec<_>>(), video.start_time.parse().unwrap_or_default());
     if packets.is_empty() || video.is_cut_short(packets.len(), &timing) || ends_early(exit, &report.format) {
         return Err(cut_short());
     }
-    let sound = report.streams.iter().find(|stream| stream.codec_type == "audio" && stream.channels > 0);
+    let sound = report.sound();
     Ok(MediaInfo {
         size: video.displayed_size(),
         still: packets.len() == 1 && sound.is_none() && report.format.is_picture(),
@@ -162,11 +199,9 @@ fn describe(ffmpeg: &Ffmpeg, report: &Report, mut packets: Vec<Packet>, exit: &E
             .iter()
             .any(|kind| video.pix_fmt.starts_with(kind))
             || (video.has_alpha_beside() && ffmpeg.alpha_decoder(&video.codec_name).is_some()),
-        sound: sound.map(|sound| SoundInfo {
-            codec: sound.codec_name.clone(),
-            channels: sound.channels,
-            sample_rate: sound.sample_rate.parse().unwrap_or(crate::SAMPLE_RATE),
-        }),
+        on_white: false,
+        interlaced: video.is_interlaced(),
+        sound,
         file: report.format.size.parse().ok().map(|bytes| FileInfo {
             bytes,
             container: report.format.format_name.clone(),
@@ -182,7 +217,7 @@ fn read(ffmpeg: &Ffmpeg, path: &Path, more: &[&str]) -> Result<(Report, Exit)> {
     // It cannot end while it has more to print.
     io::copy(child.stdout()?, &mut io::sink()).ok();
     let exit = child.wait()?;
-    Ok((report.filter(|_| exit.succeeded).ok_or_else(|| unreadable(&exit))?, exit))
+    Ok((report.filter(|_| exit.succeeded).ok_or_else(|| unreadable(ffmpeg, &exit))?, exit))
 }
 
 fn timing(packets: &[Packet], declared: &[Rate], declared_start: f64) -> Timing {
@@ -216,15 +251,45 @@ fn timing(packets: &[Packet], declared: &[Rate], declared_start: f64) -> Timing 
 }
 
 impl Report {
-    fn picture(&self, exit: &Exit) -> Result<&Stream> {
+    fn picture(&self, ffmpeg: &Ffmpeg, exit: &Exit) -> Result<&Stream> {
         let video =
             self.streams.iter().find(|stream| stream.codec_type == "video" && stream.disposition.attached_pic == 0);
         let video = video.ok_or_else(|| Error::bad_media("it has no picture. A take is a clip or a still."))?;
+        if video.pix_fmt.is_empty() && exit.mentions("Unsupported codec") {
+            let codec = if video.codec_name.is_empty() { &video.codec_tag_string } else { &video.codec_name };
+            return Err(Error::bad_media(format!(
+                "FFmpeg {} has no decoder for its codec, {codec}. Save it as H.264, ProRes or PNG, or install another FFmpeg.",
+                ffmpeg.version()
+            )));
+        }
         if video.width == 0 || video.height == 0 || video.pix_fmt.is_empty() {
-            return Err(unreadable(exit));
+            return Err(unreadable(ffmpeg, exit));
         }
         still::check_size(video.displayed_size())?;
         Ok(video)
+    }
+
+    fn sound(&self) -> Option<SoundInfo> {
+        let streams: Vec<_> = self.streams.iter().filter(|stream| stream.codec_type == "audio").collect();
+        let mut tracks = tracks::by_headers(&streams.iter().map(|stream| stream.track()).collect::<Vec<_>>());
+        // A broadcast stream may name a track that it never sends, and a phone's spatial sound has no decoder.
+        let is_playable = |index: &usize| streams[*index].channels > 0 && !streams[*index].codec_name.is_empty();
+        for index in (0..tracks.len()).filter(|index| !is_playable(index)) {
+            tracks[index].heard = None;
+        }
+        let first = (0..tracks.len()).filter(is_playable).min_by_key(|&index| tracks[index].heard.is_none())?;
+        tracks[first].heard.get_or_insert(Side::Both);
+        let is_mixed = tracks.iter().filter(|track| track.heard.is_some()).count() > 1;
+        let stream = streams[first];
+        if tracks.len() == 1 && stream.channels <= MOST_FOLDED_CHANNELS {
+            tracks.clear();
+        }
+        Some(SoundInfo {
+            codec: stream.codec_name.clone(),
+            channels: if is_mixed || stream.channels > MOST_FOLDED_CHANNELS { 2 } else { stream.channels },
+            sample_rate: stream.sample_rate.parse().unwrap_or(crate::SAMPLE_RATE),
+            tracks,
+        })
     }
 }
 
@@ -235,9 +300,40 @@ impl Format {
 }
 
 impl Stream {
+    fn tag(&self, name: &str) -> Option<&str> {
+        self.tags.iter().find(|(own, _)| own.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+    }
+
+    fn track(&self) -> tracks::Header<'_> {
+        // In MP4 a track's title may stand where its maker usually writes "SoundHandler" or "Core Media Audio".
+        let is_title = |name: &&str| !["handler", "media"].iter().any(|word| name.to_lowercase().contains(word));
+        let title = self.tag("title").or(self.tag("name")).or(self.tag("handler_name").filter(is_title));
+        let Disposition { default, comment, visual_impaired, hearing_impaired, .. } = self.disposition;
+        tracks::Header {
+            codec: &self.codec_name,
+            channels: self.channels,
+            layout: &self.channel_layout,
+            title: title.unwrap_or_default().trim(),
+            language: self.tag("language").filter(|&language| language != "und").unwrap_or_default(),
+            is_default: default > 0,
+            is_extra: [comment, visual_impaired, hearing_impaired] != [0; 3],
+        }
+    }
+
+    fn is_interlaced(&self) -> bool {
+        ["tt", "bb", "tb", "bt"].contains(&self.field_order.as_str())
+    }
+
+    /// Camcorders code the two fields of a frame apart, and a transport stream then has a packet for each.
+    fn has_a_packet_for_each_field(&self, packets: usize) -> bool {
+        let frames = self.duration.parse::<f64>().ok().zip(self.avg_frame_rate.parse::<Rate>().ok());
+        let is_double = |(seconds, rate): (f64, Rate)| (1.8..2.2).contains(&(packets as f64 / (seconds * rate.fps())));
+        self.is_interlaced() && frames.is_some_and(is_double)
+    }
+
     /// WebM keeps it outside the picture's own format.
     fn has_alpha_beside(&self) -> bool {
-        self.tags.iter().any(|(tag, value)| tag.eq_ignore_ascii_case("alpha_mode") && value == "1")
+        self.tag("alpha_mode") == Some("1")
     }
 
     fn displayed_size(&self) -> Size {
@@ -247,9 +343,16 @@ impl Stream {
         if is_on_its_side { Size::new(self.height, width) } else { Size::new(width, self.height) }
     }
 
+    /// The primaries of standard definition are taken for BT.709's, which they nearly are. Encoders also tag them by habit.
     fn colour(&self) -> Colour {
+        let primaries = match self.color_primaries.as_str() {
+            "bt2020" => Some(Primaries::Bt2020),
+            "smpte432" => Some(Primaries::DisplayP3),
+            "smpte431" => Some(Primaries::DciP3),
+            _ => None,
+        };
         if ["rgb", "bgr", "gbr", "pal8", "mono", "bayer"].iter().any(|kind| self.pix_fmt.contains(kind)) {
-            return Colour::RGB;
+            return Colour { primaries, ..Colour::RGB };
         }
         let tagged = match self.color_space.as_str() {
             "bt709" | "smpte240m" => Some(Matrix::Bt709),
@@ -263,6 +366,7 @@ impl Stream {
             full_range: self.color_range == "pc" || self.pix_fmt.starts_with("yuvj"),
             hdr: ["smpte2084", "arib-std-b67"].contains(&self.color_transfer.as_str()),
             assumed: tagged.is_none(),
+            primaries,
         }
     }
 
@@ -284,11 +388,14 @@ pub(crate) fn cut_short() -> Error {
     Error::bad_media("the file is truncated: it ends before its last frame. Copy or download it again.")
 }
 
-fn unreadable(exit: &Exit) -> Error {
+fn unreadable(ffmpeg: &Ffmpeg, exit: &Exit) -> Error {
     if exit.mentions("moov atom not found") || exit.mentions("partial file") || exit.mentions("ended prematurely") {
         cut_short()
     } else {
-        Error::bad_media("it is not a clip or a still that can be read, or it is damaged.")
+        Error::bad_media(format!(
+            "it is not a clip or a still that FFmpeg {} can read. If it opens elsewhere, save it as MP4, PNG or JPEG.",
+            ffmpeg.version()
+        ))
     }
 }
 

@@ -69,7 +69,7 @@ fn jpegs(ffmpeg: &Ffmpeg, clip: &Clip, rate: Rate, first: u32, count: u32, bound
         return jpeg_of_still(&clip.path, bounds);
     }
     let (mut command, decode) = (ffmpeg.command(), Decode::within(&clip.info, bounds));
-    let (to_yuv, matrix) = filters(ffmpeg, &clip.info, decode);
+    let (to_yuv, matrix) = filters(ffmpeg, &clip.info, decode.size);
     let graph = format!("{},{to_yuv},{}", skipping(&mut command, clip, rate, first), to_jpeg_colours(matrix));
     command.args(["-reinit_filter", "0"]).args(ffmpeg.picture_input(clip));
     command.args(["-map", "0:V:0", "-vf", &graph, "-fps_mode", "passthrough", "-frames:v", &count.to_string()]);

@@ -4,7 +4,7 @@ use std::{fs::File, io::Read, path::Path, process::Command};
 
 use shotlock_model::time::Rate;
 
-use crate::Clip;
+use crate::{Clip, decode::whole_frames};
 
 /// A seek aims this far before the first frame wanted, which may lean on frames before its keyframe.
 const MARGIN_S: f64 = 2.0;
@@ -25,7 +25,7 @@ pub(crate) fn skipping(command: &mut Command, clip: &Clip, rate: Rate, first: u3
     } else {
         "setpts=PTS-STARTPTS".into()
     };
-    format!("{from_zero},fps={rate}:eof_action=pass,trim=start_pts={first}")
+    format!("{},{from_zero},fps={rate}:eof_action=pass,trim=start_pts={first}", whole_frames(&clip.info))
 }
 
 /// MP4, QuickTime and Matroska list their keyframes. In the rest, a seek can land after its aim.

@@ -2,14 +2,21 @@
 
 use std::{path::Path, process::Command};
 
-use shotlock_model::{Error, Result};
+use shotlock_model::{
+    Error, Result,
+    sound::{Side, SoundTrack},
+};
 
-use crate::{Clip, Ffmpeg, child::Child, ffmpeg::file_argument};
+use crate::{Clip, Ffmpeg, child::Child, ffmpeg::file_argument, probe::MOST_FOLDED_CHANNELS};
 
 /// Films are mixed at this many samples a second.
 pub const SAMPLE_RATE: u32 = 48_000;
 /// FFmpeg's name for `f32` samples as this machine holds them.
 pub(crate) const RAW_FORMAT: &str = if cfg!(target_endian = "little") { "f32le" } else { "f32be" };
+/// FFmpeg leaves the sum of a surround track's channels past full scale unless it is told this.
+pub(crate) const TO_STEREO: &str = "aresample=ochl=stereo:rematrix_maxval=1";
+/// Tracks that are each within full scale can pass it together. Below that, this changes nothing.
+const LIMITER: &str = "alimiter=limit=0.97:level=0:latency=1";
 
 /// Gives interleaved samples from the moment of the clip's first picture, with gaps filled by silence.
 pub struct SoundReader {
@@ -24,23 +31,32 @@ impl SoundReader {
         Ok(Self { child: clip.info.sound.as_ref().map(spawn).transpose()? })
     }
 
+    /// One of a clip's tracks, as mono.
+    pub(crate) fn of_track(ffmpeg: &Ffmpeg, clip: &Clip, index: usize, sample_rate: u32) -> Result<Self> {
+        let mut command = ffmpeg.command();
+        command.arg("-copyts").args(ffmpeg.input(&clip.path)).args(["-map", &format!("0:a:{index}")]);
+        command.args(["-af", &format!("pan=mono|c0=0.5*c0+0.5*c1,{}", aligned(Some(clip.info.start_seconds)))]);
+        command.args(["-ar", &sample_rate.to_string(), "-f", RAW_FORMAT, "pipe:1"]);
+        Ok(Self { child: Some(Child::spawn(&mut command)?) })
+    }
+
     /// Stereo at [`SAMPLE_RATE`], from `skip_seconds` in. Another speed keeps the pitch. A clip gives the time of its
-    /// first picture as `start_seconds`.
+    /// first picture as `start_seconds`. With no `tracks`, the file's default one is heard.
     pub fn playing(
         ffmpeg: &Ffmpeg,
         path: &Path,
+        tracks: &[SoundTrack],
         start_seconds: Option<f64>,
         skip_seconds: f64,
         speed: f64,
     ) -> Result<Self> {
         let skipped = (skip_seconds * f64::from(SAMPLE_RATE)).round();
-        let mut filters =
-            format!("{},aresample={SAMPLE_RATE},atrim=start_sample={skipped},asetpts=N/SR/TB", aligned(start_seconds));
+        let mut filters = format!("aresample={SAMPLE_RATE},atrim=start_sample={skipped},asetpts=N/SR/TB");
         // One filter slows by half at most.
         let stages = (speed.log2().abs().ceil() as usize).max(1);
         filters +=
             &format!(",atempo={}", speed.powf(1.0 / stages as f64)).repeat(if speed == 1.0 { 0 } else { stages });
-        let mut command = filtered(ffmpeg, path, &filters, 2, SAMPLE_RATE);
+        let mut command = filtered(ffmpeg, path, tracks, &aligned(start_seconds), &filters, 2, SAMPLE_RATE);
         Ok(Self { child: Some(Child::spawn(command.args(["-f", RAW_FORMAT, "pipe:1"]))?) })
     }
 
@@ -58,7 +74,8 @@ impl SoundReader {
 
 /// All but the output.
 pub(crate) fn sound_command(ffmpeg: &Ffmpeg, clip: &Clip, channels: u32, sample_rate: u32) -> Command {
-    filtered(ffmpeg, &clip.path, &aligned(Some(clip.info.start_seconds)), channels, sample_rate)
+    let tracks = clip.info.sound.as_ref().map_or(&[][..], |sound| &sound.tracks);
+    filtered(ffmpeg, &clip.path, tracks, &aligned(Some(clip.info.start_seconds)), "anull", channels, sample_rate)
 }
 
 /// A clip's own times are kept, so that sound which starts before or after the picture stays where it is.
@@ -68,9 +85,44 @@ fn aligned(start_seconds: Option<f64>) -> String {
     })
 }
 
-fn filtered(ffmpeg: &Ffmpeg, path: &Path, filters: &str, channels: u32, sample_rate: u32) -> Command {
+/// The filter that gives a track the number of `channels` that is wanted.
+fn panned(track: Option<&SoundTrack>, channels: u32) -> &'static str {
+    match track.map(|track| (track.heard, track.channels)) {
+        _ if channels != 2 => "anull",
+        Some((Some(Side::Left), _)) => "pan=stereo|c0=c0",
+        Some((Some(Side::Right), 1)) => "pan=stereo|c1=c0",
+        Some((Some(Side::Right), _)) => "pan=stereo|c1=c1",
+        // So many channels are a desk's inputs, of which the first two are its mix.
+        Some((_, own)) if own > MOST_FOLDED_CHANNELS => "pan=stereo|c0=c0|c1=c1",
+        _ => TO_STEREO,
+    }
+}
+
+/// Each track that is heard goes through `aligned`, and their mix through `filters`.
+fn filtered(
+    ffmpeg: &Ffmpeg,
+    path: &Path,
+    tracks: &[SoundTrack],
+    aligned: &str,
+    filters: &str,
+    channels: u32,
+    sample_rate: u32,
+) -> Command {
     let mut command = ffmpeg.command();
-    command.arg("-copyts").args(ffmpeg.input(path)).args(["-map", "0:a:0", "-af", filters]);
+    command.arg("-copyts").args(ffmpeg.input(path)).args(["-vn", "-sn", "-dn"]);
+    let heard: Vec<_> = tracks.iter().enumerate().filter(|(_, track)| track.heard.is_some()).collect();
+    if heard.is_empty() {
+        command.args(["-af", &format!("{},{aligned},{filters}", panned(None, channels))]);
+    } else {
+        let (mut graph, mut inputs) = (String::new(), String::new());
+        for &(index, track) in &heard {
+            graph += &format!("[0:a:{index}]{},{aligned}[track{index}];", panned(Some(track), channels));
+            inputs += &format!("[track{index}]");
+        }
+        let mix =
+            if heard.len() > 1 { format!("amix=inputs={}:normalize=0,{LIMITER},", heard.len()) } else { String::new() };
+        command.args(["-filter_complex", &format!("{graph}{inputs}{mix}{filters}[mix]"), "-map", "[mix]"]);
+    }
     command.args(["-ac", &channels.to_string(), "-ar", &sample_rate.to_string()]);
     command
 }

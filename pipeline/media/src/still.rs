@@ -17,28 +17,32 @@ use image::{
 use moxcms::{ColorProfile, DataColorSpace, Layout, TransformOptions};
 use shotlock_model::{Error, Result, error::AtPath, media::Size};
 
-use crate::{cmyk, scale::scale};
+use crate::{cmyk, ground::Ground, scale::scale};
 
 const MAX_SIDE: u32 = 32_768;
 const MAX_PIXELS: usize = 150_000_000;
 
 pub type DepthImage = ImageBuffer<Luma<u16>, Vec<u16>>;
 
-/// Reads a picture. Transparent parts become black, as they do on a timeline.
+/// Reads a picture. Transparent parts become black, or white behind dark lettering.
 pub fn load(path: &Path) -> Result<RgbImage> {
+    let picture = load_in_srgb(path)?;
+    if !picture.has_alpha() {
+        return Ok(picture.into_rgb8());
+    }
+    let picture = picture.into_rgba8();
+    Ok(Ground::of(&picture).under(&picture))
+}
+
+pub(crate) fn load_in_srgb(path: &Path) -> Result<DynamicImage> {
     let (picture, profile) = decode(path)?;
-    let in_srgb = profile.and_then(|profile| to_srgb(&picture, &profile));
-    Ok(match in_srgb {
-        Some(converted) => flatten(&converted),
-        None if picture.has_alpha() => flatten(&picture.into_rgba8()),
-        None => picture.into_rgb8(),
-    })
+    let profile = profile.and_then(|profile| ColorProfile::new_from_slice(&profile).ok());
+    Ok(profile.and_then(|profile| to_srgb(&picture, &profile)).map_or(picture, Into::into))
 }
 
 /// Reads a picture with its transparency, scaled to fit `bounds`.
 pub fn load_fitted(path: &Path, bounds: Size) -> Result<RgbaImage> {
-    let (picture, profile) = decode(path)?;
-    let picture = profile.and_then(|profile| to_srgb(&picture, &profile)).unwrap_or_else(|| picture.into_rgba8());
+    let picture = load_in_srgb(path)?.into_rgba8();
     let from = Size::new(picture.width(), picture.height());
     let size = from.fitted_in(bounds);
     let mut scaled = RgbaImage::new(size.width, size.height);
@@ -62,6 +66,11 @@ pub fn resize(picture: &RgbImage, size: Size) -> Result<RgbImage> {
 }
 
 pub fn save_png(picture: &RgbImage, path: &Path) -> Result<()> {
+    picture.save_with_format(path, ImageFormat::Png).map_err(|cause| unwritable(cause, path))
+}
+
+/// As a PNG, with all its bits and its transparency.
+pub(crate) fn save(picture: &DynamicImage, path: &Path) -> Result<()> {
     picture.save_with_format(path, ImageFormat::Png).map_err(|cause| unwritable(cause, path))
 }
 
@@ -115,15 +124,16 @@ pub(crate) fn check_size(size: Size) -> Result<()> {
     Ok(())
 }
 
-pub(crate) fn flatten(picture: &RgbaImage) -> RgbImage {
-    RgbImage::from_fn(picture.width(), picture.height(), |x, y| {
-        let [r, g, b, alpha] = picture.get_pixel(x, y).0;
-        [r, g, b].map(|value| ((u32::from(value) * u32::from(alpha) + 127) / 255) as u8).into()
-    })
+pub(crate) fn truncated() -> Error {
+    Error::bad_media("the picture is truncated. Copy or download it again.")
 }
 
 pub(crate) fn unreadable(cause: ImageError) -> Error {
-    Error::bad_media(format!("the picture is damaged or cannot be read ({cause}). Save it again as PNG or JPEG."))
+    let why = match cause {
+        ImageError::Unsupported(_) => "is of a kind that cannot be read",
+        _ => "is damaged or cannot be read",
+    };
+    Error::bad_media(format!("the picture {why} ({cause}). Save it again as PNG or JPEG."))
 }
 
 fn reader(path: &Path) -> Result<ImageReader<BufReader<File>>> {
@@ -134,7 +144,7 @@ fn decode(path: &Path) -> Result<(DynamicImage, Option<Vec<u8>>)> {
     let mut reader = reader(path)?;
     let format = reader.format();
     if format == Some(ImageFormat::Jpeg) && !jpeg_is_whole(&fs::read(path).at(path)?) {
-        return Err(Error::bad_media("the picture is truncated. Copy or download it again."));
+        return Err(truncated());
     }
     let mut limits = Limits::default();
     limits.max_alloc = Some(MAX_PIXELS as u64 * 8);
@@ -178,9 +188,8 @@ fn jpeg_is_whole(bytes: &[u8]) -> bool {
     rest.windows(2).any(|pair| pair == [0xFF, 0xD9])
 }
 
-/// `None` where the profile is unreadable or not for these pixels; they are then taken as sRGB.
-fn to_srgb(picture: &DynamicImage, profile: &[u8]) -> Option<RgbaImage> {
-    let profile = ColorProfile::new_from_slice(profile).ok()?;
+/// `None` where the profile is not for these pixels; they are then taken as sRGB.
+pub(crate) fn to_srgb(picture: &DynamicImage, profile: &ColorProfile) -> Option<RgbaImage> {
     // In 16 bits, since a linear or wide profile would band in 8.
     let (layout, samples) = match profile.color_space {
         DataColorSpace::Rgb => (Layout::Rgba, picture.to_rgba16().into_raw()),

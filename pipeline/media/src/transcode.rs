@@ -4,7 +4,7 @@ use std::path::Path;
 
 use shotlock_model::{Error, ErrorCode, Result};
 
-use crate::{Ffmpeg, child::Child, ffmpeg::file_argument};
+use crate::{Ffmpeg, child::Child, ffmpeg::file_argument, sound::TO_STEREO};
 
 /// Theora knows no BT.709, and players read it as BT.601.
 const TO_BT601: &str = "scale=in_color_matrix=bt709:out_color_matrix=bt601,format=yuv420p";
@@ -41,7 +41,7 @@ pub fn aac(ffmpeg: &Ffmpeg, sound: &Path, skip_seconds: f64, output: &Path) -> R
     command
         .args(ffmpeg.input(sound))
         .args(["-ss", &skip_seconds.to_string()])
-        .args(["-map", "0:a:0", "-ac", "2", "-ar", "48000", "-c:a", "aac", "-b:a", "192k"]);
+        .args(["-vn", "-sn", "-dn", "-af", TO_STEREO, "-ar", "48000", "-c:a", "aac", "-b:a", "192k"]);
     command.args(REPEATABLE).args(["-movflags", "+faststart", "-f", "mp4"]);
     Child::output(command.arg(file_argument(output)))?.1.into_result()
 }

@@ -14,12 +14,14 @@ use shotlock_model::{
     time::{Rate, greatest_common_divisor},
 };
 
-use crate::{Ffmpeg, Frame, VideoWriter, clip::check_length, probe::cut_short, still};
+use crate::{Ffmpeg, Frame, VideoWriter, clip::check_length, ground::Outline, probe::cut_short, still};
 
 /// Browsers show a frame with no delay for this long.
 const DEFAULT_DELAY_MS: u64 = 100;
 /// Uneven delays are laid on a grid no finer than this.
 const FINEST_STEP_MS: u64 = 10;
+/// So many of the first frames decide what a transparent animation is laid on.
+const SURVEYED_FRAMES: usize = 24;
 
 fn decoder(path: &Path) -> Result<WebPDecoder<BufReader<File>>> {
     WebPDecoder::new(BufReader::new(File::open(path).at(path)?)).map_err(still::unreadable)
@@ -39,10 +41,16 @@ pub(crate) fn convert(ffmpeg: &Ffmpeg, path: &Path, output: &Path) -> Result<Pat
     check_length(delays_ms.iter().sum::<u64>() as f64 / 1000.0)?;
     let rate = rate_for(&delays_ms);
 
+    let mut outline = Outline::default();
+    if decoder.color_type().has_alpha() {
+        for picture in self::decoder(path)?.into_frames().take(SURVEYED_FRAMES) {
+            outline.add(picture.map_err(still::unreadable)?.buffer());
+        }
+    }
     let mut writer = VideoWriter::intermediate(ffmpeg, Frame::black(size).size(), rate, output)?;
     let mut elapsed_ms = 0;
     for (picture, delay_ms) in decoder.into_frames().zip(delays_ms) {
-        let frame = Frame::from_rgb(&still::flatten(picture.map_err(still::unreadable)?.buffer()));
+        let frame = Frame::from_rgb(&outline.ground().under(picture.map_err(still::unreadable)?.buffer()));
         elapsed_ms += delay_ms;
         while writer.frames() < rate.frames(elapsed_ms as f64 / 1000.0).max(1) {
             writer.write(&frame)?;

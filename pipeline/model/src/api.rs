@@ -119,7 +119,7 @@ macro_rules! requests {
             fn pick_all(takes: Vec<TakeId>) -> ();
             fn give_way() -> ();
             fn cut(name: String, preset: String) -> CutView;
-            fn change_cut(name: String, change: CutChange) -> Option<String>;
+            fn change_cut(name: String, change: CutChange) -> CutChanged;
             fn wave(media: MediaId) -> Wave;
             fn voices() -> Vec<String>;
             fn explainer() -> Option<Explainer>;

@@ -215,12 +215,12 @@ fn check_length(frames: usize, rate: Rate) -> Result<()> {
 }
 
 impl Track {
-    pub fn read(json: &[u8]) -> Result<Self> {
+    pub fn read(json: &str) -> Result<Self> {
         // Each frame is an object, and far larger in memory than in the shortest text.
-        if json.iter().filter(|&&byte| byte == b'{').count() > MAX_TRACK_FRAMES {
+        if json.matches('{').count() > MAX_TRACK_FRAMES {
             return Err(Error::bad_input(format!("a track has at most {MAX_TRACK_FRAMES} frames. Split the shot.")));
         }
-        let mut track: Self = serde_json::from_slice(json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json))
+        let mut track: Self = serde_json::from_str(json)
             .map_err(|cause| Error::bad_input(format!("it is not a camera track: {cause}.")))?;
         for TrackFrame { action, .. } in &mut track.frames {
             action.keys = action.keys.split_whitespace().collect::<String>().to_ascii_lowercase();

@@ -284,6 +284,8 @@ fn clock(text: &str, rate: Rate) -> Option<f64> {
         }
         _ if text.contains(';') => None,
         ["", seconds] => sixtieths(seconds),
+        // A film of one minute is often said to end at 0:60.
+        ["0" | "00", "60"] => Some(60.0),
         [minutes, seconds] => Some(f64::from(whole(minutes)?) * 60.0 + sixtieths(seconds)?),
         [hours, minutes, seconds] => {
             Some(f64::from(whole(hours)?) * 3600.0 + sixtieths(minutes)? * 60.0 + sixtieths(seconds)?)

@@ -8,6 +8,7 @@ use crate::{
     Error, Result,
     id::MediaId,
     names::{named_enum, serde_as_text},
+    sound::SoundInfo,
     time::Rate,
 };
 
@@ -129,6 +130,11 @@ named_enum! {
     Matrix as "a colour matrix" { Rgb = "rgb", Bt601 = "bt601", Bt709 = "bt709", Bt2020 = "bt2020" }
 }
 
+named_enum! {
+    /// Primaries that are wider than BT.709's.
+    Primaries as "a set of primaries" { Bt2020 = "bt2020", DisplayP3 = "display-p3", DciP3 = "dci-p3" }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Colour {
     pub matrix: Matrix,
@@ -137,17 +143,13 @@ pub struct Colour {
     pub hdr: bool,
     /// The file has no tag, so the matrix was taken from its height.
     pub assumed: bool,
+    /// `None` for those of BT.709 and the ones of standard definition, which players show alike.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub primaries: Option<Primaries>,
 }
 
 impl Colour {
-    pub const RGB: Self = Self { matrix: Matrix::Rgb, full_range: true, hdr: false, assumed: false };
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct SoundInfo {
-    pub codec: String,
-    pub channels: u32,
-    pub sample_rate: u32,
+    pub const RGB: Self = Self { matrix: Matrix::Rgb, full_range: true, hdr: false, assumed: false, primaries: None };
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -166,6 +168,11 @@ pub struct MediaInfo {
     pub codec: String,
     pub colour: Colour,
     pub alpha: bool,
+    /// Its transparent parts are shown white, since what it draws would be lost on black.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub on_white: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub interlaced: bool,
     pub sound: Option<SoundInfo>,
     /// `None` for a still, and for a take that was probed before this was kept.
     #[serde(default)]

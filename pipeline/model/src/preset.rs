@@ -25,6 +25,11 @@ pub struct Preset {
     pub rates: Vec<Rate>,
     /// `None` where films can be checked against the preset, but not exported with it.
     pub encoder: Option<Encoder>,
+    /// The most kbit/s that the platform takes for sound.
+    pub sound_kbps: Option<u32>,
+    /// The platform asks for an MP4 file with no edit list.
+    #[serde(default)]
+    pub no_edit_list: bool,
     /// What it writes in place of a film.
     pub document: Option<Document>,
     #[serde(default)]

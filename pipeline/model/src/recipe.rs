@@ -1,6 +1,6 @@
 //! All that made a take, and the rule for when it is stale.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
 
@@ -14,6 +14,7 @@ use crate::{
     media::{Size, Still},
     names::named_enum,
     project::Project,
+    prompt::{self, push_sentence},
     shot::{Part, Parts, Shot},
     story::{Seen, ShotVariant, State, Variant, Walk},
     take::{Role, Take},
@@ -93,6 +94,12 @@ impl Default for Grade {
 /// What a recipe took from the lock, as people wrote it. Nothing here is derived, so an upgrade cannot change it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Inputs {
+    /// Empty in a recipe whose prompt was put together from the parts.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub sentence: String,
+    /// The parts that take the place of the sentence's own words.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub corrected: BTreeSet<Part>,
     /// Without the duration: a shorter shot is only a trim.
     pub parts: Parts,
     #[serde(rename = "move")]
@@ -255,6 +262,8 @@ impl Inputs {
         // The references are a set: putting them in another order stales nothing.
         references.sort_by(|a, b| a.image.cmp(&b.image));
         Self {
+            sentence: shot.sentence.clone(),
+            corrected: shot.corrected.clone(),
             parts: Parts { seconds: None, ..shot.parts.clone() },
             camera_move: shot.camera_move,
             style: frozen.look.style.clone(),
@@ -278,28 +287,22 @@ impl Inputs {
     }
 
     /// The scene, then the locked descriptors verbatim.
-    fn prompt(&self) -> String {
-        let mut halves = vec![self.scene(), self.style.clone()];
-        halves.retain(|half| !half.is_empty());
-        halves.join(". ")
+    fn prompt(&self, rate: Rate) -> String {
+        let mut prompt = self.scene(rate);
+        push_sentence(&mut prompt, &self.style);
+        prompt
     }
 
     /// The shot's words, then each featured sheet's description, then the state.
-    pub(crate) fn scene(&self) -> String {
-        let words = |parts: &[Part], between| {
-            parts.iter().filter_map(|&part| self.parts.words(part)).collect::<Vec<_>>().join(between)
-        };
-        let mut scene = vec![
-            words(&[Part::Subject, Part::Action], " "),
-            words(&[Part::Camera, Part::Environment, Part::Mood], ", "),
-        ];
-        scene.retain(|words| !words.is_empty());
-        let described = self.cast.iter().filter(|sheet| !sheet.description.is_empty());
-        let mut sentences = vec![scene.join(", ")];
-        sentences.extend(described.map(|sheet| format!("{}: {}", sheet.name, sheet.description.trim_end_matches('.'))));
-        sentences.extend(self.seen.iter().filter_map(Seen::sentence));
-        sentences.retain(|sentence| !sentence.is_empty());
-        sentences.join(". ")
+    pub(crate) fn scene(&self, rate: Rate) -> String {
+        let mut scene = prompt::shot_words(&self.sentence, &self.parts, &self.corrected, self.camera_move, rate);
+        for sheet in self.cast.iter().filter(|sheet| !sheet.description.is_empty()) {
+            push_sentence(&mut scene, &format!("{}: {}", sheet.name, sheet.description.trim_end_matches('.')));
+        }
+        for seen in self.seen.iter().filter_map(Seen::sentence) {
+            push_sentence(&mut scene, &seen);
+        }
+        scene
     }
 }
 
@@ -318,7 +321,7 @@ impl Recipe {
             generator: generator.into(),
             model: preset.model.clone(),
             lock: lock.number,
-            prompt: inputs.prompt(),
+            prompt: inputs.prompt(project.rate),
             seed: draw.seed,
             variation: draw.variation,
             size: project.size,
@@ -346,7 +349,7 @@ impl Recipe {
     pub fn correcting(mut self, faults: impl IntoIterator<Item = Code>) -> Self {
         for code in faults {
             if let Some(words) = code.correction().filter(|words| !self.prompt.contains(words)) {
-                self.prompt += &format!(". {words}");
+                push_sentence(&mut self.prompt, words);
                 self.corrections.push(code);
             }
         }
@@ -358,7 +361,7 @@ impl Recipe {
     pub fn noting(mut self, notes: impl IntoIterator<Item = String>) -> Self {
         for note in notes {
             if !note.is_empty() && !self.notes.contains(&note) {
-                self.prompt += &format!(". {}", note.trim_end_matches('.'));
+                push_sentence(&mut self.prompt, note.trim_end_matches('.'));
                 self.notes.push(note);
             }
         }
@@ -413,6 +416,12 @@ impl Recipe {
         let mut now = Inputs::resolve(shot, walk.nearest(&shot.id, &self.state_key()), frozen, for_a_model);
         if !self.role.is_clip() {
             (now.end, now.continues, now.drive) = (inputs.end.clone(), inputs.continues, inputs.drive.clone());
+        }
+        // What a correction says is in the parts. Of the sentence, all but the duration counts.
+        now.corrected.clone_from(&inputs.corrected);
+        let words = |inputs: &Inputs| prompt::without_duration(&inputs.sentence, self.rate);
+        if now.sentence != inputs.sentence && (inputs.sentence.is_empty() || words(&now) == words(inputs)) {
+            now.sentence.clone_from(&inputs.sentence);
         }
         // What is seen everywhere is the same under any sheet's name.
         for (now, then) in now.seen.iter_mut().zip(&inputs.seen).filter(|(now, _)| now.everywhere) {

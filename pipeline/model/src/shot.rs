@@ -138,6 +138,7 @@ impl Shot {
     }
 
     /// Changes the sentence. A part that reads the same in both keeps its value, so corrections outlive other edits.
+    /// Quoted speech becomes the spoken line, unless a person has set another.
     pub fn rewrite(&mut self, sentence: &str, rate: Rate) {
         let before = sentence::read(&self.sentence, rate).parts;
         let after = sentence::read(sentence, rate).parts;
@@ -151,6 +152,9 @@ impl Shot {
                     self.read_move();
                 }
             }
+        }
+        if self.line == sentence::spoken_line(&self.sentence) {
+            self.line = sentence::spoken_line(sentence);
         }
         self.sentence = sentence.into();
     }
@@ -189,7 +193,11 @@ impl Shot {
             _ => {
                 let name = if field == "duration" { "seconds" } else { field };
                 let part = name.parse().map_err(|_| unknown_field(field))?;
+                // A move that was chosen apart from the camera's words outlasts other words that name none.
+                let in_words = self.parts.camera.as_deref().and_then(|words| sentence::read_camera(words).camera_move);
+                let chosen = self.camera_move.filter(|&own| Some(own) != in_words && !text.trim().is_empty());
                 self.set_part(part, text, rate)?;
+                self.camera_move = self.camera_move.or(chosen);
                 self.corrected.insert(part);
             }
         }

@@ -11,7 +11,7 @@ use std::{
 use reqwest::{
     Method, Url,
     blocking::{Client, RequestBuilder, Response, multipart},
-    header::{AUTHORIZATION, CONTENT_TYPE, HeaderName, HeaderValue, LOCATION},
+    header::{AUTHORIZATION, CONTENT_LENGTH, CONTENT_TYPE, HeaderName, HeaderValue, LOCATION},
     redirect::Policy,
 };
 use serde_json::Value;
@@ -46,6 +46,7 @@ pub enum Body {
     Json(Value),
     Form(Vec<(String, String)>, Vec<FilePart>),
     File(PathBuf, &'static str),
+    Bytes(Vec<u8>),
 }
 
 #[derive(Clone)]
@@ -198,6 +199,10 @@ impl Api {
         let mut url = join(&self.base, place)?;
         for _ in 0..MOST_REDIRECTS {
             let (host, mut request) = (host_of(&url), with_body(client()?.request(method.clone(), url.clone()), body)?);
+            // Google answers 411 where a request that could have a body does not say that it has none.
+            if matches!(body, Body::Empty) && [Method::POST, Method::PUT].contains(&method) {
+                request = request.header(CONTENT_LENGTH, 0);
+            }
             request =
                 self.headers_for(&url)?.into_iter().fold(request, |request, (name, value)| request.header(name, value));
             let response =
@@ -257,6 +262,7 @@ impl Api {
 fn with_body(request: RequestBuilder, body: &Body) -> Result<RequestBuilder> {
     Ok(match body {
         Body::Empty => request,
+        Body::Bytes(bytes) => request.body(bytes.clone()),
         Body::Json(value) => request.json(value),
         Body::File(path, mime) => request.header(CONTENT_TYPE, *mime).body(File::open(path).at(path)?),
         Body::Form(fields, files) => {

@@ -10,8 +10,10 @@ use crate::keys::hidden_in;
 
 const QUOTED_CHARS: usize = 400;
 /// A 429 with these words is an empty account, which waiting does not fill.
-const NO_CREDIT: [&str; 4] =
-    ["insufficient_quota", "insufficient credit", "billing_hard_limit", "credits are depleted"];
+const NO_CREDIT: [&str; 5] =
+    ["insufficient_quota", "insufficient credit", "billing_hard_limit", "credits are depleted", "spending cap"];
+/// Nor does a short wait bring back a quota that is counted by the day.
+const OF_A_DAY: [&str; 2] = ["per day", "perday"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Reach {
@@ -55,11 +57,19 @@ impl Fault {
                 || Some(httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now()).unwrap_or_default());
             value.trim().parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).or_else(until)
         });
+        // Gemini says "Please retry in 32.7s" in place of the header.
+        let asked_wait = text.split_once("retry in ").and_then(|(_, rest)| rest.split_once('s')?.0.parse().ok());
+        let asked_wait = asked_wait.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+        let hint = exhaustion(&body).filter(|_| status.as_u16() == 429).unwrap_or(hint);
         let message = match said.trim_end_matches('.') {
             "" => format!("{host} answered {status}.{hint}"),
             said => format!("{host} answered {status}: {said}.{hint}"),
         };
-        Self { body: Box::new(body), retry_after: wait, ..Self::new(Reach::Answered(status.as_u16()), &message) }
+        Self {
+            body: Box::new(body),
+            retry_after: wait.or(asked_wait),
+            ..Self::new(Reach::Answered(status.as_u16()), &message)
+        }
     }
 
     /// The reason in any of the services' shapes of error.
@@ -71,7 +81,9 @@ impl Fault {
                 let named = ["detail", "error", "errors", "message", "msg", "title"];
                 let words = named.iter().find_map(|name| Self::words_of(fields.get(*name)?))?;
                 let field = body["loc"].as_array().and_then(|path| path.last()?.as_str());
-                Some(field.map_or_else(|| words.clone(), |field| format!("{field}: {words}")))
+                let words = field.map_or_else(|| words.clone(), |field| format!("{field}: {words}"));
+                let issues = issues(&body["issues"], &[]).join("; ");
+                Some(if issues.is_empty() { words } else { format!("{words}: {issues}") })
             }
             _ => None,
         }
@@ -82,8 +94,7 @@ impl Fault {
     }
 
     pub fn is_throttle(&self) -> bool {
-        let said = self.body.to_string().to_lowercase();
-        self.status() == Some(429) && !NO_CREDIT.iter().any(|words| said.contains(words))
+        self.status() == Some(429) && exhaustion(&self.body).is_none()
     }
 
     /// The service may have done what was asked.
@@ -95,6 +106,37 @@ impl Fault {
     pub fn is_passing(&self) -> bool {
         self.reach == Reach::Unreached || self.leaves_doubt() || self.is_throttle()
     }
+}
+
+/// What to do about a 429 that waiting does not end. `None` for throttling.
+fn exhaustion(body: &Value) -> Option<&'static str> {
+    let said = body.to_string().to_lowercase();
+    let says = |any: &[&str]| any.iter().any(|words| said.contains(words));
+    // Throttling speaks of quotas and billing too, so only the limit itself tells.
+    let is_none = |rest: &str| !rest.trim_start_matches('.').starts_with(|c: char| c.is_ascii_digit());
+    match () {
+        () if said.split("limit: 0").skip(1).any(is_none) => {
+            Some(" This key has no quota for the model, so it needs billing. Set that up in its account.")
+        }
+        () if says(&NO_CREDIT) => Some(" The key's account needs more credit."),
+        () if says(&OF_A_DAY) => Some(" The key's quota for today is spent."),
+        () => None,
+    }
+}
+
+/// Runway's reasons, each after the field that it is about. A field that may have several shapes has a list for each.
+fn issues(list: &Value, within: &[String]) -> Vec<String> {
+    let reasons = |issue: &Value| {
+        let steps = issue["path"].as_array().into_iter().flatten();
+        let named = steps.map(|step| step.as_str().map_or_else(|| step.to_string(), Into::into));
+        let path: Vec<_> = within.iter().cloned().chain(named).collect();
+        if let Some(shapes) = issue["errors"].as_array().filter(|shapes| !shapes.is_empty()) {
+            return shapes.iter().flat_map(|shape| issues(shape, &path)).collect();
+        }
+        let why = issue["message"].as_str().map_or_else(|| issue.to_string(), Into::into);
+        vec![if path.is_empty() { why } else { format!("{}: {why}", path.join(".")) }]
+    };
+    list.as_array().into_iter().flatten().flat_map(reasons).collect()
 }
 
 impl From<Error> for Fault {

@@ -2,10 +2,12 @@
 
 mod naming;
 mod read;
+mod resuming;
 mod script;
 mod study;
+mod unit;
 
-use std::path::PathBuf;
+use std::{collections::BTreeMap, path::PathBuf};
 
 use shotlock_model::{
     explain::{Ending, Origin, Video},
@@ -16,6 +18,7 @@ pub use self::{
     read::{Signals, read, signals},
     script::{Beat, Picture, Script},
     study::{Method, Study},
+    unit::Unit,
 };
 
 /// What one file or folder holds.
@@ -27,8 +30,17 @@ pub struct Run {
     /// What an evaluation or the end of training says of success, where no table does.
     pub tallies: Vec<Tally>,
     pub environment: Option<String>,
-    pub task: Option<String>,
+    /// What its episodes were asked to do, each once.
+    pub tasks: Vec<String>,
+    pub tracked: Option<Tracked>,
     pub warnings: Vec<String>,
+}
+
+/// What MLflow or W&B has kept about a run, whose folder is named by an id.
+#[derive(Debug, Clone, Default)]
+pub struct Tracked {
+    pub name: String,
+    pub settings: BTreeMap<String, String>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -37,6 +49,9 @@ pub struct Series {
     pub files: Vec<PathBuf>,
     /// Steps and values, by step. What is not a finite number is left out.
     pub points: Vec<[f64; 2]>,
+    pub unit: Unit,
+    /// The steps at which a later file takes over.
+    pub resumed_at: Vec<f64>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -79,7 +94,26 @@ pub struct Episode {
 
 impl Series {
     fn new(name: impl Into<String>, file: &std::path::Path) -> Self {
-        Self { name: name.into(), files: vec![file.into()], points: Vec::new() }
+        Self {
+            name: name.into(),
+            files: vec![file.into()],
+            points: Vec::new(),
+            unit: Unit::Unstated,
+            resumed_at: Vec::new(),
+        }
+    }
+
+    fn start(&self) -> f64 {
+        self.points.first().map_or(f64::MAX, |first| first[0])
+    }
+
+    fn end(&self) -> f64 {
+        self.points.last().map_or(f64::MIN, |last| last[0])
+    }
+
+    /// The mean number of steps from one point to the next.
+    fn interval(&self) -> f64 {
+        if self.points.len() < 2 { 0.0 } else { (self.end() - self.start()) / (self.points.len() - 1) as f64 }
     }
 
     /// A step that goes back is a restart, and replaces what was logged from there on, as in TensorBoard.

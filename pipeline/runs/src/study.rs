@@ -8,13 +8,16 @@ use std::{
 use shotlock_model::{Error, Result, explain::RunSource};
 
 use crate::{
-    Episode, Run, Series,
-    naming::method_in,
+    Episode, Run, Series, Unit, naming,
     read::{self, OF_RUN, read},
+    resuming,
 };
 
 /// So many videos become takes. They are spread over the kinds of episode.
 const MOST_ROLLOUTS: usize = 48;
+/// Videos were recorded during training where their numbers reach so far into its log. No test has so many steps.
+const LEAST_SHARE_OF_TRAINING: f64 = 0.2;
+const MOST_STEPS_OF_A_TEST: f64 = 20_000.0;
 
 #[derive(Debug, Default)]
 pub struct Study {
@@ -49,6 +52,7 @@ fn apart(mut run: Run) -> Vec<Run> {
             None => others.push(Run { path, series: vec![Series { name, ..series }], ..Run::default() }),
         }
     }
+    others.iter_mut().for_each(Run::settle_units);
     [Run { series: own, ..run }].into_iter().chain(others).collect()
 }
 
@@ -64,6 +68,51 @@ fn matching(pattern: &Path) -> Result<Vec<PathBuf>> {
     }
 }
 
+impl Run {
+    /// Whether it is a tracker's copy of the event file that `other` was read from.
+    fn is_copy_of(&self, other: &Self) -> bool {
+        let ends_alike = |own: &Series| {
+            let theirs = other.series.iter().find(|series| series.name == own.name)?;
+            let ([step, value], [their_step, their_value]) = (*own.points.last()?, *theirs.points.last()?);
+            Some(step == their_step && (value - their_value).abs() <= 1e-5 * value.abs())
+        };
+        let alike = || self.series.iter().filter_map(ends_alike);
+        self.tracked.is_some()
+            && other.tracked.is_none()
+            && alike().filter(|&is_so| is_so).count() * 2 > alike().count()
+    }
+}
+
+impl Method {
+    /// The number in a video's name is a moment of training only where the name or the logs bear that out. The
+    /// episodes of a test are numbered in the same way, and all show one checkpoint.
+    fn undate_tests(&mut self) {
+        let series = || self.runs.iter().flat_map(|run| &run.series);
+        let steps = series().filter(|series| series.unit == Unit::Steps).map(Series::end).fold(0.0, f64::max);
+        let has_each_episode =
+            |series: &&Series| series.name.starts_with("episode/") || series.name.contains("episodic");
+        let episodes = series().filter(has_each_episode).map(|series| series.points.len()).max().unwrap_or(0) as f64;
+        let mut last_by_folder = HashMap::<_, f64>::new();
+        for episode in self.episodes.iter().filter(|episode| !episode.is_in_table) {
+            let last = last_by_folder.entry(episode.file.with_file_name("")).or_default();
+            *last = episode.checkpoint.as_ref().map_or(*last, |(number, _)| last.max(*number));
+        }
+        for episode in self.episodes.iter_mut().filter(|episode| !episode.is_in_table) {
+            let near_names = episode.file.iter().rev().take(2).map(|part| part.to_string_lossy().to_lowercase());
+            let near_names: String = near_names.collect();
+            let last = last_by_folder[&episode.file.with_file_name("")];
+            let counts_episodes = episode.checkpoint.as_ref().is_some_and(|(_, words)| words.starts_with("Episode"));
+            let logged = if counts_episodes { episodes } else { steps };
+            let is_borne_out = logged > 0.0 && last >= LEAST_SHARE_OF_TRAINING * logged
+                || !counts_episodes && last > MOST_STEPS_OF_A_TEST;
+            let is_test = ["eval", "test", "trained"].iter().any(|word| near_names.contains(word));
+            if is_test || !(near_names.contains("train") || is_borne_out) {
+                episode.checkpoint = None;
+            }
+        }
+    }
+}
+
 impl Study {
     /// Paths that are not whole count from `base`. A source that cannot be read is a warning, while any other can.
     pub fn read(sources: &[RunSource], base: &Path) -> Result<Self> {
@@ -74,7 +123,10 @@ impl Study {
                     read(&path).unwrap_or_else(|error| vec![Run { warnings: vec![error.message], ..Run::default() }]);
                 for run in found.into_iter().flat_map(apart) {
                     // A run may be named twice: with its folder, and again to give it a method.
-                    match runs.iter_mut().find(|(_, other)| other.path == run.path && !run.is_empty()) {
+                    match runs
+                        .iter_mut()
+                        .find(|(_, other)| other.path == run.path && !other.is_empty() && !run.is_empty())
+                    {
                         Some((method, _)) => *method = source.method.as_ref().or(*method),
                         None => runs.push((source.method.as_ref(), run)),
                     }
@@ -83,7 +135,11 @@ impl Study {
             }
         }
         study.warnings = runs.iter_mut().flat_map(|(_, run)| std::mem::take(&mut run.warnings)).collect();
-        runs.retain(|(_, run)| !run.is_empty());
+        let is_kept: Vec<_> = runs
+            .iter()
+            .map(|(_, run)| !run.is_empty() && !runs.iter().any(|(_, other)| run.is_copy_of(other)))
+            .collect();
+        let runs: Vec<_> = runs.into_iter().zip(is_kept).filter_map(|(run, is_kept)| is_kept.then_some(run)).collect();
         if runs.is_empty() {
             return Err(Error::bad_input(if study.warnings.is_empty() {
                 "Name at least one run.".into()
@@ -100,31 +156,34 @@ impl Study {
         study.paths = paths;
         let (named, mut runs): (Vec<_>, Vec<_>) = runs.into_iter().unzip();
         read::drop_videos_that_tables_name(&mut runs);
+        // Logs and trials lie in folders of their own, so each is told only from its own kind.
+        let (with_logs, without): (Vec<_>, Vec<_>) =
+            named.into_iter().zip(runs).partition(|(_, run)| !run.series.is_empty());
+        let own_names =
+            [&with_logs, &without].map(|runs| naming::methods(&Vec::from_iter(runs.iter().map(|(_, run)| run))));
+        let runs: Vec<_> = with_logs.into_iter().chain(without).zip(own_names.concat()).collect();
         // What a group has renamed is renamed in the tables too, and in the folders of its trials.
-        let renamed: HashMap<_, _> = named
-            .iter()
-            .zip(&runs)
-            .filter_map(|(name, run)| Some((method_in(&run.path).to_lowercase(), (*name)?.clone())))
-            .collect();
+        let renamed: HashMap<_, _> =
+            runs.iter().filter_map(|((name, _), own)| Some((own.to_lowercase(), (*name)?.clone()))).collect();
         let is_group =
             |name: &str| sources.iter().flat_map(|it| &it.method).any(|group| group.eq_ignore_ascii_case(name));
         let known_as = |name: &str| {
             renamed.get(&name.to_lowercase()).filter(|_| !is_group(name)).map_or(name, String::as_str).to_owned()
         };
-        let in_tables =
-            runs.iter().flat_map(|run| &run.episodes).flat_map(|episode| &episode.method).map(|name| known_as(name));
+        let in_tables = runs
+            .iter()
+            .flat_map(|((_, run), _)| &run.episodes)
+            .flat_map(|episode| &episode.method)
+            .map(|name| known_as(name));
         sources
             .iter()
             .flat_map(|source| source.method.clone())
             .chain(in_tables)
             .for_each(|name| study.method(&name).is_named = true);
         let tried: HashSet<_> =
-            runs.iter().filter(|run| run.has_own_trials()).map(|run| method_in(&run.path)).collect();
-        let (with_logs, without): (Vec<_>, Vec<_>) =
-            named.into_iter().zip(runs).partition(|(_, run)| !run.series.is_empty());
+            runs.iter().filter(|((_, run), _)| run.has_own_trials()).map(|(_, own)| own.clone()).collect();
         let mut unclaimed = Vec::new();
-        for (nth, (named, mut run)) in with_logs.into_iter().chain(without).enumerate() {
-            let own = method_in(&run.path);
+        for (nth, ((named, mut run), own)) in runs.into_iter().enumerate() {
             let is_known = study.methods.iter().any(|method| method.name.eq_ignore_ascii_case(&known_as(&own)));
             let name = match (named, study.methods.first()) {
                 (Some(named), _) => named.clone(),
@@ -148,6 +207,10 @@ impl Study {
             study.warnings.extend(Vec::from_iter(unclaimed.iter().map(told)));
         }
         study.methods.retain(|method| !method.runs.is_empty() || !method.episodes.is_empty());
+        for method in &mut study.methods {
+            method.runs = resuming::joined(std::mem::take(&mut method.runs));
+            method.undate_tests();
+        }
         study.methods.sort_by_key(|method| !method.name.eq_ignore_ascii_case("ours"));
         Ok(study)
     }

@@ -21,9 +21,13 @@ use shotlock_model::{
 /// The largest file. Check a file's size against it before reading the file.
 pub const MAX_BYTES: u64 = 32 << 20;
 
+/// The bytes of the pictures inside a document, by the names that its rows give as their plates.
+pub type Pictures = std::collections::HashMap<String, Vec<u8>>;
+
 #[derive(Debug)]
 pub struct ShotList {
     pub warnings: Vec<Warning>,
+    pub pictures: Pictures,
     rows: Vec<row::Row>,
 }
 
@@ -32,20 +36,15 @@ pub fn read(bytes: &[u8], file_name: &str, rate: Rate) -> Result<ShotList> {
     if bytes.len() as u64 > MAX_BYTES {
         return Err(too_large());
     }
-    let mut warnings = Warnings::default();
-    let tables = formats::tables(bytes, file_name, rate, &mut warnings)?;
+    let (mut pictures, mut warnings) = (Pictures::new(), Warnings::default());
+    let tables = formats::tables(bytes, file_name, rate, &mut pictures, &mut warnings)?;
     let rows = table::rows(tables, rate, &mut warnings)?;
     if rows.is_empty() {
         return Err(Error::bad_input(
             "it holds no shots. Write one shot to a line, or a table with a description column.",
         ));
     }
-    Ok(ShotList { warnings: warnings.sorted(), rows })
-}
-
-/// A text file in whatever encoding people save it.
-pub fn text_of(bytes: &[u8]) -> Result<String> {
-    text::decode(bytes, &mut Warnings::default())
+    Ok(ShotList { warnings: warnings.sorted(), pictures, rows })
 }
 
 #[derive(Default)]

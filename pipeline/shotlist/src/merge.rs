@@ -90,6 +90,8 @@ fn with_missing(
 }
 
 fn update(shot: &mut Shot, row: &Row, rate: Rate, warnings: &mut Warnings) -> Result<()> {
+    // A cell that was not edited must not put back a line that the new sentence words differently.
+    let line = row.line.clone().filter(|cell| *cell != text::clean(shot.line.as_deref().unwrap_or_default()));
     if let Some(sentence) = row.sentence.as_ref().filter(|&sentence| *sentence != text::clean(&shot.sentence)) {
         shot.rewrite(sentence, rate);
     }
@@ -115,7 +117,7 @@ fn update(shot: &mut Shot, row: &Row, rate: Rate, warnings: &mut Warnings) -> Re
         shot.camera_move = camera_move;
         shot.corrected.extend((source == Source::Edited).then_some(Part::Camera));
     }
-    for (field, cell) in [(&mut shot.scene, &row.scene), (&mut shot.line, &row.line), (&mut shot.notes, &row.notes)] {
+    for (field, cell) in [(&mut shot.scene, &row.scene), (&mut shot.line, &line), (&mut shot.notes, &row.notes)] {
         if let Some(cell) = cell.as_ref().filter(|&cell| *cell != text::clean(field.as_deref().unwrap_or_default())) {
             *field = non_empty(cell);
         }

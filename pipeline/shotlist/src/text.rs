@@ -1,68 +1,6 @@
-//! Bytes into text, and text without the debris of copying and pasting.
+//! Text without the debris of copying and pasting, and the words that mark totals and scenes.
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
-use shotlock_model::{Error, Result};
 use unicode_normalization::UnicodeNormalization;
-
-use crate::Warnings;
-
-/// How much of a file is looked at to tell its encoding.
-const SAMPLE_BYTES: usize = 1 << 16;
-
-/// The text of a file, with `\n` ending each line.
-pub fn decode(bytes: &[u8], warnings: &mut Warnings) -> Result<String> {
-    let (encoding, mark_bytes) = Encoding::for_bom(bytes).unwrap_or_else(|| (guess_encoding(bytes), 0));
-    let start = &bytes[mark_bytes..bytes.len().min(SAMPLE_BYTES)];
-    if is_binary(&encoding.decode_without_bom_handling(start).0) {
-        return Err(Error::bad_input("it is not text or a spreadsheet. Give a text, Markdown, CSV, TSV or xlsx file."));
-    }
-    let (text, damaged) = encoding.decode_without_bom_handling(&bytes[mark_bytes..]);
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    let line_of = |wanted: fn(char) -> bool| text.find(wanted).map(|at| text[..at].matches('\n').count() + 1);
-    if damaged {
-        let message =
-            format!("Some bytes are not {} text and show as \u{fffd}. Save the file as UTF-8.", encoding.name());
-        warnings.add(line_of(|c| c == char::REPLACEMENT_CHARACTER), message);
-    } else if ![UTF_8, UTF_16LE, UTF_16BE].contains(&encoding) {
-        let message =
-            format!("The text was read as {}. If letters look wrong, save the file as UTF-8.", encoding.name());
-        warnings.add(line_of(|c| !c.is_ascii()), message);
-    }
-    Ok(text)
-}
-
-fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
-    // UTF-16 without its mark shows in the zero half of every space, digit and Latin letter.
-    let start = &bytes[..bytes.len().min(SAMPLE_BYTES)];
-    let zeros = |offset| start.iter().skip(offset).step_by(2).filter(|&&byte| byte == 0).count();
-    match (zeros(0), zeros(1)) {
-        (even, odd) if odd > start.len() / 8 && odd > even * 8 => return UTF_16LE,
-        (even, odd) if even > start.len() / 8 && even > odd * 8 => return UTF_16BE,
-        _ if str::from_utf8(bytes).is_ok() => return UTF_8,
-        _ => {}
-    }
-    let sample = &bytes[Encoding::ascii_valid_up_to(bytes).saturating_sub(SAMPLE_BYTES / 2)..];
-    let sample = &sample[..sample.len().min(SAMPLE_BYTES)];
-    let as_utf8 = String::from_utf8_lossy(sample);
-    if as_utf8.chars().filter(|c| !c.is_ascii()).count() > 2 * as_utf8.matches(char::REPLACEMENT_CHARACTER).count() {
-        return UTF_8;
-    }
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(sample, sample.len() < SAMPLE_BYTES);
-    let guess = detector.guess(None, Utf8Detection::Deny);
-    // A few accents or curly quotes are too little to tell one Latin code page from another.
-    let unusual = sample.iter().filter(|byte| !byte.is_ascii()).count();
-    let in_words = sample.windows(3).any(|run| run.iter().all(|byte| !byte.is_ascii()));
-    if unusual < 8 && !in_words { WINDOWS_1252 } else { guess }
-}
-
-fn is_binary(text: &str) -> bool {
-    const SIGNATURES: [&str; 3] = ["%PDF-", "{\\rtf", "SQLite format"];
-    let is_odd = |c: &char| c.is_control() && !c.is_whitespace() && *c != '\u{1b}' || *c == char::REPLACEMENT_CHARACTER;
-    let (odd, all) = (text.chars().filter(is_odd).count(), text.chars().count());
-    odd > 2 && odd * 25 > all || odd * 3 > all || SIGNATURES.iter().any(|signature| text.starts_with(signature))
-}
 
 /// Trimmed and composed, with plain spaces, and without colour codes and other invisible characters.
 pub fn clean(text: &str) -> String {

@@ -12,7 +12,7 @@ use shotlock_model::{
 };
 use shotlock_remote::ChatEndpoint;
 
-use crate::{Studio, blocking, settings, shots::naming, store, toml_file::read_limited, unless_cancelled};
+use crate::{Studio, blocking, settings, shots::naming, store, toml_file::read_text, unless_cancelled};
 
 const MOST_BRIEF_CHARS: usize = 100_000;
 const MOST_SHOTS: u32 = 200;
@@ -85,7 +85,7 @@ pub fn text_or_file(given: &str) -> Result<String> {
     if !path.is_file() && !is_meant_as_file {
         return Ok(given.into());
     }
-    shotlock_shotlist::text_of(&read_limited(path, 1 << 20)?).map_err(|error| error.about(path.display()))
+    Ok(read_text(path, 1 << 20)?.text)
 }
 
 impl Studio {

@@ -47,7 +47,7 @@ fn count_models() -> Result<String> {
             listed.folder.display()
         ));
     }
-    let device = shotlock_infer::Runtime::load(&store)?.gpu().map_or("the CPU", |(name, _)| name);
+    let device = shotlock_infer::Runtime::load(&store)?.device()?;
     Ok(format!("in {}, run on {device}", listed.folder.display()))
 }
 

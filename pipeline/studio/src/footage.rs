@@ -54,6 +54,14 @@ impl Staged {
     pub fn of(source: String, media: MediaId, info: MediaInfo) -> Self {
         Self { source, media, original: None, info, embedded: None }
     }
+
+    fn remark(&self) -> Option<String> {
+        let tracks = self.info.sound.as_ref().filter(|sound| sound.tracks.len() > 1)?.describe_tracks();
+        Some(format!(
+            "{} has the sound tracks {tracks}. To choose others, set tracks on its item in the cut, such as tracks=2.",
+            self.source
+        ))
+    }
 }
 
 impl Studio {
@@ -70,6 +78,7 @@ impl Studio {
         let footage = gather(paths, grouping)?;
         let mut warnings: Vec<_> = footage.iter().filter_map(Footage::remark).collect();
         let staged = self.store_footage(footage, progress).await?;
+        warnings.extend(staged.iter().filter_map(Staged::remark));
         let mut takes = Vec::new();
         for id in self.commit_footage(self.db.write().await?, &shot, variant, &staged).await? {
             takes.push(self.take(id).await?);
@@ -144,8 +153,12 @@ impl Footage {
             0 => String::new(),
             missing => format!(" It skips {}; the frame before each gap is held.", count(missing as usize, "number")),
         };
+        let held = match sequence.hold() {
+            1 => String::new(),
+            step => format!(" Its numbers go up in steps of {step}, so each is shown for {step} frames."),
+        };
         Some(format!(
-            "{} was read as one sequence of {}, at the project's rate.{gaps}",
+            "{} was read as one sequence of {}, at the project's rate.{held}{gaps}",
             sequence.name,
             count(sequence.files().count(), "frame")
         ))
@@ -215,21 +228,23 @@ fn media_in(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-/// A name with `%04d`, `%d` or `####` where the frame's number goes.
+/// A name with `%04d`, `####`, `@@@@` or `$F4` where the frame's number goes.
 struct Pattern {
     head: String,
     tail: String,
 }
 
 impl Pattern {
-    fn in_name(path: &Path) -> Option<Self> {
+    fn in_name<'a>(path: &'a Path) -> Option<Self> {
         let name = path.file_name()?.to_str()?;
-        let (head, tail) = match name.rsplit_once('#') {
-            Some((head, tail)) => (head.trim_end_matches('#'), tail),
-            None => name.rsplit_once('%').and_then(|(head, rest)| {
-                Some((head, rest.trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix('d')?))
-            })?,
-        };
+        let after_width = |rest: &'a str| rest.trim_start_matches(|c: char| c.is_ascii_digit());
+        let padded = |mark| name.rsplit_once(mark).map(|(head, tail)| (head.trim_end_matches(mark), tail));
+        let (head, tail) = padded('#')
+            .or_else(|| {
+                name.rsplit_once('%').and_then(|(head, rest)| Some((head, after_width(rest).strip_prefix('d')?)))
+            })
+            .or_else(|| name.rsplit_once("$F").map(|(head, rest)| (head, after_width(rest))))
+            .or_else(|| padded('@').filter(|(_, tail)| !tail.starts_with(char::is_alphanumeric)))?;
         Some(Self { head: head.into(), tail: tail.into() })
     }
 
@@ -237,7 +252,7 @@ impl Pattern {
         let fits = |name: String| {
             name.strip_prefix(&self.head)
                 .and_then(|rest| rest.strip_suffix(&self.tail))
-                .is_some_and(|number| number.parse::<u64>().is_ok())
+                .is_some_and(|number| number.parse::<i64>().is_ok())
         };
         Ok(media_in(&folder)?.into_iter().filter(|path| fits(file_name(path))).collect())
     }

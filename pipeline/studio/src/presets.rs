@@ -58,7 +58,9 @@ pub(crate) fn file(kind: &str, name: &str) -> Result<Vec<u8>> {
 
 pub(crate) fn read_all<T: DeserializeOwned>(kind: &str) -> BTreeMap<String, Result<T>> {
     let shipped = SHIPPED.get_dir(kind).into_iter().flat_map(Dir::files);
-    let shipped = shipped.filter_map(|file| Some((preset_name(file.path())?, toml_file::parse(file.contents()))));
+    let shipped = shipped.filter_map(|file| {
+        Some((preset_name(file.path())?, toml_file::parse(&shotlock_text::decode(file.contents()).text)))
+    });
     let own = settings::folder().ok().and_then(|folder| fs::read_dir(folder.join("presets").join(kind)).ok());
     let own = own
         .into_iter()

@@ -14,7 +14,7 @@ use shotlock_model::{
     time::Rate,
     words::{self, count, non_empty},
 };
-use shotlock_shotlist::{Merged, ShotList};
+use shotlock_shotlist::{Merged, Pictures, ShotList};
 
 use crate::{
     Studio, file_name,
@@ -69,12 +69,13 @@ impl Studio {
     }
 
     pub async fn import_shots(&self, path: &Path) -> Result<ImportReport> {
-        let list = read_list(path, self.project().await?.rate)?;
+        let mut list = read_list(path, self.project().await?.rate)?;
         // Plates are copied before the write lock is taken, which needs a first merge to learn their names.
         let names: HashSet<_> =
             merge(&mut *self.db.read().await?, &list, path).await?.1.plates.into_iter().map(|(_, name)| name).collect();
         let folder = path.parent().map(PathBuf::from).unwrap_or_default();
-        let (plates, staging) = self.stage(move |staging| stage_plates(staging, &folder, names)).await?;
+        let inside = std::mem::take(&mut list.pictures);
+        let (plates, staging) = self.stage(move |staging| stage_plates(staging, &folder, &inside, names)).await?;
         staging.store().await?;
 
         let mut db = self.db.write().await?;
@@ -233,9 +234,17 @@ fn stage_settings(staging: &mut Staging, mut fields: Vec<(String, String)>) -> R
 fn stage_plates(
     staging: &mut Staging,
     folder: &Path,
+    inside: &Pictures,
     names: HashSet<String>,
 ) -> Result<std::collections::HashMap<String, Result<Still>>> {
-    let stage = |name: String| match staging.still(&folder.join(name.replace('\\', "/"))) {
+    let mut plate = |name: &str| match inside.get(name) {
+        Some(bytes) => staging.still_of_bytes(name, bytes),
+        None if name.contains("://") => Err(Error::bad_input(format!(
+            "{name} is an address, and nothing is fetched. Save the picture beside the list."
+        ))),
+        None => staging.still(&folder.join(name.replace('\\', "/"))),
+    };
+    let stage = |name: String| match plate(&name) {
         Err(error) if error.code == ErrorCode::DiskFull => Err(error),
         staged => Ok((name, staged)),
     };

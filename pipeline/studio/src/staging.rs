@@ -81,6 +81,14 @@ impl Staging {
         Ok(Still { image, depth, near: None, focus: None })
     }
 
+    /// A picture from inside a document, where it has this `name`.
+    pub fn still_of_bytes(&mut self, name: &str, bytes: &[u8]) -> Result<Still> {
+        let path = self.scratch.path().join(format!("inside.{}", extension(Path::new(name))));
+        fs::write(&path, bytes).at(&self.media_folder)?;
+        let as_named = |error: Error| Error::new(error.code, error.message.replace(&*path.to_string_lossy(), name));
+        self.still(&path).map_err(as_named)
+    }
+
     /// As [`Self::still`] for each, leaving out the depth maps that a `*` brought along.
     pub fn stills(&mut self, paths: &[PathBuf]) -> Result<Vec<Still>> {
         let depth_maps: Vec<_> = paths.iter().filter_map(|path| depth_map_beside(path)).collect();

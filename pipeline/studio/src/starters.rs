@@ -150,7 +150,7 @@ impl StarterFile {
         let file = folder
             .get_file(folder.path().join(SAMPLE_FILE))
             .ok_or_else(|| Error::not_found("The sample has no description."))?;
-        Ok(Self { sample: Some(folder), ..toml_file::parse(file.contents())? })
+        Ok(Self { sample: Some(folder), ..toml_file::parse(&shotlock_text::decode(file.contents()).text)? })
     }
 
     pub fn project(&self) -> Project {

@@ -5,6 +5,7 @@ use std::{fs::File, io::Read, path::Path};
 use serde::{Serialize, de::DeserializeOwned};
 use shotlock_media::PartialFile;
 use shotlock_model::{Error, Result, error::AtPath};
+use shotlock_text::Decoded;
 
 const MAX_BYTES: u64 = 64 << 20;
 
@@ -29,19 +30,21 @@ pub(crate) fn read_limited(path: &Path, limit: u64) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    parse(&read_limited(path, MAX_BYTES)?).map_err(|error| error.about(path.display()))
+/// As [`read_limited`], for a file that has to be text.
+pub(crate) fn read_text(path: &Path, limit: u64) -> Result<Decoded> {
+    let decoded = shotlock_text::decode(&read_limited(path, limit)?);
+    if decoded.is_binary() {
+        return Err(Error::bad_input("it is not text. Save it as UTF-8 text.").about(path.display()));
+    }
+    Ok(decoded)
 }
 
-/// Takes UTF-8, and the byte-order marks and UTF-16 that Notepad and PowerShell write.
-pub(crate) fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
-    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-    if is_malformed {
-        return Err(Error::bad_input("it is not UTF-8 text. Save it as UTF-8."));
-    }
-    // Git and editors change line ends, also inside text of several lines.
-    let text = text.replace("\r\n", "\n");
-    toml::from_str(&text).map_err(|cause| {
+pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    parse(&read_text(path, MAX_BYTES)?.text).map_err(|error| error.about(path.display()))
+}
+
+pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> Result<T> {
+    toml::from_str(text).map_err(|cause| {
         let message = PLAIN_WORDS
             .iter()
             .fold(cause.message().trim().to_owned(), |message, (jargon, plain)| message.replace(jargon, plain));

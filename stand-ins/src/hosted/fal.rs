@@ -1,5 +1,6 @@
 //! fal's queue, storage and platform routes, on one host.
 
+use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::{Answer, Purchase, Request, Shop, Stage};
@@ -25,10 +26,13 @@ fn status(shop: &Shop, request: &Request, purchase: &Purchase) -> Value {
 
 pub(super) fn route(shop: &mut Shop, request: &Request) -> Option<Answer> {
     let body = match request.route()[..] {
-        ["POST", "storage", "upload", "initiate"] => {
+        ["POST", "storage", "upload", "initiate" | "initiate-multipart"] => {
+            if request.query("storage_type").is_none_or(|kind| kind != "fal-cdn-v3") {
+                return Some(Answer::json(400, json!({ "detail": "Invalid storage type" })));
+            }
             request.json()["content_type"].as_str().and(request.json()["file_name"].as_str())?;
-            let url = format!("{}/storage/{}", shop.files_url.clone(), shop.new_upload(Vec::new()));
-            json!({ "upload_url": url, "file_url": url })
+            let (name, host) = (shop.new_upload(Vec::new()), &shop.files_url);
+            json!({ "upload_url": format!("{host}/storage/{name}?signature=1"), "file_url": format!("{host}/cdn/{name}") })
         }
         ["GET", "v1", "models", "pricing"] => json!({ "prices": [], "next_cursor": null, "has_more": false }),
         ["GET", "v1", "models", "requests", "by-endpoint"] => {
@@ -36,7 +40,8 @@ pub(super) fn route(shop: &mut Shop, request: &Request) -> Option<Answer> {
                 (request.query("endpoint_id")?, shop.page(request.query("start"), request.query("cursor")));
             let has_payloads = request.query("expand").is_some_and(|expand| expand == "payloads");
             let item = |it: &&Purchase| json!({ "request_id": it.id, "endpoint_id": it.model, "json_input": has_payloads.then_some(&it.body) });
-            let items: Value = page.iter().filter(|purchase| purchase.model == model).map(item).collect();
+            let has_ended = |purchase: &Purchase| purchase.at + shop.job_time <= Timestamp::now();
+            let items: Value = page.iter().filter(|it| it.model == model && has_ended(it)).map(item).collect();
             json!({ "items": items, "next_cursor": next, "has_more": next.is_some() })
         }
         ["GET", _, _, "requests", id, "status"] => shop.poll(id).map(|purchase| status(shop, request, &purchase))?,

@@ -26,6 +26,29 @@ fn interaction(shop: &Shop, request: &Request, purchase: &Purchase) -> Value {
     json!({ "id": purchase.id, "model": purchase.model, "status": status, "steps": steps, "created": at, "updated": at })
 }
 
+/// Only the limit in its words tells throttling from a key with no billing.
+pub(super) fn over_quota(limit: &str) -> Answer {
+    let words =
+        format!("Rate limit exceeded for the model (limit: {limit} on Free Tier). Check your plan and billing.");
+    Maker::Gemini.error(429, "too_many_requests", &words)
+}
+
+fn file(shop: &mut Shop, name: &str) -> Option<Answer> {
+    let (id, is_ready) = (name.trim_end_matches(":download"), shop.file_delay_polls == 0);
+    let purchase = shop.find(id)?.clone();
+    Some(match name.ends_with(":download") {
+        true if is_ready => Answer::bytes(302, Vec::new()).with("Location", shop.result_url(&purchase)),
+        true => Maker::Gemini.error(400, "failed_precondition", "The file is not in an ACTIVE state"),
+        false => {
+            shop.file_delay_polls = shop.file_delay_polls.saturating_sub(1);
+            Answer::json(
+                200,
+                json!({ "name": format!("files/{id}"), "state": if is_ready { "ACTIVE" } else { "PROCESSING" } }),
+            )
+        }
+    })
+}
+
 pub(super) fn route(shop: &mut Shop, request: &Request) -> Option<Answer> {
     let purchase = match request.route()[..] {
         ["POST", "v1beta", "interactions"] => {
@@ -38,6 +61,11 @@ pub(super) fn route(shop: &mut Shop, request: &Request) -> Option<Answer> {
             if is_background && !is_clip {
                 return Some(Maker::Gemini.error(400, "invalid_request", "This model does not run in the background"));
             }
+            let pictures =
+                body["input"].as_array().into_iter().flatten().filter(|part| part["type"] == "image").count();
+            if pictures > 1 && body["generation_config"]["video_config"]["task"] == "image_to_video" {
+                return Some(Maker::Gemini.error(400, "invalid_request", "This task takes one image"));
+            }
             let id = shop.sell(request, body["model"].as_str()?, body.clone(), is_clip).id;
             let purchase = shop.find(&id)?;
             purchase.polls = if is_background { 0 } else { 3 };
@@ -45,10 +73,7 @@ pub(super) fn route(shop: &mut Shop, request: &Request) -> Option<Answer> {
         }
         ["GET", "v1beta", "interactions", id] => shop.poll(id)?,
         ["POST", "v1beta", "interactions", id, "cancel"] => shop.cancel(id)?,
-        ["GET", "v1beta", "files", name] => {
-            let purchase = shop.find(name.strip_suffix(":download")?)?.clone();
-            return Some(Answer::bytes(302, Vec::new()).with("Location", shop.result_url(&purchase)));
-        }
+        ["GET", "v1beta", "files", name] => return file(shop, name),
         ["GET", "v1beta", "models", model] => {
             return Some(Answer::json(200, json!({ "name": format!("models/{model}") })));
         }

@@ -9,6 +9,7 @@ mod runway;
 use std::{
     collections::{HashMap, VecDeque},
     sync::{Arc, Mutex, MutexGuard},
+    time::Duration,
 };
 
 use base64::prelude::*;
@@ -77,7 +78,11 @@ impl Step {
             ["GET", "files", ..] => Self::Download,
             ["GET", .., "predictions" | "by-endpoint"] => Self::List,
             ["GET", ..] => Self::Poll,
-            ["POST", .., "cancel" | "initiate" | "files" | "uploads" | "storage"] => Self::Other,
+            [
+                "POST",
+                ..,
+                "cancel" | "initiate" | "initiate-multipart" | "complete" | "files" | "uploads" | "storage",
+            ] => Self::Other,
             ["POST", ..] => Self::Submit,
             _ => Self::Other,
         }
@@ -89,6 +94,8 @@ pub enum Mishap {
     /// A 429, with this `Retry-After`.
     Throttle(u32),
     NoCredit,
+    /// Gemini's 429 for a key whose quota for the day is spent.
+    DaySpent,
     /// A 500 or a dropped connection, before or after the request has had its effect.
     ErrorBefore,
     ErrorAfter,
@@ -145,6 +152,10 @@ pub struct Shop {
     pub fate: Fate,
     /// The length of every clip, whatever was asked for.
     pub delivers_seconds: Option<f64>,
+    /// fal lists a job only once it has run for so long.
+    pub job_time: Duration,
+    /// So many times, Gemini says that a clip's file is not ready.
+    pub file_delay_polls: u32,
     /// The most jobs that were unfinished at once, of the last page.
     pub most_open: usize,
     /// The files' host, which is another than the API's and needs no key.
@@ -263,6 +274,20 @@ impl Shop {
                 return Some(Answer::bytes(200, self.result(purchase)));
             }
             ["PUT", "storage", name] => (name.into(), request.body.clone()),
+            ["PUT", "storage", name, number] if request.query("signature").is_some() => {
+                self.uploads.insert(format!("{name}-part{number}"), request.body.clone());
+                return Some(Answer::json(
+                    200,
+                    json!({ "partNumber": number.parse::<u32>().ok()?, "etag": format!("part{number}") }),
+                ));
+            }
+            ["POST", "storage", name, "complete"] => {
+                let part = |part: &Value| self.uploads.remove(&format!("{name}-{}", part["etag"].as_str()?));
+                (
+                    name.into(),
+                    request.json()["parts"].as_array()?.iter().map(part).collect::<Option<Vec<_>>>()?.concat(),
+                )
+            }
             ["POST", "storage"] => {
                 let part = |name| request.parts().into_iter().find(|part| part.name == name).map(|part| part.bytes);
                 (String::from_utf8(part("key")?).ok()?, part("file")?)
@@ -291,9 +316,14 @@ impl Shop {
         self.requests.push((step, request.clone()));
         let (mishap, broken) = (self.mishap(step), || maker.error(500, "internal", "Something went wrong"));
         match mishap {
+            Some(Mishap::Throttle(seconds)) if maker == Maker::Gemini => {
+                gemini::over_quota("10 requests per minute").with("Retry-After", seconds)
+            }
             Some(Mishap::Throttle(seconds)) => {
                 maker.error(429, "rate_limit", "Too many requests").with("Retry-After", seconds)
             }
+            Some(Mishap::NoCredit) if maker == Maker::Gemini => gemini::over_quota("0 requests per day"),
+            Some(Mishap::DaySpent) => gemini::over_quota("500 requests per day"),
             Some(Mishap::NoCredit) => maker.error(
                 [403, 402, 400, 403, 429][maker as usize],
                 "insufficient_quota",
@@ -315,6 +345,9 @@ impl Shop {
     fn route(&mut self, maker: Maker, request: &Request) -> Answer {
         let found = match maker {
             _ if request.origin() == self.files_url => self.files(request),
+            _ if request.method == "POST" && request.header("content-length").is_empty() && maker == Maker::Gemini => {
+                Some(Answer::bytes(411, b"<title>Error 411 (Length Required)!!1</title>".into()))
+            }
             // Some services do repeat the key that they refuse.
             _ if !maker.has_key(request) => {
                 let sent = [request.header("authorization"), request.header("x-goog-api-key")].concat();

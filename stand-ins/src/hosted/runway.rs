@@ -1,10 +1,14 @@
 //! Runway's tasks and uploads.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Answer, Maker, Request, Shop, Stage};
 
 const MOST_PROMPT_CHARS: usize = 1000;
+
+fn invalid(issue: Value) -> Option<Answer> {
+    Some(Answer::json(400, json!({ "error": "Validation of body failed", "issues": [issue] })))
+}
 
 pub(super) fn route(shop: &mut Shop, request: &Request) -> Option<Answer> {
     let (refused, credits) = (|words| Some(Maker::Runway.error(400, "", words)), json!({ "credits": 24 }));
@@ -15,7 +19,16 @@ pub(super) fn route(shop: &mut Shop, request: &Request) -> Option<Answer> {
         ["POST", "v1", route @ ("image_to_video" | "text_to_video" | "text_to_image")] => {
             let body = request.json();
             if body["promptText"].as_str()?.encode_utf16().count() > MOST_PROMPT_CHARS {
-                return refused("promptText is too long");
+                return invalid(json!({ "code": "too_big", "path": ["promptText"], "message": "Too big" }));
+            }
+            let is_unplaced = |picture: &Value| picture["position"] != "first" && picture["position"] != "last";
+            if let Some(nth) = body["promptImage"].as_array().and_then(|pictures| pictures.iter().position(is_unplaced))
+            {
+                let as_text = json!([{ "code": "invalid_type", "path": [], "message": "Expected string" }]);
+                let as_list = json!([{ "code": "invalid_value", "path": [nth, "position"], "message": "Expected first or last" }]);
+                return invalid(
+                    json!({ "code": "invalid_union", "path": ["promptImage"], "message": "Invalid input", "errors": [as_text, as_list] }),
+                );
             }
             let purchase = shop.sell(request, body["model"].as_str()?, request.json(), route.ends_with("video"));
             json!({ "id": purchase.id, "estimatedCost": credits })

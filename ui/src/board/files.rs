@@ -12,10 +12,11 @@ use crate::{
     state::{attempt, choose, edit, start_work},
 };
 
-const SHOT_LISTS: [&str; 11] =
-    ["txt", "md", "markdown", "csv", "tsv", "xlsx", "xlsm", "xls", "ods", "fountain", "spmd"];
+const SHOT_LISTS: [&str; 13] =
+    ["txt", "md", "markdown", "csv", "tsv", "xlsx", "xlsm", "xls", "ods", "docx", "fdx", "fountain", "spmd"];
 /// A GIF is not among them, since it is nearly always a clip.
-const STILLS: [&str; 9] = ["jpg", "jpeg", "png", "webp", "tif", "tiff", "bmp", "tga", "qoi"];
+pub const STILLS: [&str; 13] =
+    ["jpg", "jpeg", "png", "webp", "tif", "tiff", "bmp", "tga", "qoi", "avif", "heic", "heif", "exr"];
 
 pub fn answer_keys(board: Board) {
     actions::on(Action::ImportShots, move || {

@@ -26,8 +26,11 @@ mod toolbar;
 use leptos::prelude::*;
 use shotlock_model::keys::Action;
 
-pub use self::brief::{BriefDialog, WriterFields};
 use self::state::{Board, View};
+pub use self::{
+    brief::{BriefDialog, WriterFields},
+    files::STILLS,
+};
 use crate::{
     kit::{Banner, Button, DropZone, EmptyState, Tone, icons},
     state::app,

@@ -153,7 +153,12 @@ impl Bench {
 
     /// Gives the id of what it added. `None` where it failed.
     pub fn changing(self, change: CutChange) -> impl Future<Output = Option<Option<String>>> {
-        edit(engine::change_cut(self.view.read_untracked().cut.name.clone(), change))
+        let changing = edit(engine::change_cut(self.view.read_untracked().cut.name.clone(), change));
+        async {
+            let changed = changing.await?;
+            changed.warnings.iter().for_each(toast::say);
+            Some(changed.added)
+        }
     }
 
     pub fn change(self, change: CutChange) {

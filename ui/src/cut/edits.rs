@@ -131,7 +131,7 @@ impl Bench {
                 "csv" | "tsv" | "jsonl" | "parquet" => self.add(Addition::Signal, vec![field("data", path)]),
                 "cube" => self.set(None, vec![field("lut", path)]),
                 "ttf" | "otf" | "ttc" => self.set(None, vec![field("font", path)]),
-                "png" | "jpg" | "jpeg" | "webp" => self.add(Addition::Logo, vec![field("image", path)]),
+                still if crate::board::STILLS.contains(&still) => self.add(Addition::Logo, vec![field("image", path)]),
                 _ if self.view.read_untracked().cut.strands.iter().any(|it| it.what.bus == Bus::Music) => {
                     self.add(Addition::Effect, vec![field("file", path)])
                 }

@@ -53,6 +53,7 @@ fn control_of(name: &'static str) -> (&'static str, Control) {
     match name {
         "text" => ("Text", Words("")),
         "subtitle" => ("Subtitle", Words("None")),
+        "tracks" => ("Sound tracks", Text("Automatic")),
         "line" => ("Spoken line", Words("None")),
         "image" => ("Image", File(FileKind::Still)),
         "file" => ("File", File(FileKind::Sound)),

@@ -16,8 +16,14 @@ pub fn Inspector(bench: Bench) -> impl IntoView {
     let fields = Memo::new(move |_| bench.view.with(|view| view.edit.fields(id.read().as_deref(), &view.cut)));
     let rows = move || {
         let has = |name, value: &str| fields.read().contains(&(name, value.into()));
+        let has_one_track = || {
+            let view = bench.view.read();
+            let item = view.cut.items.iter().find(|item| id.read().as_ref() == Some(&item.id));
+            item.and_then(|item| item.source.as_ref()?.info.sound.as_ref()).is_none_or(|sound| sound.tracks.len() < 2)
+        };
         let is_moot = |name| {
             name == "transition_length" && has("transition", "cut")
+                || name == "tracks" && has("tracks", "") && has_one_track()
                 || name == "hold_at" && has("hold", "0s")
                 || name == "origin" && !bench.view.read().edit.is_tagged
                 || name == "captions_high" && !has("captions", "burned")

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use shotlock_model::cut::{CaptionMode, CutView, PREVIEW_FRAMES};
+use shotlock_model::cut::{CaptionMode, CutView, PREVIEW_FRAMES, Placed, captions};
 
 use super::{
     bench::Bench,
@@ -80,8 +80,9 @@ pub fn Stage(
     // Those that go beside the film are shown as a player would show them.
     let caption = Memo::new(move |_| {
         let (cut, frame) = (&view.read().cut, frame.get());
-        let shown = cut.captions.iter().find(|it| (it.start..it.end()).contains(&frame));
-        shown.filter(|_| cut.caption_mode == CaptionMode::Beside).map(|it| it.what.clone())
+        let is_now = |caption: &&Placed<String>| (caption.start..caption.end()).contains(&frame);
+        let shown = captions::stacked(cut.captions.iter().filter(is_now));
+        shown.iter().find(is_now).filter(|_| cut.caption_mode == CaptionMode::Beside).map(|it| it.what.clone())
     });
     let failure = Memo::new(move |_| if let Feeding::Failed(why) = feeding.get() { Some(why) } else { None });
     view! {

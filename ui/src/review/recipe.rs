@@ -90,6 +90,7 @@ fn facts(take: &Take) -> Facts {
             "Sound",
             info.sound.as_ref().map(|sound| format!("{}, {} Hz", sound.codec, sound.sample_rate)).unwrap_or_default(),
         ),
+        ("Tracks", info.sound.as_ref().map(|sound| sound.describe_tracks()).unwrap_or_default()),
         ("Cost", if take.dollars > 0.0 { unit_price(take.dollars) } else { String::new() }),
         ("Licence", take.licence.clone().unwrap_or_default()),
         ("Prompt", or_embedded(of_recipe(&|recipe| recipe.prompt.clone()), embedded.prompt)),

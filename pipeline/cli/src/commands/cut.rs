@@ -90,7 +90,7 @@ impl Cut {
             Command::List => return list(studio).await,
             Command::Show { id, preset } => {
                 let view = studio.cut(Some(&name), preset.as_deref()).await?;
-                return Ok(shown(&view, id.map(|id| view.edit.find(&id)).transpose()?));
+                return Ok(shown(&view, id.map(|id| view.edit.find(&id)).transpose()?, Vec::new()));
             }
             Command::Delete { name } => {
                 return studio.change_cut(&name, CutChange::Delete).await.map(|_| list(studio))?.await;
@@ -110,8 +110,8 @@ impl Cut {
             Command::Snap => CutChange::SnapToBeats,
             Command::Split { time } => CutChange::Split(time),
         };
-        let added = studio.change_cut(&name, change).await?;
-        Ok(shown(&studio.cut(Some(&name), None).await?, added))
+        let changed = studio.change_cut(&name, change).await?;
+        Ok(shown(&studio.cut(Some(&name), None).await?, changed.added, changed.warnings))
     }
 }
 
@@ -190,7 +190,7 @@ fn parts(CutView { cut, edit, .. }: &CutView) -> Vec<Part<'_>> {
 }
 
 /// With an `id`, the text has that part's fields alone.
-fn shown(view: &CutView, id: Option<String>) -> Reply {
+fn shown(view: &CutView, id: Option<String>, mut warnings: Vec<String>) -> Reply {
     let (cut, parts, fields) = (&view.cut, parts(view), view.edit.fields(id.as_deref(), &view.cut));
     let object =
         |fields: &Fields| fields.iter().map(|(name, text)| ((*name).to_owned(), json!(text))).collect::<Map<_, _>>();
@@ -212,13 +212,12 @@ fn shown(view: &CutView, id: Option<String>) -> Reply {
             cut.size
         ),
     };
-    let troubles: Vec<_> =
-        cut.troubles.iter().map(|(id, trouble)| format!("{id}: {trouble}")).chain(cut.cautions.clone()).collect();
+    warnings.extend(cut.troubles.iter().map(|(id, trouble)| format!("{id}: {trouble}")).chain(cut.cautions.clone()));
     let json = json!({
         "name": cut.name, "size": cut.size, "fps": cut.rate, "frames": cut.frames(), "id": id, "fields": object(&fields),
-        "parts": parts.iter().map(described).collect::<Value>(), "beats": view.beats, "warnings": troubles,
+        "parts": parts.iter().map(described).collect::<Value>(), "beats": view.beats, "warnings": warnings,
     });
-    Reply::new(json, text).warning(troubles)
+    Reply::new(json, text).warning(warnings)
 }
 
 #[derive(Args)]

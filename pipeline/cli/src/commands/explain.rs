@@ -157,14 +157,15 @@ fn held(runs: &[Run], root: &Path) -> Reply {
         });
         all.push(json!({ "name": name, "points": series.points.len(), "first": first, "last": last, "files": Vec::from_iter(series.files.iter().map(|file| file.to_string_lossy())) }));
         let [first, last] = ends.map(|[step, value]| format!("{} at {}", number(value), number(step)));
-        rows.push([name, series.points.len().to_string(), first, last]);
+        rows.push([series.points.len().to_string(), first, last, name]);
     }
     let episodes = || runs.iter().flat_map(|run| &run.episodes);
     let (videos, warnings) =
         (episodes().filter(|it| it.video.is_some()).count(), Vec::from_iter(runs.iter().flat_map(|run| &run.warnings)));
     let text = format!(
         "{}{}, with {}.",
-        table(["series", "points", "first", "last"], rows, ""),
+        // Only the last column is never cut short, and long names differ at their ends.
+        table(["points", "first", "last", "series"], rows, ""),
         count(episodes().count(), "episode"),
         count(videos, "video")
     );

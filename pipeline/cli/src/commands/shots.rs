@@ -30,7 +30,7 @@ pub enum Shots {
         #[arg(long, value_name = "ID")]
         after: Option<String>,
     },
-    /// Reads text, Markdown, CSV, TSV, xlsx or a Fountain screenplay, and updates the shots that are already there
+    /// Reads text, Markdown, a spreadsheet, a Word document or a screenplay, and updates the shots that are already there
     Import { file: PathBuf },
     /// Has a language model draft shots from a brief, for you to edit
     Draft {

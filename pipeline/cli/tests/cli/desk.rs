@@ -114,6 +114,8 @@ impl Desk {
         command
             .envs(KEY_VARIABLES.map(|name| (name, shotlock_stand_ins::KEY)))
             .env("DBUS_SESSION_BUS_ADDRESS", "disabled:");
+        // A stand-in's jobs end at once, so one that is not listed soon was never sent.
+        command.env("SHOTLOCK_LOOK_UP_SECONDS", "0");
         command
     }
 
@@ -207,6 +209,17 @@ impl Desk {
         name.into()
     }
 
+    /// Runs a script with the Python that has other programs' libraries. `None`, and said so, where there is none.
+    pub fn python(&self, test: &str, script: &str) -> Option<Vec<u8>> {
+        let Some(python) = std::env::var_os("SHOTLOCK_TEST_CLIENTS") else {
+            skipped(test, "SHOTLOCK_TEST_CLIENTS is not set");
+            return None;
+        };
+        let output = self.program(python).args(["-c", script]).output().expect("Python starts");
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        Some(output.stdout)
+    }
+
     /// A moving 160x90 clip at 24 fps.
     pub fn clip(&self, name: &str, seconds: f64) -> String {
         self.ffmpeg(
@@ -264,6 +277,17 @@ pub fn eventually(what: &str, mut has_happened: impl FnMut() -> bool) {
 pub fn skipped(test: &str, why: &str) {
     use std::io::Write;
     let _ = writeln!(std::io::stderr(), "SKIPPED {test}: {why}");
+}
+
+/// Whether FFmpeg has this filter or encoder. Where it lacks it, the test is said to be skipped.
+pub fn ffmpeg_has(test: &str, name: &str) -> bool {
+    let lists = |list| Command::new("ffmpeg").arg(list).output().expect("FFmpeg is installed").stdout;
+    let listed = ["-filters", "-encoders"].map(lists).concat();
+    let has = String::from_utf8_lossy(&listed).contains(&format!(" {name} "));
+    if !has {
+        skipped(test, &format!("this FFmpeg has no {name}"));
+    }
+    has
 }
 
 #[track_caller]

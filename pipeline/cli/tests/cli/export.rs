@@ -306,7 +306,7 @@ fn a_film_is_not_written_under_the_name_of_another_format() {
 fn hdr_that_cannot_be_tone_mapped_is_exported_only_as_a_draft() {
     use std::os::unix::fs::PermissionsExt;
     let desk = Desk::with_shots(&["A sunset, 0.5s"]);
-    let tags = "-colorspace bt2020nc -color_primaries bt2020 -color_trc smpte2084";
+    let tags = "-vf setparams=colorspace=bt2020nc:color_primaries=bt2020:color_trc=smpte2084";
     desk.pick_file(
         "010",
         &desk.ffmpeg(&format!("-f lavfi -i testsrc2=s=160x90:r=24:d=0.5 {tags} -pix_fmt yuv420p"), "hdr.mp4"),

@@ -4,7 +4,7 @@ use image::RgbImage;
 use serde_json::{Value, json};
 
 use crate::{
-    desk::{Desk, column, items, text},
+    desk::{Desk, column, ffmpeg_has, items, text},
     film::assert_colour,
 };
 
@@ -36,7 +36,9 @@ fn clips_and_stills_of_many_kinds_become_takes_that_export() {
         ("still.jpg", "-frames:v 1", json!(["128x72", 1, "24/1", true])),
         ("still.exr", "-frames:v 1", json!(["128x72", 1, "24/1", true])),
     ];
-    let desk = Desk::with_shots(&["A test card, 1s"; 10]);
+    let is_made_here = |(name, ..): &(&str, _, _)| *name != "clip.webp" || ffmpeg_has("animated WebP", "libwebp_anim");
+    let kinds: Vec<_> = kinds.into_iter().filter(is_made_here).collect();
+    let desk = Desk::with_shots(&vec!["A test card, 1s"; kinds.len()]);
     for ((name, coding, wanted), shot) in kinds.iter().zip(1..) {
         let take = desk.pick_file(&format!("{shot}0"), &desk.ffmpeg(&format!("{source} {coding}"), name));
         assert_eq!(
@@ -45,7 +47,7 @@ fn clips_and_stills_of_many_kinds_become_takes_that_export() {
         );
     }
     let pictures = desk.export("film.mp4", &[]).pictures();
-    assert!(pictures.len() == 240 && pictures.iter().all(|picture| picture.mean_luma() > 60.0));
+    assert!(pictures.len() == 24 * kinds.len() && pictures.iter().all(|picture| picture.mean_luma() > 60.0));
 }
 
 #[test]
@@ -53,7 +55,10 @@ fn an_animation_with_uneven_delays_keeps_its_timing() {
     let desk = Desk::with_shots(&["A blink, 1s", "A blink, 1s"]);
     let source = "-f lavfi -i color=gray:s=64x36:r=10:d=1,drawbox=c=white:t=fill:enable='eq(n,5)',drawbox=c=red:w=8:h=8:enable='eq(n,9)'";
     let uneven = format!("{source} -vf select='eq(n,0)+between(n,5,6)+gte(n,8)' -fps_mode vfr");
-    desk.pick_file("010", &desk.ffmpeg(&format!("{uneven} -c:v libwebp_anim -lossless 1"), "blink.webp"));
+    let has_webp = ffmpeg_has("the timing of animated WebP", "libwebp_anim");
+    let (coding, name) =
+        if has_webp { ("-c:v libwebp_anim -lossless 1", "blink.webp") } else { ("-f apng", "blink.png") };
+    desk.pick_file("010", &desk.ffmpeg(&format!("{uneven} {coding}"), name));
     desk.pick_file("020", &desk.ffmpeg(&uneven, "blink.gif"));
     assert_eq!(desk.export("film.mp4", &["--draft"]).flashes(), [12, 13, 36, 37]);
 }

@@ -97,7 +97,8 @@ fn every_command_is_in_the_manual_and_every_link_leads_somewhere() {
 
     let pages = names_in(&docs).into_iter().filter(|name| name.ends_with(".md")).map(|name| docs.join(name));
     for page in pages.chain([docs.join("../README.md")]) {
-        let words = fs::read_to_string(&page).unwrap();
+        // What looks like a link inside an example is none.
+        let words: String = fs::read_to_string(&page).unwrap().split("```").step_by(2).collect();
         for link in
             words.split("](").skip(1).filter_map(|rest| rest.split(')').next()).filter(|link| !link.starts_with("http"))
         {

@@ -75,14 +75,16 @@ impl Slide {
             .collect();
         ends.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mut free = top - 2.5;
+        // A name has two lines where there is room for that.
+        let height = ((foot + 5.0 - free) / ends.len() as f32).min(9.5);
         for (nth, (level, curve)) in ends.iter().enumerate() {
-            let at = (level - 2.5).min(foot + 5.0 - 9.5 * (ends.len() - nth) as f32).max(free);
+            let at = (level - 2.5).min(foot + 5.0 - height * (ends.len() - nth) as f32).max(free);
             free = at
                 + self.write(
                     &curve.name,
                     [right + 2.5, at],
                     (4.2, [0.0; 2]),
-                    [RIGHT - right + 2.0, 9.5],
+                    [RIGHT - right + 2.0, height],
                     self.colour(curve.method),
                 )?[1];
         }

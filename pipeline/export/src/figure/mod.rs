@@ -32,9 +32,18 @@ const WHITE: [u8; 3] = [246, 246, 244];
 const MUTED: [u8; 3] = [178, 184, 192];
 const FAINT: [u8; 3] = [68, 74, 84];
 const PLACEHOLDER: [u8; 3] = [250, 208, 92];
-/// Okabe and Ito's, which stay apart for colour-blind eyes.
-const OTHER_COLOURS: [[u8; 3]; 6] =
-    [[230, 159, 0], [86, 180, 233], [204, 121, 167], [0, 178, 130], [240, 228, 66], [213, 94, 0]];
+/// The first six are Okabe and Ito's, which stay apart for colour-blind eyes. A chart with more curves goes on to the rest.
+const OTHER_COLOURS: [[u8; 3]; 9] = [
+    [230, 159, 0],
+    [86, 180, 233],
+    [204, 121, 167],
+    [0, 178, 130],
+    [240, 228, 66],
+    [213, 94, 0],
+    [235, 235, 235],
+    [150, 110, 255],
+    [140, 140, 140],
+];
 /// The dissolve into a shot takes this long, and nothing starts before it is over.
 const WAIT_SECONDS: f64 = 0.3;
 

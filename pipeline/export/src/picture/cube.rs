@@ -20,12 +20,12 @@ impl Cube {
         if fs::metadata(path).at(path)?.len() > MOST_BYTES {
             return Err(Error::bad_media("a LUT has at most 128 MB."));
         }
-        Self::parse(&String::from_utf8_lossy(&fs::read(path).at(path)?))
+        Self::parse(&shotlock_text::decode(&fs::read(path).at(path)?).text)
     }
 
     fn parse(text: &str) -> Result<Self> {
         let mut cube = Self { side: 0, is_3d: true, domain: [[0.0; 3], [1.0; 3]], table: Vec::new() };
-        for (line, number) in text.trim_start_matches('\u{feff}').replace("\r\n", "\n").split(['\n', '\r']).zip(1..) {
+        for (line, number) in text.lines().zip(1..) {
             let words: Vec<_> = line.split('#').next().unwrap_or_default().split_whitespace().collect();
             let wrong = || Error::bad_media(format!("line {number} is not a line of a .cube LUT."));
             let read = |word: &str| word.parse().ok().filter(|it: &f32| it.is_finite()).ok_or_else(wrong);
@@ -89,7 +89,7 @@ mod tests {
         fn a_table_that_swaps_red_and_blue_does_so_everywhere(side in 2..6_usize, rgb: [u8; 3], cut in 1..12_usize) {
             let level = |step: usize| (step % side) as f32 / (side - 1) as f32;
             let rows: String = (0..side.pow(3)).map(|at| format!("{} {} {}\r\n", level(at / side / side), level(at / side), level(at))).collect();
-            let (text, [r, g, b]) = (format!("\u{feff}TITLE \"a\"\r\nLUT_3D_SIZE {side} # n\r\n{rows}"), rgb.map(|it| f32::from(it) / 255.0));
+            let (text, [r, g, b]) = (format!("TITLE \"a\"\r\nLUT_3D_SIZE {side} # n\r\n{rows}"), rgb.map(|it| f32::from(it) / 255.0));
             let swapped = Cube::parse(&text).unwrap().apply([r, g, b]);
             prop_assert!(swapped.iter().zip([b, g, r]).all(|(got, wanted)| (got - wanted).abs() < 1e-5));
             prop_assert!(Cube::parse(&text[..text.len() - 2 - cut]).is_err());

@@ -9,7 +9,7 @@ use serde::Serialize;
 use shotlock_media::Progress;
 use shotlock_model::{
     Result,
-    cut::{Bus, CaptionMode, Cut},
+    cut::{Bus, CaptionMode, Cut, captions},
     generator::Credit,
     id::ShotId,
     media::Size,
@@ -111,16 +111,16 @@ struct VariantData<'a> {
     #[serde(rename = "if")]
     when: &'a Possible,
     file: String,
-    captions: Vec<CaptionData<'a>>,
+    captions: Vec<CaptionData>,
     /// When someone speaks, in seconds. Music dips there.
     speech: Vec<[f64; 2]>,
 }
 
 #[derive(Serialize)]
-struct CaptionData<'a> {
+struct CaptionData {
     start: f64,
     end: f64,
-    text: &'a str,
+    text: String,
 }
 
 impl Piece {
@@ -131,8 +131,11 @@ impl Piece {
     fn data(&self, ending: &str) -> VariantData<'_> {
         let seconds = |frame| self.cut.rate.ticks(frame, 1000) as f64 / 1000.0;
         let beside = self.cut.captions.iter().filter(|_| self.cut.caption_mode == CaptionMode::Beside);
-        let captions =
-            beside.map(|it| CaptionData { start: seconds(it.start), end: seconds(it.end()), text: &it.what });
+        let captions = captions::stacked(beside).into_iter().map(|it| CaptionData {
+            start: seconds(it.start),
+            end: seconds(it.end()),
+            text: it.what,
+        });
         let speech =
             self.cut.strands.iter().filter(|it| it.what.bus == Bus::Voice).map(|it| [it.start, it.end()].map(seconds));
         VariantData {

@@ -136,7 +136,7 @@ impl Render<'_> {
             writer.finish()?;
 
             let (mut reader, mut meter) =
-                (SoundReader::playing(self.ffmpeg, path, None, 0.0, 1.0)?, Meter::new(Mode::TRUE_PEAK)?);
+                (SoundReader::playing(self.ffmpeg, path, &[], None, 0.0, 1.0)?, Meter::new(Mode::TRUE_PEAK)?);
             let (mut block, mut peak) = (vec![0.0; BLOCK_SAMPLES as usize], 0.0_f32);
             while let read @ 1.. = reader.read(&mut block)? {
                 peak = peak.max(meter.add(&block[..read])?);

@@ -15,13 +15,14 @@ use shotlock_model::{
     Result,
     cut::{Bus, Cut, Item},
     id::MediaId,
+    sound::SoundTrack,
 };
 
 pub use self::{loudness::Loudness, wave::wave_of};
 use crate::{Render, key_of};
 
 /// Grows when the same cut would sound different.
-const MIX_VERSION: u32 = 1;
+const MIX_VERSION: u32 = 2;
 const CHANNELS: usize = 2;
 const MOST_KEPT_SAMPLES: u64 = 15 * SAMPLE_RATE as u64;
 const BLOCK_SAMPLES: u64 = SAMPLE_RATE as u64;
@@ -37,6 +38,7 @@ struct Part {
     name: String,
     bus: Bus,
     media: MediaId,
+    tracks: Vec<SoundTrack>,
     /// Of a take's first picture.
     start_seconds: Option<f64>,
     skip_seconds: f64,
@@ -60,7 +62,8 @@ fn parts(cut: &Cut) -> Vec<Part> {
     let at = |frame| cut.rate.ticks(frame, SAMPLE_RATE);
     let items = cut.heard_items();
     let of_item = |(index, item): (usize, &Item)| {
-        let source = item.source.as_ref().filter(|source| source.info.sound.is_some())?;
+        let source = item.source.as_ref()?;
+        let tracks = &source.info.sound.as_ref()?.tracks;
         // It goes on under a dissolve, unless its picture is held by then.
         let ends_held = item.hold > 0 && item.hold_at.is_none();
         let [overlap, fade_out] =
@@ -70,6 +73,7 @@ fn parts(cut: &Cut) -> Vec<Part> {
             name: item.naming(),
             bus: Bus::Takes,
             media: source.media.clone(),
+            tracks: tracks.clone(),
             start_seconds: Some(source.info.start_seconds),
             skip_seconds: cut.rate.seconds(source.first_frame) + cut.rate.seconds(played) * item.speed,
             speed: item.speed,
@@ -91,6 +95,7 @@ fn parts(cut: &Cut) -> Vec<Part> {
         name: format!("{} ({})", placed.id, placed.what.file.name),
         bus: placed.what.bus,
         media: placed.what.file.media.clone(),
+        tracks: Vec::new(),
         start_seconds: None,
         skip_seconds: placed.what.skip_seconds,
         speed: 1.0,
@@ -137,6 +142,7 @@ impl Render<'_> {
             SoundReader::playing(
                 self.ffmpeg,
                 &self.path_of(&part.media),
+                &part.tracks,
                 part.start_seconds,
                 part.skip_seconds,
                 part.speed,
@@ -147,7 +153,15 @@ impl Render<'_> {
             let mut reader = open()?;
             return Ok(Box::new(move |buffer| reader.read(buffer).map(drop)));
         }
-        let key = key_of(&(MIX_VERSION, &part.media, part.start_seconds, part.skip_seconds, part.speed, length));
+        let key = key_of(&(
+            MIX_VERSION,
+            &part.media,
+            &part.tracks,
+            part.start_seconds,
+            part.skip_seconds,
+            part.speed,
+            length,
+        ));
         let (path, mut samples) =
             (self.cache.join("mixes").join(format!("{}.f32", key.to_hex())), vec![0.0_f32; length as usize * CHANNELS]);
         mark_used(&path);

@@ -25,9 +25,9 @@ const LEAST_PULSE: f32 = 0.12;
 const LAG_HOPS: f64 = 0.4;
 
 /// With the sound's length in seconds.
-pub fn wave_of(ffmpeg: &Ffmpeg, path: &Path) -> Result<(Wave, f64)> {
+pub fn wave_of(ffmpeg: &Ffmpeg, path: &Path, tracks: &[shotlock_model::sound::SoundTrack]) -> Result<(Wave, f64)> {
     let (mut reader, fft) =
-        (SoundReader::playing(ffmpeg, path, None, 0.0, 1.0)?, FftPlanner::new().plan_fft_forward(WINDOW));
+        (SoundReader::playing(ffmpeg, path, tracks, None, 0.0, 1.0)?, FftPlanner::new().plan_fft_forward(WINDOW));
     let taper: Vec<_> = (0..WINDOW).map(|at| 0.5 - 0.5 * (TAU * at as f32 / WINDOW as f32).cos()).collect();
     let (mut hop, mut window, mut before) = ([0.0; HOP * CHANNELS], vec![0.0; WINDOW], [0.0; BANDS.len() - 1]);
     let (mut peaks, mut onsets, mut samples) = (Vec::new(), Vec::new(), 0);

@@ -24,7 +24,7 @@ pub fn track_of(recipe: &Recipe, media: &Path) -> Result<Option<Track>> {
         return Ok(None);
     };
     let path = media.join(id.file_name());
-    let track = fs::read(&path).at(&path).and_then(|json| Track::read(&json));
+    let track = fs::read_to_string(&path).at(&path).and_then(|json| Track::read(&json));
     Ok(Some(track.map_err(|error| error.about("The drive"))?.fitted(recipe.rate, recipe.frames)))
 }
 

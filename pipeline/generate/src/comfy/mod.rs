@@ -17,7 +17,7 @@ use shotlock_model::{
     take::Role,
     words,
 };
-use shotlock_remote::{address, keys::Key};
+use shotlock_remote::{Fault, Reach, address, keys::Key};
 
 pub use self::workflow::Workflow;
 use self::{binding::Bindings, server::Server};
@@ -36,6 +36,13 @@ fn workflow_of(rig: &Rig) -> Result<(&Workflow, Bindings)> {
     let missing = || Error::bad_input("ComfyUI needs a workflow in API format, or the name of a preset as its model.");
     let workflow = rig.workflow.as_ref().ok_or_else(missing)?;
     Ok((workflow, workflow.bindings(&rig.setup.bind)?))
+}
+
+fn with_port_hint(host: &str, mut fault: Fault) -> Fault {
+    if host == HOME && fault.reach == Reach::Unreached {
+        fault.message += " The older ComfyUI Desktop listens on port 8000: give it as the address, 127.0.0.1:8000.";
+    }
+    fault
 }
 
 /// The workflow as it is sent. `pictures` are names on the server.
@@ -139,7 +146,8 @@ impl Generator for ComfyUi {
     fn test(&self, rig: &Rig, _: &ModelPreset, key: Option<Key>) -> Vec<Diagnosis> {
         let test = |host: &String| {
             let (server, (workflow, bindings)) = (Server::at(&rig.setup, host, key.clone())?, workflow_of(rig)?);
-            let (version, mut workflow) = (server.version()?, workflow.clone());
+            let (version, mut workflow) =
+                (server.version().map_err(|fault| with_port_hint(host, fault))?, workflow.clone());
             for (asked, value) in &rig.setup.settings {
                 workflow.resolve(asked)?.iter().for_each(|path| workflow.set(path, value.clone()));
             }
@@ -195,7 +203,7 @@ impl Generator for ComfyUi {
             }
             match server.lacks(&workflow, &bindings) {
                 Ok(lack) => lacking.extend(lack),
-                Err(fault) => said.push(fault.message),
+                Err(fault) => said.push(with_port_hint(host, fault).message),
             }
         }
         if lacking.len() == hosts.len() {

@@ -103,7 +103,8 @@ impl Run<'_> {
                 self.bench.ledger.withdraw(&ticket)?;
                 let against = objections(&fault.body, &workflow).map(|against| format!("ComfyUI refused {against}."));
                 let lacks = || self.server.lacks(&workflow, &workflow_of(self.bench.rig).ok()?.1).ok()?;
-                let is_servers_fault = against.is_none() || lacks().is_some();
+                let lacks_a_choice = fault.body.to_string().contains("value_not_in_list");
+                let is_servers_fault = against.is_none() || lacks_a_choice || lacks().is_some();
                 return Err(self.elsewhere_or(is_servers_fault, against.map_or_else(|| fault.into(), Error::failed)));
             }
         }

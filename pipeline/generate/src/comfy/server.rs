@@ -10,6 +10,9 @@ use super::{binding::Bindings, workflow::Workflow};
 use crate::pictures::mime_of;
 
 const CHOICES_SHOWN: usize = 6;
+/// Nothing but its ending shows that a choice is a model's file.
+const MODEL_ENDINGS: [&str; 10] = ["safetensors", "sft", "ckpt", "pt", "pt2", "pth", "bin", "pkl", "gguf", "onnx"];
+const UPLOAD_FLAGS: [&str; 4] = ["image_upload", "video_upload", "audio_upload", "file_upload"];
 
 pub(super) struct Server {
     pub api: Api,
@@ -40,7 +43,9 @@ impl Server {
         Ok(format!("ComfyUI {version} on {}", stats["devices"][0]["name"].as_str().unwrap_or("its machine")))
     }
 
-    /// The nodes, models and other choices that the workflow names and this server does not have.
+    /// Why this server cannot run the workflow: nodes and files that it lacks, or nodes that would spend money.
+    ///
+    /// Any other choice is left to the server, since a node may take values that it does not list.
     pub fn lacks(&self, workflow: &Workflow, bindings: &Bindings) -> Result<Option<Error>, Fault> {
         let known = self.api.get("object_info")?;
         let classes = workflow.nodes.values().map(|node| &node.class_type);
@@ -50,6 +55,16 @@ impl Server {
         let is_output = |class: &str| known[class]["output_node"] != false;
         let run = workflow
             .feeding(workflow.nodes.iter().filter(|(_, node)| is_output(&node.class_type)).map(|(id, _)| id.as_str()));
+        let is_partner =
+            |id: &&String| run.contains(id.as_str()) && known[&workflow.nodes[*id].class_type]["api_node"] == true;
+        let partners: Vec<_> = workflow.nodes.keys().filter(is_partner).map(|id| workflow.naming(id)).collect();
+        if !partners.is_empty() {
+            return Ok(Some(Error::bad_input(format!(
+                "The workflow has partner nodes: {}. They need a Comfy account's key, and would spend its credit outside \
+                 the project's budget. Take them out, or add that service as a generator of its own.",
+                words::list(partners)
+            ))));
+        }
         let is_its_own =
             |path: &str| bindings.slot_at(path).is_none() && run.contains(path.split('.').next().unwrap_or(path));
         for (path, node, name, value) in workflow.values().filter(|(path, ..)| is_its_own(path)) {
@@ -57,10 +72,14 @@ impl Server {
             let described = inputs["required"].get(name).unwrap_or(&inputs["optional"][name]);
             let choices =
                 described[0].as_array().or(described[1]["options"].as_array().filter(|_| described[0] == "COMBO"));
-            // A loader of pictures also takes files in subfolders, which it does not list.
-            let is_upload =
-                described[1]["image_upload"] == true && value.as_str().is_some_and(|it| it.contains(['/', '[']));
-            if let Some((choices, value)) = choices.filter(|it| !it.contains(value) && !is_upload).zip(value.as_str()) {
+            let is_file = |name: &&str| match name.rsplit_once('.') {
+                // A loader of pictures also takes files in subfolders, which it does not list.
+                _ if UPLOAD_FLAGS.iter().any(|flag| described[1][flag] == true) => !name.contains(['/', '[']),
+                Some((_, ending)) => MODEL_ENDINGS.contains(&ending.to_lowercase().as_str()),
+                None => false,
+            };
+            let unlisted = choices.filter(|choices| !choices.contains(value) && described[1]["remote"].is_null());
+            if let Some((choices, value)) = unlisted.zip(value.as_str().filter(is_file)) {
                 let others = words::list(choices.iter().filter_map(Value::as_str).take(CHOICES_SHOWN));
                 let others = if others.is_empty() { others } else { format!("; it has {others}") };
                 lacks.push(format!("{value} (for {path}{others})"));

@@ -1,9 +1,9 @@
 //! fal's queue.
 
-use std::{path::Path, time::Duration};
+use std::{fs::File, io::Read, path::Path, time::Duration};
 
 use serde_json::{Value, json};
-use shotlock_model::{Result, generator::ModelPreset, job::Ticket, recipe::Recipe, take::Role};
+use shotlock_model::{Result, error::AtPath, generator::ModelPreset, job::Ticket, recipe::Recipe, take::Role};
 use shotlock_remote::{Api, Auth, Body, Fault};
 
 use super::{
@@ -15,6 +15,9 @@ use crate::pictures::mime_of;
 const PLATFORM: &str = "https://api.fal.ai";
 const STORAGE: &str = "https://rest.fal.ai";
 const MOST_INLINE_BYTES: u64 = 2 << 20;
+/// As fal's own client does, a larger file is sent in parts.
+const MOST_WHOLE_BYTES: u64 = 90 << 20;
+const PART_BYTES: u64 = 10 << 20;
 const MOST_PAGES: usize = 20;
 
 static FACTS: Facts = Facts {
@@ -41,6 +44,18 @@ fn link(ticket: &Ticket, id: &str, name: &str, ending: &str) -> String {
     ticket.links.get(name).cloned().unwrap_or_else(|| format!("{app}/requests/{id}{ending}"))
 }
 
+fn upload_in_parts(api: &Api, upload: &str, path: &Path) -> Result<(), Fault> {
+    let (place, query) = upload.split_at(upload.find('?').unwrap_or(upload.len()));
+    let (mut file, mut parts) = (File::open(path).at(path)?, Vec::new());
+    for number in 1..=bytes_of(path)?.div_ceil(PART_BYTES) {
+        let mut part = Vec::new();
+        file.by_ref().take(PART_BYTES).read_to_end(&mut part).at(path)?;
+        let stored = api.put(&format!("{place}/{number}{query}"), &Body::Bytes(part))?;
+        parts.push(json!({ "partNumber": number, "etag": text_in(&stored, "/etag")? }));
+    }
+    api.post(&format!("{place}/complete{query}"), &Body::Json(json!({ "parts": parts }))).map(drop)
+}
+
 impl Service for Fal {
     fn facts(&self) -> &'static Facts {
         &FACTS
@@ -65,8 +80,15 @@ impl Service for Fal {
             return Ok(data_uri(path)?);
         }
         let asked = Body::Json(json!({ "file_name": file_name(path), "content_type": mime }));
-        let places = api.post(&at(api, STORAGE, "storage/upload/initiate?storage_type=gcs"), &asked)?;
-        api.put(&text_in(&places, "/upload_url")?, &Body::File(path.into(), mime))?;
+        let is_whole = bytes_of(path)? <= MOST_WHOLE_BYTES;
+        let route = if is_whole { "initiate" } else { "initiate-multipart" };
+        let places = api.post(&at(api, STORAGE, &format!("storage/upload/{route}?storage_type=fal-cdn-v3")), &asked)?;
+        let upload = text_in(&places, "/upload_url")?;
+        if is_whole {
+            api.put(&upload, &Body::File(path.into(), mime))?;
+        } else {
+            upload_in_parts(api, &upload, path)?;
+        }
         text_in(&places, "/file_url")
     }
 
@@ -126,6 +148,10 @@ impl Service for Fal {
             }
         }
         Ok(Some(all))
+    }
+
+    fn lists_only_finished_jobs(&self) -> bool {
+        true
     }
 
     fn knock(&self, api: &Api, model: &str) -> Result<Value, Fault> {

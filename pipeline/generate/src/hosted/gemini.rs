@@ -7,6 +7,11 @@ use shotlock_model::{Result, generator::ModelPreset, job::Ticket, recipe::Recipe
 use shotlock_remote::{Api, Auth, Body, Fault};
 
 use super::{Accepted, Facts, Output, Service, State, failure, ticket_in, unknown};
+use crate::pictures::order_of;
+
+const TASK: &str = "/generation_config/video_config/task";
+/// Without a task, two pictures could also be references.
+const TWO_FRAMES: &str = "The first image is the first frame, and the second is the last frame.";
 
 static FACTS: Facts = Facts {
     home: "https://generativelanguage.googleapis.com/v1beta",
@@ -77,6 +82,13 @@ impl Service for Gemini {
                 (part["mime_type"], part["data"]) = (mime.into(), data.into());
             }
         }
+        // The task may limit the number of pictures. Gemini's guide sends a first and a last frame without one.
+        if order_of(recipe)?.end.is_some() && body.pointer(TASK).is_some_and(|task| task == "image_to_video") {
+            body["generation_config"]["video_config"].as_object_mut().and_then(|config| config.remove("task"));
+            for part in body["input"].as_array_mut().into_iter().flatten().filter(|part| part["type"] == "text") {
+                part["text"] = format!("{TWO_FRAMES} {}", part["text"].as_str().unwrap_or_default()).into();
+            }
+        }
         (body["model"], body["store"]) = (recipe.model.clone().into(), true.into());
         if recipe.role == Role::Clip {
             body["background"] = true.into();
@@ -94,7 +106,16 @@ impl Service for Gemini {
     }
 
     fn poll(&self, api: &Api, _: &Ticket, id: &str) -> Result<State, Fault> {
-        Ok(state_of(&api.get(&format!("interactions/{id}"))?))
+        let state = state_of(&api.get(&format!("interactions/{id}"))?);
+        let State::Done(Output::Url(uri)) = &state else { return Ok(state) };
+        let Some((file, _)) = uri.split_once(":download") else { return Ok(state) };
+        // A finished interaction can name a file that is not yet ready to be fetched.
+        match api.get(file) {
+            Ok(file) if file["state"] == "PROCESSING" => Ok(State::Running(None)),
+            Ok(file) if file["state"] == "FAILED" => Ok(failure(&file["error"], true)),
+            Err(fault) if fault.is_passing() => Err(fault),
+            _ => Ok(state),
+        }
     }
 
     fn cancel(&self, api: &Api, _: &Ticket, id: &str) -> Result<(), Fault> {

@@ -107,6 +107,10 @@ pub(crate) trait Service: Sync {
         Ok(None)
     }
 
+    fn lists_only_finished_jobs(&self) -> bool {
+        false
+    }
+
     /// A request that costs nothing and needs the key.
     fn knock(&self, api: &Api, model: &str) -> Result<Value, Fault>;
 }

@@ -1,7 +1,10 @@
 //! Paying once. The ticket is stored before the request is sent, and the request is repeated only where the service
 //! surely did not take it.
 
-use std::time::{Duration, Instant};
+use std::{
+    env,
+    time::{Duration, Instant},
+};
 
 use base64::prelude::*;
 use serde_json::Value;
@@ -26,6 +29,9 @@ const POLL_TRIES: u32 = 12;
 const DOWNLOAD_TRIES: u32 = 6;
 /// A list may lag behind what was sent.
 const LOOK_UPS: u32 = 3;
+/// A list of finished jobs has a lost one only when that has run, at the maker's own host or at another.
+const LONGEST_JOB: Duration = Duration::from_secs(20 * 60);
+const LONGEST_JOB_ELSEWHERE: Duration = Duration::from_secs(30);
 const FIRST_POLL: Duration = Duration::from_millis(100);
 const SLOWEST_POLL: Duration = Duration::from_secs(5);
 /// A state that we do not know may be one that passes.
@@ -139,8 +145,9 @@ impl Purchase<'_> {
         let since =
             jiff::Timestamp::from_second((ticket.sent_ms - CLOCK_SLACK_MS) / 1000).unwrap_or_default().to_string();
         let mut outcome = "It is not in the service's list, which may be incomplete".to_owned();
-        for nth in 0..LOOK_UPS {
-            self.bench.rest(backoff(nth))?;
+        let last_ms = ticket.sent_ms.saturating_add(self.time_to_be_listed().as_millis() as i64);
+        for nth in (0..).take_while(|&nth| nth < LOOK_UPS || jiff::Timestamp::now().as_millisecond() < last_ms) {
+            self.bench.rest(backoff(nth).min(SLOWEST_POLL))?;
             let listed = match self.bench.patiently(UPLOAD_TRIES, || self.service.list(self.api, &ticket, &since)) {
                 Ok(Some(listed)) => listed,
                 Ok(None) => {
@@ -166,6 +173,17 @@ impl Purchase<'_> {
         Err(Setback::Uncertain(format!(
             "{doubt} {outcome}, so it may have been bought. Look on the service's own page: give the job its id there, or retry to buy it again."
         )))
+    }
+
+    /// How long after it was sent a job may still be missing from the service's list.
+    fn time_to_be_listed(&self) -> Duration {
+        let chosen = env::var("SHOTLOCK_LOOK_UP_SECONDS").ok().and_then(|seconds| seconds.parse::<u32>().ok());
+        match chosen {
+            _ if !self.service.lists_only_finished_jobs() => Duration::ZERO,
+            Some(seconds) => Duration::from_secs(seconds.into()),
+            None if self.api.base() == self.service.facts().home => LONGEST_JOB,
+            None => LONGEST_JOB_ELSEWHERE,
+        }
     }
 
     fn await_result(&self, ticket: &Ticket) -> Result<Clip, Setback> {

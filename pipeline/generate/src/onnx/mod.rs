@@ -193,5 +193,5 @@ impl Generator for Onnx {
 
 /// Where the models run.
 pub fn device(models: &dyn Models) -> Result<&'static str> {
-    Ok(Runtime::load(&models.store()?)?.gpu().map_or("the CPU", |(name, _)| name))
+    Runtime::load(&models.store()?)?.device()
 }

@@ -39,6 +39,8 @@ pub fn recipe(camera_move: Move, still: Still, size: Size, frames: u32) -> Recip
         camera: Camera { camera_move: Some(camera_move), ..Camera::default() },
         start: Some(Start::of(StartKind::Plate, still)),
         inputs: Inputs {
+            sentence: String::new(),
+            corrected: Default::default(),
             parts: Default::default(),
             camera_move: Some(camera_move),
             style: String::new(),

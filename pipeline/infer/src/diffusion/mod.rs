@@ -66,7 +66,7 @@ pub struct Pipeline {
 
 fn read_json(path: &Path) -> Result<Value> {
     let bytes = fs::read(path).at(path)?;
-    serde_json::from_slice(bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(&bytes))
+    serde_json::from_str(&shotlock_text::decode(&bytes).text)
         .map_err(|cause| Error::bad_input(format!("it is not JSON ({cause}).")).about(path.display()))
 }
 

@@ -335,3 +335,11 @@ impl Edit {
         }
     }
 }
+
+/// What came of a [`CutChange`].
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct CutChanged {
+    /// The id of the part that it added, if it did.
+    pub added: Option<String>,
+    pub warnings: Vec<String>,
+}

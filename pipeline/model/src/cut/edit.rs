@@ -159,6 +159,9 @@ pub struct ItemEdit {
     pub gain_db: f64,
     #[serde(skip_serializing_if = "is_default")]
     pub mute: bool,
+    /// In place of the take's sound tracks that are usually heard.
+    #[serde(skip_serializing_if = "is_default")]
+    pub tracks: Option<crate::sound::TrackChoice>,
     /// In place of the shot's spoken line.
     #[serde(skip_serializing_if = "is_default")]
     pub line: Option<String>,

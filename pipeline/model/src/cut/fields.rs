@@ -5,6 +5,7 @@ use crate::{
     Error, Result, duration,
     media::Size,
     shot::parse_yes_or_no,
+    sound::TrackChoice,
     time::Rate,
     words::{self, decimal, non_empty},
 };
@@ -86,6 +87,14 @@ impl Given<'_> {
         pair.ok_or_else(|| Error::bad_input(format!("Write it like {example}.")))
     }
 
+    /// Tracks that the item's take has.
+    fn tracks_of(&self, id: &str) -> Result<TrackChoice> {
+        let (choice, item) = (self.text.parse()?, self.cut.items.iter().find(|item| item.id == id));
+        let sound = item.and_then(|item| item.source.as_ref()?.info.sound.clone());
+        sound.ok_or_else(|| Error::bad_input("The item has no take with sound."))?.choose(&choice)?;
+        Ok(choice)
+    }
+
     fn colour(&self) -> Result<[u8; 3]> {
         let digits = self.text.trim().trim_start_matches('#');
         let read = u32::from_str_radix(digits, 16).ok().filter(|_| digits.len() == 6).map(u32::to_be_bytes);
@@ -154,7 +163,11 @@ impl ItemEdit {
             ("transition", self.transition.to_string()),
             ("transition_length", optional(self.transition_frames)),
         ]);
-        let sound = [("gain", decimal(self.gain_db, 1)), ("mute", yes_or_no(self.mute))];
+        let sound = [
+            ("gain", decimal(self.gain_db, 1)),
+            ("mute", yes_or_no(self.mute)),
+            ("tracks", self.tracks.as_ref().map(ToString::to_string).unwrap_or_default()),
+        ];
         fields.extend(sound.into_iter().filter(|_| self.card.is_none()));
         fields.extend([
             ("line", self.line.clone().unwrap_or_default()),
@@ -186,6 +199,7 @@ impl ItemEdit {
                 put(&mut self.hold_at, given.optional(Given::frames))
             }
             "origin" => put(&mut self.origin, given.optional(|it| it.text.parse())),
+            "tracks" => put(&mut self.tracks, given.optional(|it| it.tracks_of(&self.id))),
             "hold" => put(&mut self.hold, given.frames()),
             "transition" => {
                 put(&mut self.transition, given.optional(|it| it.text.parse()).map(Option::unwrap_or_default))

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Bus, Cut, Finish, Item, Lettering, Placed, Source, Strand, anchor::Locator, captions, edit::*};
+use super::{Bus, Cut, Finish, Item, Lettering, Placed, Source, Strand, anchor::Locator, edit::*, turns::Turn};
 use crate::{
     Error, Result,
     explain::Origin,
@@ -142,32 +142,17 @@ impl Material<'_> {
     fn by_id(&self) -> HashMap<&ShotId, &Shot> {
         self.shots.iter().map(|shot| (&shot.id, shot)).collect()
     }
-
-    /// The words without a `Name:` before them, and the voice that says them.
-    fn said(&self, edit: &Edit, item: &ItemEdit, shot: Option<&Shot>) -> Option<(String, Option<String>)> {
-        let line = item.line.as_deref().or_else(|| shot?.line.as_deref()).filter(|&line| line != "-")?;
-        let sheet = |name: &str| self.cast.iter().find(|sheet| sheet.name.to_lowercase() == name.trim().to_lowercase());
-        let named = line.split_once(':').and_then(|(name, words)| Some((sheet(name)?, words.trim())));
-        let is_speaking = |shot: &&Shot| {
-            shot.parts.action.as_deref().is_some_and(|it| it.starts_with("speaks") || it.starts_with("says"))
-        };
-        let speaker =
-            named.map(|(sheet, _)| sheet).or_else(|| sheet(shot.filter(is_speaking)?.parts.subject.as_deref()?));
-        let voice = speaker.and_then(|sheet| sheet.voice.clone()).or_else(|| edit.voice.clone());
-        Some((named.map_or(line, |(_, words)| words).into(), voice))
-    }
 }
 
 impl Edit {
     /// Those that [`Self::laid_out`] wants spoken.
     pub fn lines(&self, material: &Material) -> Vec<Line> {
         let shots = material.by_id();
-        let line = |item: &ItemEdit| {
+        let turns = |item: &ItemEdit| {
             let shot = item.shot.as_ref().map_or(Some(None), |shot| shots.get(shot).copied().map(Some))?;
-            let (words, voice) = material.said(self, item, shot).filter(|_| item.recording.is_none())?;
-            Some(Line { voice: voice?, words })
+            item.recording.is_none().then(|| material.turns(self, item, shot))
         };
-        self.items.iter().filter_map(line).collect()
+        self.items.iter().filter_map(turns).flatten().filter_map(|turn| turn.line()).collect()
     }
 
     /// Another aspect keeps the project's shorter side.
@@ -253,16 +238,21 @@ impl Edit {
     fn place_with_line(&self, parts: &mut [Slot], material: &Material, spoken: &Spoken, cut: &mut Cut) -> Result<()> {
         let Slot { entry, shot, .. } = parts[0];
         let (rate, start, id) = (cut.rate, cut.frames(), &entry.id);
-        let said = material.said(self, entry, shot);
-        let of_voice = said.clone().and_then(|(words, voice)| spoken.get(&Line { voice: voice?, words }).cloned());
-        let heard = entry.recording.clone().map(Ok).or(of_voice).transpose().unwrap_or_else(|error| {
-            cut.troubles.push((id.clone(), error.message));
-            None
-        });
+        let mut turns = material.turns(self, entry, shot);
+        if entry.recording.is_none() {
+            for turn in &mut turns {
+                match turn.line().and_then(|line| spoken.get(&line).cloned()) {
+                    Some(Ok(file)) => turn.heard = Some(file),
+                    Some(Err(error)) => cut.troubles.push((id.clone(), error.message)),
+                    None => {}
+                }
+            }
+        }
         let [before, after] = BREATH_SECONDS.map(|seconds| rate.frames(seconds));
-        let line_seconds =
-            heard.as_ref().map(|it| it.seconds).or(said.as_ref().map(|(words, _)| captions::reading_seconds(words)));
-        let line_frames = (line_seconds.unwrap_or(0.0) * rate.fps()).ceil() as u32;
+        let frames_of = |seconds: f64| (seconds * rate.fps()).ceil() as u32;
+        let turn_frames: Vec<_> = turns.iter().map(Turn::seconds).map(frames_of).collect();
+        let all_turns: u32 = turn_frames.iter().sum();
+        let line_frames = entry.recording.as_ref().map_or(all_turns, |file| frames_of(file.seconds));
         if entry.stretch && line_frames > 0 {
             let planned = parts.iter().map(Slot::frames).fold(0, u32::saturating_add);
             parts[parts.len() - 1].shown += (before + line_frames + after).saturating_sub(planned);
@@ -274,18 +264,26 @@ impl Edit {
         let frames = cut.frames() - start;
         // A line that runs over its cut pushes the next one back, so that two never speak at once.
         let from = (start + before.min(frames / 4)).max(cut.strands.last().map_or(0, Placed::end));
-        if let Some((words, _)) = said.filter(|_| !self.lines_uncaptioned) {
-            let length = if heard.is_some() {
-                line_frames + after
-            } else {
-                line_frames.max((start + frames).saturating_sub(from)).min(frames)
-            };
-            cut.caption(id, &words, from, length);
-        }
-        if let Some(file) = heard {
+        let is_heard = entry.recording.is_some() || turns.iter().any(|turn| turn.heard.is_some());
+        let length =
+            if is_heard { line_frames } else { line_frames.max((start + frames).saturating_sub(from)).min(frames) };
+        let voice = |file: Asset, start: u32, frames: u32| {
             let what =
                 Strand { bus: Bus::Voice, file, skip_seconds: 0.0, gain_db: 0.0, fade_seconds: [0.0; 2], duck_db: 0.0 };
-            cut.strands.push(Placed { id: id.clone(), start: from, frames: line_frames, what });
+            Placed { id: id.clone(), start, frames, what }
+        };
+        cut.strands.extend(entry.recording.clone().map(|file| voice(file, from, line_frames)));
+        // Each speaker gets their share of the line's time.
+        let at = |done: u32| from + (u64::from(length) * u64::from(done) / u64::from(all_turns.max(1))) as u32;
+        let mut done = 0;
+        for (turn, own_frames) in turns.into_iter().zip(turn_frames) {
+            let (start, end) = (at(done), at(done + own_frames));
+            done += own_frames;
+            if !self.lines_uncaptioned {
+                cut.end_captions_at(start);
+                cut.caption(id, &turn.words, start, end - start + if is_heard { after } else { 0 });
+            }
+            cut.strands.extend(turn.heard.map(|file| voice(file, start, own_frames)));
         }
         Ok(())
     }
@@ -354,8 +352,13 @@ impl Edit {
     }
 
     fn place_item(&self, slot: &Slot, material: &Material, cut: &mut Cut) -> Result<()> {
-        let (entry, source, frames) = (slot.entry, slot.source.clone(), slot.frames());
+        let (entry, mut source, frames) = (slot.entry, slot.source.clone(), slot.frames());
         let (rate, start, id) = (cut.rate, cut.frames(), &entry.id);
+        if let Some((sound, tracks)) = source.as_mut().and_then(|it| it.info.sound.as_mut()).zip(entry.tracks.as_ref())
+            && let Err(error) = sound.choose(tracks)
+        {
+            cut.cautions.push(format!("{id}: {error} Its usual tracks are heard."));
+        }
         if start.saturating_add(frames) > 100 * MOST_FRAMES {
             return Err(Error::bad_input(format!("A cut lasts at most {} frames.", 100 * MOST_FRAMES)));
         }

@@ -15,13 +15,14 @@ mod settle;
 mod split;
 mod stillness;
 pub mod timecode;
+mod turns;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::{
     anchor::{Anchor, Timing},
     annotation::{Annotation, AnnotationKind, read_points, write_points},
-    change::{Addition, CutChange},
+    change::{Addition, CutChange, CutChanged},
     edit::*,
     fields::{FILE_FIELDS, Fields},
     layout::{Line, Material, Spoken},

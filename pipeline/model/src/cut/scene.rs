@@ -202,8 +202,9 @@ impl Cut {
         let titles = titles.chain(self.tags.iter().filter(|it| is_seen(it.start, it.end())).map(tag));
         let captions =
             self.captions.iter().filter(|it| self.caption_mode == CaptionMode::Burned && is_seen(it.start, it.end()));
+        let captions = super::captions::stacked(captions).into_iter().filter(|it| is_seen(it.start, it.end()));
         titles
-            .chain(captions.map(|it| Overlay { caption: it.what.clone(), ..self.overlay(it, frames.start) }))
+            .chain(captions.map(|it| Overlay { caption: it.what.clone(), ..self.overlay(&it, frames.start) }))
             .collect()
     }
 

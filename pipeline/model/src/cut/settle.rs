@@ -5,7 +5,6 @@ use crate::{
     explain::Origin,
     words::{self, decimal},
 };
-use std::collections::BTreeSet;
 
 /// Gives the ids of those that start too late to be in it.
 fn keep_within<T>(placed: &mut Vec<Placed<T>>, total: u32) -> Vec<String> {
@@ -29,6 +28,13 @@ impl Cut {
         }
     }
 
+    /// The caption of a spoken line gives way to that of the next.
+    pub(super) fn end_captions_at(&mut self, frame: u32) {
+        for caption in self.captions.iter_mut().rev().take_while(|caption| caption.end() > frame) {
+            caption.frames = frame.saturating_sub(caption.start);
+        }
+    }
+
     pub(super) fn tag(&mut self) {
         for item in self.items.iter().filter(|item| item.source.is_some()) {
             let origin = Origin::words(item.source.as_ref().and_then(|source| source.origin));
@@ -49,35 +55,10 @@ impl Cut {
         }
     }
 
-    /// One caption shows at a time. Where several hold, their words are shown together if they fit, and else the latest.
-    fn untangle_captions(&mut self) {
-        let mut all = std::mem::take(&mut self.captions);
-        all.sort_by_key(|caption| caption.start);
-        let edges: BTreeSet<_> = all.iter().flat_map(|it| [it.start, it.end()]).collect();
-        let (mut waiting, mut showing) = (all.into_iter().peekable(), Vec::<Placed<String>>::new());
-        for (&start, &end) in edges.iter().zip(edges.iter().skip(1)) {
-            showing.extend(std::iter::from_fn(|| waiting.next_if(|it| it.start <= start)));
-            showing.retain(|it| it.end() > start);
-            let Some(latest) = showing.last() else { continue };
-            let together =
-                Vec::from_iter(showing.iter().filter(|it| it.start == latest.start).map(|it| it.what.as_str()))
-                    .join("\n");
-            let what = if together.lines().count() <= 2 { together } else { latest.what.clone() };
-            match self
-                .captions
-                .last_mut()
-                .filter(|last| last.end() == start && last.id == latest.id && last.what == what)
-            {
-                Some(last) => last.frames += end - start,
-                None => self.captions.push(Placed { id: latest.id.clone(), start, frames: end - start, what }),
-            }
-        }
-    }
-
     /// Nothing outlasts the film.
     pub(super) fn settle(&mut self) {
         let total = self.frames();
-        self.untangle_captions();
+        self.captions.sort_by_key(|caption| caption.start);
         for line in self.strands.iter().filter(|it| it.what.bus == Bus::Voice && it.end() > total) {
             let over = decimal(self.rate.seconds(line.end() - total), 2);
             self.cautions

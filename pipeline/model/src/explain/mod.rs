@@ -22,7 +22,7 @@ pub const DRAWN: &str = "chart";
 pub const ACTS: [&str; 4] = ["The task", "How it learns", "Where it fails", "What comes next"];
 
 /// What only a person knows: each field, its label, and what it asks for.
-pub const CARD_FIELDS: [(&str, &str, &str); 12] = [
+pub const CARD_FIELDS: [(&str, &str, &str); 13] = [
     ("title", "Title", "The film's title"),
     ("authors", "Authors", "Who made it"),
     ("task", "Task", "What the agent has to do"),
@@ -35,6 +35,7 @@ pub const CARD_FIELDS: [(&str, &str, &str); 12] = [
     ("next", "Next", "What comes next"),
     ("footage", "Footage", "recorded or simulated"),
     ("metric", "Curve", "The series to plot"),
+    ("unit", "Counted in", "What the log's steps are, such as epochs"),
 ];
 
 named_enum! {

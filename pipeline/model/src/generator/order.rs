@@ -263,10 +263,10 @@ impl Recipe {
             preset.prompt_ending.clone(),
         ];
         for ending in endings.into_iter().flatten() {
-            self.prompt = format!("{}. {ending}", self.prompt.trim_end_matches('.'));
+            crate::prompt::push_sentence(&mut self.prompt, &ending);
         }
         let Some(cap) = preset.prompt_chars.filter(|&cap| chars(&self.prompt) > cap) else { return Ok(()) };
-        let scene_end = self.inputs.scene().len();
+        let scene_end = self.inputs.scene(self.rate).trim_end_matches('.').len();
         let (scene, kept) = self.prompt.split_at_checked(scene_end).unwrap_or((&self.prompt, ""));
         let Some(room) = cap.checked_sub(chars(kept)).filter(|&room| room >= FEWEST_SCENE_CHARS) else {
             return Err(Error::bad_input(format!(

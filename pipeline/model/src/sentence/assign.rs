@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{
-    grammar,
+    camera, grammar,
     lexicon::Class,
     phrases,
     tokens::{Gap, Word},
@@ -21,7 +21,8 @@ const SLUGS: &str = "int ext interior exterior";
 
 /// The part of each word. Labels, and words such as the "of" in "close-up of", only separate parts and have none.
 pub fn parts(words: &[Word]) -> Vec<Option<Part>> {
-    let mut reader = Reader { words, parts: vec![None; words.len()], ..Reader::default() };
+    let has_own_move = words.chunk_by(|_, next| !next.opens_clause()).any(is_a_move);
+    let mut reader = Reader { words, parts: vec![None; words.len()], has_own_move, ..Reader::default() };
     let mut start = 0;
     for clause in words.chunk_by(|_, next| !next.opens_clause()) {
         reader.clause(start..start + clause.len());
@@ -31,10 +32,25 @@ pub fn parts(words: &[Word]) -> Vec<Option<Part>> {
     reader.parts
 }
 
+/// Whether a clause is a camera move and nothing else, as "tracking shot" is, or a move and its aim.
+fn is_a_move(clause: &[Word]) -> bool {
+    phrases::find(clause).first().is_some_and(|phrase| {
+        let is_aimed = clause.get(phrase.end).is_none_or(|word| word.among("of on to toward towards"));
+        phrase.start == 0 && is_aimed && camera::of_words(&clause[phrase.clone()]).camera_move.is_some()
+    })
+}
+
+/// Whether a phrase in the middle of a clause has a move's words, and nothing to show that it means the camera.
+fn may_be_action(phrase: &[Word]) -> bool {
+    camera::of_words(phrase).camera_move.is_some() && !phrase.iter().any(|word| word.among("camera cam shot we"))
+}
+
 #[derive(Default)]
 struct Reader<'a> {
     words: &'a [Word],
     parts: Vec<Option<Part>>,
+    /// A move stands as a phrase of its own, which outranks move words inside the action.
+    has_own_move: bool,
     has_subject: bool,
     has_action: bool,
     previous: Option<Part>,
@@ -80,6 +96,14 @@ impl Reader<'_> {
         let mut start = clause.start;
         for phrase in phrases::find(&self.words[clause.clone()]) {
             let phrase = clause.start + phrase.start..clause.start + phrase.end;
+            let words = &self.words[clause.clone()];
+            if self.has_own_move
+                && start == clause.start
+                && !is_a_move(words)
+                && may_be_action(&self.words[phrase.clone()])
+            {
+                continue;
+            }
             let joined = start < phrase.start && self.words[phrase.start - 1].among("and with as in while");
             self.stretch(start..phrase.start - usize::from(joined), start > clause.start);
             start = phrase.end;

@@ -12,8 +12,11 @@ const REACH: usize = 8;
 
 /// Reads the words of a shot's camera part. Of two moves or sizes, the first counts.
 pub fn read_camera(words: &str) -> Camera {
+    of_words(&tokens::split(words))
+}
+
+pub(super) fn of_words(words: &[Word]) -> Camera {
     let (mut camera, mut mount) = (Camera::default(), None);
-    let words = tokens::split(words);
     // "Pan, left to right" is one move.
     let runs_on = |_: &Word, next: &Word| !next.opens_clause() || next.among("left right up down from");
     for clause in words.chunk_by(runs_on) {

@@ -15,7 +15,10 @@ use crate::{
 const MOST_WORDS: usize = 8;
 /// A number with no unit that is larger than this is more likely a year or a name.
 const LONGEST_BARE_SECONDS: f64 = 120.0;
-const LABELS: &str = "duration dur length seconds secs runtime";
+const LABELS: &str =
+    "duration dur length seconds secs runtime dauer länge durée duración duração durata 时长 длительность";
+const READINGS: &str = "from to until past shows showing show reads reading displays displaying says hits reaches \
+    strikes flashes marks has with only";
 const HEDGES: &str = "for about around roughly approx approximately ca circa est max up";
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,8 +29,15 @@ enum Certainty {
     Labelled,
 }
 
-/// Removes the duration from `words`, and gives its seconds and bytes. Of several, it is the surest and then the last.
-pub fn take(sentence: &str, words: &mut Vec<Word>, rate: Rate) -> Option<(f64, Range<usize>)> {
+pub struct Length {
+    pub seconds: f64,
+    pub span: Range<usize>,
+    /// The start of `span`, unless a label such as "Duration:" comes before it.
+    pub label_start: usize,
+}
+
+/// Removes the duration from `words`. Of several, it is the surest and then the last.
+pub fn take(sentence: &str, words: &mut Vec<Word>, rate: Rate) -> Option<Length> {
     let (mut best, mut start) = (None::<(Certainty, Candidate)>, 0);
     while start < words.len() {
         let Some(candidate) = Candidate::at(sentence, words, start, rate) else {
@@ -44,7 +54,7 @@ pub fn take(sentence: &str, words: &mut Vec<Word>, rate: Rate) -> Option<(f64, R
     if certainty == Certainty::Labelled {
         taken.start -= 1;
     }
-    let gap = words[taken.start].gap;
+    let (gap, label_start) = (words[taken.start].gap, words[taken.start].span.start);
     words.drain(taken.clone());
     if let Some(next) = words.get_mut(taken.start) {
         // "Fox (4s) runs" is one clause.
@@ -53,7 +63,7 @@ pub fn take(sentence: &str, words: &mut Vec<Word>, rate: Rate) -> Option<(f64, R
         next.gap = if runs_on && next.verb.is_some() { Gap::Space } else { next.gap.max(gap).max(Gap::Space) };
         next.follows_duration = true;
     }
-    Some((seconds, span))
+    Some(Length { seconds, span, label_start })
 }
 
 struct Candidate {
@@ -101,7 +111,9 @@ impl Candidate {
         let tells_when = lead.is_some_and(|word| word.among("after every in at within by of than the last first next"))
             || !closes
                 && after.is_some_and(|word| word.among("later earlier before after ago left remaining from apart"));
-        if tells_when || own[0].gap == Gap::Hyphen || after.is_some_and(|word| word.gap == Gap::Hyphen) {
+        // What a clock in the picture shows.
+        let is_seen = lead.is_some_and(|word| word.among(READINGS));
+        if tells_when || is_seen || own[0].gap == Gap::Hyphen || after.is_some_and(|word| word.gap == Gap::Hyphen) {
             return None;
         }
         let at_an_edge = closes || opens || own[0].key == "for";

@@ -8,12 +8,14 @@ mod grammar;
 mod length;
 mod lexicon;
 mod phrases;
+mod speech;
 mod tokens;
 mod vocabulary;
 
 use std::ops::Range;
 
 pub use camera::read_camera;
+pub use speech::{Speech, speeches, spoken_line};
 use tokens::{Gap, Word};
 
 use crate::{
@@ -26,6 +28,8 @@ pub struct Reading {
     pub parts: Parts,
     /// Where each part stands in the sentence, in bytes, in order and without overlap.
     pub spans: Vec<(Part, Range<usize>)>,
+    /// The bytes of the duration, with its label where it has one.
+    pub duration: Option<Range<usize>>,
 }
 
 pub fn read(sentence: &str, rate: Rate) -> Reading {
@@ -39,7 +43,8 @@ pub fn read(sentence: &str, rate: Rate) -> Reading {
         }
         previous = part;
     }
-    if let Some((seconds, span)) = length {
+    if let Some(length::Length { seconds, span, label_start }) = length {
+        reading.duration = Some(label_start..span.end);
         reading.parts.seconds = Some(seconds);
         let index = reading.spans.partition_point(|(_, other)| other.start < span.start);
         reading.spans.insert(index, (Part::Seconds, span));

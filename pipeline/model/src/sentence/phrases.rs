@@ -165,7 +165,15 @@ impl Run<'_> {
         let after_content = before.is_some_and(|word| word.is_content() || word.is_adverb());
         // In "soldiers push in", the move is the soldiers' own verb.
         let is_their_verb = !self.follows_a_verb(term) && before.is_some_and(|word| word.is_plural());
-        let is_noun = form == Form::Base && (paced || after_content && !is_their_verb);
+        // In "a frying pan left of the stove", the pan is a thing and the direction a place.
+        let lead = self.clause[..term.start].iter().rev().nth(1);
+        let is_a_thing = before.is_some_and(|word| word.verb == Some(Form::Ongoing))
+            && lead.is_some_and(|word| word.is(Class::Determiner))
+            || self.direction_after(index).is_some_and(|last| {
+                self.clause[self.terms[last].start].among("left right out")
+                    && self.clause.get(self.terms[last].end).is_some_and(|word| word.key == "of")
+            });
+        let is_noun = form == Form::Base && (paced || after_content && !is_their_verb && !is_a_thing);
         is_noun && (directed || paced && only_a_crew_says)
             || form == Form::Ongoing && verb == Verb::Track && after.is_none() && self.follows_a_verb(term)
     }

@@ -15,6 +15,9 @@ pub enum Gap {
     Bracket,
 }
 
+/// Each mark that opens a quotation, and those that close it.
+pub(super) const QUOTES: [(char, &[char]); 5] =
+    [('"', &['"', '”']), ('“', &['"', '”']), ('„', &['“', '”', '"']), ('«', &['»']), ('「', &['」'])];
 const ABBREVIATIONS: &str = "int ext mr mrs dr st mt sgt capt prof lt vs approx ca est";
 
 #[derive(Debug, Clone)]
@@ -74,15 +77,15 @@ impl Word {
 
 pub fn split(sentence: &str) -> Vec<Word> {
     let body = without_outer_quotes(sentence);
-    let last_quote = sentence[..body.end].rfind(['"', '”']).unwrap_or(0);
+    let last_quote = sentence[..body.end].rfind(['"', '”', '“', '»', '」']).unwrap_or(0);
     let (mut words, mut gap, mut start, mut at) = (Vec::new(), Gap::Stop, body.start, body.start);
     while let Some(c) = sentence[at..body.end].chars().next() {
         let after = at + c.len_utf8();
         let (word, rest) = (&sentence[start..at], &sentence[after..body.end]);
         if word.is_empty()
-            && matches!(c, '"' | '“')
+            && let Some((_, closers)) = QUOTES.iter().find(|(opener, _)| *opener == c)
             && at < last_quote
-            && let Some((length, quote)) = rest.match_indices(['"', '”']).next()
+            && let Some((length, quote)) = rest.match_indices(*closers).next()
         {
             at = after + length + quote.len();
             words.push(Word::new(sentence, start..at, gap, true));

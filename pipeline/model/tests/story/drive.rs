@@ -51,7 +51,7 @@ proptest! {
             prop_assert!(margin(frame.pose, aspect) > -ROUNDING, "{frame:?}");
         }
         prop_assert_eq!(&track.fitted(rate, track.frames.len() as u32), &track);
-        prop_assert_eq!(Track::read(&serde_json::to_vec(&track).unwrap()), Ok(track));
+        prop_assert_eq!(Track::read(&serde_json::to_string(&track).unwrap()), Ok(track));
     }
 
     #[test]
@@ -76,7 +76,7 @@ proptest! {
         for &(at, byte) in &edits {
             *at.get_mut(&mut json) = byte;
         }
-        let track = Track::read(&json);
+        let track = Track::read(&String::from_utf8_lossy(&json));
         prop_assert!(track.is_ok() || !edits.is_empty());
         for frame in track.iter().flat_map(|track| track.fitted(Rate::FILM, 3).frames) {
             prop_assert!(margin(frame.pose.confined(1.5), 1.5) > -ROUNDING);
@@ -102,7 +102,7 @@ fn each_key_goes_its_own_way_until_the_plates_edge() {
 
 #[test]
 fn a_tracks_keys_are_read_in_either_case_and_a_wrong_frame_is_named() {
-    let read = |frame: &str| Track::read(format!(r#"{{"format":1,"rate":"24","frames":[{{}},{frame}]}}"#).as_bytes());
+    let read = |frame: &str| Track::read(&format!(r#"{{"format":1,"rate":"24","frames":[{{}},{frame}]}}"#));
     assert_eq!(read(r#"{"keys":"W D"}"#).unwrap().frames[1].action.keys, "wd");
     for (frame, cause) in
         [(r#"{"keys":"wx"}"#, "Frame 1 holds the key 'x'"), (r#"{"look":[0,400]}"#, "Frame 1 has a look")]

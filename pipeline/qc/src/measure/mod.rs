@@ -36,7 +36,7 @@ use self::{
 use crate::{clarity::Travel, statistics::rounded};
 
 /// Grows when [`Measures`] changes in shape or meaning, so that cached ones are made again.
-pub const MEASURES_VERSION: u32 = 10;
+pub const MEASURES_VERSION: u32 = 11;
 /// Frames are measured no larger than this, which also averages away grain and the encoder's noise.
 pub const BOUNDS: Size = Size::new(320, 320);
 const FRAMES_AHEAD: usize = 8;

@@ -52,6 +52,8 @@ fn take(plate: &str, depth: Option<&str>, camera_move: Move) -> Measured {
         camera: Camera { camera_move: Some(camera_move), speed: Some(Speed::Slow), ..Camera::default() },
         start: Some(Start::of(StartKind::Plate, still)),
         inputs: Inputs {
+            sentence: String::new(),
+            corrected: Default::default(),
             parts: Default::default(),
             camera_move: None,
             style: String::new(),

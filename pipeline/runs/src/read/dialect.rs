@@ -2,7 +2,7 @@
 
 use super::{
     episodes::OUTCOME,
-    logs::{OTHER_STEPS, TRAINING_STEPS},
+    logs::{OTHER_COUNTS, TRAINING_STEPS},
 };
 
 /// Titles and notes above the header are looked past for so many lines, and numbers are looked at in as many more.
@@ -51,7 +51,8 @@ impl Dialect {
         let rows: Vec<_> = lines.iter().map(|line| cells(line, delimiter_of(line))).collect();
         let widest = rows.iter().map(Vec::len).max().unwrap_or(0);
         let is_known = |cell: &String| {
-            TRAINING_STEPS.iter().chain(&OTHER_STEPS).chain(&OUTCOME).chain(&OTHER_HEADINGS).any(|name| name == cell)
+            let counts = OTHER_COUNTS.iter().map(|(name, _)| name);
+            TRAINING_STEPS.iter().chain(counts).chain(&OUTCOME).chain(&OTHER_HEADINGS).any(|name| name == cell)
         };
         let may_head =
             |row: &Vec<String>| row.len() * 2 > widest && row.iter().all(|cell| cell.parse::<f64>().is_err());

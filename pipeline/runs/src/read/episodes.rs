@@ -14,6 +14,7 @@ use super::{
     ending_of,
     logs::TRAINING_STEPS,
     name_of,
+    outcomes::{self, Outcome, episode_rows, is_held_out},
     table::{Column, Table},
 };
 use crate::{Episode, Run};
@@ -23,8 +24,6 @@ const FAILURE: [&str; 5] = ["failure_type", "failure", "failure_mode", "failure_
 const VIDEO: [&str; 6] = ["video", "video_path", "video_file", "rgb", "clip", "file"];
 const HELD_OUT: [&str; 5] = ["held_out", "heldout", "is_held_out", "split", "set"];
 const CONDITION: [&str; 4] = ["condition", "conditions", "scenario", "variant"];
-const YES: [&str; 10] = ["1", "yes", "y", "x", "success", "succeeded", "pass", "passed", "ok", "solved"];
-const NO: [&str; 8] = ["0", "no", "n", "failure", "fail", "failed", "unsuccessful", "-"];
 const SENSES: [(&str, &str); 2] = [("depth", "Depth"), ("mask", "Masks")];
 
 pub fn is_video(path: &Path) -> bool {
@@ -46,7 +45,8 @@ pub fn is_one(table: &Table) -> bool {
     let is_of_training =
         table.column(&TRAINING_STEPS).or(table.column(&["step", "_step", "timesteps", "epoch"])).is_some();
     table.column(&OUTCOME).is_some_and(|outcomes| {
-        let holds_rates = outcomes.numbers.iter().any(|cell| cell.1.is_finite() && cell.1.fract() != 0.0);
+        let mut values = episode_rows(table, outcomes).into_iter().filter_map(|row| outcomes.number(row));
+        let holds_rates = values.any(|value| value.is_finite() && value.fract() != 0.0);
         !holds_rates && (has_others || !outcomes.holds_numbers() || !is_of_training)
     })
 }
@@ -63,25 +63,12 @@ fn checkpoints(table: &Table) -> Option<&Column> {
 }
 
 /// From `500000`, `500,000`, `500k` or `model_0.5M.zip`.
-fn steps_in(text: &str) -> Option<f64> {
+pub fn steps_in(text: &str) -> Option<f64> {
     let plain = text.replace([',', ' ', '\u{a0}', '\u{202f}'], "");
     let (before, after) = plain.split_at(plain.rfind(|c: char| c.is_ascii_digit())? + 1);
     let digits = before.rsplit(|c: char| !c.is_ascii_digit() && c != '.').next()?.trim_start_matches('.');
     let unit = [(['k', 'K'], 1e3), (['m', 'M'], 1e6)].into_iter().find(|(letter, _)| after.starts_with(letter));
     Some(digits.parse::<f64>().ok()? * unit.map_or(1.0, |it| it.1)).filter(|steps| steps.is_finite())
-}
-
-/// `None` for a word that says neither.
-fn is_held_out(word: &str) -> Option<bool> {
-    let word = word.to_lowercase().replace(['-', '_', ' '], "");
-    let holds = |parts: &[&str]| parts.iter().any(|part| word.contains(part));
-    if YES.contains(&word.as_str()) || holds(&["heldout", "holdout", "unseen", "novel", "ood", "outof"]) {
-        Some(true)
-    } else if NO.contains(&word.as_str()) || word == "id" || holds(&["train", "seen", "familiar", "indist"]) {
-        Some(false)
-    } else {
-        holds(&["test", "val"]).then_some(true)
-    }
 }
 
 pub fn of_table(table: &Table, file: &Path, notes: &mut Vec<String>) -> Vec<Episode> {
@@ -111,13 +98,14 @@ pub fn of_table(table: &Table, file: &Path, notes: &mut Vec<String>) -> Vec<Epis
         let mut found =
             |name: Option<String>| name.and_then(|name| video(beside(&name)).or_else(|| (lost.push(name), None).1));
         let failure = failure.filter(|it| !["none", "-", "n/a", "na"].contains(&it.to_lowercase().as_str()));
-        let ending = outcome.map(|word| match word.to_lowercase().as_str() {
-            word if YES.contains(&word) => Ending { succeeded: true, failure: String::new() },
-            word if NO.contains(&word) => Ending { succeeded: false, failure: failure.unwrap_or_default() },
-            _ => {
+        let ending = outcome.and_then(|word| match outcomes::outcome(&word) {
+            Outcome::Success => Some(Ending { succeeded: true, failure: String::new() }),
+            Outcome::Failure => Some(Ending { succeeded: false, failure: failure.unwrap_or_default() }),
+            Outcome::Other => {
                 unknown.insert(word.clone());
-                Ending { succeeded: false, failure: failure.unwrap_or(word) }
+                Some(Ending { succeeded: false, failure: failure.unwrap_or(word) })
             }
+            Outcome::NotTried => None,
         });
         let held_out = split.and_then(|word| is_held_out(&word).or_else(|| (splits.insert(word), None).1));
         let origin = |word: String| match word.to_lowercase() {
@@ -150,7 +138,11 @@ pub fn of_table(table: &Table, file: &Path, notes: &mut Vec<String>) -> Vec<Epis
             ..Episode::default()
         }
     };
-    let episodes = (0..table.rows).map(episode).collect();
+    let rows = columns[0].map(|outcomes| episode_rows(table, outcomes)).unwrap_or_default();
+    if rows.len() < table.rows {
+        notes.push(format!("{} of units or totals, and no episode.", words::count(table.rows - rows.len(), "row")));
+    }
+    let episodes = rows.into_iter().map(episode).collect();
     notes.extend((!lost.is_empty()).then(|| format!("these videos are not there: {}.", words::list(lost))));
     notes.extend(
         (!unknown.is_empty()).then(|| format!("these outcomes were counted as failures: {}.", words::list(unknown))),
@@ -161,7 +153,7 @@ pub fn of_table(table: &Table, file: &Path, notes: &mut Vec<String>) -> Vec<Epis
     episodes
 }
 
-/// Gymnasium names its recordings by the episode or the step of training.
+/// Gymnasium names its recordings by the episode or the step, in training and in a test alike.
 fn checkpoint_in(name: &str) -> Option<(f64, String)> {
     let after =
         |word: &str| name.split_once(word)?.1.split(['-', '.']).next()?.parse::<f64>().ok().filter(|it| it.is_finite());

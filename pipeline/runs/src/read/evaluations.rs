@@ -4,7 +4,7 @@ use std::{fs::File, io::Read, path::Path};
 
 use shotlock_model::{Error, Result, error::AtPath};
 
-use crate::{Run, Series, Tally};
+use crate::{Run, Series, Tally, Unit};
 
 const MOST_ARRAY_BYTES: u64 = 256 << 20;
 
@@ -57,7 +57,9 @@ pub fn read(path: &Path) -> Result<Run> {
     for (own, name) in
         [("results", "eval/mean_reward"), ("ep_lengths", "eval/mean_ep_length"), ("successes", "eval/success_rate")]
     {
-        let (Some(rows), mut series) = (array(own), Series::new(name, path)) else { continue };
+        let (Some(rows), mut series) = (array(own), Series { unit: Unit::Steps, ..Series::new(name, path) }) else {
+            continue;
+        };
         steps.iter().zip(&rows).for_each(|(step, row)| series.log(step[0], row.iter().sum::<f64>() / row.len() as f64));
         if let Some(last) = rows.last().filter(|_| own == "successes") {
             run.tallies.push(Tally {

@@ -76,6 +76,7 @@ pub fn read(path: &Path, all: &mut Vec<Series>, notes: &mut Vec<String>) -> Resu
     let (mut left, mut reader) = (file.metadata().at(path)?.len(), BufReader::with_capacity(1 << 16, file));
     let mut places: HashMap<_, _> = all.iter().map(|series| series.name.clone()).zip(0..).collect();
     let (mut head, mut body, mut records, mut damaged) = ([0; 12], Vec::new(), 0, 0);
+    let mut starts_again = false;
     while left > 0 {
         let length =
             reader.read_exact(&mut head).ok().and_then(|()| checked(&head)?.try_into().ok()).map(u64::from_le_bytes);
@@ -102,10 +103,19 @@ pub fn read(path: &Path, all: &mut Vec<Series>, notes: &mut Vec<String>) -> Resu
             let series = &mut all[place];
             if series.files.last().is_some_and(|last| last.as_os_str() != path.as_os_str()) {
                 series.files.push(path.into());
-                series.points.truncate(series.points.partition_point(|point| point[0] < event.step as f64));
+                let had_points = !series.points.is_empty();
+                series.resume_at(event.step as f64);
+                // rsl_rl counts the seconds of each sitting from 0.
+                starts_again |= had_points && series.points.is_empty() && !series.name.ends_with("/time");
             }
             series.log(event.step as f64, value);
         }
+    }
+    if starts_again {
+        notes.push(
+            "it starts again from the beginning, and replaces the earlier file. Give each run a folder of its own."
+                .into(),
+        );
     }
     notes.extend((damaged > 0).then(|| format!("{} damaged, and left out.", count(damaged, "event"))));
     Ok(())

@@ -2,18 +2,19 @@
 
 use std::{
     collections::BTreeMap,
-    fs,
     path::{Path, PathBuf},
 };
 
 use serde_json::Value;
 use shotlock_model::{
     Error, Result,
-    error::AtPath,
     explain::{Ending, Video},
 };
 
-use super::{episodes::video, table::Table};
+use super::{
+    episodes::video,
+    table::{Table, read_text},
+};
 use crate::{Episode, Run, Series};
 
 /// Fills in a path such as `data/chunk-{episode_chunk:03d}/…`, as Python would.
@@ -64,7 +65,8 @@ fn results(folder: &Path, info: &Value, warnings: &mut Vec<String>) -> [BTreeMap
 
 pub fn read(folder: &Path, run: &mut Run) -> Result<()> {
     let described = folder.join("meta/info.json");
-    let info: Value = serde_json::from_slice(&fs::read(&described).at(&described)?).unwrap_or_default();
+    let info: Value = serde_json::from_str(&read_text(&described).map_err(|error| error.about(described.display()))?)
+        .unwrap_or_default();
     let features = info["features"]
         .as_object()
         .ok_or_else(|| Error::bad_input("it does not describe a LeRobot dataset.").about(described.display()))?;
@@ -95,7 +97,9 @@ pub fn read(folder: &Path, run: &mut Run) -> Result<()> {
             let mut views = cameras.iter().filter_map(view);
             lengths.log(index, number("length").unwrap_or(f64::NAN));
             returns.log(index, rewards.get(&(index as u64)).copied().unwrap_or(f64::NAN));
-            run.task = run.task.take().or_else(|| table.column(&["tasks"])?.text(row));
+            // An episode's first task is the instruction. Some datasets list marks such as "valid" after it.
+            let task = table.column(&["tasks"]).and_then(|tasks| tasks.text(row));
+            run.tasks.extend(task.filter(|task| !run.tasks.contains(task)));
             run.episodes.push(Episode {
                 file: file.clone(),
                 is_in_table: true,

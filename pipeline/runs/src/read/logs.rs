@@ -1,14 +1,14 @@
-//! A table as a log: each of its columns of numbers against the steps.
+//! A table as a log: each of its columns of numbers against the steps, or each of its keys where it has a row for each value.
 
 use std::{collections::BTreeMap, path::Path};
 
 use shotlock_model::{Error, Result};
 
 use super::table::{Column, Table};
-use crate::Series;
+use crate::{Series, naming, unit::Unit};
 
 /// Names for the steps of training that are never an episode's length, the likeliest first.
-pub const TRAINING_STEPS: [&str; 8] = [
+pub const TRAINING_STEPS: [&str; 12] = [
     "time/total_timesteps",
     "total_timesteps",
     "timesteps_total",
@@ -17,73 +17,154 @@ pub const TRAINING_STEPS: [&str; 8] = [
     "global_step",
     "trainer/global_step",
     "env_steps",
+    "total_steps",
+    "total_env_steps",
+    "num_timesteps",
+    "totalenvinteracts",
 ];
-/// What else a log's steps are called.
-pub const OTHER_STEPS: [&str; 11] = [
-    "timesteps",
-    "step",
-    "steps",
-    "timestep",
-    "frame",
-    "_step",
-    "training_iteration",
-    "iteration",
-    "epoch",
-    "episode",
-    "index",
+/// What else a log counts in, the likeliest first.
+pub const OTHER_COUNTS: [(&str, Unit); 16] = [
+    ("timesteps", Unit::Steps),
+    ("step", Unit::Steps),
+    ("steps", Unit::Steps),
+    ("timestep", Unit::Steps),
+    ("frame", Unit::Steps),
+    ("training_iteration", Unit::Iterations),
+    ("iteration", Unit::Iterations),
+    ("iter", Unit::Iterations),
+    ("itr", Unit::Iterations),
+    ("update", Unit::Iterations),
+    ("epoch", Unit::Epochs),
+    ("epochs", Unit::Epochs),
+    ("episode", Unit::Episodes),
+    ("episodes", Unit::Episodes),
+    ("_step", Unit::Unstated),
+    ("index", Unit::Unstated),
 ];
+pub const KEY: [&str; 7] = ["key", "tag", "metric", "metric_name", "variable", "series", "name"];
+pub const VALUE: [&str; 2] = ["value", "metric_value"];
 /// Between a run's name and its metric's, where one file holds several runs. W&B writes them so.
 pub const OF_RUN: &str = " - ";
 
-/// The rows of each run, where columns tell the runs apart. Their names end as a folder's would.
-fn runs_in(table: &Table) -> (Vec<&Column>, BTreeMap<String, Vec<usize>>) {
-    let method = table
-        .column(&["method", "algorithm", "algo", "agent", "run", "run_name", "name"])
-        .filter(|it| !it.holds_numbers());
-    let (seed, mut runs) = (table.column(&["seed", "run_id"]), BTreeMap::<_, Vec<_>>::new());
-    for row in (0..table.rows).filter(|_| method.or(seed).is_some()) {
-        let [method, seed] = [method, seed].map(|column| column.and_then(|it| it.text(row)).unwrap_or_default());
-        let number = seed.parse().unwrap_or_else(|_| crc32c::crc32c(seed.as_bytes()));
-        runs.entry(format!("{method}_seed{number}")).or_default().push(row);
+/// The columns that tell a table's series apart.
+struct Keys<'a> {
+    metric: Option<&'a Column>,
+    /// Such as `train` and `val`.
+    split: Option<&'a Column>,
+    method: Vec<&'a Column>,
+    seed: Option<&'a Column>,
+}
+
+/// The rows of one run, and of one key where the table has a row for each value.
+struct Group {
+    /// What comes before the metric in the names of its series.
+    prefix: String,
+    metric: Option<String>,
+    rows: Vec<usize>,
+}
+
+impl<'a> Keys<'a> {
+    fn of(table: &'a Table) -> Self {
+        let words = |names: &[&str]| table.column(names).filter(|column| !column.holds_numbers());
+        let varies = |column: &&Column| (1..table.rows).any(|row| column.text(row) != column.text(0));
+        let metric = words(&KEY).filter(|_| table.column(&VALUE).is_some());
+        let method = words(&["method", "algorithm", "algo", "agent", "model", "run", "run_name", "name"])
+            .filter(|method| metric.is_none_or(|metric| metric.name != method.name));
+        let task = words(&["env", "env_id", "environment", "task"]).filter(varies);
+        let seed =
+            table.column(&["seed", "run_id", "run_uuid"]).or(table.column(&["run"]).filter(|it| it.holds_numbers()));
+        Self {
+            metric,
+            split: words(&["split", "phase", "mode"]).filter(varies),
+            method: method.into_iter().chain(task).collect(),
+            seed,
+        }
     }
-    if runs.len() < 2 { Default::default() } else { (method.into_iter().chain(seed).collect(), runs) }
+
+    fn has(&self, column: &Column) -> bool {
+        self.method.iter().chain(&self.seed).any(|key| key.name == column.name)
+    }
+
+    /// The runs' names end as a folder's would.
+    fn groups(&self, rows: usize) -> Vec<Group> {
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        for row in 0..rows {
+            let text = |column: Option<&Column>| column?.text(row);
+            let method: Vec<_> = self.method.iter().filter_map(|column| column.text(row)).collect();
+            let seed = text(self.seed).unwrap_or_default();
+            let number = seed.parse().unwrap_or_else(|_| crc32c::crc32c(seed.as_bytes()));
+            groups.entry(((method, number), text(self.split), text(self.metric))).or_default().push(row);
+        }
+        let is_one_run = groups.keys().next().map(|key| &key.0) == groups.keys().next_back().map(|key| &key.0);
+        let mut all = Vec::new();
+        for (((method, seed), split, metric), rows) in groups {
+            let run = if is_one_run { String::new() } else { format!("{}_seed{seed}{OF_RUN}", method.join(" ")) };
+            all.push(Group { prefix: run + &split.map(|split| split + "/").unwrap_or_default(), metric, rows });
+        }
+        all
+    }
+}
+
+/// The column that counts these rows. One named `steps` may be each episode's length, which goes up and down.
+fn counting<'a>(counts: &[(&'a Column, Unit)], rows: &[usize]) -> Option<(&'a Column, Unit)> {
+    let has_own_counter = counts.iter().any(|(column, _)| column.name == "_step");
+    let counts_them = |(column, unit): &&(&Column, Unit)| {
+        let steps: Vec<_> = rows.iter().filter_map(|&row| column.number(row)).collect();
+        let pairs = |test: fn(&f64, &f64) -> bool| steps.windows(2).filter(|pair| test(&pair[0], &pair[1])).count();
+        let rises = steps.len() == 1 || pairs(f64::lt) > pairs(f64::gt) * 3 / 2;
+        // An epoch that many rows share places none of them, where W&B has numbered the rows.
+        let is_too_coarse = has_own_counter && *unit != Unit::Steps && pairs(f64::eq) > 0;
+        steps.len() * 2 > rows.len() && rises && !is_too_coarse
+    };
+    counts.iter().find(counts_them).copied()
+}
+
+fn has_one_checkpoint(table: &Table) -> bool {
+    let is_same = |column: &Column| (1..table.rows).all(|row| column.text(row) == column.text(0));
+    table.column(&["checkpoint", "ckpt", "model_path"]).is_some_and(is_same)
 }
 
 pub fn read(table: &Table, file: &Path, notes: &mut Vec<String>) -> Result<Vec<Series>> {
-    let counts: Vec<_> = TRAINING_STEPS.iter().chain(&OTHER_STEPS).filter_map(|name| table.column(&[name])).collect();
-    let (telling, runs) = runs_in(table);
-    let (mut all, mut most_lost) = (Vec::new(), 0.0_f64);
-    for column in table.plotted().filter(|it| telling.iter().all(|other| other.name != it.name)) {
-        let covers = |steps: &&&Column| {
-            column.numbers.iter().filter(|cell| steps.number(cell.0).is_some()).count() * 2 > column.numbers.len()
-        };
-        let steps = counts.iter().find(covers).copied();
-        if steps.is_some_and(|steps| steps.name == column.name) {
-            continue;
+    let is_download = table.column(&["wall_time"]).is_some() && table.columns.len() == 3;
+    let is_of_a_tracker = is_download || table.columns.iter().any(|column| column.name.ends_with("__MIN"));
+    let names = TRAINING_STEPS.map(|name| (name, Unit::Steps)).into_iter().chain(OTHER_COUNTS);
+    let count = |(name, unit)| {
+        Some((table.column(&[name])?, if name == "step" && is_of_a_tracker { Unit::Unstated } else { unit }))
+    };
+    let (counts, keys): (Vec<_>, _) = (names.filter_map(count).collect(), Keys::of(table));
+    let plotted: Vec<_> = match keys.metric {
+        Some(_) => table.column(&VALUE).into_iter().collect(),
+        None => table.plotted().filter(|column| !keys.has(column)).collect(),
+    };
+    let is_a_test = naming::is_of_a_test(file) || has_one_checkpoint(table);
+    let (mut all, mut goes_back) = (Vec::new(), false);
+    for Group { prefix, metric, rows } in keys.groups(table.rows) {
+        for column in &plotted {
+            let rows: Vec<_> = rows.iter().copied().filter(|&row| column.number(row).is_some()).collect();
+            let steps = counting(&counts, &rows);
+            if steps.is_some_and(|(steps, _)| steps.name == column.name) {
+                continue;
+            }
+            let logged = rows.iter().filter(|&&row| column.number(row).is_some_and(f64::is_finite)).count();
+            let name = format!("{prefix}{}", metric.as_ref().unwrap_or(&column.name));
+            let mut series = column.series(name, file, steps.map(|(steps, _)| steps), rows.into_iter());
+            series.unit = steps.map_or(Unit::Unstated, |(_, unit)| unit);
+            if is_a_test && series.unit == Unit::Episodes && series.interval() <= 1.0 {
+                series.unit = Unit::Trials;
+            }
+            goes_back |= (logged - series.points.len().min(logged)) as f64 > 0.45 * (logged + 2) as f64;
+            all.extend(Some(series).filter(|series| !series.points.is_empty()));
         }
-        let own: Vec<_> = match runs.is_empty() {
-            true => vec![column.series(column.name.clone(), file, steps, column.numbers.iter().map(|cell| cell.0))],
-            false => runs
-                .iter()
-                .map(|(run, rows)| {
-                    column.series(format!("{run}{OF_RUN}{}", column.name), file, steps, rows.iter().copied())
-                })
-                .collect(),
-        };
-        let (kept, logged) = (
-            own.iter().map(|it| it.points.len()).sum::<usize>(),
-            column.numbers.iter().filter(|cell| cell.1.is_finite()).count(),
-        );
-        most_lost = most_lost.max((logged - kept.min(logged)) as f64 / (logged + 2) as f64);
-        all.extend(own.into_iter().filter(|series| !series.points.is_empty()));
     }
-    notes.extend((most_lost > 0.45).then(|| "its steps go back, and only what follows the last restart is used. If it holds several runs, add a column method or seed.".into()));
-    let stray = table.plotted().find_map(|column| Some((&column.name, column.stray_text()?)));
+    if goes_back {
+        notes.push("its steps go back, and only what follows the last restart is used. If it holds several runs, add a column method or seed.".into());
+    }
+    let stray = plotted.iter().find_map(|column| Some((&column.name, column.stray_text()?)));
     notes.extend(stray.map(|(name, (row, text))| {
         format!("what is no number is left out, such as \"{text:.40}\" in row {} of {name}.", row + 1)
     }));
     // TensorBoard's own download has one series, which only the file names.
-    if table.column(&["wall_time"]).is_some() && table.columns.len() == 3 {
+    if is_download {
         let stem = file.file_stem().unwrap_or_default().to_string_lossy();
         all.retain(|it| it.name == "Value");
         all.iter_mut().for_each(|it| it.name = stem.trim_start_matches("run-").replacen("-tag-", OF_RUN, 1));

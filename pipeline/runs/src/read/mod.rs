@@ -2,12 +2,16 @@
 
 mod dialect;
 mod episodes;
+mod eval_info;
 mod evaluations;
 mod events;
 mod lerobot;
 mod logs;
+mod mlflow;
 mod monitor;
+mod outcomes;
 mod table;
+mod wandb;
 
 use std::{
     collections::HashSet,
@@ -68,6 +72,7 @@ pub fn read(path: &Path) -> Result<Vec<Run>> {
         sorted_out(own, tables)
     };
     drop_videos_that_tables_name(&mut runs);
+    runs.iter_mut().for_each(Run::settle_units);
     if runs.iter().all(Run::is_empty) {
         let told: Vec<_> = runs.iter().flat_map(|run| run.warnings.iter().take(5)).cloned().collect();
         let nothing = Error::bad_input("it holds no logs, table of episodes or videos.").about(path.display());
@@ -83,6 +88,9 @@ fn in_folder(folder: &Path, depth: usize, seen: &mut usize) -> Result<Vec<Run>> 
         run.warnings.extend(read.err().map(|error| error.message));
         return Ok(vec![run]);
     }
+    if mlflow::is_run(folder) {
+        return Ok(vec![mlflow::read(folder)]);
+    }
     let mut entries: Vec<_> =
         fs::read_dir(folder).at(folder)?.flatten().filter(|entry| !name_of(&entry.path()).starts_with('.')).collect();
     *seen += entries.len();
@@ -94,6 +102,10 @@ fn in_folder(folder: &Path, depth: usize, seen: &mut usize) -> Result<Vec<Run>> 
     let files: Vec<_> = entries.iter().map(fs::DirEntry::path).filter(|path| path.is_file()).collect();
     let (own, tables) = of_files(folder, &files, false);
     let (mut runs, mut inner) = (sorted_out(own, tables), Vec::new());
+    // Below a W&B run lie only copies of its logs.
+    if runs.iter().any(|run| run.tracked.is_some()) {
+        return Ok(runs);
+    }
     // A link to a folder may lead round in a circle, and a project holds copies of what it was made from.
     let is_searched = |entry: &&fs::DirEntry| {
         entry.file_type().is_ok_and(|it| it.is_dir()) && !entry.path().join("project.db").exists()
@@ -114,11 +126,16 @@ fn in_folder(folder: &Path, depth: usize, seen: &mut usize) -> Result<Vec<Run>> 
 fn sorted_out(mut own: Run, inner: Vec<Run>) -> Vec<Run> {
     let is_candidate = |run: &&Run| !run.path.is_file() || !naming::tells_only_contents(&run.path);
     let mut names = HashSet::new();
-    let log_alike =
-        inner.iter().filter(is_candidate).flat_map(|run| &run.series).any(|series| !names.insert(&series.name));
+    let log_alike = inner
+        .iter()
+        .filter(is_candidate)
+        .filter(|run| run.tracked.is_none())
+        .flat_map(|run| &run.series)
+        .any(|series| !names.insert(&series.name));
     let try_alike = inner.iter().filter(|run| run.has_own_trials()).count() > 1;
     let (apart, parts): (Vec<_>, Vec<_>) = inner.into_iter().partition(|run| {
-        log_alike && !run.series.is_empty() && is_candidate(&run) || try_alike && run.has_own_trials()
+        (log_alike && is_candidate(&run) || run.tracked.is_some()) && !run.series.is_empty()
+            || try_alike && run.has_own_trials()
     });
     parts.into_iter().for_each(|part| own.absorb(part));
     [own].into_iter().chain(apart).collect()
@@ -133,6 +150,8 @@ fn of_files(path: &Path, files: &[PathBuf], is_named: bool) -> (Run, Vec<Run>) {
         let (name, ending, mut notes) = (name_of(file), ending_of(file), Vec::new());
         let read = match ending.as_str() {
             _ if name.contains("tfevents") => events::read(file, &mut logged, &mut notes),
+            "wandb" => wandb::read(file, &mut notes).map(|tracked| tables.push(tracked)),
+            _ if eval_info::is_one(&name) => eval_info::read(file).map(|episodes| run.episodes.extend(episodes)),
             "npz" => evaluations::read(file).map(|part| run.absorb(part)),
             _ if videos.iter().any(|video| video.with_extension("") == file.with_extension("")) => Ok(()),
             "json" if !is_named && !name.contains("episodes") => Ok(()),
@@ -158,7 +177,15 @@ fn of_files(path: &Path, files: &[PathBuf], is_named: bool) -> (Run, Vec<Run>) {
             }
             _ if is_named => Err(Error::bad_input(format!(
                 "it is none of: {}.",
-                words::list(["CSV", "JSON Lines", "Parquet", "evaluations.npz", "an event file", "a video"])
+                words::list([
+                    "CSV",
+                    "JSON Lines",
+                    "Parquet",
+                    "evaluations.npz",
+                    "an event file",
+                    "a W&B run",
+                    "a video"
+                ])
             ))),
             _ => Ok(()),
         };
@@ -167,7 +194,9 @@ fn of_files(path: &Path, files: &[PathBuf], is_named: bool) -> (Run, Vec<Run>) {
         };
         run.warnings.extend(notes.into_iter().chain(read.err().map(|error| error.message)).map(named));
     }
-    run.absorb(Run { series: logged, ..Run::default() });
+    let mut of_events = Run { series: logged, ..Run::default() };
+    of_events.settle_units();
+    run.absorb(of_events);
     run.absorb(monitor::merged(&monitors));
     run.episodes.extend(episodes::of_videos(&videos));
     (run, tables)
@@ -190,12 +219,17 @@ impl Run {
         self.series.is_empty() && self.episodes.is_empty()
     }
 
-    /// Of two series with one name, as in a CSV and an event file, the one that goes further stays.
-    fn absorb(&mut self, other: Self) {
-        let reach = |series: &Series| series.points.last().map_or(f64::MIN, |last| last[0]);
-        for series in other.series.into_iter().filter(|series| !series.points.is_empty()) {
+    /// Of two series with one name, as in a CSV and an event file, the one that goes further stays, unless one was
+    /// resumed from the other.
+    pub(crate) fn absorb(&mut self, other: Self) {
+        for mut series in other.series.into_iter().filter(|series| !series.points.is_empty()) {
             match self.series.iter_mut().find(|own| own.name == series.name) {
-                Some(own) if reach(&series) >= reach(own) => *own = series,
+                Some(own) if series.continues(own) => own.append(series),
+                Some(own) if own.continues(&series) => {
+                    std::mem::swap(own, &mut series);
+                    own.append(series);
+                }
+                Some(own) if series.end() >= own.end() => *own = series,
                 Some(_) => {}
                 None => self.series.push(series),
             }
@@ -204,7 +238,7 @@ impl Run {
         self.tallies.extend(other.tallies);
         self.warnings.extend(other.warnings);
         self.environment = self.environment.take().or(other.environment);
-        self.task = self.task.take().or(other.task);
+        self.tasks.extend(other.tasks);
     }
 }
 
@@ -218,9 +252,9 @@ mod tests {
         #![proptest_config(ProptestConfig { cases: 64, rng_seed: prop::test_runner::RngSeed::Fixed(7), ..ProptestConfig::default() })]
 
         #[test]
-        fn any_file_gives_finite_points_in_order_or_an_error(text in "(step|r,l,t|outcome|\"|nan|inf|-?[0-9]{1,3}|1e999|[,;\n\r#{}:]|PK|PAR1){0,40}") {
+        fn any_file_gives_finite_points_in_order_or_an_error(text in "(step|key,value|:W&B|r,l,t|outcome|\"|nan|inf|-?[0-9]{1,3}|1e999|[,;\n\r#{}:]|PK|PAR1){0,40}") {
             let folder = tempfile::tempdir().unwrap();
-            for name in ["a.csv", "b.jsonl", "c.npz", "d.tfevents", "e.parquet"] {
+            for name in ["a.csv", "b.jsonl", "c.npz", "d.tfevents", "e.parquet", "f.wandb", "eval_info.json"] {
                 fs::write(folder.path().join(name), &text).unwrap();
             }
             for series in read(folder.path()).unwrap_or_default().iter().flat_map(|run| &run.series) {

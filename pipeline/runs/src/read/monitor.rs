@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::table::Table;
-use crate::{Run, Series, Tally};
+use crate::{Run, Series, Tally, Unit};
 
 /// As many as its own `rollout/success_rate` counts.
 const LAST_EPISODES: usize = 100;
@@ -41,6 +41,8 @@ pub fn merged(monitors: &[(PathBuf, Table)]) -> Run {
                             name: format!("episode/{name}"),
                             files: files.clone(),
                             points: Vec::new(),
+                            unit: Unit::Steps,
+                            resumed_at: Vec::new(),
                         });
                         run.series.len() - 1
                     },

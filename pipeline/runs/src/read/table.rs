@@ -33,7 +33,7 @@ pub struct Table {
 pub struct Column {
     pub name: String,
     pub numbers: Vec<(usize, f64)>,
-    texts: Vec<(usize, String)>,
+    pub texts: Vec<(usize, String)>,
 }
 
 impl Column {
@@ -70,18 +70,35 @@ impl Column {
     }
 }
 
+fn check_size(path: &Path) -> Result<()> {
+    if fs::metadata(path).at(path)?.len() > MOST_BYTES {
+        return Err(Error::bad_input("it is over the limit of 1 GB."));
+    }
+    Ok(())
+}
+
+pub fn read_text(path: &Path) -> Result<String> {
+    check_size(path)?;
+    let decoded = shotlock_text::decode(&fs::read(path).at(path)?);
+    if decoded.is_binary() { Err(Error::bad_input("it is not text.")) } else { Ok(decoded.text) }
+}
+
+/// Python writes `NaN` and `Infinity`, which JSON lacks.
+pub fn parse_json(text: &str) -> Option<Value> {
+    let mended =
+        || ["-Infinity", "Infinity", "NaN"].iter().fold(text.to_owned(), |text, word| text.replace(word, "null"));
+    serde_json::from_str(text).or_else(|_| serde_json::from_str(&mended())).ok()
+}
+
 impl Table {
     /// `notes` hears of what had to be left out.
     pub fn read(path: &Path, notes: &mut Vec<String>) -> Result<Self> {
-        if fs::metadata(path).at(path)?.len() > MOST_BYTES {
-            return Err(Error::bad_input("it is over the limit of 1 GB."));
-        }
+        check_size(path)?;
         let mut table = Self::default();
         if ending_of(path) == "parquet" {
             return Self::read_some(path, &[]);
         }
-        let text =
-            shotlock_shotlist::text_of(&fs::read(path).at(path)?).map_err(|_| Error::bad_input("it is not text."))?;
+        let text = read_text(path)?;
         let broken =
             if text.trim_start().starts_with(['{', '[']) { table.add_json(&text) } else { table.add_csv(&text) };
         notes.extend((broken > 0).then(|| format!("{} cut short or broken, and left out.", count(broken, "row"))));
@@ -157,31 +174,26 @@ impl Table {
     }
 
     fn add_json(&mut self, text: &str) -> usize {
-        // Python writes these, which JSON lacks.
-        let parsed = |text: &str| {
-            let mended = || {
-                ["-Infinity", "Infinity", "NaN"].iter().fold(text.to_owned(), |text, word| text.replace(word, "null"))
-            };
-            serde_json::from_str::<Value>(text).or_else(|_| serde_json::from_str(&mended())).ok()
-        };
         let whole = text
             .trim_start()
             .starts_with('[')
-            .then(|| parsed(text))
+            .then(|| parse_json(text))
             .flatten()
             .and_then(|mut all| all.as_array_mut().map(std::mem::take));
-        let lines = text.lines().filter(|line| whole.is_none() && !line.trim().is_empty()).map(parsed);
+        let lines = text.lines().filter(|line| whole.is_none() && !line.trim().is_empty()).map(parse_json);
         let mut broken = 0;
         for row in whole.iter().flatten().cloned().map(Some).chain(lines) {
             match row.filter(Value::is_object) {
-                Some(row) => {
-                    self.put_json("", &row);
-                    self.rows += 1;
-                }
+                Some(row) => self.add_row(&row),
                 None => broken += 1,
             }
         }
         broken
+    }
+
+    pub fn add_row(&mut self, object: &Value) {
+        self.put_json("", object);
+        self.rows += 1;
     }
 
     fn put_json(&mut self, name: &str, value: &Value) {

@@ -1,218 +1,234 @@
-//! The learning curves.
-
-use std::collections::HashSet;
+//! The slide of the learning curves, and what is said of them.
 
 use shotlock_model::{
     explain::{Body, Curve, number, percent},
     words::{self, count},
 };
 
-use super::{Writer, as_sentence, capitalised};
-use crate::{Method, Series};
+use super::{
+    Writer, as_sentence, capitalised,
+    curve::MeanCurve,
+    metric::{Kind, Metric},
+};
 
-const POINTS: usize = 160;
-const MOST_CURVES: usize = 5;
-const MOST_AVERAGED_EPISODES: usize = 100;
-/// What is plotted, the likeliest first. After these comes whatever has one of the words in its name.
-const METRICS: [&str; 8] = [
-    "rollout/success_rate",
-    "episode/success",
-    "rollout/ep_rew_mean",
-    "episode/reward",
-    "Train/mean_reward",
-    "charts/episodic_return",
-    "eval/success_rate",
-    "eval/mean_reward",
-];
-const TELLING_WORDS: [&str; 6] = ["success", "rew", "return", "score", "loss", ""];
-/// A run that gets less far than this share of the longest has stopped early.
-const FINISHED_SHARE: f64 = 0.9;
+/// So many can be told apart by their colours.
+const MOST_CURVES: usize = 8;
+const FAR_LONGER: f64 = 3.0;
 
-fn is_a_mean(name: &str) -> bool {
-    ["mean", "avg", "average", "rate"].iter().any(|word| name.to_lowercase().contains(word))
+/// How the plotted values are named and written.
+struct Measure<'a> {
+    metric: Metric<'a>,
+    title: String,
+    is_share: bool,
+    /// What the steps count, where that is known.
+    unit: Option<String>,
 }
 
-/// How many points are averaged: single episodes are mostly noise, and so are very many points.
-fn window(series: &Series) -> usize {
-    let count = series.points.len();
-    if series.name.contains("episod") && !is_a_mean(&series.name) {
-        (count / 10).min(MOST_AVERAGED_EPISODES)
-    } else {
-        count / POINTS / 2
+impl Measure<'_> {
+    fn written(&self, value: f64) -> String {
+        if self.is_share { percent(value) } else { number(value) }
     }
-    .max(1)
-}
-
-/// Each point is the mean of the window that ends with it.
-fn smoothed(series: &Series) -> Vec<[f64; 2]> {
-    let (window, mut sum, mut means) = (window(series), 0.0, Vec::new());
-    for (at, &[step, value]) in series.points.iter().enumerate() {
-        sum = if window == 1 {
-            value
-        } else {
-            sum + value - at.checked_sub(window).map_or(0.0, |gone| series.points[gone][1])
-        };
-        means.extend((at + 1 >= window).then_some([step, sum / window as f64]));
-    }
-    means
-}
-
-/// `None` outside the run.
-fn value_at(points: &[[f64; 2]], step: f64) -> Option<f64> {
-    let after = points.partition_point(|point| point[0] <= step);
-    let [from, value] = points[after.checked_sub(1)?];
-    points
-        .get(after)
-        .map(|[to, next]| value + (next - value) * (step - from) / (to - from))
-        .or((from == step).then_some(value))
-}
-
-fn mean(values: &[f64]) -> f64 {
-    values.iter().sum::<f64>() / values.len() as f64
-}
-
-fn finished(runs: &[Vec<[f64; 2]>]) -> impl Iterator<Item = f64> {
-    let ends = || runs.iter().filter_map(|run| Some(run.last()?[0]));
-    let longest = ends().fold(f64::MIN, f64::max);
-    ends().filter(move |&end| end >= longest - (1.0 - FINISHED_SHARE) * longest.abs())
-}
-
-/// It ends where the first of the finished runs does, so that its last point is of them all.
-fn banded(runs: &[Vec<[f64; 2]>]) -> Vec<[f64; 4]> {
-    let steps = || runs.iter().flatten().map(|point| point[0]);
-    let (first, last) = (steps().fold(f64::MAX, f64::min), finished(runs).fold(f64::MAX, f64::min));
-    let point = |nth: usize| {
-        let step = if nth == POINTS { last } else { first + (last - first) * nth as f64 / POINTS as f64 };
-        let values: Vec<_> = runs.iter().filter_map(|run| value_at(run, step)).collect();
-        Some([step, mean(&values), values.iter().copied().reduce(f64::min)?, values.iter().copied().reduce(f64::max)?])
-    };
-    (0..=POINTS).filter_map(point).collect()
 }
 
 impl<'a> Writer<'a> {
-    fn metric(&mut self) -> Option<&'a str> {
-        let all = self.study.methods.iter().flat_map(|method| &method.runs).flat_map(|run| &run.series);
-        let names: Vec<_> = all
-            .filter(|it| it.points.len() > 1 && !it.name.starts_with("dataset/"))
-            .map(|it| it.name.as_str())
-            .collect();
-        let of_method = |method: &Method| {
-            method.runs.iter().flat_map(|run| &run.series).map(|it| it.name.clone()).collect::<HashSet<_>>()
-        };
-        let logged: Vec<_> = self
-            .study
-            .methods
-            .iter()
-            .map(of_method)
-            .filter(|own| names.iter().any(|name| own.contains(*name)))
-            .collect();
-        let named = |wanted: &str| names.iter().copied().find(|name| *name == wanted);
-        if let Some(wanted) = self.given("metric") {
-            match named(&wanted) {
-                None => self
-                    .script
-                    .warnings
-                    .push(format!("No run has the series \"{wanted}\". They have: {}.", words::list(&names))),
-                found => return found,
-            }
+    pub(super) fn curves(&mut self) {
+        let Some(metric) = self.metric() else { return self.no_curve() };
+        let of_method = |(index, method)| Some((index, MeanCurve::of(method, &metric)?));
+        let mut all: Vec<_> = self.study.methods.iter().enumerate().filter_map(of_method).collect();
+        if all.is_empty() {
+            return self.no_curve();
         }
-        // It is the first method's, and if it can be one that all of them log.
-        let rank = |name: &&'a str| {
-            let (lower, shared) = (name.to_lowercase(), logged.iter().all(|own| own.contains(*name)));
-            let word = TELLING_WORDS.iter().position(|word| lower.contains(word));
-            let is_side = ["max", "min", "std", "time/"].iter().any(|word| lower.contains(word));
-            let known = METRICS.iter().position(|known| known == name).unwrap_or(METRICS.len());
-            (word == Some(TELLING_WORDS.len() - 1), !shared, known, word, is_side, !is_a_mean(name), name.len())
+        let measure = self.measure(metric, &all);
+        let said: Vec<_> = all.iter().map(|(method, curve)| self.state(*method, curve, &measure)).collect();
+        let line = self.given("methods").map(|methods| as_sentence(&methods) + " ").unwrap_or_default() + &said[0];
+        let left_out = self.keep_the_strongest(&mut all, &measure.metric);
+        let note = self.curves_note(&all) + &left_out + &self.shorten_the_longest(&mut all);
+        let has_many = self.study.methods.len() > MOST_CURVES;
+        let curve = |(nth, (method, curve)): (usize, (usize, MeanCurve))| Curve {
+            name: self.name(method),
+            method: if has_many { nth } else { method },
+            points: curve.points,
         };
-        names.iter().copied().filter(|name| logged[0].contains(*name)).min_by_key(rank)
+        let curves = all.into_iter().enumerate().map(curve).collect();
+        let x_label = measure.unit.map_or("As numbered in the log".into(), |unit| capitalised(&unit) + " of training");
+        let body = Body::Curves { x_label, is_share: measure.is_share, curves };
+        self.figure("curves", [format!("{} during training", measure.title), note], line, body);
     }
 
-    pub(super) fn curves(&mut self) {
-        let Some(metric) = self.metric() else {
-            return self.gap("curves", "Learning", "A learning curve", "add a run with a log of its training");
-        };
-        let of_method = |method: &'a Method| {
-            method.runs.iter().filter_map(|run| run.series.iter().find(|it| it.name == metric)).collect::<Vec<_>>()
-        };
-        let mut all: Vec<_> =
-            self.study.methods.iter().map(of_method).enumerate().filter(|(_, runs)| !runs.is_empty()).collect();
-        let methods = self.study.methods.len();
-        all.truncate(MOST_CURVES);
-        let left_out = (all.len() < methods).then(|| format!(". {} of {methods} methods", all.len()));
-        if left_out.is_some() {
-            let told = format!(
-                "Only {} of {methods} methods have a curve. It takes the series {metric}, and shows up to {MOST_CURVES}.",
-                all.len()
-            );
-            self.script.warnings.push(told);
-        }
-        let (lower, mut values) =
-            (metric.to_lowercase(), all.iter().flat_map(|(_, runs)| runs).flat_map(|series| &series.points));
-        let is_share = lower.contains("success") && values.all(|point| (0.0..=1.0).contains(&point[1]));
-        let (title, spoken) = match () {
-            () if is_share => ("Success rate".into(), "success".into()),
-            () if lower.contains("rew") || lower.contains("return") => {
-                ("Reward".into(), self.term("reward", ", the score that it is trained to raise,"))
+    fn no_curve(&mut self) {
+        let names = self.series_names();
+        if names.is_empty() {
+            if self.study.methods.iter().flat_map(|method| &method.runs).any(|run| !run.series.is_empty()) {
+                self.warn("No series follows a training over several steps, so there is no curve to draw.".into());
             }
-            () if lower.contains("loss") => ("Loss".into(), self.term("loss", ", a measure of its error,")),
-            () => (capitalised(&metric.replace(['_', '/'], " ")), metric.replace(['_', '/'], " ")),
-        };
-        let (mut curves, mut said, mut stopped_early) = (Vec::new(), Vec::new(), 0);
-        for (method, series) in &all {
-            let (name, runs, files) =
-                (self.name(*method), Vec::from_iter(series.iter().map(|it| smoothed(it))), || {
-                    series.iter().flat_map(|it| &it.files)
-                });
-            let (points, stopped) = (banded(&runs), runs.len() - finished(&runs).count());
-            let (start, [last_step, end, ..]) =
-                (mean(&Vec::from_iter(runs.iter().map(|run| run[0][1]))), points[points.len() - 1]);
-            let [from, to] = [("start", "first", start, runs.len()), ("end", "last", end, runs.len() - stopped)].map(
-                |(when, which, value, runs)| {
-                    let how = format!(
-                        "The mean of the {which} {} of {metric}, over {}",
-                        count(window(series[0]), "value"),
-                        count(runs, "run")
-                    );
-                    self.fact(
-                        format!("{name}, {} at the {when}", title.to_lowercase()),
-                        if is_share { percent(value) } else { number(value) },
-                        &how,
-                        files(),
-                    )
-                },
-            );
-            let steps =
-                self.fact(format!("{name}, steps"), number(last_step), &format!("The last step of {metric}"), files());
-            stopped_early += stopped;
-            said.push(format!(
-                "{} {steps} steps of training, {spoken} {}.",
-                if methods > 1 { format!("For {name}, in") } else { "In".into() },
-                if from == to { format!("stays at {to}") } else { format!("goes from {from} to {to}") }
-            ));
-            curves.push(Curve { name, method: *method, points });
+            return self.gap("curves", "Learning", "A learning curve", "add a run with a log of its training");
         }
-        let mut counts: Vec<_> = all.iter().map(|(_, runs)| runs.len()).collect();
-        counts.sort_unstable();
-        let runs = match [counts[0], counts[counts.len() - 1]] {
+        self.warn(format!("No series is a success, a reward or a loss. Set metric to one of: {}.", words::list(names)));
+        self.gap("curves", "Learning", "A learning curve", "choose the series to plot in the field metric");
+    }
+
+    fn measure(&mut self, metric: Metric<'a>, all: &[(usize, MeanCurve)]) -> Measure<'a> {
+        let mut values = all.iter().flat_map(|(_, curve)| &curve.runs).flat_map(|(_, series)| &series.points);
+        let is_rate = metric.is_plain && matches!(metric.kind, Some(Kind::Success | Kind::Accuracy));
+        let is_share = is_rate && values.all(|point| (0.0..=1.0).contains(&point[1]));
+        let title = if is_share && metric.kind == Some(Kind::Success) {
+            "Success rate".into()
+        } else {
+            capitalised(&metric.name())
+        };
+        let unit = self.given("unit").or_else(|| all[0].1.runs[0].1.unit.plural().map(Into::into));
+        if unit.is_none() {
+            self.warn(format!(
+                "The log does not say what the steps of {} count, so the film does not. Set the field unit, such as unit=epochs.",
+                metric.series
+            ));
+        }
+        Measure { metric, title, is_share, unit }
+    }
+
+    /// Keeps a method's figures as facts, and gives the sentence that says them.
+    fn state(&mut self, method: usize, curve: &MeanCurve, measure: &Measure) -> String {
+        let (name, series) = (self.name(method), measure.metric.series);
+        let over = if curve.runs.len() > 1 { format!(", over {} runs", curve.runs.len()) } else { String::new() };
+        let values = |which: &str| match (curve.window, curve.runs.len()) {
+            (1, 1) => format!("The {which} value of {series}"),
+            (1, _) => format!("The mean of the {which} value of {series}"),
+            (window, _) => format!("The mean of the {which} {window} values of {series}"),
+        };
+        let at_shared = |which: &str, step: f64| {
+            format!("{} up to {}, the {which} step that all share{over}", values("last"), number(step))
+        };
+        let has_recovered = curve.runs.iter().any(|(run, series)| run.settled(series)[0] != series.points[0]);
+        let start = match () {
+            () if curve.starts_shared => at_shared("first", curve.points[0][0]),
+            () if has_recovered => format!("{} once whole episodes have ended{over}", values("first")),
+            () => values("first") + &over,
+        };
+        let end = match curve.runs.iter().all(|(_, series)| series.end() == curve.end_step()) {
+            true => values("last") + &over,
+            false => at_shared("last", curve.end_step()),
+        };
+        let [from, to] =
+            [("start", curve.start_value, start), ("end", curve.end_value(), end)].map(|(when, value, how)| {
+                let what = format!("{name}, {} at the {when}", measure.title.to_lowercase());
+                self.fact(what, measure.written(value), &how, curve.files())
+            });
+        for run in &curve.false_starts {
+            self.warn(format!(
+                "{} has too little of the others' steps, and is left out of the curve.",
+                run.path.display()
+            ));
+        }
+        if curve.is_cut_short() {
+            self.warn(format!(
+                "The runs of {name} end far apart, so its curve ends with the first, at {}.",
+                number(curve.end_step())
+            ));
+        }
+
+        let span = self.span(&name, curve, measure);
+        let opening = if self.study.methods.len() > 1 { format!("For {name}, {span}") } else { capitalised(&span) };
+        let change = match () {
+            () if from != to => format!("goes from {from} to {to}"),
+            () if curve.points.iter().all(|point| measure.written(point[1]) == to) => format!("stays at {to}"),
+            () => format!("starts and ends at {to}"),
+        };
+        format!("{opening}, {} {change}.", self.spoken(&measure.metric))
+    }
+
+    /// How long it trained, as far as the logs say.
+    fn span(&mut self, name: &str, curve: &MeanCurve, measure: &Measure) -> String {
+        let Some(unit) = &measure.unit else { return "during training".into() };
+        let (series, late_start) = (measure.metric.series, curve.late_start());
+        let how = match late_start {
+            Some(start) => format!("From {} to {}, in {series}", number(start), number(curve.end_step())),
+            None if curve.runs.len() > 1 => format!("The last step of {series} that all runs share"),
+            None => format!("The last step of {series}"),
+        };
+        let length = self.fact(format!("{name}, {unit}"), number(curve.length()), &how, curve.files());
+        let mut span = format!("in {length} {}{unit} of training", if late_start.is_some() { "more " } else { "" });
+        let sizes: Option<Vec<_>> = curve.runs.iter().map(|(run, _)| run.steps_an_iteration()).collect();
+        if let Some(sizes) = sizes.filter(|sizes| sizes.iter().all(|(steps, _)| *steps == sizes[0].0)) {
+            let how = format!("{} times the seconds of collection and learning", sizes[0].1.name);
+            let files = sizes.iter().flat_map(|(_, series)| &series.files);
+            let steps = self.fact(format!("{name}, steps in each iteration"), number(sizes[0].0), &how, files);
+            span += &format!(", each of {steps} steps");
+        }
+        span
+    }
+
+    /// With what it means, the first time.
+    fn spoken(&mut self, metric: &Metric) -> String {
+        // The loss of a policy is no error: it may rise while the agent gets better.
+        let is_of_a_policy = self.series_names().iter().any(|name| name.contains("policy") || name.contains("actor"));
+        match metric.name().as_str() {
+            "reward" => self.term("reward", ", the score that it is trained to raise,"),
+            "loss" if !is_of_a_policy => self.term("loss", ", a measure of its error,"),
+            other => other.into(),
+        }
+    }
+
+    /// Leaves the first method and its best rivals, and gives what the slide says of that.
+    fn keep_the_strongest(&mut self, all: &mut Vec<(usize, MeanCurve)>, metric: &Metric) -> String {
+        let (methods, with_curves) = (self.study.methods.len(), all.len());
+        let sign = if metric.kind == Some(Kind::Loss) { -1.0 } else { 1.0 };
+        all[1..].sort_by(|(_, a), (_, b)| (sign * b.end_value()).total_cmp(&(sign * a.end_value())));
+        all.truncate(MOST_CURVES);
+        all.sort_by_key(|(method, _)| *method);
+        if all.len() == methods {
+            return String::new();
+        }
+        let (shown, series) = (all.len(), metric.series);
+        self.warn(format!("Only {shown} of {methods} methods have a curve. It takes the series {series}, and shows up to {MOST_CURVES}."));
+        let which = if shown < with_curves {
+            format!(": the rivals that end {}", if sign < 0.0 { "lowest" } else { "highest" })
+        } else {
+            String::new()
+        };
+        format!(". {shown} of {methods} methods{which}")
+    }
+
+    /// One rival that trained far longer would squeeze all the other curves into a corner. Gives the note that says so.
+    fn shorten_the_longest(&mut self, all: &mut [(usize, MeanCurve)]) -> String {
+        let mut by_length: Vec<_> = (0..all.len()).collect();
+        by_length.sort_by(|&a, &b| all[a].1.end_step().total_cmp(&all[b].1.end_step()));
+        let [_, .., next, longest] = by_length[..] else { return String::new() };
+        let (shown, (method, curve)) = (all[next].1.end_step(), &mut all[longest]);
+        let (end, kept) = (curve.end_step(), curve.points.partition_point(|point| point[0] <= shown));
+        if longest == 0 || end < FAR_LONGER * shown || kept < 2 {
+            return String::new();
+        }
+        curve.points.truncate(kept);
+        format!(". {} goes on to {}", self.name(*method), number(end))
+    }
+
+    fn curves_note(&self, all: &[(usize, MeanCurve)]) -> String {
+        let range = |of: fn(&MeanCurve) -> usize| {
+            let values = || all.iter().map(|(_, curve)| of(curve));
+            [values().min(), values().max()].map(Option::unwrap_or_default)
+        };
+        let mut parts = Vec::new();
+        if self.study.methods.len() > 1 && all.len() == 1 {
+            parts.push(self.name(all[0].0));
+        }
+        parts.push(match range(|curve| curve.runs.len()) {
             [_, 1] if all.len() == 1 => "One run".into(),
             [_, 1] => "One run each".into(),
             [least, most] if least == most => format!("The line is the mean of {most} runs, and the band their range"),
             [least, most] => format!("A line is the mean of {least} to {most} runs, and a band their range"),
-        };
-        let averaged = Some(window(all[0].1[0]))
-            .filter(|&window| window > 1)
-            .map(|window| format!(". Averaged over {} points", number(window as f64)));
-        let stopped = (stopped_early > 0).then(|| format!(". {stopped_early} stopped early"));
-        let whose = (methods > 1 && all.len() == 1).then(|| format!("{}. ", curves[0].name));
-        let body = Body::Curves { x_label: "Steps of training".into(), is_share, curves };
-        self.figure(
-            "curves",
-            [
-                format!("{title} during training"),
-                [whose, Some(runs), stopped, averaged, left_out].into_iter().flatten().collect(),
-            ],
-            self.given("methods").map(|methods| as_sentence(&methods) + " ").unwrap_or_default() + &said[0],
-            body,
-        );
+        });
+        match range(|curve| curve.window) {
+            [_, 1] => {}
+            [least, most] if least == most => parts.push(format!("Averaged over {} points", number(most as f64))),
+            [_, most] => parts.push(format!("Averaged over up to {} points", number(most as f64))),
+        }
+        if all.iter().any(|(_, curve)| curve.is_cut_short()) {
+            parts.push("Up to where the first run stops".into());
+        }
+        let false_starts: usize = all.iter().map(|(_, curve)| curve.false_starts.len()).sum();
+        if false_starts > 0 {
+            parts.push(format!("Without {}", count(false_starts, "very short run")));
+        }
+        parts.join(". ")
     }
 }

@@ -1,6 +1,8 @@
 //! Drafts the four acts. Every number that is said or shown is computed here, and kept as a fact with its files.
 
+mod curve;
 mod learning;
+mod metric;
 mod results;
 mod rollouts;
 
@@ -87,6 +89,10 @@ impl Writer<'_> {
         self.explainer.field(field).cloned()
     }
 
+    fn warn(&mut self, warning: String) {
+        self.script.warnings.push(warning);
+    }
+
     /// `how` says what would fill it in.
     fn placeholder(&mut self, words: &str, how: &str) -> String {
         self.script.missing.push(format!("{words} ({how})"));
@@ -108,7 +114,9 @@ impl Writer<'_> {
         match &self.study.methods[method] {
             own if own.is_named => own.name.clone(),
             _ if self.study.methods.len() == 1 => "The agent".into(),
-            own if !self.explainer.anonymous && !own.name.is_empty() => own.name.replace('_', " "),
+            own if !self.explainer.anonymous && !own.name.is_empty() => {
+                own.name.split('_').filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+            }
             _ => format!("Method {}", char::from(b'A' + (method % 26) as u8)),
         }
     }
@@ -168,7 +176,17 @@ impl Writer<'_> {
 
     fn task_card(&mut self) {
         let ours = &self.study.methods[0];
-        let task = self.given("task").or_else(|| ours.runs.iter().find_map(|run| run.task.clone()));
+        let mut seen = HashSet::new();
+        let tasks: Vec<_> = ours.runs.iter().flat_map(|run| &run.tasks).filter(|task| seen.insert(*task)).collect();
+        let has_several = tasks.len() > 1 && self.given("task").is_none();
+        let task = if has_several {
+            let files = ours.runs.iter().filter(|run| !run.tasks.is_empty()).map(|run| &run.path);
+            let count =
+                self.fact("Tasks".into(), number(tasks.len() as f64), "The different tasks of the episodes", files);
+            Some(format!("{count} tasks, such as: {}", tasks[0]))
+        } else {
+            self.given("task").or(tasks.first().map(|task| task.to_string()))
+        };
         let kinds = self.failures().into_iter().map(|(kind, _)| kind).filter(|kind| !kind.is_empty()).take(4);
         let logged = [
             ("task", task.clone()),
@@ -194,7 +212,7 @@ impl Writer<'_> {
             versions.map(|(field, logged)| format!("{}: {}", label(field), self.field(field, logged))).join("\n");
         rows.push(["Versions".into(), versions]);
         let said = [
-            task.map(|task| format!("The task: {task}")),
+            task.map(|task| if has_several { format!("There are {task}") } else { format!("The task: {task}") }),
             self.given("success").map(|success| format!("Success: {success}")),
         ];
         let line = said.iter().flatten().map(|part| as_sentence(part)).collect::<Vec<_>>().join(" ");

@@ -6,12 +6,17 @@ use std::{
     path::PathBuf,
 };
 
-use shotlock_model::explain::{Bar, Body, Origin, percent};
+use shotlock_model::{
+    explain::{Bar, Body, Origin, percent},
+    words,
+};
 
 use super::{Writer, capitalised};
 use crate::Episode;
 
 const MOST_BARS: usize = 6;
+/// So many failures that tie are named aloud.
+const MOST_TIED: usize = 3;
 const HARDWARE: [&str; 2] = ["Trials on hardware", "Held-out trials on hardware"];
 const STAGES: [(&str, &str); 4] = [
     ("Shadow", "It only suggests moves"),
@@ -167,17 +172,23 @@ impl<'a> Writer<'a> {
             bars.truncate(MOST_BARS);
             bars.retain(|bar| !is_whole || bar.method != cut_off);
             let shown = HashSet::<_>::from_iter(bars.iter().map(|bar| bar.method)).len();
-            note += &format!(". {shown} of {} methods: the weakest others are left out", ranks.len());
+            note +=
+                &format!(". {shown} of {} methods: none of the others does better than the rivals shown", ranks.len());
         }
         let (share, first) = (|bar: &Bar| percent(bar.count as f64 / bar.of as f64), &bars[0]);
         let held_out = |is_ours: bool| {
             bars.iter().find(|bar| bar.group == "Held-out conditions" && (bar.method == first.method) == is_ours)
         };
-        let of_trials = format!("{} succeeds in {} of {} trials", first.label, first.count, first.of);
+        let of_trials = format!("{} succeeds in {} of {}", first.label, first.count, words::count(first.of, "trial"));
         let line = match (held_out(true), held_out(false)) {
             (Some(ours), other) => {
-                let against =
-                    other.map(|other| format!(", against {} for {}", share(other), other.label)).unwrap_or_default();
+                let against = match other {
+                    Some(other) if other.count * ours.of == ours.count * other.of => {
+                        format!(", the same as {}", other.label)
+                    }
+                    Some(other) => format!(", against {} for {}", share(other), other.label),
+                    None => String::new(),
+                };
                 let familiar = if ours == first {
                     String::new()
                 } else {
@@ -196,7 +207,10 @@ impl<'a> Writer<'a> {
             bars.iter().filter(|bar| bar.method == first.method && HARDWARE.contains(&bar.group.as_str()));
         let line = match on_hardware.fold([0; 2], |[count, of], bar| [count + bar.count, of + bar.of]) {
             [_, 0] => line,
-            [count, of] => format!("First, simulation. {line} On hardware, it succeeds in {count} of {of} trials."),
+            [count, of] => format!(
+                "First, simulation. {line} On hardware, it succeeds in {count} of {}.",
+                words::count(of, "trial")
+            ),
         };
         bars.sort_by_key(|bar| groups.iter().position(|group| *group == bar.group));
         self.figure("success", ["How often it succeeds".into(), note], line, Body::Bars(bars));
@@ -205,10 +219,18 @@ impl<'a> Writer<'a> {
     pub(super) fn failure_types(&mut self) {
         let (mut kinds, name) = (self.failures(), self.name(0));
         let of = kinds.iter().map(|(_, episodes)| episodes.len()).sum();
-        let Some((commonest, times)) =
-            kinds.iter().find(|(kind, _)| !kind.is_empty()).map(|(kind, episodes)| (kind.clone(), episodes.len()))
-        else {
-            return;
+        let typed = || kinds.iter().filter(|(kind, _)| !kind.is_empty());
+        let Some(times) = typed().map(|(_, episodes)| episodes.len()).max() else { return };
+        let commonest: Vec<_> =
+            typed().filter(|(_, episodes)| episodes.len() == times).map(|(kind, _)| kind.as_str()).collect();
+        // The failures with no type may all be of another.
+        let among = if kinds.iter().any(|(kind, _)| kind.is_empty()) { "Of those with a type, the" } else { "The" };
+        let line = match &commonest[..] {
+            [only] => format!("{among} commonest failure, {times} of {of}: {only}."),
+            [most @ .., last] if most.len() < MOST_TIED => {
+                format!("{among} commonest failures tie, at {times} of {of} each: {} and {last}.", most.join(", "))
+            }
+            _ => format!("No one failure is the commonest: {} types tie, at {times} of {of} each.", commonest.len()),
         };
         if kinds.len() > MOST_BARS {
             let rest = kinds.drain(MOST_BARS - 1..).flat_map(|(_, episodes)| episodes).collect();
@@ -225,8 +247,7 @@ impl<'a> Writer<'a> {
             );
             Bar { group: String::new(), label, method: 0, count, of, interval: None }
         };
-        let (bars, line) =
-            (kinds.into_iter().map(bar).collect(), format!("The commonest failure, {times} of {of}: {commonest}."));
+        let bars = kinds.into_iter().map(bar).collect();
         self.figure(
             "failure-types",
             ["How it fails".into(), format!("{name}: all its failed trials")],

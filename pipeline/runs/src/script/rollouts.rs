@@ -132,13 +132,8 @@ impl<'a> Writer<'a> {
             return;
         };
         let tiles = pair.map(|it| tile(it, &it.checkpoint.as_ref()?.1)).into();
-        // An episode's number in a video's name does not say that the agent was learning in between.
-        let (heading, line) = if pair[0].checkpoint.as_ref().is_some_and(|it| it.1.starts_with("Episode")) {
-            ("An earlier and a later episode", "On the left, an earlier episode. On the right, a later one.")
-        } else {
-            ("Early and late in training", "On the left, early in training. On the right, later.")
-        };
-        self.tiles("early-late", heading, likeness(pair), line, tiles);
+        let line = "On the left, early in training. On the right, later.";
+        self.tiles("early-late", "Early and late in training", likeness(pair), line, tiles);
     }
 
     pub(super) fn methods(&mut self) {

@@ -1,8 +1,13 @@
 //! A text or Markdown file as an outline of headings, items and lines, with the tables among them.
 
-use shotlock_model::{Result, sentence, time::Rate};
+use shotlock_model::{
+    Result,
+    duration::{Unit, Written},
+    sentence,
+    time::Rate,
+};
 
-use super::outline;
+use super::outline::{self, Mark};
 use crate::{
     Warnings,
     table::{self, Grid, Table},
@@ -35,6 +40,8 @@ pub struct Block {
 pub struct Document {
     pub blocks: Vec<Block>,
     pub grids: Vec<Grid>,
+    /// The files of the pictures outside its tables, each with its line.
+    pub pictures: Vec<(usize, String)>,
 }
 
 impl Document {
@@ -50,7 +57,7 @@ impl Document {
         } else if kind == Kind::Line && depth == BODY_DEPTH && heads_a_scene(&text) {
             self.blocks.push(Block { line, depth: SCENE_DEPTH, kind: Kind::Heading, text });
         } else {
-            self.blocks.push(Block { line, depth, kind, text });
+            self.blocks.extend(timed_pieces(&text).into_iter().map(|text| Block { line, depth, kind, text }));
         }
     }
 
@@ -60,10 +67,15 @@ impl Document {
         let first_lines: Vec<_> =
             self.grids.iter().filter_map(|grid| grid.records.first()).map(|first| first.line).collect();
         let tables = table::shot_tables(self.grids, &mut of_tables);
-        let outline = outline::read(&self.blocks, rate, &mut of_outline)?;
+        let outline = outline::read(&self.blocks, &self.pictures, rate, &mut of_outline)?;
         let in_tables: usize = tables.iter().map(Table::len).sum();
         let prefers_outline = match tables.first() {
             None => true,
+            Some(table) if outline.mark == Mark::Name && outline.timed > 1 && !table.names_shots() => true,
+            // A table of totals or of moods sums up a timeline that has more shots than it has rows.
+            Some(table) if outline.mark == Mark::Times && outline.timed > in_tables && !table.has_descriptions() => {
+                true
+            }
             Some(table) if table.is_timed() => outline.numbered >= in_tables.max(2) && outline.timed >= in_tables,
             Some(table) => {
                 outline.numbered.max(outline.timed) > 1 || !table.has_descriptions() && outline.table.len() > in_tables
@@ -82,6 +94,19 @@ impl Document {
         }
         Ok(tables)
     }
+}
+
+/// Splits `0:00–0:04 wide; 0:04–0:08 close` into its shots. Any other text stays whole.
+fn timed_pieces(text: &str) -> Vec<String> {
+    let opens_with_range = |piece: &str| {
+        let first = piece.split_whitespace().next().unwrap_or_default();
+        matches!(Written::read(first, Unit::Seconds, Rate::FILM), Some(Written::FromTo(..)))
+    };
+    let pieces: Vec<_> = text.split("; ").collect();
+    if !opens_with_range(pieces[0]) {
+        return vec![text.into()];
+    }
+    pieces.chunk_by(|_, next| !opens_with_range(next)).map(|pieces| pieces.join("; ")).collect()
 }
 
 /// A line that goes on to a whole shot, as "INT. KITCHEN - NIGHT. A chef flips a pan" does, heads nothing.

@@ -1,28 +1,12 @@
-//! A screenplay in Fountain, as a first draft of its shots: one for each paragraph of action and each speech.
+//! A screenplay in Fountain, where the way that a paragraph is written says what it is.
 
-use shotlock_model::{sentence, time::Rate};
+use shotlock_model::time::Rate;
 
-use crate::{
-    Warnings,
-    table::{Record, Table},
-};
+use super::screenplay::{Screenplay, is_capitals, is_direction, place_in};
+use crate::{Warnings, table::Table};
 
-const COLUMNS: [&str; 5] = ["scene", "description", "environment", "dialogue", "seconds"];
-const HEADINGS: [&str; 7] = ["int./ext", "int/ext", "ext./int", "i/e", "int", "ext", "est"];
 const TITLE_KEYS: [&str; 10] =
     ["title", "credit", "author", "authors", "source", "draft date", "date", "contact", "copyright", "notes"];
-const WORDS_A_SECOND: f64 = 2.5;
-const SHORTEST_SPEECH_S: f64 = 2.0;
-
-#[derive(Default)]
-struct Reader {
-    records: Vec<Record>,
-    scene: String,
-    place: String,
-    /// A line such as CLOSE ON, which belongs to what follows it.
-    direction: Option<String>,
-    has_no_shot_yet: Option<usize>,
-}
 
 /// Whether a file of another name is one: its first or second paragraph is a heading that stands alone.
 pub fn is_screenplay(text: &str) -> bool {
@@ -35,16 +19,14 @@ pub fn is_screenplay(text: &str) -> bool {
 
 pub fn table(text: &str, rate: Rate, warnings: &mut Warnings) -> Table {
     let text = without(&without(text, "/*", "*/"), "[[", "]]");
-    let mut reader = Reader::default();
+    let mut screenplay = Screenplay::new(rate);
     for (nth, (line, lines)) in paragraphs(&text).into_iter().enumerate() {
         let key = lines[0].split_once(':').map(|(key, _)| key.trim().to_lowercase());
         if nth > 0 || !key.is_some_and(|key| TITLE_KEYS.contains(&key.as_str())) {
-            reader.read(line, &lines, rate);
+            read(&mut screenplay, line, &lines);
         }
     }
-    reader.close_scene();
-    warnings.add(None, "A screenplay names few camera moves and lengths. Edit these shots before the lock.");
-    Table::with_names(COLUMNS.map(String::from).into(), reader.records)
+    screenplay.into_table(warnings)
 }
 
 /// Drops notes or the boneyard, and keeps the lines' numbers. One that is never closed is text.
@@ -83,34 +65,22 @@ fn paragraphs(text: &str) -> Vec<(usize, Vec<&str>)> {
     all
 }
 
-fn is_capitals(text: &str) -> bool {
-    text.contains(char::is_uppercase) && !text.contains(char::is_lowercase)
-}
-
-/// The heading without its number, and whether it says indoors.
-fn heading(line: &str) -> Option<(&str, &str, bool)> {
+/// The heading without its number.
+fn heading(line: &str) -> Option<&str> {
     let whole = line.strip_suffix('#').and_then(|rest| rest.rsplit_once('#')).map_or(line, |(words, _)| words.trim());
-    if let Some(forced) = whole.strip_prefix('.').filter(|rest| rest.starts_with(char::is_alphanumeric)) {
-        return Some((forced, forced, false));
-    }
-    HEADINGS.iter().find_map(|start| {
-        let (opening, rest) = whole.split_at_checked(start.len())?;
-        let place = rest.strip_prefix(['.', ' ']).filter(|_| opening.eq_ignore_ascii_case(start))?;
-        Some((whole, place.trim(), *start == "int"))
-    })
+    let forced = whole.strip_prefix('.').filter(|rest| rest.starts_with(char::is_alphanumeric));
+    forced.or(place_in(whole).map(|_| whole))
 }
 
-/// The name, and whether they are seen.
-fn speaker<'a>(lines: &[&'a str]) -> Option<(&'a str, bool)> {
-    let (cue, extension) =
-        lines[0].trim_end_matches(['^', ' ']).split_once('(').unwrap_or((lines[0].trim_end_matches(['^', ' ']), ""));
-    let is_cue = is_capitals(cue)
-        && !cue.starts_with(['!', '>', '~'])
-        && !cue.trim().ends_with([':', '!', '?'])
-        && !is_surely_a_direction(cue);
-    let name = cue.strip_prefix('@').or(is_cue.then_some(cue)).filter(|_| lines.len() > 1)?;
-    let is_unseen = ["V.O", "O.S", "O.C", "VO)", "OS)"].iter().any(|mark| extension.to_uppercase().contains(mark));
-    Some((name.trim(), !is_unseen))
+/// The line that names who speaks, where the paragraph is a speech.
+fn speaker<'a>(lines: &[&'a str]) -> Option<&'a str> {
+    let cue = lines[0].trim_end_matches(['^', ' ']);
+    let name = cue.split('(').next().unwrap_or(cue);
+    let is_cue = is_capitals(name)
+        && !name.starts_with(['!', '>', '~'])
+        && !name.trim().ends_with([':', '!', '?'])
+        && !is_surely_a_direction(name);
+    cue.strip_prefix('@').or(is_cue.then_some(cue)).filter(|_| lines.len() > 1)
 }
 
 /// A name may have a camera's word in it, as MASTER CHEN and DRONE PILOT do.
@@ -122,17 +92,10 @@ fn is_surely_a_direction(line: &str) -> bool {
         && (line.split([' ', ',', ':']).any(is_term) || opens.iter().any(|start| line.starts_with(start)))
 }
 
-fn is_direction(line: &str) -> bool {
-    let camera = sentence::read_camera(&line.to_lowercase());
-    is_capitals(line)
-        && (line.contains(" ON ") || line.contains("SHOT") || line.contains(' ') && camera != Default::default())
-}
-
 /// Without the marks of emphasis and of forcing.
-fn plain(lines: &[&str]) -> String {
-    let bare = lines.iter().map(|line| line.trim_start_matches(['!', '~', '>', ' ']).trim_end_matches(['<', ' ']));
-    let (text, mut plain) = (bare.collect::<Vec<_>>().join(" "), String::new());
-    let mut characters = text.chars();
+fn plain(line: &str) -> String {
+    let mut characters = line.trim_start_matches(['!', '~', '>', ' ']).trim_end_matches(['<', ' ']).chars();
+    let mut plain = String::new();
     while let Some(character) = characters.next() {
         match character {
             '\\' => plain.extend(characters.next()),
@@ -143,101 +106,19 @@ fn plain(lines: &[&str]) -> String {
     plain
 }
 
-fn title_case(name: &str) -> String {
-    let word =
-        |word: &str| word.chars().take(1).chain(word.chars().skip(1).flat_map(char::to_lowercase)).collect::<String>();
-    if is_capitals(name) { name.split(' ').map(word).collect::<Vec<_>>().join(" ") } else { name.into() }
-}
-
-impl Reader {
-    fn read(&mut self, line: usize, lines: &[&str], rate: Rate) {
-        let first = lines[0];
-        let is_fade =
-            is_capitals(first) && (first.ends_with("TO:") || first.starts_with("FADE ") || first.starts_with("CUT TO"));
-        if let Some((whole, place, is_indoors)) = heading(first) {
-            self.close_scene();
-            let place = place.to_lowercase().replace(" - ", ", ").replace(" -- ", ", ").replace(" – ", ", ");
-            (self.scene, self.place) = (whole.into(), if is_indoors { format!("inside, {place}") } else { place });
-            self.has_no_shot_yet = Some(line);
-            if lines.len() > 1 {
-                self.read_action(line + 1, &lines[1..], rate);
-            }
-        } else if lines.len() == 1 && (is_fade || first.starts_with('>')) {
-            // A transition, or a title card, which no generator should paint.
-        } else if let Some((name, is_seen)) = speaker(lines) {
-            self.read_speech(line, &title_case(name), is_seen, &lines[1..]);
-        } else {
-            self.read_action(line, lines, rate);
-        }
-    }
-
-    fn read_action(&mut self, line: usize, lines: &[&str], rate: Rate) {
-        let (directions, action): (Vec<&str>, Vec<&str>) = lines.iter().partition(|line| is_direction(line));
-        if !directions.is_empty() {
-            if let Some(earlier) = self.direction.take() {
-                self.add(line, &earlier, true, "", None);
-            }
-            self.direction = Some(plain(&directions).trim_end_matches([':', '.']).to_lowercase());
-        }
-        if !action.is_empty() {
-            let words = plain(&action);
-            let names_a_place = sentence::read(&words, rate).parts.environment;
-            let shot = self
-                .direction
-                .take()
-                .map_or(words.clone(), |direction| format!("{}, {direction}", words.trim_end_matches('.')));
-            self.add(line, &shot, true, "", None);
-            if let Some((record, own)) = self.records.last_mut().zip(names_a_place).filter(|_| !self.place.is_empty()) {
-                record.cells[2] = format!("{own}, {}", self.place);
-            }
-        }
-    }
-
-    /// A voice from off screen is laid over the shot before it.
-    fn read_speech(&mut self, line: usize, name: &str, is_seen: bool, lines: &[&str]) {
-        let (manner, words): (Vec<&str>, Vec<&str>) =
-            lines.iter().partition(|line| line.starts_with('(') && line.ends_with(')'));
-        let said = plain(&words);
-        let seconds = (said.split_whitespace().count() as f64 / WORDS_A_SECOND + 0.5).ceil().max(SHORTEST_SPEECH_S);
-        let silent = self.records.last_mut().filter(|last| last.cell(3).is_empty() && self.has_no_shot_yet.is_none());
-        match silent.filter(|_| !is_seen) {
-            Some(last) => {
-                last.cells.resize(COLUMNS.len(), String::new());
-                (last.cells[3], last.cells[4]) =
-                    (said, format!("{}s", seconds.max(shotlock_model::shot::DEFAULT_SECONDS)));
-            }
-            None if !is_seen => self.add(line, &self.view(), false, &said, Some(seconds)),
-            None => {
-                let manner = manner.first().map(|it| format!(", {}", it.trim_matches(['(', ')']))).unwrap_or_default();
-                let camera = self.direction.take().unwrap_or("medium close-up".into());
-                self.add(line, &format!("{name} speaks{manner}, {camera}"), true, &said, Some(seconds));
-            }
-        }
-    }
-
-    fn view(&self) -> String {
-        format!(
-            "A view of {}, wide shot",
-            if self.place.is_empty() { "the scene" } else { self.place.trim_start_matches("inside, ") }
-        )
-    }
-
-    /// A scene with nothing in it still gets a view of its place.
-    fn close_scene(&mut self) {
-        if let Some(direction) = self.direction.take() {
-            self.add(self.records.last().map_or(1, |last| last.line), &direction, true, "", None);
-        }
-        if let Some(line) = self.has_no_shot_yet {
-            self.add(line, &self.view(), false, "", None);
-        }
-    }
-
-    fn add(&mut self, line: usize, sentence: &str, needs_place: bool, said: &str, seconds: Option<f64>) {
-        let (place, seconds) =
-            (if needs_place { &self.place } else { "" }, seconds.map(|seconds| format!("{seconds}s")));
-        let cells = [&self.scene, sentence, place, said, &seconds.unwrap_or_default()].map(String::from);
-        self.records.push(Record { line, cells: cells.into() });
-        self.has_no_shot_yet = None;
+fn read(screenplay: &mut Screenplay, line: usize, lines: &[&str]) {
+    let first = lines[0];
+    let rest: Vec<_> = lines[1..].iter().map(|line| plain(line)).collect();
+    let rest: Vec<_> = rest.iter().map(String::as_str).collect();
+    if let Some(heading) = heading(first) {
+        screenplay.scene(line, heading);
+        screenplay.action(line + 1, &rest);
+    } else if rest.is_empty() && first.starts_with('>') {
+        // A transition, or a title card, which no generator should paint.
+    } else if let Some(cue) = speaker(lines) {
+        screenplay.speech(line, cue, &rest);
+    } else {
+        screenplay.action(line, &[&[plain(first).as_str()], &rest[..]].concat());
     }
 }
 

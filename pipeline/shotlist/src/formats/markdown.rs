@@ -1,5 +1,6 @@
 //! Markdown, without its marks.
 
+use percent_encoding::percent_decode_str;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use super::document::{BODY_DEPTH, Document, Kind, without_bullet};
@@ -16,7 +17,9 @@ pub fn is_table_rule(line: &str) -> bool {
 pub fn read(source: &str) -> Document {
     let (source, line_starts) = with_whole_tables(source);
     let options = Options::ENABLE_TABLES
+        | Options::ENABLE_GFM
         | Options::ENABLE_TASKLISTS
+        | Options::ENABLE_WIKILINKS
         | Options::ENABLE_STRIKETHROUGH
         | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
     let mut reader = Reader::default();
@@ -46,6 +49,15 @@ fn with_whole_tables(source: &str) -> (String, Vec<(usize, usize)>) {
     (whole, starts)
 }
 
+/// The address in `<img src="…">`, which people write to set a picture's width.
+fn image_source(html: &str) -> Option<&str> {
+    let value = html.split_once("<img")?.1.split_once("src=")?.1;
+    match value.chars().next()? {
+        quote @ ('"' | '\'') => value[1..].split(quote).next(),
+        _ => value.split([' ', '>']).next(),
+    }
+}
+
 #[derive(Default)]
 struct Reader {
     document: Document,
@@ -58,9 +70,11 @@ struct Reader {
     opens_item: bool,
     runs_on: bool,
     in_code: bool,
-    /// Inside front matter, an image or struck-out text.
+    /// Inside front matter, an image, a tip or struck-out text.
     hidden: usize,
     cells: Option<Vec<String>>,
+    /// The first in the table's row.
+    picture: Option<String>,
 }
 
 impl Reader {
@@ -80,6 +94,11 @@ impl Reader {
             }
             Event::Text(text) | Event::Code(text) => self.text.push_str(&text),
             Event::InlineHtml(tag) if tag.starts_with("<br") => self.text.push_str("; "),
+            Event::InlineHtml(html) | Event::Html(html) => {
+                if let Some(source) = image_source(&html) {
+                    self.add_picture(source, line);
+                }
+            }
             Event::SoftBreak | Event::HardBreak => {
                 self.flush();
                 self.runs_on = true;
@@ -102,15 +121,14 @@ impl Reader {
                     self.text = format!("{id} ");
                 }
             }
-            Tag::BlockQuote(_) => self.quotes += 1,
+            // A box such as `[!TIP]` speaks to the reader.
+            Tag::BlockQuote(Some(_)) => self.hidden += 1,
+            Tag::BlockQuote(None) => self.quotes += 1,
             Tag::CodeBlock(_) => self.in_code = true,
             Tag::Table(_) => self.document.grids.push(Grid { name: self.last_heading.clone(), records: Vec::new() }),
             Tag::TableHead | Tag::TableRow => (self.cells, self.line) = (Some(Vec::new()), line),
             Tag::Image { dest_url, .. } => {
-                // In a table, a cell that is only a picture may be the shot's plate.
-                if self.cells.is_some() && self.text.is_empty() {
-                    self.text = format!("{dest_url} ");
-                }
+                self.add_picture(&dest_url, line);
                 self.hidden += 1;
             }
             // One tilde means "about".
@@ -128,9 +146,9 @@ impl Reader {
             TagEnd::Heading(_) => self.heading = None,
             TagEnd::List(_) => self.lists -= 1,
             TagEnd::Item => self.opens_item = false,
-            TagEnd::BlockQuote(_) => self.quotes -= 1,
+            TagEnd::BlockQuote(None) => self.quotes -= 1,
             TagEnd::CodeBlock => self.in_code = false,
-            TagEnd::Image | TagEnd::Strikethrough | TagEnd::MetadataBlock(_) => {
+            TagEnd::Image | TagEnd::BlockQuote(Some(_)) | TagEnd::Strikethrough | TagEnd::MetadataBlock(_) => {
                 self.hidden = self.hidden.saturating_sub(1)
             }
             TagEnd::TableCell => {
@@ -141,10 +159,20 @@ impl Reader {
             }
             TagEnd::TableHead | TagEnd::TableRow => {
                 if let (Some(cells), Some(grid)) = (self.cells.take(), self.document.grids.last_mut()) {
-                    grid.records.extend(Record::new(self.line, cells));
+                    let picture = self.picture.take();
+                    grid.records.extend(Record::new(self.line, cells).map(|record| Record { picture, ..record }));
                 }
             }
             _ => {}
+        }
+    }
+
+    fn add_picture(&mut self, address: &str, line: usize) {
+        let file = percent_decode_str(address).decode_utf8_lossy().into_owned();
+        if self.cells.is_some() {
+            self.picture.get_or_insert(file);
+        } else {
+            self.document.pictures.push((line, file));
         }
     }
 

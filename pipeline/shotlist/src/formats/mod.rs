@@ -2,37 +2,47 @@
 
 mod delimited;
 mod document;
+mod final_draft;
 mod fountain;
 mod markdown;
+mod office;
 mod outline;
-mod workbook;
+mod screenplay;
+mod xml;
 
 use shotlock_model::{Error, Result, shot::MAX_SHOTS, time::Rate};
 
-use crate::{
-    Warnings, at_line,
-    table::{self, Table},
-    text,
-};
+use crate::{Pictures, Warnings, at_line, table::Table, text};
 
 /// The most lines with something on them. A shot may take several.
 const MAX_LINES: usize = 10 * MAX_SHOTS;
 /// Far more than the longest texts of one shot take together.
 const MAX_LINE_BYTES: usize = 1 << 20;
-const ZIP_SIGNATURE: &[u8] = b"PK\x03\x04";
-const OLD_OFFICE_SIGNATURE: &[u8] = b"\xd0\xcf\x11\xe0";
+const READ: &str = "text, Markdown, CSV, xlsx, xls, ODS, DOCX, Fountain or Final Draft";
 
-pub fn tables(bytes: &[u8], file_name: &str, rate: Rate, warnings: &mut Warnings) -> Result<Vec<Table>> {
-    if bytes.starts_with(ZIP_SIGNATURE) {
-        let sheets = workbook::sheets(bytes, warnings)?;
-        return Ok(table::shot_tables(sheets, warnings));
+pub fn tables(
+    bytes: &[u8],
+    file_name: &str,
+    rate: Rate,
+    pictures: &mut Pictures,
+    warnings: &mut Warnings,
+) -> Result<Vec<Table>> {
+    if office::is_one(bytes) {
+        return office::tables(bytes, rate, pictures, warnings);
     }
-    if bytes.starts_with(OLD_OFFICE_SIGNATURE) {
-        return Err(Error::bad_input("it is an old or password-protected Office file. Save it as plain xlsx or CSV."));
+    let decoded = shotlock_text::decode(bytes);
+    if decoded.is_binary() {
+        return Err(Error::bad_input(format!(
+            "it is not text or a spreadsheet. Save it as {READ}, with text as UTF-8."
+        )));
     }
-    let text = without_fence(text::decode(bytes, warnings)?);
+    warnings.0.extend(decoded.warning());
+    let text = without_fence(decoded.text);
     if text.trim().is_empty() {
         return Err(Error::bad_input("it is empty. Write one shot to a line."));
+    }
+    if final_draft::is_one(&text) {
+        return Ok(vec![final_draft::table(&text, rate, warnings)?]);
     }
     if let Some(index) = text.lines().position(|line| line.len() > MAX_LINE_BYTES) {
         return Err(at_line(index + 1, Error::bad_input("it is over 1 MB long. Write one shot to a line.")));
@@ -59,9 +69,7 @@ fn refuse_markup(text: &str) -> Result<()> {
     let start: String = text.chars().filter(|c| !c.is_whitespace()).take(16).collect::<String>().to_lowercase();
     let kinds = [("{\"", "JSON"), ("[{\"", "JSON"), ("<?xml", "XML"), ("<!doctype", "HTML"), ("<html", "HTML")];
     match kinds.iter().find(|(opening, _)| start.starts_with(opening)) {
-        Some((_, kind)) => {
-            Err(Error::bad_input(format!("it is {kind}. Give a text, Markdown, CSV, TSV, xlsx or Fountain file.")))
-        }
+        Some((_, kind)) => Err(Error::bad_input(format!("it is {kind}. Save it as {READ}."))),
         None => Ok(()),
     }
 }

@@ -46,8 +46,10 @@ pub fn looks_like_time(cell: &str) -> bool {
 pub fn without_asides(cell: &str) -> &str {
     let shows_unit =
         |piece: &&str| (piece.contains(':') || piece.ends_with(char::is_alphabetic)) && looks_like_time(piece);
-    let first = || cell.split(['(', ')', '[', ']', '·', '\n']).map(str::trim).find(shows_unit);
-    if cell.contains(['(', '[', '·', '\n']) { first().unwrap_or(cell) } else { cell }
+    let first = || {
+        cell.split(['(', ')', '[', ']', '·', '\n']).flat_map(|piece| piece.split(" / ")).map(str::trim).find(shows_unit)
+    };
+    if cell.contains(['(', '[', '·', '\n']) || cell.contains(" / ") { first().unwrap_or(cell) } else { cell }
 }
 
 pub fn looks_like_picture(cell: &str) -> bool {
@@ -79,4 +81,25 @@ pub fn frame_rate(cell: &str) -> Option<Rate> {
         .parse()
         .ok()
         .filter(|rate: &Rate| (6.0..=240.0).contains(&rate.fps()))
+}
+
+/// Whether a cell of an Audio column is a cue, such as "Music swells" or "SFX: a door".
+pub fn names_a_sound(cell: &str) -> bool {
+    const SOUNDS: &str = "music musical sfx fx sound sounds ambient ambience track soundtrack score song bgm beat drone \
+        whoosh silence silent piano strings instrumental foley";
+    const MOST_WORDS: usize = 4;
+    text::words(cell).take(MOST_WORDS).any(|word| text::among(&word, SOUNDS)) && !speaks_to_someone(cell)
+        || cell.starts_with(['(', '[']) && cell.ends_with([')', ']'])
+}
+
+/// Whether a cell reads as words to be said, and not as the description of a sound.
+pub fn reads_as_speech(cell: &str) -> bool {
+    const FEWEST_WORDS: usize = 8;
+    let is_sentence = text::words(cell).nth(FEWEST_WORDS - 1).is_some() && cell.ends_with(['.', '!', '?', '…']);
+    let is_about_sound = text::words(cell).any(|word| names_a_sound(&word));
+    speaks_to_someone(cell) && !cell.to_lowercase().contains("we hear") || is_sentence && !is_about_sound
+}
+
+fn speaks_to_someone(cell: &str) -> bool {
+    cell.starts_with(['"', '“']) || text::words(cell).any(|word| text::among(&word, "i we you our your my us this"))
 }

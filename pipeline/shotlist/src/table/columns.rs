@@ -1,6 +1,16 @@
 //! Settles each column's role by what its cells hold, where its name leaves a doubt or it has none.
 
-use shotlock_model::{camera::Camera, duration, sentence, shot::Part, story::Rules, time::Rate, words::list};
+use std::collections::HashSet;
+
+use shotlock_model::{
+    camera::Camera,
+    duration::{self, Unit, Written},
+    sentence,
+    shot::Part,
+    story::Rules,
+    time::Rate,
+    words::list,
+};
 
 use super::{Column, Record, Role, Table, cells};
 use crate::{Warnings, text};
@@ -32,6 +42,15 @@ impl Table {
         self.sample(column).filter(|cell| test(cell)).count() * 2 >= self.sample(column).count().max(1)
     }
 
+    /// Times such as `0:04` are the film's under any name.
+    pub(super) fn find_clock(&mut self) {
+        let is_clock = |cell: &str| cell.starts_with("0") && cell.contains(':') && cells::looks_like_time(cell);
+        let is_it = |&column: &usize| self.columns[column].role.is_none() && self.mostly(column, is_clock);
+        if let Some(column) = (0..self.columns.len()).find(is_it).filter(|_| !self.is_timed() && self.has(|_| true)) {
+            self.columns[column].role = Some(Role::Time);
+        }
+    }
+
     pub(super) fn settle_columns(&mut self, warnings: &mut Warnings) {
         let has_names = !self.columns.is_empty();
         let width = self.records.iter().map(|record| record.cells.len()).max().unwrap_or(0);
@@ -45,6 +64,7 @@ impl Table {
         }
         if !self.from_outline {
             self.find_descriptions(warnings);
+            self.find_speech();
         }
         let is_unread = |&column: &usize| self.columns[column].role.is_none() && !self.is_empty_column(column);
         let unread: Vec<_> = (0..self.columns.len()).filter(is_unread).map(|column| self.shown_name(column)).collect();
@@ -149,6 +169,7 @@ impl Table {
                 guesses.push(format!("{} as {meaning}", self.shown_name(column)));
             }
         }
+        self.drop_rows_above_the_clock(warnings);
         let words: Vec<_> = filled
             .into_iter()
             .filter(|&column| {
@@ -169,12 +190,40 @@ impl Table {
         }
     }
 
+    /// Where most rows say which stretch of the film they are, those above the first such row are a title.
+    fn drop_rows_above_the_clock(&mut self, warnings: &mut Warnings) {
+        let is_placed = |record: &Record| {
+            let read = |piece| Written::read(str::trim(piece), Unit::Seconds, Rate::FILM);
+            let mut pieces = record.filled().flat_map(|cell| cell.split(['(', ')', '\n']));
+            pieces.any(|piece| matches!(read(piece), Some(Written::FromTo(..))))
+        };
+        let sample = || self.records.iter().take(SAMPLE_CELLS);
+        let is_timeline = sample().filter(|record| is_placed(record)).count() * 2 > sample().count();
+        if let Some(first) = sample().position(is_placed).filter(|&first| first > 0 && is_timeline) {
+            warnings.add(self.records[0].line, "The rows above the first timed one were skipped.");
+            self.records.drain(..first);
+        }
+    }
+
     /// Where no column is named as the description, the wordiest one stands in.
     fn find_descriptions(&mut self, warnings: &mut Warnings) {
         let describes =
             |role| matches!(role, Role::Description | Role::Title | Role::Part(Part::Subject | Part::Action));
-        let mut columns = 0..self.columns.len();
-        if columns.any(|column| self.columns[column].role.is_some_and(describes) && !self.is_empty_column(column)) {
+        let length = |column: usize| self.sample(column).map(str::len).sum::<usize>();
+        // Scenes that all differ, and say more than the titles do, are the shots.
+        let scenes = self.column(Role::Scene).filter(|&column| {
+            let distinct: HashSet<_> = self.sample(column).collect();
+            distinct.len() == self.records.len().min(SAMPLE_CELLS)
+                && distinct.len() > 2
+                && self.mostly(column, |cell| cell.split(' ').count() > 2 && !text::is_scene_heading(cell))
+        });
+        let is_outdone = |column: usize| {
+            self.columns[column].role == Some(Role::Title) && scenes.is_some_and(|it| length(it) > 2 * length(column))
+        };
+        let is_enough = |column: usize| {
+            self.columns[column].role.is_some_and(describes) && !self.is_empty_column(column) && !is_outdone(column)
+        };
+        if (0..self.columns.len()).any(is_enough) {
             return;
         }
         let is_free = |&column: &usize| {
@@ -182,15 +231,31 @@ impl Table {
                 self.mostly(column, |cell| cell.contains(char::is_alphabetic) && !cells::looks_like_id(cell));
             is_prose && matches!(self.columns[column].role, None | Some(Role::Scene | Role::Notes | Role::Id))
         };
-        let wordiness = |&column: &usize| {
-            (self.columns[column].role != Some(Role::Notes), self.sample(column).map(str::len).sum::<usize>())
-        };
+        let wordiness = |&column: &usize| (self.columns[column].role != Some(Role::Notes), length(column));
         if let Some(column) = (0..self.columns.len()).filter(is_free).max_by_key(wordiness) {
             self.columns[column].role = Some(Role::Description);
             warnings.add(
                 self.header_line,
                 format!("No column is named description, so {} was read as that.", self.shown_name(column)),
             );
+        }
+    }
+
+    /// In a script with the columns Video and Audio, the second holds what is said, with the odd cue for a sound.
+    fn find_speech(&mut self) {
+        let is_audio = |&column: &usize| {
+            self.columns[column].role == Some(Role::Notes)
+                && text::words(&self.columns[column].name).any(|word| word == "audio")
+                && self.mostly(column, cells::reads_as_speech)
+        };
+        let Some(audio) = (0..self.columns.len()).find(is_audio).filter(|_| self.column(Role::Line).is_none()) else {
+            return;
+        };
+        let line = self.columns.len();
+        self.columns.push(Column { name: "line".into(), role: Some(Role::Line) });
+        for record in self.records.iter_mut().filter(|record| !cells::names_a_sound(record.cell(audio))) {
+            record.cells.resize(line + 1, String::new());
+            record.cells.swap(audio, line);
         }
     }
 }

@@ -19,21 +19,34 @@ pub const MAX_COLUMNS: usize = 256;
 /// Titles and other matter may take this many rows above the column names.
 const MOST_TITLE_ROWS: usize = 40;
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Record {
     pub line: usize,
     pub cells: Vec<String>,
+    /// The file of a picture that is shown beside the cells.
+    pub picture: Option<String>,
 }
 
 impl Record {
     /// `None` where every cell is empty.
     pub fn new(line: usize, mut cells: Vec<String>) -> Option<Self> {
         cells.truncate(cells.iter().rposition(|cell| !cell.is_empty())? + 1);
-        Some(Self { line, cells })
+        Some(Self { line, cells, picture: None })
     }
 
     pub fn cell(&self, column: usize) -> &str {
         self.cells.get(column).map_or("", String::as_str)
+    }
+
+    /// Adds each of `below`'s cells to its own, on a new line.
+    fn append(&mut self, below: Self) {
+        self.cells.resize(self.cells.len().max(below.cells.len()), String::new());
+        for (cell, more) in self.cells.iter_mut().zip(below.cells).filter(|(_, more)| !cells::is_blank(more)) {
+            if *cell != more {
+                cell.extend([if cell.is_empty() { "" } else { "\n" }, &more]);
+            }
+        }
+        self.picture = self.picture.take().or(below.picture);
     }
 
     fn filled(&self) -> impl Iterator<Item = &str> {
@@ -106,6 +119,7 @@ impl Table {
             ..Self::with_names(header.cells, records)
         };
         table.take_units_row();
+        table.find_clock();
         table
     }
 
@@ -183,6 +197,10 @@ impl Table {
 
     pub(crate) fn is_timed(&self) -> bool {
         self.has(Role::is_timing)
+    }
+
+    pub(crate) fn names_shots(&self) -> bool {
+        self.has(|role| matches!(role, Role::Id | Role::Shot))
     }
 
     pub(crate) fn has_descriptions(&self) -> bool {

@@ -86,7 +86,7 @@ const NAMES: &[(Role, &str, &str)] = &[
         "len, secs, sec, s, frames, frame count, frame range, run time, screen time, est time, time est, \
          estimated time, 时长, 秒数, 秒, 尺",
         "duration dur length seconds runtime dauer länge durée duree duración duracion duração durata duur \
-         длительность",
+         длительность 길이",
     ),
     (
         Role::Time,
@@ -96,20 +96,20 @@ const NAMES: &[(Role, &str, &str)] = &[
     ),
     (
         Role::Notes,
-        "sound, music, sfx, fx, vfx, why, goal, overlay, equipment",
+        "sound, music, sfx, fx, vfx, why, goal, overlay, equipment, visible text",
         "notes note comment comments remarks purpose instructions transition audio props notizen notas 备注",
     ),
     (
         Role::Line,
-        "line, lines, say, script, speech, voice, spoken line, v o, 台词, 旁白, セリフ",
-        "dialogue dialog voiceover vo narration narrator diálogo voice",
+        "line, lines, say, script, speech, voice, spoken line, v o, 台词, 旁白, セリフ, 대사",
+        "dialogue dialog voiceover vo narration narrator diálogo voice narración narração voz voix sprecher ナレーション 내레이션 나레이션",
     ),
-    (Role::Part(Part::Action), "motion prompt, blocking, aktion, handlung, acción, 动作", ""),
+    (Role::Part(Part::Action), "motion prompt, blocking, aktion, handlung, acción, ação, 动作", ""),
     (
         Role::Description,
-        "sentence, text, video, screen, on screen, show, what, what we see, what happens, what to show, details, \
-         画面, 内容, 画面内容, 画面描述, 描述",
-        "description desc descr visual visuals prompt content contents summary beschreibung inhalt descripción descripcion descrição \
+        "sentence, text, texto, video, screen, on screen, show, what, what we see, what happens, what to show, details, \
+         画面, 内容, 画面内容, 画面描述, 描述, 映像, 화면, 화면 구성, 장면",
+        "description desc descr visual visuals visuel prompt content contents summary beschreibung inhalt descripción descripcion descrição \
          descrizione omschrijving opis описание",
     ),
     (Role::Part(Part::Action), "", "action"),

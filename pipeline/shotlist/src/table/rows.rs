@@ -55,6 +55,7 @@ impl Table {
         self.drop_totals_and_repeated_names(warnings);
         self.settle_columns(warnings);
         self.fill_down();
+        self.join_continued_rows();
         let (mut records, mut sections, mut section) = (Vec::new(), Vec::new(), self.name.as_deref());
         for record in &self.records {
             if let Some(heading) = self.section_heading(record) {
@@ -125,6 +126,28 @@ impl Table {
         }
     }
 
+    /// A row with nothing but more of a line belongs to the shot above it. So does a row without a number, where each
+    /// numbered row has one under it.
+    fn join_continued_rows(&mut self) {
+        let (line, id) = (self.column(Role::Line), self.column(Role::Id));
+        let has_two_rows_each = id.is_some_and(|id| {
+            let is_pair = |rows: &[Record]| matches!(rows, [a, b] if !a.cell(id).is_empty() && b.cell(id).is_empty());
+            self.records.len() > 2 && self.records.chunks(2).all(is_pair)
+        });
+        if self.from_outline || !has_two_rows_each && !self.has_descriptions() {
+            return;
+        }
+        let mut joined = Vec::<Record>::new();
+        for (nth, record) in std::mem::take(&mut self.records).into_iter().enumerate() {
+            let is_only_line = record.filled().count() == 1 && line.is_some_and(|line| !record.cell(line).is_empty());
+            match joined.last_mut().filter(|_| is_only_line || has_two_rows_each && nth % 2 == 1) {
+                Some(above) => above.append(record),
+                None => joined.push(record),
+            }
+        }
+        self.records = joined;
+    }
+
     fn texts<'a>(&self, record: &'a Record, role: Role) -> impl Iterator<Item = &'a str> {
         self.columns_for(role).map(|column| record.cell(column)).filter(|cell| !cells::is_blank(cell))
     }
@@ -157,7 +180,8 @@ impl Table {
         let has_other_part = WORD_PARTS.into_iter().any(|part| has(Role::Part(part)));
         is_described
             || self.from_outline
-            || (has(Role::Id) || !self.has_descriptions()) && (has_other_part || has(Role::Plate) || has(Role::Line))
+            || (has(Role::Id) || !self.has_descriptions())
+                && (has_other_part || has(Role::Plate) || record.picture.is_some() || has(Role::Line))
             || has(Role::Id) && (is_timed || Rules::FIELDS.map(Role::Rule).into_iter().any(has))
     }
 
@@ -202,7 +226,7 @@ impl Table {
                 .map(|scene| cells::without_decimal_zero(scene).into()),
             line: non_empty(&self.texts(record, Role::Line).collect::<Vec<_>>().join("\n")),
             footage: first(Role::Footage).and_then(cells::yes_or_no),
-            plate: first(Role::Plate).map(String::from),
+            plate: record.picture.clone().or(first(Role::Plate).map(String::from)),
             rules: Rules::FIELDS
                 .into_iter()
                 .filter_map(|field| Some((field, first(Role::Rule(field))?.into())))
@@ -292,7 +316,7 @@ impl Table {
     }
 }
 
-/// A part from its column and from the sentence. Neither's words are lost, as the prompt is made of the parts.
+/// A part from its column and from the sentence. Neither's words are lost.
 fn combined(cell: Option<String>, read: Option<&str>) -> Option<String> {
     let (Some(cell), Some(read)) = (cell.clone(), read) else { return cell.or(read.map(String::from)) };
     let covers = |long: &str, short: &str| {

@@ -3,6 +3,7 @@
 mod bad_input;
 mod outlines;
 mod reimport;
+mod storyboards;
 mod tables;
 mod workbooks;
 

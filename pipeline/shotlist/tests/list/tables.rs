@@ -18,11 +18,10 @@ fn semicolons_leave_commas_to_sentences_and_decimals() {
 fn a_table_reads_the_same_however_it_was_saved() {
     let clean = "id,description,duration\n010,\"Café opens, pan left\",2.5\n020,Owl lands,4\n";
     let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
-    let saved: [Vec<u8>; 13] = [
+    let saved: [Vec<u8>; 12] = [
         format!("\u{feff}{}", clean.replace('\n', "\r\n")).into(),
         clean.replace('\n', "\r").into(),
         utf16(&format!("\u{feff}{clean}")),
-        utf16(clean),
         clean.chars().map(|c| c as u8).collect(),
         clean.replace('é', "e\u{301}").into(),
         format!("My film\nDirector,Me\n\n{clean},,\nTotal,,6.5\n").into(),

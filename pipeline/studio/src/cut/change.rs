@@ -5,7 +5,7 @@ use std::{collections::HashMap, path::Path, sync::Arc};
 use shotlock_export::{Cube, check_family, check_font};
 use shotlock_model::{
     Error, ErrorCode, Result,
-    cut::{Asset, Cut, CutChange, Edit, FILE_FIELDS, MAIN_CUT, captions, read_points, write_points},
+    cut::{Asset, Cut, CutChange, CutChanged, Edit, FILE_FIELDS, MAIN_CUT, captions, read_points, write_points},
     history::Change,
     id::ShotId,
     words,
@@ -16,7 +16,7 @@ use crate::{
     Studio, blocking, file_name, presets,
     staging::{MOST_CLIP_BYTES, Staging},
     store,
-    toml_file::read_limited,
+    toml_file::read_text,
 };
 
 const MOST_FONT_OR_LUT_BYTES: u64 = 128_000_000;
@@ -28,6 +28,7 @@ const MOST_CAPTION_BYTES: u64 = 8 << 20;
 struct Files {
     by_field: HashMap<String, Asset>,
     cues: Vec<captions::Cue>,
+    warnings: Vec<String>,
 }
 
 struct Changed {
@@ -44,11 +45,11 @@ fn names_a_font_file(text: &str) -> bool {
 }
 
 impl Studio {
-    /// Gives the id of the part that it added, if it did.
-    pub async fn change_cut(&self, name: &str, change: CutChange) -> Result<Option<String>> {
+    pub async fn change_cut(&self, name: &str, change: CutChange) -> Result<CutChanged> {
         let (studio, change) = (self.clone(), Arc::new(change));
         let staged = change.clone();
         let (files, staging) = self.stage(move |staging| studio.stage_files(&staged, staging)).await?;
+        let warnings = files.warnings.clone();
         let (files, mut staging) = (Arc::new(files), Some(staging));
         let source = if let CutChange::Create { from, .. } = &*change { from.as_deref() } else { Some(name) };
         // Laying a cut out may take seconds, so it is done outside the transaction, and again if another got in first.
@@ -59,7 +60,7 @@ impl Studio {
             let (Changed { summary, edit, id }, stored) =
                 blocking(move || Ok((bench.changed(&name, &change, &files)?, bench.stored))).await?;
             if edit.as_ref() == Some(&before) {
-                return Ok(id);
+                return Ok(CutChanged { added: id, warnings });
             }
             if let Some(staging) = staging.take() {
                 staging.store().await?;
@@ -71,7 +72,7 @@ impl Studio {
                 return self
                     .commit_edit(db, summary, vec![Change::Cut { name, before, after: edit.map(Box::new) }])
                     .await
-                    .map(|()| id);
+                    .map(|()| CutChanged { added: id, warnings });
             }
         }
     }
@@ -79,9 +80,9 @@ impl Studio {
     fn stage_files(&self, change: &CutChange, staging: &mut Staging) -> Result<Files> {
         let mut files = Files::default();
         if let CutChange::ImportCaptions(path) = change {
-            let text = shotlock_shotlist::text_of(&read_limited(path, MOST_CAPTION_BYTES)?);
-            let text = text.map_err(|_| Error::bad_input("it is not text. Use an SRT or WebVTT file."));
-            files.cues = text.and_then(|text| captions::read(&text)).map_err(|error| error.about(path.display()))?;
+            let decoded = read_text(path, MOST_CAPTION_BYTES)?;
+            files.cues = captions::read(&decoded.text).map_err(|error| error.about(path.display()))?;
+            files.warnings.extend(decoded.warning().map(|warning| format!("{}: {warning}", file_name(path))));
         }
         for (field, text) in change.fields().iter().filter(|(_, text)| !text.trim().is_empty()) {
             match field.as_str() {
@@ -112,7 +113,7 @@ impl Studio {
             "font" => check_font(&copy).map(|()| 0.0),
             "lut" => Cube::read(&copy).map(|_| 0.0),
             "data" => shotlock_runs::signals(&copy).map(|_| 0.0),
-            _ => match self.listen_to(&media, &copy) {
+            _ => match self.listen_to(&media, &copy, &[]) {
                 Ok((_, seconds)) if seconds > 0.0 => Ok(seconds),
                 Err(error) if error.code != ErrorCode::BadMedia => Err(error),
                 _ => Err(Error::bad_media(

@@ -23,6 +23,7 @@ use shotlock_model::{
     preset::Preset,
     project::Project,
     shot::Shot,
+    sound::SoundTrack,
     story::{ShotVariant, Walk},
     take::{self, Take, Verdict},
     words,
@@ -157,19 +158,23 @@ impl Studio {
     /// Of a take, a spoken line or a file in a cut.
     pub async fn wave(&self, media: MediaId) -> Result<Wave> {
         let studio = self.clone();
-        blocking(move || studio.wave_of(&media)).await
+        let info = store::takes::info_of(&mut *self.db.read().await?, &media).await?;
+        let tracks = info.and_then(|info| info.sound).map(|sound| sound.tracks).unwrap_or_default();
+        blocking(move || studio.wave_of(&media, &tracks)).await
     }
 
-    fn wave_of(&self, media: &MediaId) -> Result<Wave> {
+    fn wave_of(&self, media: &MediaId, tracks: &[SoundTrack]) -> Result<Wave> {
         let path = self
             .file_of(media)
             .ok_or_else(|| Error::not_found("The file is missing from the project's media folder."))?;
-        Ok(self.listen_to(media, &path)?.0)
+        Ok(self.listen_to(media, &path, tracks)?.0)
     }
 
     /// With its length in seconds.
-    fn listen_to(&self, media: &MediaId, path: &Path) -> Result<(Wave, f64)> {
-        kept(&self.cache_folder("waves").join(format!("{}.json", media.hash())), || wave_of(&settings::ffmpeg()?, path))
+    fn listen_to(&self, media: &MediaId, path: &Path, tracks: &[SoundTrack]) -> Result<(Wave, f64)> {
+        kept(&self.cache_folder("waves").join(format!("{}.json", media.hash())), || {
+            wave_of(&settings::ffmpeg()?, path, tracks)
+        })
     }
 
     fn file_of(&self, media: &MediaId) -> Option<PathBuf> {
@@ -285,7 +290,7 @@ impl Bench {
     fn beats(&self, cut: &Cut) -> Vec<u32> {
         let mut frames = Vec::new();
         for music in cut.strands.iter().filter(|strand| strand.what.bus == Bus::Music) {
-            let beats = self.studio.wave_of(&music.what.file.media).unwrap_or_default().beats;
+            let beats = self.studio.wave_of(&music.what.file.media, &[]).unwrap_or_default().beats;
             let heard = beats.into_iter().map(|at| at - music.what.skip_seconds).filter(|&at| at >= 0.0);
             frames.extend(heard.map(|at| music.start + cut.rate.frames(at)).filter(|&frame| frame <= music.end()));
         }

@@ -181,7 +181,7 @@ impl Studio {
             return Ok(false);
         }
         let has_comments = |name: &&str| {
-            let text = fs::read_to_string(folder.join(name)).unwrap_or_default();
+            let text = shotlock_text::decode(&fs::read(folder.join(name)).unwrap_or_default()).text;
             text.lines().any(|line| line.trim_start().starts_with('#') || line.contains("\" #") || line.contains("  #"))
         };
         let was_applied = past.iter().any(|entry| entry.summary.starts_with(APPLIED));

@@ -258,6 +258,8 @@ impl ShotEntry {
         fields
             .into_iter()
             .try_for_each(|(field, text)| text.as_ref().map_or(Ok(()), |text| shot.set(field, text, rate)))?;
+        // A dump states the line, also where the sentence quotes it.
+        shot.line = self.line.as_deref().and_then(non_empty);
         Ok(shot)
     }
 }

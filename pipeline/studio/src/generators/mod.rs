@@ -125,7 +125,7 @@ fn preset_of(setup: &Setup) -> Result<Option<ModelPreset>> {
 }
 
 fn workflow_in(bytes: &[u8]) -> Result<Workflow> {
-    Workflow::parse(&encoding_rs::UTF_8.decode(bytes).0)
+    Workflow::parse(&shotlock_text::decode(bytes).text)
 }
 
 fn workflow_of(setup: &Setup, named: Option<&ModelPreset>) -> Result<Option<Workflow>> {

@@ -8,7 +8,10 @@ use std::{
 
 use shotlock_model::id::ShotId;
 
-use crate::footage::{FEWEST_FRAMES, FEWEST_LOOSE_FRAMES, Footage, may_be_media};
+use crate::{
+    file_name,
+    footage::{FEWEST_FRAMES, FEWEST_LOOSE_FRAMES, Footage, may_be_media},
+};
 
 /// A file's size and time must hold still for this long.
 const SETTLE: Duration = Duration::from_secs(1);
@@ -39,10 +42,12 @@ fn collect(folder: &Path, depth: usize, footage: &mut Vec<Footage>) {
     let of_kind = |is: fn(&fs::FileType) -> bool| -> Vec<PathBuf> {
         entries.iter().filter(|entry| entry.file_type().is_ok_and(|kind| is(&kind))).map(fs::DirEntry::path).collect()
     };
-    footage.extend(Footage::group(
-        &of_kind(fs::FileType::is_file),
-        if depth == DEEPEST { FEWEST_FRAMES } else { FEWEST_LOOSE_FRAMES },
-    ));
+    let files = of_kind(fs::FileType::is_file);
+    // In the inbox itself a name starts with its shot, so `010_v1.png` and `020_v1.png` are no frames of one clip.
+    let label = |file: &PathBuf| file_name(file).split(['_', '.']).next().map(String::from);
+    for of_one_shot in files.chunk_by(|a, b| depth > 0 || label(a) == label(b)) {
+        footage.extend(Footage::group(of_one_shot, if depth == DEEPEST { FEWEST_FRAMES } else { FEWEST_LOOSE_FRAMES }));
+    }
     if depth < DEEPEST {
         of_kind(fs::FileType::is_dir).iter().for_each(|inner| collect(inner, depth + 1, footage));
     }

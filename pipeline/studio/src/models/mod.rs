@@ -197,21 +197,33 @@ fn fetch_runtime(store: &Store, progress: &Progress) -> Result<()> {
         fetch(&url, archive, &path.with_extension("partial"), &path, progress).map(|()| path)
     };
     let archive = match from_release() {
-        Err(error) if error.code == ErrorCode::Failed => wheel(&folder).ok_or_else(|| {
-            let by_hand = format!(
-                "Put the library of version {} or later in {}.",
-                release.version,
-                store.folder.join(runtime::NAME).display()
-            );
-            Error::failed(format!("ONNX Runtime is missing: {}. {by_hand}", error.message.trim_end_matches('.')))
-        }),
+        Err(error) if error.code == ErrorCode::Failed => wheel(&folder)
+            .ok_or_else(|| {
+                let by_hand = format!(
+                    "Put the library of version {} or later in {}.",
+                    release.version,
+                    store.folder.join(runtime::NAME).display()
+                );
+                Error::failed(format!("ONNX Runtime is missing: {}. {by_hand}", error.message.trim_end_matches('.')))
+            })
+            .and_then(pinned),
         fetched => fetched,
     }?;
     runtime::unpack(&archive, store)?;
     fs::remove_file(&archive).at(&archive)
 }
 
-/// pip checks the wheel against its index. Nothing is installed, so any Python's wheel will do.
+/// The index is whichever the machine's pip is set to, so what comes from it is held to the manifest.
+fn pinned(wheel: PathBuf) -> Result<PathBuf> {
+    let name = crate::file_name(&wheel);
+    if MANIFEST.runtime.wheels.get(&name) == Some(&shotlock_infer::sha256(&wheel)?) {
+        return Ok(wheel);
+    }
+    fs::remove_file(&wheel).at(&wheel)?;
+    Err(Error::failed(format!("{name}, which pip fetched, does not have the published SHA-256, so it was discarded.")))
+}
+
+/// Nothing is installed, so any Python's wheel will do.
 fn wheel(folder: &Path) -> Option<PathBuf> {
     let download = |python: &&str| {
         let mut pip = Command::new(python);
@@ -231,4 +243,17 @@ fn wheel(folder: &Path) -> Option<PathBuf> {
     ["python3", "python"].iter().find(|python| download(python))?;
     let mut files = fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path());
     files.find(|path| path.extension().is_some_and(|extension| extension == "whl"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_wheel_with_other_bytes_than_the_published_one_is_discarded() {
+        let folder = tempfile::tempdir().unwrap();
+        let wheel = folder.path().join(MANIFEST.runtime.wheels.keys().next().unwrap());
+        fs::write(&wheel, "another program").unwrap();
+        assert!(pinned(wheel.clone()).is_err_and(|error| error.message.contains("SHA-256")) && !wheel.exists());
+    }
 }

@@ -1,6 +1,6 @@
 //! Making a take with no project and no queue, as a cluster's node does.
 
-use crate::{models::Shelf, settings, toml_file::read_limited};
+use crate::{models::Shelf, settings, toml_file::read_text};
 use shotlock_generate::{NoLedger, Rig, Workbench};
 use shotlock_media::{PartialFile, Progress};
 use shotlock_model::{Error, Result, error::AtPath, recipe::Recipe};
@@ -29,7 +29,7 @@ pub(super) fn with_bench<T>(
 
 /// Makes the take of a local recipe whose pictures lie beside its file, with no project. It blocks.
 pub fn render(recipe_file: &Path, output: &Path, progress: &Progress) -> Result<()> {
-    let recipe: Recipe = serde_json::from_slice(&read_limited(recipe_file, 16 << 20)?)
+    let recipe: Recipe = serde_json::from_str(&read_text(recipe_file, 16 << 20)?.text)
         .map_err(|cause| Error::bad_input(format!("it is not a recipe: {cause}.")).about(recipe_file.display()))?;
     let film = shotlock_model::project::Project { size: recipe.size, rate: recipe.rate, ..Default::default() };
     film.validate().map_err(|error| error.about(recipe_file.display()))?;

@@ -17,7 +17,7 @@ use shotlock_model::{
     shot::{Part, Shot},
 };
 
-use crate::{Studio, blocking, staging::Staging, store, toml_file::read_limited};
+use crate::{Studio, blocking, staging::Staging, store, toml_file::read_text};
 
 const JPEG_QUALITY: u8 = 85;
 
@@ -33,7 +33,7 @@ fn keep(staging: &mut Staging, track: &Track) -> Result<MediaId> {
 
 /// A track in a person's file.
 pub(crate) fn stage_track(staging: &mut Staging, path: &Path) -> Result<MediaId> {
-    let track = Track::read(&read_limited(path, MAX_TRACK_BYTES)?).map_err(|error| error.about(path.display()))?;
+    let track = Track::read(&read_text(path, MAX_TRACK_BYTES)?.text).map_err(|error| error.about(path.display()))?;
     keep(staging, &track)
 }
 

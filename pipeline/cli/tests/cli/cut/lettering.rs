@@ -118,3 +118,27 @@ fn qc_finds_fast_captions_faint_titles_and_text_outside_the_safe_area() {
     );
     assert_eq!(found(&desk.ok(&["export", "-o", "film.mp4"])["findings"]), json!(["caption-speed", "text-contrast"]));
 }
+
+#[test]
+fn people_who_speak_at_once_are_all_shown() {
+    let desk = Desk::with_greys(&["One, 4s"]);
+    let file = "WEBVTT\n\n00:00.000 --> 00:03.000\n<v Mara>We are early.\n\n00:01.000 --> 00:02.000\n<v Pip>Good.\n";
+    let cut = desk.cut(&format!("captions {}", desk.write("in.vtt", file)));
+    assert_eq!(spans(&cut, "caption"), ["caption1 0-72", "caption2 24-48"]);
+    desk.cut("set captions=burned");
+    let pictures = desk.export("film.mp4", &[]).pictures();
+    // The caption's box darkens the rows that it covers.
+    let is_covered = |row: &&[u8]| row[80].abs_diff(row[0]) > 10 || row[78].abs_diff(row[0]) > 10;
+    let lettered = |frame: usize| pictures[frame].luma().chunks(160).filter(is_covered).count();
+    assert!(lettered(12) > 0 && lettered(36) * 2 > lettered(12) * 3 && lettered(60) < lettered(36));
+}
+
+#[test]
+fn captions_in_an_old_encoding_are_read_and_it_is_named() {
+    let desk = Desk::with_greys(&["One, 4s"]);
+    let file = "1\n00:00:00,500 --> 00:00:03,500\nLe café était fermé, déjà.\n\n";
+    let saved: Vec<_> = file.chars().map(|c| c as u8).collect();
+    let said = desk.run(&["cut", "captions", &desk.write("in.srt", saved)]).stderr;
+    desk.ok(&["export", "--preset", "srt", "-o", "out.srt"]);
+    assert!(desk.read("out.srt") == file.as_bytes() && said.contains("windows-1252"), "{said}");
+}

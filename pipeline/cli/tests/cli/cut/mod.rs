@@ -9,6 +9,7 @@ mod plain_model;
 mod random_edits;
 mod sound;
 mod splits;
+mod tracks;
 mod trims;
 
 use serde_json::Value;
@@ -24,7 +25,7 @@ impl Desk {
 
     /// A 160x90 clip at 24 fps, from one of FFmpeg's sources.
     fn made(&self, name: &str, source: &str) -> String {
-        self.ffmpeg(&format!("-f lavfi -i {source} -pix_fmt yuv420p -qp 0 -colorspace bt709"), name)
+        self.ffmpeg(&format!("-f lavfi -i {source} -vf setparams=colorspace=bt709 -pix_fmt yuv420p -qp 0"), name)
     }
 
     /// Each frame is a grey one level lighter than the last, from `first`.

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::{
-    desk::Desk,
+    desk::{Desk, ffmpeg_has},
     export::{assert_bars, assert_clicks, bars, click_at},
     film::{Film, Picture, assert_colour},
 };
@@ -72,12 +72,13 @@ fn ten_minutes_of_every_kind_of_take_keep_their_frames_sound_and_colours() {
     };
     let (bt601, bt709) = (coded("bt601", "tv", "smpte170m"), coded("bt709", "tv", "bt709"));
     let hdr = "zscale=tin=bt709:pin=bt709:t=smpte2084:p=bt2020:m=bt2020nc:r=tv:npl=203 -pix_fmt yuv420p10le -colorspace bt2020nc -color_trc smpte2084 -color_primaries bt2020";
+    let has_hdr = ffmpeg_has("the HDR take among the others", "zscale");
     let kinds = [
         ("16", bt601.clone(), false),
         ("24000/1001", bt709.clone(), true),
         ("24", coded("bt709", "pc", "bt709"), false),
         ("25", coded("bt601", "pc", "smpte170m"), true),
-        ("30", hdr.into(), false),
+        ("30", if has_hdr { hdr.into() } else { bt709.clone() }, false),
         ("30", bt709, true),
         ("60", format!("select='lt(t,4)+not(mod(n,5))',{bt601} -fps_mode vfr"), true),
     ];
@@ -86,7 +87,7 @@ fn ten_minutes_of_every_kind_of_take_keep_their_frames_sound_and_colours() {
         let sound = if *has_sound { click_at(12.0, 20.0) } else { String::new() };
         let source = format!("-framerate {rate} -loop 1 -t 20 -i {} {sound} -vf {coding} -qp 0", bars(&desk, 160, 90));
         let info = &desk.pick_file(&format!("0{}0", nth + 1), &desk.ffmpeg(&source, &format!("{nth}.mp4")))["info"];
-        assert_eq!([&info["variable_rate"], &info["colour"]["hdr"]], [&json!(nth == 6), &json!(nth == 4)]);
+        assert_eq!([&info["variable_rate"], &info["colour"]["hdr"]], [&json!(nth == 6), &json!(nth == 4 && has_hdr)]);
     }
     desk.cut("remove 010 020 030 040 050 060 070");
     let (mut start, mut clicks, mut middles) = (0, Vec::new(), Vec::new());

@@ -73,7 +73,7 @@ impl Session {
 
     async fn change(&mut self, change: CutChange) -> Option<String> {
         self.steps.push(format!("{change:?}"));
-        self.studio.change_cut(MAIN_CUT, change).await.unwrap()
+        self.studio.change_cut(MAIN_CUT, change).await.unwrap().added
     }
 
     fn any_shot(&mut self) -> String {

@@ -6,14 +6,14 @@ use super::fact;
 use crate::desk::{Desk, items, text};
 
 /// Drafts from a folder `runs` of these files, and gives all that is said.
-fn drafted(files: &[(&str, String)], flags: &[&str]) -> (Value, String) {
+pub fn drafted(files: &[(&str, String)], flags: &[&str]) -> (Value, String) {
     let desk = Desk::bare();
     files.iter().for_each(|(name, content)| drop(desk.write(&format!("runs/{name}"), content)));
     let explained = desk.explain(&[&["runs", "--fps", "4"], flags].concat());
     (explained, desk.shots().iter().filter_map(|shot| shot["line"].as_str()).collect::<Vec<_>>().join(" "))
 }
 
-fn table(header: &str, rows: &[(usize, &str)]) -> String {
+pub fn table(header: &str, rows: &[(usize, &str)]) -> String {
     format!("{header}\n{}", rows.iter().map(|(times, row)| format!("{row}\n").repeat(*times)).collect::<String>())
 }
 
@@ -46,13 +46,13 @@ fn methods_stay_apart_in_folders_files_and_columns() {
 }
 
 #[test]
-fn the_curve_is_of_the_first_methods_mean_and_a_crashed_seed_leaves_its_end_alone() {
+fn the_curve_is_of_the_first_methods_mean_and_a_false_start_leaves_its_end_alone() {
     let log = |rows: &str| {
         format!("training_iteration,timesteps_total,episode_reward_max,episode_reward_mean\n1,0,5,0\n{rows}")
     };
     let files = [
         ("a_1/progress.csv", log("2,1000,99,50\n")),
-        ("a_2/progress.csv", log("2,100,9,5\n3,200,470.5,4")),
+        ("a_2/progress.csv", log("2,50,9,5\n3,100,470.5,4")),
         ("b_1/progress.csv", "step,success_rate\n0,0\n9,1\n".into()),
     ];
     let (explained, said) = drafted(&files, &[]);
@@ -88,4 +88,50 @@ fn a_line_follows_the_rollout_that_is_picked_and_a_mark_outlasts_a_move() {
     assert_eq!([&desk.shots()[2]["line"], &desk.shots()[2]["pick"]], ["This is one attempt, by Base.", "t4"]);
     std::fs::remove_dir_all(desk.path("settings")).unwrap();
     desk.run(&["explain"]).refused(2, "bad-input", "another installation");
+}
+
+#[test]
+fn a_negated_split_is_not_held_out_and_totals_and_units_are_no_episodes() {
+    for [seen, unseen] in [["not held out", "held out"], ["non-test", "test"], ["seen", "not seen"]] {
+        let rows = table("split,success", &[(4, &format!("{seen},1")), (2, &format!("{unseen},0"))]);
+        let said = drafted(&[("episodes.csv", rows)], &[]).1;
+        assert!(said.contains("100% of familiar") && said.contains("reaches 0%"), "{seen}: {said}");
+    }
+    let rows = table(
+        "episode,success,time",
+        &[(1, "#,0/1,s"), (1, "1,1,4"), (1, "2,0,5"), (1, "Mean (n=2),0.5,4.5"), (1, "Std,0.5,0.5")],
+    );
+    assert!(drafted(&[("episodes.csv", rows)], &[]).1.contains("succeeds in 1 of 2"));
+}
+
+#[test]
+fn a_tie_is_a_tie() {
+    let rows = table(
+        "method,split,success",
+        &[(1, "Ours,test,1"), (1, "Ours,test,0"), (2, "Base,test,1"), (2, "Base,test,0")],
+    );
+    let said = drafted(&[("episodes.csv", rows)], &[]).1;
+    assert!(said.contains("reaches 50%, the same as Base."), "{said}");
+}
+
+#[test]
+fn test_episodes_of_one_checkpoint_are_not_earlier_and_later() {
+    let said_of = |prefix: &str| {
+        let desk = Desk::bare();
+        desk.monitor("runs/monitor.csv", 0..20);
+        [0, 8].iter().for_each(|nth| drop(desk.clip(&format!("runs/{prefix}-episode-{nth}.mp4"), 1.0)));
+        desk.explain(&["runs", "--fps", "4"]);
+        desk.shots().iter().filter_map(|shot| shot["line"].as_str()).collect::<String>().to_lowercase()
+    };
+    assert!(said_of("training").contains("later") && !said_of("eval").contains("later"));
+}
+
+#[test]
+fn lerobots_evaluations_are_trials_in_either_shape() {
+    let singly = r#"{"per_episode": [{"success": true}, {"success": false}, {"success": true}], "aggregated": {}}"#;
+    let by_task = r#"{"per_task": [{"task_group": "a", "task_id": 0, "metrics": {"successes": [true, false]}},
+        {"task_group": "a", "task_id": 1, "metrics": {"successes": [true]}}], "overall": {"pc_success": 66.7}}"#;
+    for file in [singly, by_task] {
+        assert!(drafted(&[("eval_info.json", file.into())], &[]).1.contains("succeeds in 2 of 3"), "{file}");
+    }
 }

@@ -1,11 +1,9 @@
 //! Logs as their makers write them, and as they are left by runs that crash, restart or still go on.
 
-use std::{env, process::Command};
-
 use serde_json::{Value, json};
 
 use super::fact;
-use crate::desk::{Desk, items, skipped, text};
+use crate::desk::{Desk, items, text};
 
 /// The count, and the first and the last point.
 #[track_caller]
@@ -15,15 +13,9 @@ fn series(read: &Value, name: &str) -> Value {
 }
 
 fn written_by_their_makers(test: &str) -> Option<(Desk, Value)> {
-    let Some(python) = env::var_os("SHOTLOCK_TEST_CLIENTS") else {
-        skipped(test, "SHOTLOCK_TEST_CLIENTS is not set");
-        return None;
-    };
     let desk = Desk::bare();
-    let mut command = Command::new(python);
-    let output = command.current_dir(desk.path("")).args(["-c", include_str!("write_logs.py")]).output().unwrap();
-    let read = serde_json::from_slice(&output.stdout);
-    Some((desk, read.unwrap_or_else(|_| panic!("{}", String::from_utf8_lossy(&output.stderr)))))
+    let printed = desk.python(test, include_str!("write_logs.py"))?;
+    Some((desk, serde_json::from_slice(&printed).expect("the script prints JSON")))
 }
 
 #[test]
@@ -84,4 +76,18 @@ fn what_is_no_run_is_refused_and_leaves_no_project() {
     desk.run(&["explain", "notes.txt", "-o", "project"]).refused(2, "bad-input", "notes.txt");
     desk.run(&["explain", "runs/*", "-o", "project"]).refused(2, "not-found", "runs/*");
     assert!(!desk.project.exists());
+}
+
+#[test]
+fn mlflow_and_wandb_folders_read_as_they_were_logged() {
+    let desk = Desk::bare();
+    if desk.python("MLflow and W&B", include_str!("write_trackers.py")).is_none() {
+        return;
+    }
+    for folder in ["mlruns", "wandb"] {
+        let explained = desk.ok(&["explain", folder, "-o", &format!("{folder}-film"), "--size", "320x180"]);
+        let facts = ["ppo, reward at the start", "ppo, reward at the end", "sac, reward at the end"];
+        assert_eq!(facts.map(|name| fact(&explained, name)["value"].clone()), ["2", "101", "50.5"], "{folder}");
+        assert!(text(&fact(&explained, facts[1])["how"]).contains("over 2 runs"), "{folder}");
+    }
 }

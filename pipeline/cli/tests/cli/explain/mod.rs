@@ -2,6 +2,7 @@
 
 mod annotations;
 mod claims;
+mod curves;
 mod drafts;
 mod logs;
 

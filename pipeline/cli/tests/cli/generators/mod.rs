@@ -4,6 +4,7 @@ mod clients;
 mod comfyui;
 #[cfg(unix)]
 mod command;
+mod contracts;
 mod faults;
 mod hosted;
 mod keyframes;

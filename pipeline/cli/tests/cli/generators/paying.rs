@@ -132,7 +132,8 @@ fn a_refusal_is_shown_is_not_retried_and_stops_no_other_job() {
         let (desk, service) = desk_with(maker);
         desk.ok(&["generators", "set", "g", "concurrency=1"]);
         service.shop().script.push_back((Step::Submit, Mishap::NoCredit));
-        desk.run(&["generate", "--with", "g", "--takes", "2", "--yes"]).refused(3, "failed", "enough credit");
+        let cause = if maker == Maker::Gemini { "needs billing" } else { "enough credit" };
+        desk.run(&["generate", "--with", "g", "--takes", "2", "--yes"]).refused(3, "failed", cause);
         service.shop().fate = Fate::RefuseContent;
         desk.run(&ONE_TAKE).refused(3, "failed", "The content was flagged");
         assert_eq!(

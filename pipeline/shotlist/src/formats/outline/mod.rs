@@ -1,40 +1,31 @@
 //! Finds the shots in an outline, and lays them out as a table.
 
+mod headings;
+mod layout;
 mod node;
 mod pick;
+mod timeline;
 
-use std::collections::HashMap;
-
+use layout::{DURATION, ID, Layout};
 use node::Node;
+pub use pick::Mark;
 use shotlock_model::{Result, shot::MAX_SHOTS, time::Rate};
 
 use super::document::{Block, Kind};
-use crate::{
-    Warnings,
-    table::{MAX_COLUMNS, Record, Role, Table},
-    text,
-};
-
-/// The columns that every outline has. Labels such as "Camera:" add more.
-const COLUMNS: [&str; 6] = ["id", "scene", "description", "title", "duration", "line"];
-const ID: usize = 0;
-const SCENE: usize = 1;
-const DESCRIPTION: usize = 2;
-const TITLE: usize = 3;
-const DURATION: usize = 4;
-const LINE: usize = 5;
+use crate::{Warnings, table::Table, text};
 
 pub struct Outline {
     pub table: Table,
     /// How many of its shots have an id, and how many a duration.
     pub numbered: usize,
     pub timed: usize,
+    pub mark: Mark,
 }
 
-pub fn read(blocks: &[Block], rate: Rate, warnings: &mut Warnings) -> Result<Outline> {
+pub fn read(blocks: &[Block], pictures: &[(usize, String)], rate: Rate, warnings: &mut Warnings) -> Result<Outline> {
     let nodes = node::tree(blocks, rate)?;
-    let owners = pick::owners(&nodes);
-    let mut layout = Layout { names: COLUMNS.map(String::from).into(), ..Layout::default() };
+    let (owners, mark) = pick::owners(&nodes);
+    let mut layout = Layout::new();
     let mut skipping = false;
     for (index, (node, owner)) in nodes.iter().zip(&owners).enumerate() {
         match *owner {
@@ -67,103 +58,27 @@ pub fn read(blocks: &[Block], rate: Rate, warnings: &mut Warnings) -> Result<Out
             return Err(crate::too_many_shots());
         }
     }
+    for (record, picture) in layout.records.iter_mut().zip(plates(&nodes, &owners, pictures)) {
+        record.picture = picture.cloned();
+    }
     let filled = |column: usize| layout.records.iter().filter(|record| !record.cell(column).is_empty()).count();
     let (numbered, timed) = (filled(ID), filled(DURATION));
-    Ok(Outline { table: Table::with_names(layout.names, layout.records), numbered, timed })
+    Ok(Outline { table: Table::with_names(layout.names, layout.records), numbered, timed, mark })
 }
 
-#[derive(Default)]
-struct Layout {
-    names: Vec<String>,
-    records: Vec<Record>,
-    /// The column that a labelled node went to. What is nested under it goes there too.
-    columns: HashMap<usize, usize>,
-    /// Whether the open shot has had a label such as "Visual:".
-    described: bool,
-}
-
-impl Layout {
-    fn open_shot(&mut self, nodes: &[Node], index: usize) {
-        let node = &nodes[index];
-        self.records.push(Record { line: node.block.line, cells: Vec::new() });
-        self.described = false;
-        self.put(ID, node.id.unwrap_or_default());
-        self.put(SCENE, scene(nodes, index).unwrap_or_default());
-        if node.field.is_some() {
-            return self.add_detail(nodes, index);
+/// Each shot's picture. A storyboard has them all under their shots' first lines, or all above.
+fn plates<'a>(nodes: &[Node], owners: &[Option<usize>], pictures: &'a [(usize, String)]) -> Vec<Option<&'a String>> {
+    let shots: Vec<_> = (0..nodes.len()).filter(|&index| owners[index] == Some(index)).collect();
+    let [mut above, mut under] = [(); 2].map(|()| vec![None; shots.len()]);
+    for (line, file) in pictures {
+        let next = nodes.partition_point(|node| node.block.line <= *line);
+        let owner = next.checked_sub(1).and_then(|last| owners[last]);
+        if let Some(nth) = owner.and_then(|owner| shots.binary_search(&owner).ok()) {
+            under[nth].get_or_insert(file);
         }
-        let duration = node.duration.unwrap_or_default();
-        self.put(DURATION, duration);
-        if node.text.replacen(duration, "", 1).contains(|c: char| !c.is_ascii_punctuation() && !" –—·".contains(c))
-        {
-            self.put(DESCRIPTION, node.text);
+        if let Ok(nth) = shots.binary_search(&next) {
+            above[nth] = Some(file);
         }
     }
-
-    fn add_detail(&mut self, nodes: &[Node], index: usize) {
-        let node = &nodes[index];
-        let inherited = node.parent.and_then(|parent| self.columns.get(&parent).copied());
-        let (column, text) = match (&node.field, inherited) {
-            (Some(field), _) if inherited.is_none() || matches!(field.role, Role::Part(_)) => {
-                (self.column_for(field.label, field.role), field.value)
-            }
-            (_, Some(column)) => (column, node.text),
-            (_, None) if node.kind() == Kind::Quote => (LINE, node.text),
-            (_, None) if node.duration == Some(node.text) => (DURATION, node.text),
-            (_, None) => (DESCRIPTION, node.text),
-        };
-        if node.field.is_some() || inherited.is_some() {
-            self.columns.insert(index, column);
-        }
-        self.put(column, text);
-    }
-
-    fn column_for(&mut self, label: &str, role: Role) -> usize {
-        let Some(record) = self.records.last_mut() else { return DESCRIPTION };
-        record.cells.resize(record.cells.len().max(COLUMNS.len()), String::new());
-        match role {
-            Role::Description => {
-                // What stood above a description was the shot's title.
-                if !std::mem::replace(&mut self.described, true) {
-                    record.cells.swap(DESCRIPTION, TITLE);
-                }
-                DESCRIPTION
-            }
-            Role::Duration(None) | Role::Time => {
-                record.cells[DURATION].clear();
-                DURATION
-            }
-            Role::Line => LINE,
-            _ => match self.names.iter().position(|name| name.eq_ignore_ascii_case(label)) {
-                Some(column) => column,
-                None if self.names.len() < MAX_COLUMNS => {
-                    self.names.push(label.into());
-                    self.names.len() - 1
-                }
-                None => DESCRIPTION,
-            },
-        }
-    }
-
-    fn put(&mut self, column: usize, text: &str) {
-        let Some(record) = self.records.last_mut().filter(|_| !text.is_empty()) else { return };
-        record.cells.resize(record.cells.len().max(column + 1), String::new());
-        let cell = &mut record.cells[column];
-        if !cell.is_empty() {
-            cell.push_str(if cell.ends_with(['.', '!', '?', ':', ';', ',']) || column == LINE { " " } else { "; " });
-        }
-        cell.push_str(text);
-    }
-}
-
-/// What a shot stands under, unless that is the title of the whole list.
-fn scene<'a>(nodes: &[Node<'a>], shot: usize) -> Option<&'a str> {
-    let parent = nodes[shot].parent?;
-    let above = &nodes[parent];
-    let is_title = parent == 0 && above.end == nodes.len()
-        || text::words(above.text).any(|word| text::among(&word, "shots shotlist list storyboard"));
-    let is_scene =
-        text::is_scene_heading(above.text) || !is_title && above.kind() != Kind::Line && !pick::is_aside(above);
-    let labelled = above.text.split_once(": ").filter(|(label, _)| label.to_lowercase().ends_with("scene"));
-    is_scene.then(|| labelled.map_or(above.text, |(_, name)| name).trim_end_matches(':'))
+    if above.iter().flatten().count() > under.iter().flatten().count() { above } else { under }
 }

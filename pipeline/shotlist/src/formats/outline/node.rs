@@ -8,6 +8,7 @@ use shotlock_model::{
     time::Rate,
 };
 
+use super::timeline;
 use crate::{
     at_line,
     formats::document::{Block, Kind},
@@ -19,6 +20,10 @@ const SEPARATORS: [char; 11] = [' ', ':', '.', ')', ']', '-', '–', '—', '|',
 /// Labels of facts about the whole film.
 const CREDITS: &str =
     "title project director author date client version fps format resolution platform aspect ratio video film";
+const FILMS: &str =
+    "storyboard trailer teaser animatic video film promo commercial spot shots shotlist list document script";
+/// These are about the work, and not about what is seen.
+const AUTHORS_WORDS: &str = "this these our my following below here goal target total should storyboard";
 
 pub struct Node<'a> {
     pub block: &'a Block,
@@ -31,11 +36,22 @@ pub struct Node<'a> {
     /// Whether it opens with "Shot 3".
     pub is_called_shot: bool,
     pub duration: Option<&'a str>,
+    /// Its duration, where that has two ends.
+    pub range: Option<TimeRange>,
     pub field: Option<Field<'a>>,
     /// Whether its words name an action or a camera, as a title's do not.
     pub reads_as_shot: bool,
+    pub names_camera: bool,
     /// Whether it is a fact about the film, such as "Director: ..." or "Total: 40s".
     pub is_credit: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct TimeRange {
+    pub start: f64,
+    pub end: f64,
+    /// `0:03–0:06` and `0-3s` are stretches of the film. `3-5s` may be a rough length.
+    pub is_on_the_clock: bool,
 }
 
 /// "Camera: pan left"
@@ -56,8 +72,14 @@ impl<'a> Node<'a> {
             reading.spans.iter().find(|(part, _)| *part == Part::Seconds).map(|(_, span)| &text[span.clone()]);
         let duration =
             duration.filter(|written| Written::read(written, Unit::Seconds, rate).is_some() && !text::is_total(text));
+        let range = match duration.and_then(|written| Written::read(written, Unit::Seconds, rate)) {
+            Some(Written::FromTo(start, end)) => Some(TimeRange { start, end, is_on_the_clock: true }),
+            Some(Written::Between(start, end)) => Some(TimeRange { start, end, is_on_the_clock: false }),
+            _ => None,
+        };
         Ok(Self {
             block,
+            range,
             parent: None,
             end: 0,
             text,
@@ -66,6 +88,7 @@ impl<'a> Node<'a> {
             duration,
             field: field(text).filter(|_| id.is_none() && block.kind != Kind::Heading),
             reads_as_shot: reading.parts.action.is_some() || reading.parts.camera.is_some(),
+            names_camera: reading.parts.camera.is_some(),
             is_credit: text::is_total(text),
         })
     }
@@ -73,18 +96,34 @@ impl<'a> Node<'a> {
     pub fn kind(&self) -> Kind {
         self.block.kind
     }
+
+    /// Whether it has no words but its duration.
+    pub fn is_only_time(&self) -> bool {
+        let rest = self.text.replacen(self.duration.unwrap_or_default(), "", 1);
+        rest.chars().all(|c| c.is_ascii_punctuation() || " –—·".contains(c))
+    }
+
+    /// Whether it speaks of the film as a whole, as "This is the plan for our 30 s trailer" does.
+    fn introduces(&self) -> bool {
+        let words: Vec<_> = text::words(self.text).collect();
+        let has = |list| words.iter().any(|word| text::among(word, list));
+        let names_a_purpose =
+            words.windows(2).any(|two| text::among(&two[0], FILMS) && text::among(&two[1], "for about"));
+        self.kind() == Kind::Line && self.id.is_none() && (has(FILMS) && has(AUTHORS_WORDS) || names_a_purpose)
+    }
 }
 
 pub fn tree(blocks: &[Block], rate: Rate) -> Result<Vec<Node<'_>>> {
     if is_plainly_too_long(blocks) {
         return Err(crate::too_many_shots());
     }
-    let (mut nodes, mut open) = (Vec::<Node>::new(), Vec::<usize>::new());
-    for (index, block) in blocks.iter().enumerate() {
-        while let Some(closed) = open.pop_if(|above| blocks[*above].depth >= block.depth) {
+    let mut nodes = blocks.iter().map(|block| Node::new(block, rate)).collect::<Result<Vec<_>>>()?;
+    let (depths, mut open) = (timeline::depths(&nodes, rate), Vec::<usize>::new());
+    for index in 0..nodes.len() {
+        while let Some(closed) = open.pop_if(|above| depths[*above] >= depths[index]) {
             nodes[closed].end = index;
         }
-        nodes.push(Node { parent: open.last().copied(), end: blocks.len(), ..Node::new(block, rate)? });
+        (nodes[index].parent, nodes[index].end) = (open.last().copied(), blocks.len());
         open.push(index);
     }
     mark_credits(&mut nodes);
@@ -104,18 +143,25 @@ fn is_plainly_too_long(blocks: &[Block]) -> bool {
     flat > MAX_SHOTS + 1 || blocks.iter().filter(|block| called_shot(&block.text).is_some()).count() > MAX_SHOTS
 }
 
-fn may_be_label(text: &str) -> bool {
+pub fn may_be_label(text: &str) -> bool {
     const MOST_WORDS: usize = 3;
-    !text.contains(|c: char| c.is_numeric() || c == ',') && text::words(text).nth(MOST_WORDS).is_none()
+    // It may have two halves, and a remark in brackets.
+    let is_short = |half: &str| text::words(half).nth(MOST_WORDS).is_none();
+    !text.contains(|c: char| c.is_numeric() || c == ',')
+        && text.split('(').take(1).flat_map(|it| it.splitn(2, '/')).all(is_short)
 }
 
-/// Credits stand above the first shot. Further down, "Title: The End" is a shot.
+/// Credits and an introduction stand above the first shot. Further down, "Title: The End" is a shot.
 fn mark_credits(nodes: &mut [Node]) {
     for node in nodes {
         let label = node.text.split_once(':').map(|(label, _)| label).filter(|_| node.duration.is_none());
-        if label.is_some_and(|label| text::words(label).all(|word| text::among(&word, CREDITS))) {
+        if node.introduces() && node.range.is_none_or(|range| !range.is_on_the_clock) {
+            (node.is_credit, node.duration, node.range, node.field) = (true, None, None, None);
+        } else if label.is_some_and(|label| text::words(label).all(|word| text::among(&word, CREDITS))) {
             node.is_credit = true;
-        } else if node.id.is_some() || node.kind() != Kind::Heading && node.field.is_none() && node.duration.is_some() {
+        } else if node.id.is_some()
+            || node.kind() != Kind::Heading && node.field.is_none() && (node.duration.is_some() || node.names_camera)
+        {
             break;
         }
     }
@@ -133,6 +179,7 @@ fn is_no_field(nodes: &[Node], index: usize) -> bool {
 }
 
 fn field(text: &str) -> Option<Field<'_>> {
+    let text = in_brackets(text).unwrap_or(text);
     let (label, value) = text.split_once([':', '：']).filter(|(label, _)| may_be_label(label))?;
     let role = Role::named(label).filter(|_| !label.to_lowercase().ends_with(" shot"))?;
     // "Subject: a fox | Action: runs" is a whole sentence.
@@ -143,6 +190,11 @@ fn field(text: &str) -> Option<Field<'_>> {
     // "Low angle: a fox runs" is one too.
     let is_framing = role == Role::Part(Part::Camera) && sentence::read_camera(label).angle.is_some();
     (!has_more_labels && !is_framing).then(|| Field { label: label.trim(), role, value: value.trim() })
+}
+
+/// The words of a direction such as `[A fox runs]`.
+pub fn in_brackets(text: &str) -> Option<&str> {
+    text.strip_prefix('[')?.strip_suffix(']').filter(|inside| !inside.contains("] [")).map(str::trim)
 }
 
 /// The id and the rest of "Shot 3: a fox runs".

@@ -4,24 +4,54 @@ use std::collections::{HashMap, HashSet};
 
 use shotlock_model::shot::Part;
 
-use super::node::Node;
+use super::{headings, node::Node, timeline};
 use crate::{formats::document::Kind, table::Role, text};
 
 /// Headings of sections that hold no shots.
 const ASIDES: &str = "checklist notes todo tips equipment gear cast characters props crew references music settings setup \
-    requirements specs deliverables overview synopsis logline legend";
+    requirements specs deliverables overview synopsis logline legend concept summary goal goals audience brief premise \
+    voiceover narration audio sound captions subtitles";
 
-/// For each node, the index of the shot that it is or belongs to.
-pub fn owners(nodes: &[Node]) -> Vec<Option<usize>> {
-    let called = called_shots(nodes);
-    let is_shot = if called.contains(&true) { outermost(nodes, called) } else { shots(nodes) };
+/// How an outline's shots are told from its other text.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mark {
+    /// Each is called "Shot 3".
+    Name,
+    /// Each says which stretch of the film it is.
+    Times,
+    Layout,
+}
+
+/// For each node, the index of the shot that it is or belongs to; and what marks the shots.
+pub fn owners(nodes: &[Node]) -> (Vec<Option<usize>>, Mark) {
+    let called = headings::called_shots(nodes);
+    let sure = sure_shots(nodes);
+    // A single "Clip 8" is the title of the timed shots under it.
+    let timed = (called.iter().filter(|&&is_called| is_called).count() < 2).then(|| timeline::shots(nodes, &sure));
+    let forms = headings::filled_forms(nodes);
+    let timed = timed.flatten().filter(|_| forms.is_none());
+    let (is_shot, mark) = match timed {
+        Some(timed) => (outermost(nodes, timed), Mark::Times),
+        None if called.contains(&true) => (outermost(nodes, called), Mark::Name),
+        None => (forms.unwrap_or_else(|| shots(nodes, &sure)), Mark::Layout),
+    };
+    let mut shots_before = vec![0];
+    for &is_shot in &is_shot {
+        shots_before.push(shots_before[shots_before.len() - 1] + usize::from(is_shot));
+    }
+    // A scene is no detail of the shot before it, whether it holds its shots or only stands above them.
+    let heads_shots = |index: usize| {
+        shots_before[nodes[index].end] > shots_before[index + 1]
+            || nodes[index].range.is_some_and(|range| range.is_on_the_clock) && is_shot.get(index + 1) == Some(&true)
+    };
     let only_labels = !is_shot.contains(&true);
     let mut owners: Vec<Option<usize>> = Vec::with_capacity(nodes.len());
     let (mut open, mut labels) = (None::<usize>, Vec::new());
     for (index, node) in nodes.iter().enumerate() {
         let inherited = node.parent.and_then(|parent| owners[parent]);
-        let beside =
-            open.filter(|&shot| nodes[shot].parent == node.parent && node.kind() != Kind::Heading && !node.is_credit);
+        let beside = open.filter(|&shot| {
+            nodes[shot].parent == node.parent && node.kind() != Kind::Heading && !node.is_credit && !heads_shots(index)
+        });
         let role = node.field.as_ref().map(|field| field.role);
         // Blocks of labels with nothing above them: a label that comes again opens the next shot.
         let opens_block = inherited.is_none()
@@ -39,19 +69,7 @@ pub fn owners(nodes: &[Node]) -> Vec<Option<usize>> {
         labels.extend(role);
         owners.push(owner);
     }
-    owners
-}
-
-/// The nodes that open with "Shot 3", and timed lines after a timed one of those, which cannot be its details.
-fn called_shots(nodes: &[Node]) -> Vec<bool> {
-    let mut last = None::<&Node>;
-    let flags = nodes.iter().map(|node| {
-        let follows = last.is_some_and(|shot| shot.duration.is_some() && shot.block.depth == node.block.depth);
-        last = if node.is_called_shot { Some(node) } else { last };
-        node.is_called_shot
-            || follows && node.duration.is_some() && node.field.is_none() && node.kind() != Kind::Heading
-    });
-    flags.collect()
+    (owners, mark)
 }
 
 fn describes(role: Role) -> bool {
@@ -71,8 +89,7 @@ fn outermost(nodes: &[Node], mut flags: Vec<bool>) -> Vec<bool> {
 }
 
 /// The shots of an outline that does not call them "Shot 1".
-fn shots(nodes: &[Node]) -> Vec<bool> {
-    let sure = sure_shots(nodes);
+fn shots(nodes: &[Node], sure: &[bool]) -> Vec<bool> {
     let mut groups = HashMap::<_, Vec<&Node>>::new();
     let mut holds_sure = vec![false; nodes.len()];
     for (index, node) in nodes.iter().enumerate().rev() {
@@ -83,7 +100,7 @@ fn shots(nodes: &[Node]) -> Vec<bool> {
             holds_sure[parent] |= sure[index] || holds_sure[index];
         }
     }
-    let is_timeline = is_timeline(nodes, &sure);
+    let is_timeline = is_timeline(nodes, sure);
     let sure_places: HashSet<_> = groups.values().flatten().map(|node| (node.block.depth, node.kind())).collect();
     let plain_kind = plain_kind(nodes);
     let mut in_aside = vec![false; nodes.len()];

@@ -1,14 +1,23 @@
-//! Captions: reading and writing SRT and WebVTT, and breaking words into lines that are easy to read.
+//! Captions: breaking words into lines that are easy to read, showing several at once, and SRT and WebVTT.
 
-use super::Cut;
-use crate::{Error, Result};
+mod markup;
+mod read;
+mod rolling;
+
+use std::collections::BTreeSet;
+
+pub use self::read::read;
+use super::{Cut, Placed};
 
 /// In the widths of Latin letters, after Netflix's guide. A vertical picture has less room.
 pub const LINE: usize = 42;
 pub const NARROW_LINE: usize = 28;
 const COMFORTABLE_WIDTH_A_SECOND: f64 = 15.0;
 const LEAST_SECONDS: f64 = 1.5;
-const MOST_SECONDS: f64 = 86_400.0;
+/// Of the captions that hold at once, the latest are shown as far as they fit in so many lines.
+const MOST_STACKED_LINES: usize = 6;
+/// What starts each speaker's words. Automatic captions use the last.
+const SPEAKER_MARKS: [&str; 4] = ["-", "–", "—", ">>"];
 /// A line is best broken before one of these.
 const JOINTS: [&str; 20] = [
     "and", "but", "or", "so", "because", "that", "which", "who", "when", "while", "if", "to", "in", "on", "at", "of",
@@ -83,96 +92,66 @@ pub fn pages(text: &str, line: usize) -> Vec<String> {
     if text.lines().count() <= 2 && text.lines().all(|own| width(own) <= line) {
         return vec![text.into()];
     }
+    let turns: Vec<_> = text.lines().collect();
+    let turns = turns.chunk_by(|_, next| !opens_a_turn(next));
+    turns.flat_map(|lines| pages_of_one_speaker(&lines.join(" "), line)).collect()
+}
+
+fn pages_of_one_speaker(text: &str, line: usize) -> Vec<String> {
     let words = text.split_whitespace().collect::<Vec<_>>().join(" ");
     let of_page = |page| parts(page, line).chunks(2).map(|lines| lines.join("\n")).collect::<Vec<_>>();
     parts(&words, 2 * line - line / 8).into_iter().flat_map(of_page).collect()
 }
 
-fn read_time(text: &str) -> Option<f64> {
-    let parts: Vec<_> = text.split(':').collect();
-    let number = |part: &&str| {
-        part.replace(',', ".").parse::<f64>().ok().filter(|_| part.starts_with(|c: char| c.is_ascii_digit()))
-    };
-    let seconds = parts.iter().try_fold(0.0, |sum, part| Some(sum * 60.0 + number(part)?))?;
-    ((2..=3).contains(&parts.len()) && seconds <= MOST_SECONDS).then_some(seconds)
+fn opens_a_turn(text: &str) -> bool {
+    SPEAKER_MARKS.iter().any(|mark| text.starts_with(mark))
 }
 
-/// Drops the tags that players act on. Any other angle bracket is text.
-fn plain(line: &str) -> String {
-    let is_tag = |inside: &str| {
-        let name = inside.trim_start_matches('/').split([' ', '.']).next().unwrap_or_default().to_lowercase();
-        ["i", "b", "u", "c", "v", "font", "ruby", "rt", "lang"].contains(&name.as_str()) || read_time(inside).is_some()
-    };
-    let bare: String = line
-        .split("<rt>")
-        .enumerate()
-        .map(|(nth, part)| if nth == 0 { part } else { part.split_once("</rt>").map_or("", |it| it.1) })
-        .collect();
-    let (mut kept, mut rest) = (String::new(), bare.as_str());
-    while let Some(at) = rest.find(['<', '{']) {
-        let tag = rest[at + 1..].split_once(if rest[at..].starts_with('<') { '>' } else { '}' });
-        let after = tag
-            .filter(|(inside, _)| is_tag(inside) && rest[at..].starts_with('<') || inside.starts_with('\\'))
-            .map(|(_, after)| after);
-        kept += &rest[..at + usize::from(after.is_none())];
-        rest = after.unwrap_or(&rest[at + 1..]);
-    }
-    let entities = [
-        ("&lt;", "<"),
-        ("&gt;", ">"),
-        ("&nbsp;", " "),
-        ("&quot;", "\""),
-        ("&#39;", "'"),
-        ("&apos;", "'"),
-        ("&lrm;", ""),
-        ("&rlm;", ""),
-        ("&amp;", "&"),
-    ];
-    entities.iter().fold(kept + rest, |text, (entity, plain)| text.replace(entity, plain)).trim().into()
+/// As in `ANN: Go.` or `Old Tom: No.`
+fn opens_with_a_name(text: &str) -> bool {
+    const MOST_BYTES: usize = 32;
+    let Some(colon) = text.bytes().take(MOST_BYTES).position(|byte| byte == b':') else { return false };
+    let name = &text[..colon];
+    let is_word = |word: &str| word.starts_with(char::is_uppercase) || word.parse::<u8>().is_ok();
+    let is_name =
+        name.starts_with(char::is_uppercase) && name.split(' ').all(is_word) && !name.contains(['.', '!', '?']);
+    is_name && text[colon..].starts_with(": ")
 }
 
-/// Either format. Errors name the line.
-pub fn read(text: &str) -> Result<Vec<Cue>> {
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    let (lines, mut cues) = (text.lines().map(str::trim).collect::<Vec<_>>(), Vec::<Cue>::new());
-    // A line of two times is meant as one, whatever stands between them.
-    let is_timing = |at: usize| {
-        let times = |line: &str| {
-            line.split(|c: char| !c.is_ascii_digit() && !":,.".contains(c))
-                .filter(|it| it.contains([',', '.']) && read_time(it).is_some())
-                .count()
+/// Splits `- Ready? - Not yet.` or `Ann: Ready? Bob: Not yet.` into what each speaker says. Speakers on lines of their own stay together.
+pub(super) fn speakers_in_line(text: &str) -> Vec<String> {
+    let is_next_speaker = |&at: &usize| {
+        let (before, after) = (&text[..at], &text[at + 1..]);
+        let follows_a_sentence = before.ends_with(|c: char| ENDINGS.contains(c) || c == '"');
+        let are_named = opens_with_a_name(text) && opens_with_a_name(after);
+        after.starts_with(">>") || (are_named || opens_a_turn(text) && opens_a_turn(after)) && follows_a_sentence
+    };
+    let cuts: Vec<_> = text.match_indices(' ').map(|(at, _)| at).filter(is_next_speaker).collect();
+    let starts = [0].into_iter().chain(cuts.iter().copied());
+    let ends = cuts.iter().copied().chain([text.len()]);
+    starts.zip(ends).map(|(start, end)| text[start..end].trim().to_owned()).collect()
+}
+
+/// What is on screen, one text at a time: captions that hold at once stand above one another, the earliest on top.
+///
+/// `captions` come in the order of their starts.
+pub fn stacked<'a>(captions: impl Iterator<Item = &'a Placed<String>> + Clone) -> Vec<Placed<String>> {
+    let edges: BTreeSet<_> = captions.clone().flat_map(|caption| [caption.start, caption.end()]).collect();
+    let (mut waiting, mut holding, mut shown) = (captions.peekable(), Vec::<&Placed<String>>::new(), Vec::new());
+    for (&start, &end) in edges.iter().zip(edges.iter().skip(1)) {
+        holding.extend(std::iter::from_fn(|| waiting.next_if(|caption| caption.start <= start)));
+        holding.retain(|caption| caption.end() > start);
+        let Some(latest) = holding.last() else { continue };
+        let mut lines = 0;
+        let fits = |caption: &&&Placed<String>| {
+            lines += caption.what.lines().count();
+            lines <= MOST_STACKED_LINES
         };
-        lines.get(at).is_some_and(|line| {
-            line.contains("-->") || line.starts_with(|c: char| c.is_ascii_digit()) && times(line) == 2
-        })
-    };
-    let is_vtt = text.trim_start().starts_with("WEBVTT");
-    let mut is_open = false;
-    for (at, line) in lines.iter().enumerate() {
-        if is_timing(at) {
-            let times = line
-                .split_once("-->")
-                .and_then(|(from, to)| Some([read_time(from.trim())?, read_time(to.split_whitespace().next()?)?]));
-            let seconds = times.filter(|[from, to]| from <= to).ok_or_else(|| {
-                Error::bad_input(format!(
-                    "line {}: write the times as 00:00:01,000 --> 00:00:03,500, the earlier first.",
-                    at + 1
-                ))
-            })?;
-            cues.push(Cue { seconds, text: String::new() });
-            is_open = true;
-        } else if line.is_empty() {
-            // An SRT file may have a blank line inside a caption.
-            is_open &= !is_vtt;
-        } else if let Some(cue) = cues
-            .last_mut()
-            .filter(|_| is_open && !(line.parse::<u32>().is_ok() && (is_timing(at + 1) || lines[at - 1].is_empty())))
-        {
-            cue.text = format!("{}\n{}", cue.text, plain(line)).trim().into();
-        }
+        let fitting = holding.iter().rev().take_while(fits).count().max(1);
+        let texts: Vec<_> = holding[holding.len() - fitting..].iter().map(|caption| caption.what.as_str()).collect();
+        shown.push(Placed { id: latest.id.clone(), start, frames: end - start, what: texts.join("\n") });
     }
-    cues.retain(|cue| !cue.text.is_empty());
-    if cues.is_empty() { Err(Error::bad_input("it has no captions. Use an SRT or WebVTT file.")) } else { Ok(cues) }
+    shown
 }
 
 pub fn write(cut: &Cut, as_vtt: bool) -> String {
@@ -180,7 +159,7 @@ pub fn write(cut: &Cut, as_vtt: bool) -> String {
         let (ms, mark) = (cut.rate.ticks(frame, 1000), if as_vtt { '.' } else { ',' });
         format!("{:02}:{:02}:{:02}{mark}{:03}", ms / 3_600_000, ms / 60_000 % 60, ms / 1000 % 60, ms % 1000)
     };
-    let cue = |(caption, nth): (&super::Placed<String>, u32)| {
+    let cue = |(caption, nth): (&Placed<String>, u32)| {
         let lines = caption.what.lines().filter(|line| !line.trim().is_empty()).collect::<Vec<_>>().join("\n");
         let text = if as_vtt {
             lines.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
@@ -209,14 +188,6 @@ mod tests {
         );
     }
 
-    #[test]
-    fn tags_go_and_other_brackets_stay() {
-        let cues =
-            read("WEBVTT\n\nNOTE hi\n\nfirst\n00:01.000 --> 00:02.500 align:start\n{\\an8}<i>a < b</i> &amp; {c}\n")
-                .unwrap();
-        assert_eq!(cues, [Cue { seconds: [1.0, 2.5], text: "a < b & {c}".into() }]);
-    }
-
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(6), ..ProptestConfig::default() })]
 
@@ -228,9 +199,5 @@ mod tests {
             prop_assert!(pages.iter().all(|page| page.lines().count() <= 2 && page.lines().all(|line| width(line) <= NARROW_LINE + 18)));
         }
 
-        #[test]
-        fn any_text_gives_cues_in_order_or_an_error(text in "(00:0[0-9]:0[0-9],5| --> |[\n\r<>{}\\\\i1é狐]){0,24}") {
-            prop_assert!(read(&text).is_err() || read(&text).unwrap().iter().all(|cue| cue.seconds[0] <= cue.seconds[1]));
-        }
     }
 }
