@@ -3,7 +3,8 @@
 //! When a player is first used, WebKitGTK asks GLib for the session bus, and GLib ends the process if a signal arrives
 //! at that instant ("getauxval () failed: Interrupted system call"). WebKit sends such a signal for each function of
 //! WebAssembly that it compiles. So `start.js` uses both players once before the WebAssembly loads, and the page never
-//! makes another.
+//! makes another. WebKit still asks for the bus when a film with sound starts, and when a file is tried again after an
+//! error. The page has no way to prevent those.
 
 use leptos::{prelude::*, task::spawn_local};
 use wasm_bindgen::JsCast;
