@@ -66,7 +66,7 @@ struct Group {
 impl<'a> Keys<'a> {
     fn of(table: &'a Table) -> Self {
         let words = |names: &[&str]| table.column(names).filter(|column| !column.holds_numbers());
-        let varies = |column: &&Column| (1..table.rows).any(|row| column.text(row) != column.text(0));
+        let varies = |column: &&Column| table.varies(column);
         let metric = words(&KEY).filter(|_| table.column(&VALUE).is_some());
         let method = words(&["method", "algorithm", "algo", "agent", "model", "run", "run_name", "name"])
             .filter(|method| metric.is_none_or(|metric| metric.name != method.name));
@@ -119,11 +119,6 @@ fn counting<'a>(counts: &[(&'a Column, Unit)], rows: &[usize]) -> Option<(&'a Co
     counts.iter().find(counts_them).copied()
 }
 
-fn has_one_checkpoint(table: &Table) -> bool {
-    let is_same = |column: &Column| (1..table.rows).all(|row| column.text(row) == column.text(0));
-    table.column(&["checkpoint", "ckpt", "model_path"]).is_some_and(is_same)
-}
-
 pub fn read(table: &Table, file: &Path, notes: &mut Vec<String>) -> Result<Vec<Series>> {
     let is_download = table.column(&["wall_time"]).is_some() && table.columns.len() == 3;
     let is_of_a_tracker = is_download || table.columns.iter().any(|column| column.name.ends_with("__MIN"));
@@ -136,7 +131,8 @@ pub fn read(table: &Table, file: &Path, notes: &mut Vec<String>) -> Result<Vec<S
         Some(_) => table.column(&VALUE).into_iter().collect(),
         None => table.plotted().filter(|column| !keys.has(column)).collect(),
     };
-    let is_a_test = naming::is_of_a_test(file) || has_one_checkpoint(table);
+    let checkpoint = table.column(&["checkpoint", "ckpt", "model_path"]);
+    let is_a_test = naming::is_of_a_test(file) || checkpoint.is_some_and(|column| !table.varies(column));
     let (mut all, mut goes_back) = (Vec::new(), false);
     for Group { prefix, metric, rows } in keys.groups(table.rows) {
         for column in &plotted {

@@ -93,9 +93,9 @@ pub fn parse_json(text: &str) -> Option<Value> {
 impl Table {
     /// `notes` hears of what had to be left out.
     pub fn read(path: &Path, notes: &mut Vec<String>) -> Result<Self> {
-        check_size(path)?;
         let mut table = Self::default();
         if ending_of(path) == "parquet" {
+            check_size(path)?;
             return Self::read_some(path, &[]);
         }
         let text = read_text(path)?;
@@ -189,6 +189,11 @@ impl Table {
             }
         }
         broken
+    }
+
+    /// Whether any row's cell differs from the first's.
+    pub fn varies(&self, column: &Column) -> bool {
+        (1..self.rows).any(|row| column.text(row) != column.text(0))
     }
 
     pub fn add_row(&mut self, object: &Value) {

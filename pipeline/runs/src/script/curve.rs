@@ -22,6 +22,8 @@ pub(super) struct MeanCurve<'a> {
     pub start_value: f64,
     /// The runs start far apart, so the start is the first step that all of them have.
     pub starts_shared: bool,
+    /// A run's first points were left out, since it was still recovering from a resume.
+    pub starts_recovered: bool,
 }
 
 /// Single episodes are mostly noise, and so are very many points.
@@ -70,6 +72,7 @@ impl<'a> MeanCurve<'a> {
         };
         let (runs, false_starts): (Vec<_>, Vec<_>) = all.into_iter().partition(is_counted);
         let settled: Vec<_> = runs.iter().map(|(run, series)| run.settled(series)).collect();
+        let starts_recovered = runs.iter().zip(&settled).any(|((_, series), points)| points[0] != series.points[0]);
         let window = settled.iter().map(|points| window(metric, longest, points.len())).min()?;
         let lines: Vec<_> = settled.iter().map(|points| smoothed(points, window)).collect();
 
@@ -85,7 +88,7 @@ impl<'a> MeanCurve<'a> {
         let starts_shared = first - earliest > TOGETHER_SHARE * (last - earliest);
         let start_value = if starts_shared { points[0][1] } else { mean(lines.iter().map(|line| line[0][1])) };
         let false_starts = false_starts.into_iter().map(|(run, _)| run).collect();
-        Some(Self { runs, false_starts, window, points, start_value, starts_shared })
+        Some(Self { runs, false_starts, window, points, start_value, starts_shared, starts_recovered })
     }
 
     pub fn end_step(&self) -> f64 {

@@ -98,10 +98,9 @@ impl<'a> Writer<'a> {
         let at_shared = |which: &str, step: f64| {
             format!("{} up to {}, the {which} step that all share{over}", values("last"), number(step))
         };
-        let has_recovered = curve.runs.iter().any(|(run, series)| run.settled(series)[0] != series.points[0]);
         let start = match () {
             () if curve.starts_shared => at_shared("first", curve.points[0][0]),
-            () if has_recovered => format!("{} once whole episodes have ended{over}", values("first")),
+            () if curve.starts_recovered => format!("{} once whole episodes have ended{over}", values("first")),
             () => values("first") + &over,
         };
         let end = match curve.runs.iter().all(|(_, series)| series.end() == curve.end_step()) {

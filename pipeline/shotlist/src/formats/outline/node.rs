@@ -36,6 +36,8 @@ pub struct Node<'a> {
     /// Whether it opens with "Shot 3".
     pub is_called_shot: bool,
     pub duration: Option<&'a str>,
+    /// How long its duration is. A range counts from its start to its end.
+    pub seconds: Option<f64>,
     /// Its duration, where that has two ends.
     pub range: Option<TimeRange>,
     pub field: Option<Field<'a>>,
@@ -67,12 +69,11 @@ impl<'a> Node<'a> {
         let called = called_shot(&block.text);
         let (id, text) =
             called.or_else(|| leading_id(&block.text)).map_or((None, &*block.text), |(id, rest)| (Some(id), rest));
-        let reading = sentence::read(text, rate);
+        let (reading, is_total) = (sentence::read(text, rate), text::is_total(text));
         let duration =
             reading.spans.iter().find(|(part, _)| *part == Part::Seconds).map(|(_, span)| &text[span.clone()]);
-        let duration =
-            duration.filter(|written| Written::read(written, Unit::Seconds, rate).is_some() && !text::is_total(text));
-        let range = match duration.and_then(|written| Written::read(written, Unit::Seconds, rate)) {
+        let written = duration.and_then(|words| Written::read(words, Unit::Seconds, rate)).filter(|_| !is_total);
+        let range = match written {
             Some(Written::FromTo(start, end)) => Some(TimeRange { start, end, is_on_the_clock: true }),
             Some(Written::Between(start, end)) => Some(TimeRange { start, end, is_on_the_clock: false }),
             _ => None,
@@ -85,11 +86,12 @@ impl<'a> Node<'a> {
             text,
             id,
             is_called_shot: called.is_some(),
-            duration,
+            duration: duration.filter(|_| written.is_some()),
+            seconds: range.map(|range| range.end - range.start).or(written.map(Written::seconds)),
             field: field(text).filter(|_| id.is_none() && block.kind != Kind::Heading),
             reads_as_shot: reading.parts.action.is_some() || reading.parts.camera.is_some(),
             names_camera: reading.parts.camera.is_some(),
-            is_credit: text::is_total(text),
+            is_credit: is_total,
         })
     }
 
@@ -118,7 +120,7 @@ pub fn tree(blocks: &[Block], rate: Rate) -> Result<Vec<Node<'_>>> {
         return Err(crate::too_many_shots());
     }
     let mut nodes = blocks.iter().map(|block| Node::new(block, rate)).collect::<Result<Vec<_>>>()?;
-    let (depths, mut open) = (timeline::depths(&nodes, rate), Vec::<usize>::new());
+    let (depths, mut open) = (timeline::depths(&nodes), Vec::<usize>::new());
     for index in 0..nodes.len() {
         while let Some(closed) = open.pop_if(|above| depths[*above] >= depths[index]) {
             nodes[closed].end = index;
@@ -156,7 +158,7 @@ fn mark_credits(nodes: &mut [Node]) {
     for node in nodes {
         let label = node.text.split_once(':').map(|(label, _)| label).filter(|_| node.duration.is_none());
         if node.introduces() && node.range.is_none_or(|range| !range.is_on_the_clock) {
-            (node.is_credit, node.duration, node.range, node.field) = (true, None, None, None);
+            (node.is_credit, node.duration, node.seconds, node.range, node.field) = (true, None, None, None, None);
         } else if label.is_some_and(|label| text::words(label).all(|word| text::among(&word, CREDITS))) {
             node.is_credit = true;
         } else if node.id.is_some()

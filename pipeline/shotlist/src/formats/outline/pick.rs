@@ -26,10 +26,10 @@ pub enum Mark {
 pub fn owners(nodes: &[Node]) -> (Vec<Option<usize>>, Mark) {
     let called = headings::called_shots(nodes);
     let sure = sure_shots(nodes);
-    // A single "Clip 8" is the title of the timed shots under it.
-    let timed = (called.iter().filter(|&&is_called| is_called).count() < 2).then(|| timeline::shots(nodes, &sure));
     let forms = headings::filled_forms(nodes);
-    let timed = timed.flatten().filter(|_| forms.is_none());
+    // A single "Clip 8" is the title of the timed shots under it.
+    let may_be_timed = forms.is_none() && called.iter().filter(|&&is_called| is_called).count() < 2;
+    let timed = may_be_timed.then(|| timeline::shots(nodes, &sure)).flatten();
     let (is_shot, mark) = match timed {
         Some(timed) => (outermost(nodes, timed), Mark::Times),
         None if called.contains(&true) => (outermost(nodes, called), Mark::Name),

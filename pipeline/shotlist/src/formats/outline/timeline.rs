@@ -1,10 +1,5 @@
 //! The shots of a storyboard that says where in the film each one stands, as in `0:03–0:06`.
 
-use shotlock_model::{
-    duration::{Unit, Written},
-    time::Rate,
-};
-
 use super::{node::Node, pick::is_aside};
 use crate::formats::document::Kind;
 
@@ -12,18 +7,16 @@ use crate::formats::document::Kind;
 const SLACK_SECONDS: f64 = 1.01;
 
 /// How deep each node lies. Timed lines that fill the time of the line above them lie under it, indented or not.
-pub fn depths(nodes: &[Node], rate: Rate) -> Vec<usize> {
+pub fn depths(nodes: &[Node]) -> Vec<usize> {
     let mut depths: Vec<_> = nodes.iter().map(|node| 2 * node.block.depth).collect();
     let (mut index, mut reached) = (0, 0.0);
     while let Some(node) = nodes.get(index) {
-        let length = node.duration.and_then(|written| Written::read(written, Unit::Seconds, rate));
         let is_under = |other: &&Node| other.block.depth == node.block.depth && other.range.is_some();
         let mut below = nodes[index + 1..].iter().take_while(is_under).filter_map(|other| other.range).peekable();
         // Its shots count from its own start, from the start of the film, or from 0 again.
         let starts = [0.0, node.range.map_or(reached, |own| own.start)];
         let start = below.peek().map(|first| first.start).filter(|start| starts.contains(start));
-        let own = node.range.map(|own| own.end - own.start).or(length.map(Written::seconds));
-        let held = start.zip(own).filter(|_| node.field.is_none()).and_then(|(start, own)| {
+        let held = start.zip(node.seconds).filter(|_| node.field.is_none()).and_then(|(start, own)| {
             let mut at = start;
             let mut follows = below.take_while(|range| {
                 let gap = range.start - std::mem::replace(&mut at, range.end);
