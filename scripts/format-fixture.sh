@@ -63,6 +63,13 @@ shotlock lines pick l1
 made rgbtestsrc=s=96x54:r=8:d=0.5 -pix_fmt yuv420p download.mp4
 shotlock bin add download.mp4
 shotlock direct --shots fork || true
+shotlock cut set --cut short follow_main=yes
+shotlock cut set --cut short pip exposure=0.5 ramp=0s:1,1s:2 sound_lag=2f crop=0s:0.2,1s:0.8
+shotlock cut set --cut short music1 levels=0s:0,1s:-6 hit=2f hit_at=4f
+shotlock cut add --cut short cover shot=rest at=2f length=3f scale=50%
+shotlock cut add --cut short marker text=Here at=3f
+shotlock cut set rest transition=flash
+shotlock cut match
 shotlock name First
 shotlock qc || true
 

@@ -181,6 +181,10 @@ need_browser() {
     echo "SKIPPED the browser tests: they need Chromium and its chromedriver." >&2
 }
 
+need_melt() {
+  has melt || { is_debian && (apt_install melt); } || echo "SKIPPED MLT's render of a hand-over: it needs melt." >&2
+}
+
 # Debian's stable releases have only Godot 3. Its unstable one's Godot is unpacked with every library that it needs, and
 # run by its own loader. apt gets a state of its own for that, so nothing on the system changes.
 unpack_godot() {

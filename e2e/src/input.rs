@@ -129,6 +129,12 @@ impl Window {
         self.perform_pointer(vec![move_to(point), button("pointerDown"), button("pointerUp")]);
     }
 
+    #[track_caller]
+    pub fn right_click(&self, selector: &str) {
+        let [down, up] = ["pointerDown", "pointerUp"].map(|change| json!({ "type": change, "button": 2 }));
+        self.perform_pointer(vec![move_to(self.point(selector, [0.5; 2])), down, up]);
+    }
+
     /// The point that lies these fractions across and down an element.
     #[track_caller]
     pub fn point(&self, selector: &str, fractions: [f64; 2]) -> [f64; 2] {

@@ -7,6 +7,7 @@ use std::{fs, io::Write, path::PathBuf, sync::LazyLock};
 use shotlock_generate::{comfy::Workflow, embedded};
 use shotlock_media::{Clip, Ffmpeg};
 use shotlock_model::{
+    client_notes::ClientNotes,
     drive::{Recording, Track},
     duration,
     generator::read_setting,
@@ -21,7 +22,7 @@ use shotlock_model::{
 };
 use shotlock_runs::{Script, Study};
 use shotlock_timeline::{
-    cut::{Stillness, captions, read_points},
+    cut::{CutFields, Stillness, captions, read_points},
     explain::{Explainer, RunSource},
 };
 
@@ -35,7 +36,7 @@ pub struct Target {
 
 const WORKFLOW: &[u8] = include_bytes!("../../presets/generators/comfyui-ltx-video.json");
 
-pub const TARGETS: [Target; 21] = [
+pub const TARGETS: [Target; 23] = [
     Target { name: "sentence", read: a_sentence, seeds: &[b"CU: A fox runs \"Hi\", slow push in, forest at dusk, tense, 3-5s"] },
     Target { name: "values", read: values, seeds: &[b"00:01:02:03", b"1920x1080", b"30000/1001", b"0.1,0.2,0.3,0.4", b"$1,50", b"1 min 30 s"] },
     Target {
@@ -69,6 +70,16 @@ pub const TARGETS: [Target; 21] = [
     Target { name: "tracker", read: a_tracked_run, seeds: &[b"\x12\x18\x0a\x0b\x0a\x05_step\x82\x01\x010\x0a\x09\x0a\x03ret\x82\x01\x011"] },
     // The seed is FFmpeg's `testsrc2=s=128x64`, through `avifenc --grid 2x1`.
     Target { name: "heif", read: a_photograph, seeds: &[include_bytes!("two-tiles.avif")] },
+    Target {
+        name: "client-notes",
+        read: |bytes| ClientNotes::parse(&text(bytes)).is_ok(),
+        seeds: &[br#"{"shotlock_notes":1,"cut":"main","name":"Zoe","notes":[{"id":"a","text":"Dark","wants_change":true,"frame":9,"clip":"010","offset":9,"take":{"id":"t1","hash":"00","seconds":0.4,"marks":[{"tool":"box","points":[[0,0],[1,1]]}]}}]}"#],
+    },
+    Target {
+        name: "cut-keys",
+        read: |bytes| CutFields::parse(&[("ramp".to_owned(), text(bytes).to_string())], Rate::FILM, &Vec::new()).is_ok(),
+        seeds: &[b"0s:1, 1.5s:0.3, 90f:200%"],
+    },
     Target {
         name: "captions",
         read: some_captions,

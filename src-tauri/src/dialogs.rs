@@ -54,6 +54,7 @@ fn filtered(dialog: FileDialogBuilder<Wry>, kind: FileKind) -> FileDialogBuilder
         FileKind::Sound => ("Sounds", "wav mp3 flac ogg opus m4a aac aif aiff"),
         FileKind::Captions => ("Captions", "srt vtt"),
         FileKind::Font => ("Fonts", "ttf otf ttc"),
+        FileKind::Notes => ("A client's notes", "json"),
         FileKind::Signal => ("Tables", "csv tsv jsonl parquet"),
         FileKind::Archive => ("Packed projects", "zip"),
         FileKind::Lut => ("LUTs", "cube"),

@@ -49,7 +49,7 @@ fn read(name: &str) -> Option<Cow<'static, [u8]>> {
 pub fn content_security_policy(media: &str) -> Csp {
     Csp::Policy(format!(
         "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; font-src 'self'; \
-         img-src 'self' blob: {media}; media-src blob: {media}; connect-src 'self' ipc: http://ipc.localhost {media}; \
+         img-src 'self' blob: data: {media}; media-src blob: {media}; connect-src 'self' ipc: http://ipc.localhost {media}; \
          base-uri 'none'; form-action 'none'"
     ))
 }

@@ -3,7 +3,7 @@
 const USAGE: &str = "Usage: drive PROJECT|- STEP...
 
 Steps: size=1280x720  press='Ctrl+3 P'  type=TEXT  command=TITLE  click=SELECTOR  hover=SELECTOR  wait=SELECTOR
-       choose=TITLE=PATH  js='return …'  sleep=MILLISECONDS  xdotool='key F10'  reload  save=FILE.png";
+       menu=SELECTOR  choose=TITLE=PATH  js='return …'  sleep=MILLISECONDS  xdotool='key F10'  reload  save=FILE.png";
 
 #[cfg(not(target_os = "linux"))]
 fn main() {
@@ -28,6 +28,7 @@ fn main() {
             ("type", text) => window.type_text(text),
             ("command", title) => window.command(title),
             ("click", selector) => window.click(selector),
+            ("menu", selector) => window.right_click(selector),
             ("hover", selector) => window.hover(window.point(selector, [0.5; 2])),
             ("wait", selector) => window.wait_for(selector),
             ("choose", answer) if let Some((title, path)) = answer.split_once('=') => window.choose_file(title, path),

@@ -56,6 +56,10 @@ mod linux {
         window.press("Home Down Down PageDown");
         window.wait_for(".cut-stage[aria-busy=false] .cut-caption");
         save(&window, "cut");
+        window.command("Match the film");
+        window.wait_for(".cut-matches img");
+        save(&window, "match");
+        window.press("Escape");
         window.press("Ctrl+W");
         window.wait_for(".start-recent img:not([hidden])");
         save(&window, "start");

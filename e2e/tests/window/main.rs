@@ -10,6 +10,7 @@ mod cut;
 mod dialogs;
 mod director;
 mod explain;
+mod finishing;
 mod generators;
 mod history;
 mod layout;

@@ -114,3 +114,66 @@ pub struct CaptionSpeech {
 pub struct TranscribeTake {
     pub take: TakeId,
 }
+
+/// Says how the main cut differs from the shot list.
+#[operation(Read -> Departure)]
+pub struct GetDeparture;
+
+/// Gives where a title or a clip stands at a frame of the film: its left, top, width and height, in fractions of the
+/// picture. For a clip that is the whole take, of which some may be cropped away.
+#[operation(Read -> Option<[f64; 4]>)]
+pub struct GetBounds {
+    pub cut: String,
+    pub preset: String,
+    pub id: String,
+    pub frame: u32,
+}
+
+/// Gives what a colourist looks at beside a frame of the film.
+#[operation(Read -> Option<Scopes>)]
+pub struct GetScopes {
+    pub cut: String,
+    pub preset: String,
+    /// The clip that is being graded.
+    pub id: String,
+    pub frame: u32,
+    pub with_before: bool,
+}
+
+/// Each picture is a `data:` URL.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Scopes {
+    /// The levels of red, green and blue in each column of the graded clip.
+    pub waveform: String,
+    /// The film's frame with no grade and no LUT.
+    pub before: Option<String>,
+}
+
+/// Works out grades that bring clips toward the look and their neighbours, and changes nothing. The change `set_grades`
+/// applies them.
+#[operation(Long -> Vec<ProposedGrade>)]
+#[derive(Default)]
+pub struct ProposeGrades {
+    pub cut: String,
+    /// The clips to grade, or none for the whole film.
+    pub ids: Vec<String>,
+    /// Grades only the clips of this take, and as far as its QC finding needs.
+    pub take: Option<TakeId>,
+    pub with_pictures: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ProposedGrade {
+    #[serde(flatten)]
+    pub matched: MatchedGrade,
+    /// The clip's middle frame as it is and as it would be, each as a `data:` URL.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pictures: Option<[String; 2]>,
+}
+
+/// Gives the part of a take that an upright film would show at each of its frames, counted at the project's rate: the
+/// left, top, right and bottom, in fractions of the take.
+#[operation(Long -> Vec<[f32; 4]>)]
+pub struct GetCrop {
+    pub take: TakeId,
+}

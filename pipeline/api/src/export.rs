@@ -27,6 +27,8 @@ pub struct Export {
     /// Lets prompts, notes, file names and who picked each take go out with the film.
     #[schemars(skip)]
     pub with_recipes: bool,
+    /// What a timeline for an editor links to. It is the originals where this is left out.
+    pub media: Option<EditorMedia>,
 }
 
 /// Gives the first version of an export's output, such as `film-v2.mp4`, at which it would replace no film or document.

@@ -15,12 +15,16 @@ use shotlock_model::{
     shot::Shot,
     take::{Flag, Verdict},
 };
-use shotlock_timeline::{cut::Edit, explain::Explainer};
+use shotlock_timeline::{
+    cut::{Edit, Places},
+    explain::Explainer,
+};
 
 use crate::Topic;
 
-/// Format 2 says whether an agent made an entry, and what kind of event it was.
-pub const HISTORY_FORMAT: u32 = 2;
+/// Format 2 says whether an agent made an entry, and what kind of event it was. Format 3 keeps only the parts of a cut
+/// that changed.
+pub const HISTORY_FORMAT: u32 = 3;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "of", rename_all = "kebab-case")]
@@ -95,6 +99,9 @@ pub enum Change {
         name: String,
         before: Option<Box<Edit>>,
         after: Option<Box<Edit>>,
+        /// Where this is set, the two edits hold only the parts in which they differ, and it says where those stand.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        places: Option<Box<[Places; 2]>>,
     },
     Line {
         line: String,
@@ -136,13 +143,41 @@ impl Change {
             Self::Trim { before, after, .. } => swap(before, after),
             Self::TrimEnd { before, after, .. } => swap(before, after),
             Self::Note { before, after, .. } => swap(before, after),
-            Self::Cut { before, after, .. } => swap(before, after),
+            Self::Cut { before, after, places, .. } => {
+                swap(before, after);
+                places.iter_mut().for_each(|places| places.reverse());
+            }
             Self::Explainer { before, after } => swap(before, after),
             Self::Line { before, after, .. } => swap(before, after),
             Self::Bin { before, after, .. } => swap(before, after),
             Self::Waiver { before, after, .. } => swap(before, after),
         }
         self
+    }
+
+    /// A change from one whole cut to another. `None` is a cut that is not stored.
+    pub fn of_cut(name: &str, before: Option<Edit>, after: Option<Edit>) -> Self {
+        Self::Cut { name: name.into(), before: before.map(Box::new), after: after.map(Box::new), places: None }
+    }
+
+    /// Leaves out the parts of a cut that stay as they are, which is how the history stores its changes.
+    pub fn shorten(&mut self) {
+        if let Self::Cut { before: Some(before), after: Some(after), places: places @ None, .. } = self {
+            *places = Some(Edit::shorten(before, after).into());
+        }
+    }
+
+    /// Makes a change of a cut whole, given the `cuts` as they stand before it, and then makes it in them.
+    pub fn apply_to_cuts(&mut self, cuts: &mut Vec<Edit>) {
+        let Self::Cut { name, before, after, places } = self else { return };
+        let stored = cuts.iter().position(|edit| edit.name == *name).map(|index| cuts.remove(index));
+        if let (Some(places), Some(before), Some(after)) = (places.take(), before.as_mut(), after.as_mut()) {
+            let stored = stored.unwrap_or_else(|| Edit::named(name));
+            **after = stored.patched([before, after], &places[1]);
+            **before = stored;
+        }
+        cuts.extend(after.as_deref().cloned());
+        cuts.sort_by(|a, b| a.name.cmp(&b.name));
     }
 
     pub fn changes_nothing(&self) -> bool {
@@ -242,7 +277,7 @@ pub fn in_applying_order(changes: &[Change]) -> impl Iterator<Item = &Change> {
     changes.iter().filter(move |change| !goes_last(change)).chain(changes.iter().filter(goes_last))
 }
 
-/// One change for each subject, with the effect of all of them in their order.
+/// One change for each subject, with the effect of all of them in their order. No cut among them may be shortened.
 pub fn net_changes(changes: impl IntoIterator<Item = Change>) -> Vec<Change> {
     let (mut net, mut places) = (Vec::<Change>::new(), HashMap::new());
     for change in changes {
@@ -367,6 +402,9 @@ pub struct ListHistory {
     pub shot: Option<String>,
     /// Only the newest so many.
     pub last: Option<u32>,
+    /// Of those, only the oldest so many after the entry with this number, for reading a long history in pages.
+    #[schemars(skip)]
+    pub page: Option<(u32, i64)>,
 }
 
 /// Reverses the caller's own latest edit, and walks back when repeated. It never removes a take or takes back spend.

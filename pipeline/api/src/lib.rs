@@ -30,6 +30,7 @@ pub use shotlock_model::{
     drive::{CameraAction, CameraPose, Driver, MAX_TRACK_SECONDS, Recording},
     finding::*,
     generator::*,
+    grade::Grade,
     id::*,
     job::*,
     limits::Strictness,
@@ -47,7 +48,7 @@ pub use shotlock_model::{
     shot::*,
     shot_edit::ShotEdit,
     story::{Played, ShotVariant, VariableEdit, Way},
-    study::{Study, View as SheetView},
+    study::Study,
     take::*,
     upkeep::*,
 };

@@ -127,3 +127,23 @@ pub struct ContactSheet {
     pub jpeg: Vec<u8>,
     pub caption: String,
 }
+
+/// Turns the file that a client saved from a review page into notes and flags, as one edit.
+#[operation(Edit -> ImportedNotes)]
+pub struct ImportNotes {
+    pub file: PathBuf,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct ImportedNotes {
+    pub who: String,
+    pub approved: bool,
+    /// The notes that are new or have changed.
+    pub notes: Vec<Note>,
+    pub flagged: Vec<ShotId>,
+    /// How many notes were about a card, and so became markers in the cut.
+    pub markers: usize,
+    pub warnings: Vec<String>,
+    /// What came of it, in words.
+    pub summary: String,
+}

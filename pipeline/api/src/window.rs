@@ -143,5 +143,6 @@ pub enum FileKind {
     Font,
     Lut,
     Signal,
+    Notes,
     Archive,
 }

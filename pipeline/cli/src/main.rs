@@ -38,7 +38,7 @@ async fn main() -> ExitCode {
     };
     let machine = Machine::from_environment();
     machine.start_log();
-    let context = Context::new(machine.clone(), arguments.project);
+    let context = Context::new(machine.clone(), arguments.project, arguments.json);
     let outcome = arguments.command.run(&context).await;
     // Where the backup was the command itself, its error has said so.
     let is_told = |failure: &String| outcome.as_ref().is_err_and(|error| failure.ends_with(&error.message));

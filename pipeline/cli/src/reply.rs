@@ -79,6 +79,16 @@ pub fn print(outcome: Result<Reply>, as_json: bool) -> ExitCode {
     }
 }
 
+/// Writes some of a long result, and says whether anyone still reads it.
+pub fn print_part(text: &str) -> Result<bool> {
+    match stdout().write_all(text.as_bytes()) {
+        Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => {
+            Err(shotlock_model::Error::failed(format!("The result could not be written: {cause}.")))
+        }
+        written => Ok(written.is_ok()),
+    }
+}
+
 /// Writes a line to standard error.
 pub fn tell(kind: &str, message: &str) {
     let _ = writeln!(stderr(), "{kind}: {}", harmless(message));

@@ -1,8 +1,10 @@
 //! The word DRAFT, at the top, between what may stand in the corners. It is drawn from strokes, so it needs no font.
 
-use shotlock_media::Frame;
+use image::RgbaImage;
 use shotlock_model::media::Size;
 use tiny_skia::{FillRule, LineCap, LineJoin, Mask, Path, PathBuilder, Rect, Stroke, Transform};
+
+use crate::text::sheet::dab;
 
 type Point = (f32, f32);
 
@@ -37,18 +39,6 @@ const CORNER_RADIUS: f32 = 0.35;
 const LETTER_HEIGHT: f32 = 0.022;
 const SMALLEST_LETTER_PIXELS: f32 = 6.0;
 const PLATE_OPACITY: f32 = 0.55;
-const BLACK: f32 = 16.0;
-const WHITE: f32 = 235.0;
-
-pub(crate) struct DraftMark {
-    pixels: Vec<Pixel>,
-}
-
-struct Pixel {
-    index: usize,
-    plate: f32,
-    ink: f32,
-}
 
 fn stroked(path: &Path, width: f32) -> Option<Path> {
     // The path is tiny until it is placed, so its curves are worked out more finely than usual.
@@ -74,31 +64,29 @@ fn plate() -> Option<[Path; 2]> {
     Some([stroked(&inside, 2.0 * CORNER_RADIUS)?, nearly])
 }
 
-impl DraftMark {
-    pub fn new(size: Size) -> Self {
-        let unit = (size.width.min(size.height) as f32 * LETTER_HEIGHT).max(SMALLEST_LETTER_PIXELS);
-        let (left, top) = ((size.width as f32 - WORD_WIDTH * unit) / 2.0, (1.5 + PADDING) * unit);
-        let placed = Transform::from_scale(unit, unit).post_translate(left, top);
-        // The coverage mask covers the picture's top rows, so its samples have the same indices as the picture's.
-        let coverage = |paths: Vec<Path>| {
-            let mut mask = Mask::new(size.width, size.height.min((top + 2.0 * unit) as u32))?;
-            paths.iter().for_each(|path| mask.fill_path(path, FillRule::Winding, true, placed));
-            Some(mask.take())
-        };
-        let plate = coverage(plate().into_iter().flatten().collect()).unwrap_or_default();
-        let ink = coverage(word().into_iter().collect()).unwrap_or_default();
-        let share = |sample: u8| f32::from(sample) / 255.0;
-        let covered = plate.into_iter().zip(ink).enumerate().filter(|(_, (plate, _))| *plate > 0);
-        let pixels =
-            covered.map(|(index, (plate, ink))| Pixel { index, plate: share(plate) * PLATE_OPACITY, ink: share(ink) });
-        Self { pixels: pixels.collect() }
-    }
-
-    pub fn draw(&self, frame: &mut Frame) {
-        let [luma, ..] = frame.planes_mut();
-        for pixel in &self.pixels {
-            let mix = |from: f32, to: f32, share: f32| from + (to - from) * share;
-            luma[pixel.index] = mix(mix(luma[pixel.index].into(), BLACK, pixel.plate), WHITE, pixel.ink).round() as u8;
+/// The mark, on a transparent sheet of this size.
+pub(crate) fn draft_mark(size: Size) -> RgbaImage {
+    let unit = (size.width.min(size.height) as f32 * LETTER_HEIGHT).max(SMALLEST_LETTER_PIXELS);
+    let (left, top) = ((size.width as f32 - WORD_WIDTH * unit) / 2.0, (1.5 + PADDING) * unit);
+    let placed = Transform::from_scale(unit, unit).post_translate(left, top);
+    // The coverage mask covers the picture's top rows, so its samples have the same indices as the picture's.
+    let coverage = |paths: Vec<Path>| {
+        let mut mask = Mask::new(size.width, size.height.min((top + 2.0 * unit) as u32))?;
+        paths.iter().for_each(|path| mask.fill_path(path, FillRule::Winding, true, placed));
+        Some(mask.take())
+    };
+    let plate = coverage(plate().into_iter().flatten().collect()).unwrap_or_default();
+    let ink = coverage(word().into_iter().collect()).unwrap_or_default();
+    let mut sheet = RgbaImage::new(size.width, size.height);
+    for (coverage, colour, opacity) in [(plate, [0; 3], PLATE_OPACITY), (ink, [255; 3], 1.0)] {
+        for (sample, index) in coverage.into_iter().zip(0..) {
+            dab(
+                &mut sheet,
+                [index % size.width as i32, index / size.width as i32],
+                colour,
+                opacity * f32::from(sample) / 255.0,
+            );
         }
     }
+    sheet
 }

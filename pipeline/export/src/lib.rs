@@ -9,12 +9,14 @@ mod folder;
 mod outputs;
 mod picture;
 pub mod play;
+pub mod review;
 mod segment;
 mod sound;
 mod text;
 
 use std::{
     fs,
+    ops::Range,
     path::{Path, PathBuf},
     thread,
 };
@@ -28,12 +30,12 @@ use shotlock_model::{
     preset::{Encoder, Preset},
 };
 use shotlock_support::{PartialFile, Progress};
-use shotlock_timeline::cut::{Cut, Stillness};
+use shotlock_timeline::cut::{Cut, Footage, Stillness, SubjectMap};
 
 pub use self::{
     folder::{Filled, Folder},
     outputs::{Outputs, versions},
-    picture::Cube,
+    picture::{Colourist, Cube, Framer, looks_through},
     segment::RENDER_VERSION,
     sound::{Loudness, SoundPart, sound_key, sound_parts, wave_of},
     text::{check_family, check_font},
@@ -60,6 +62,10 @@ pub struct Render<'a> {
     /// Where what was rendered or measured is kept between exports.
     pub cache: &'a Path,
     pub find_subject: fn(&RgbImage) -> Region,
+    /// Has the footage's finder look through one block of its take.
+    pub map_subjects: &'a (dyn Fn(&Footage, u32) -> Result<Vec<SubjectMap>> + Sync),
+    /// The first item that is rendered and the one after the last, where that is not the whole cut.
+    pub excerpt: Option<[usize; 2]>,
 }
 
 #[derive(Debug, Clone)]
@@ -141,7 +147,7 @@ impl Render<'_> {
     ) -> Result<Rendered> {
         self.check_tone_mapping()?;
         let (folder, scenes) =
-            (self.cache.join("segments"), Vec::from_iter((0..self.cut.items.len()).map(|index| self.cut.scene(index))));
+            (self.cache.join("segments"), Vec::from_iter(self.items().map(|index| self.cut.scene(index))));
         let segments: Vec<_> = scenes.iter().map(|scene| self.segment(scene, encoder)).collect();
         let paths: Vec<_> = segments.iter().map(|segment| folder.join(&segment.file_name)).collect();
         let kept: Vec<_> =
@@ -163,7 +169,7 @@ impl Render<'_> {
                 rate: self.cut.rate,
                 encoder,
                 sound: sound.as_deref(),
-                comment: Stillness::of(self.cut).note(),
+                comment: Stillness::of(self.cut).note().filter(|_| self.excerpt.is_none()),
                 description: disclosure,
             };
             let film = join.write(self.ffmpeg, path)?;
@@ -181,7 +187,7 @@ impl Render<'_> {
 
     /// HDR that is not tone-mapped comes out grey and flat, which is allowed only in a draft.
     fn check_tone_mapping(&self) -> Result<()> {
-        let hdr = self.cut.items.iter().find(|item| item.source.iter().any(|source| source.info.colour.hdr));
+        let hdr = self.cut.clips().find(|item| item.source.iter().any(|source| source.info.colour.hdr));
         match hdr.filter(|_| !self.draft && !self.ffmpeg.has_filter("zscale")) {
             Some(item) => {
                 let cause = "it is HDR, and this FFmpeg has no zscale filter to convert that. Install a full build.";
@@ -189,6 +195,20 @@ impl Render<'_> {
             }
             None => Ok(()),
         }
+    }
+
+    fn items(&self) -> Range<usize> {
+        self.excerpt.map_or(0..self.cut.items.len(), |[first, end]| first..end)
+    }
+
+    /// The frames of the cut that are rendered.
+    fn frames(&self) -> Range<u32> {
+        let start_of = |index: usize| self.cut.items.get(index).map_or(self.cut.frames(), |item| item.start);
+        start_of(self.items().start)..start_of(self.items().end)
+    }
+
+    pub fn clip_of(&self, footage: &Footage) -> Clip {
+        Clip { path: self.path_of(&footage.media), info: footage.info.clone() }
     }
 
     fn path_of(&self, media: &MediaId) -> PathBuf {

@@ -10,7 +10,7 @@ use std::{
     thread,
 };
 
-use shotlock_media::{Clip, Excerpt, Segment, VideoWriter};
+use shotlock_media::{Excerpt, Segment, Subsampling, VideoWriter};
 use shotlock_model::{Result, preset::Encoder};
 use shotlock_support::{PartialFile, Progress, key_of, mark_used};
 use shotlock_timeline::cut::Scene;
@@ -18,7 +18,7 @@ use shotlock_timeline::cut::Scene;
 use crate::{Render, picture::Compositor};
 
 /// Grows when the same scene would render differently, so that older segments are not used.
-pub const RENDER_VERSION: u32 = 3;
+pub const RENDER_VERSION: u32 = 4;
 /// rav1e's tiles keep about the first number of cores busy, and FFmpeg's encoders about the second.
 const CORES_A_LANE: [usize; 2] = [2, 8];
 
@@ -55,7 +55,7 @@ impl Render<'_> {
                 let rendered = self.render_scene(&scenes[index], encoder, &paths[index], &on_frames);
                 rendered
                     .inspect_err(|_| waiting().clear())
-                    .map_err(|error| error.about(self.cut.items[index].naming()))?;
+                    .map_err(|error| error.about(self.cut.items[self.items().start + index].naming()))?;
             }
             Ok(())
         };
@@ -78,10 +78,7 @@ impl Render<'_> {
     ) -> Result<()> {
         let file = PartialFile::beside(path)?;
         if let Some(take) = scene.plain_take().filter(|_| !self.draft) {
-            let (clip, first) = (
-                Clip { path: self.path_of(&take.media), info: take.info.clone() },
-                take.frame_at(scene.frames.start, scene.rate),
-            );
+            let (clip, first) = (self.clip_of(take), take.frame_at(scene.frames.start, scene.rate));
             let excerpt = Excerpt {
                 clip: &clip,
                 size: scene.size,
@@ -93,12 +90,12 @@ impl Render<'_> {
             }
         }
         let (mut compositor, mut writer) = (
-            Compositor::new(self, scene)?,
+            Compositor::new(self, scene, Subsampling::of(encoder))?,
             VideoWriter::create(self.ffmpeg, encoder, scene.size, scene.rate, file.path())?,
         );
         for at in scene.frames.clone() {
             on_frames(1)?;
-            writer.write(compositor.paint(at)?)?;
+            writer.write_deep(compositor.paint(at)?)?;
         }
         writer.finish().and_then(|_| file.finish())
     }

@@ -53,6 +53,18 @@ struct Detection {
     landmarks: [Complex32; 5],
 }
 
+impl Detection {
+    fn region(&self, picture: &RgbImage) -> Region {
+        let (Self { centre, size, .. }, width, height) = (self, picture.width() as f32, picture.height() as f32);
+        Region {
+            x: (centre.re - size[0] / 2.0) / width,
+            y: (centre.im - size[1] / 2.0) / height,
+            width: size[0] / width,
+            height: size[1] / height,
+        }
+    }
+}
+
 impl Faces {
     pub const NAME: &str = "faces";
 
@@ -71,6 +83,14 @@ impl Faces {
         detections.sort_by(|a, b| b.size[1].total_cmp(&a.size[1]));
         let faces = detections.iter().take(MOST_FACES).map(|detection| self.recognise(picture, detection));
         faces.filter_map(Result::transpose).collect()
+    }
+
+    /// Where the faces are, the largest first, with no word of whose they are.
+    pub fn locate(&mut self, picture: &RgbImage) -> Result<Vec<Region>> {
+        let mut regions: Vec<_> = self.detect(picture)?.iter().map(|detection| detection.region(picture)).collect();
+        regions.sort_by(|a, b| b.height.total_cmp(&a.height));
+        regions.truncate(MOST_FACES);
+        Ok(regions)
     }
 
     /// `chip` shows an upright face that fills a square of 150 pixels as it does in dlib.
@@ -123,7 +143,7 @@ impl Faces {
     }
 
     fn recognise(&mut self, picture: &RgbImage, detection: &Detection) -> Result<Option<Face>> {
-        let Detection { centre, size, landmarks, .. } = detection;
+        let Detection { landmarks, .. } = detection;
         let in_chip = CHIP_LANDMARKS.map(|[x, y]| Complex32::new(x, y));
         let [from, to] = [&in_chip, landmarks].map(|points| points.iter().sum::<Complex32>() / points.len() as f32);
         let pairs = || in_chip.iter().zip(landmarks).map(|(chip, found)| (chip - from, found - to));
@@ -143,14 +163,8 @@ impl Faces {
             imageops::interpolate_bilinear(&source, x, y).unwrap_or(image::Rgb([0; 3]))
         });
         let (own, mirrored) = (self.embed(&chip)?, self.embed(&imageops::flip_horizontal(&chip))?);
-        let (width, height) = (picture.width() as f32, picture.height() as f32);
         Ok(Some(Face {
-            region: Region {
-                x: (centre.re - size[0] / 2.0) / width,
-                y: (centre.im - size[1] / 2.0) / height,
-                width: size[0] / width,
-                height: size[1] / height,
-            },
+            region: detection.region(picture),
             embedding: own.into_iter().zip(mirrored).map(|(own, mirrored)| own.midpoint(mirrored)).collect(),
             pixels: side,
             turn: (pairs().map(|(chip, found)| (found / turned - chip).norm_sqr()).sum::<f32>() / 5.0).sqrt(),

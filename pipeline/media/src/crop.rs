@@ -10,8 +10,11 @@ use shotlock_model::{
 use shotlock_support::Progress;
 
 use crate::{
-    Clip, Decode, Ffmpeg, Frame, FrameReader,
-    grade::repainted,
+    Clip, Decode, Ffmpeg, FrameReader, VideoWriter,
+    child::Child,
+    clip::scratch_file,
+    encode::counted,
+    ffmpeg::file_argument,
     still::{self, size_of},
 };
 
@@ -28,9 +31,29 @@ pub fn cropped(picture: &RgbImage, shape: Size, focus: Option<Region>) -> RgbIma
 
 /// Crops the middle of the clip to `shape`, and writes that copy into `scratch` with the sound unchanged.
 pub fn cropped_clip(ffmpeg: &Ffmpeg, clip: &Clip, shape: Size, scratch: &Path, progress: &Progress) -> Result<Clip> {
-    let size = shape.fitted_in(Decode::within(&clip.info, clip.info.size).size);
-    let of_frame = |frame: &Frame| frame.middle(size);
-    repainted(ffmpeg, clip, (&|picture| cropped(picture, shape, None), &of_frame), scratch, progress)
+    let info = &clip.info;
+    if info.still {
+        let path = scratch_file(scratch, ".png")?;
+        still::save_png(&cropped(&still::load(&clip.path)?, shape, None), &path)?;
+        return Clip::open_still(&path);
+    }
+    let decode = Decode { rate: Some(info.rate), ..Decode::within(info, info.size) };
+    let (mut reader, size) = (FrameReader::open(ffmpeg, clip, decode)?, shape.fitted_in(decode.size));
+    let mut writer = VideoWriter::intermediate(ffmpeg, size, info.rate, &scratch_file(scratch, ".mp4")?)?;
+    while let Some(frame) = reader.next_frame()? {
+        writer.write(&frame.middle(size))?;
+        progress.step(writer.frames(), info.frames)?;
+    }
+    let silent = writer.finish()?;
+    if info.sound.is_none() {
+        return Ok(silent);
+    }
+    let (sound, path) = (scratch_file(scratch, ".wav")?, scratch_file(scratch, ".mov")?);
+    crate::proxy::sound(ffmpeg, clip, &sound)?;
+    let mut command = ffmpeg.command();
+    command.args(ffmpeg.input(&silent.path)).args(ffmpeg.input(&sound)).args(["-c", "copy"]).arg(file_argument(&path));
+    Child::output(&mut command)?.1.into_result()?;
+    counted(ffmpeg, &path, silent.info.frames)
 }
 
 /// A still, or one frame of a clip, counted at `rate`.

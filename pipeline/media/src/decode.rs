@@ -110,7 +110,7 @@ impl FrameReader {
             Some(rate) => skipping(&mut command, clip, rate, first),
             None => whole_frames(&clip.info).into(),
         };
-        let (filters, matrix) = graph(ffmpeg, &clip.info, decode.size, strips);
+        let (filters, matrix) = graph(ffmpeg, &clip.info, decode.size, strips, "yuv420p");
         let limit = decode.limit.map(|limit| limit.saturating_sub(first).max(1));
         let mut command = decode_command(command, ffmpeg, clip, &format!("{timing},{filters}"), limit);
         command.args(["-f", "rawvideo", "pipe:1"]);
@@ -232,10 +232,15 @@ pub(crate) fn whole_frames(info: &MediaInfo) -> &'static str {
 
 /// The filters that follow [`skipping`] and give limited-range 4:2:0 frames, and the matrix that those frames are in.
 pub(crate) fn filters(ffmpeg: &Ffmpeg, info: &MediaInfo, size: Size) -> (String, Matrix) {
-    graph(ffmpeg, info, size, None)
+    filters_to(ffmpeg, info, size, "yuv420p")
 }
 
-fn graph(ffmpeg: &Ffmpeg, info: &MediaInfo, size: Size, strips: Option<u32>) -> (String, Matrix) {
+/// As [`filters`], for frames in any of FFmpeg's YUV formats.
+pub(crate) fn filters_to(ffmpeg: &Ffmpeg, info: &MediaInfo, size: Size, format: &str) -> (String, Matrix) {
+    graph(ffmpeg, info, size, None, format)
+}
+
+fn graph(ffmpeg: &Ffmpeg, info: &MediaInfo, size: Size, strips: Option<u32>, format: &str) -> (String, Matrix) {
     let (mut filters, colour) = colour::conforming(ffmpeg, info);
     // Without new times, the muxer complains of close frames in a clip whose rate varies.
     filters.insert(0, "settb=1,setpts=N".into());
@@ -244,7 +249,7 @@ fn graph(ffmpeg: &Ffmpeg, info: &MediaInfo, size: Size, strips: Option<u32>) -> 
     let from = colour::input_options(colour, Matrix::Bt709);
     let scale = |Size { width, height }, scaler: &str| {
         format!(
-            "scale={width}:{height}:flags={scaler}+accurate_rnd{from}:out_color_matrix=bt709:out_range=tv,format=yuv420p"
+            "scale={width}:{height}:flags={scaler}+accurate_rnd{from}:out_color_matrix=bt709:out_range=tv,format={format}"
         )
     };
     let frame = scale(size, scaler);

@@ -14,12 +14,23 @@ use shotlock_model::{
 };
 
 use crate::{
-    Clip, Decode, Ffmpeg, Frame, FrameReader, av1::Av1Writer, child::Child, decode::filters, ffmpeg::file_argument,
-    seek::skipping,
+    Clip, Decode, DeepFrame, Ffmpeg, Frame, FrameReader, Subsampling, av1::Av1Writer, child::Child, decode::filters_to,
+    ffmpeg::file_argument, seek::skipping,
 };
 
 pub(crate) const BT709_TAGS: [&str; 8] =
     ["-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "bt709", "-color_range", "tv"];
+
+impl Subsampling {
+    /// What frames for this encoder are composed in.
+    pub fn of(encoder: &Encoder) -> Self {
+        if *encoder == Encoder::Prores { Self::Yuv422 } else { Self::Yuv420 }
+    }
+}
+
+fn pixel_format(encoder: &Encoder) -> &'static str {
+    if *encoder == Encoder::Prores { "yuv422p10le" } else { "yuv420p" }
+}
 
 /// Writes H.264 as MP4, ProRes as MOV or AV1 as IVF, tagged BT.709, whatever the path's extension.
 pub struct VideoWriter {
@@ -27,6 +38,7 @@ pub struct VideoWriter {
     path: PathBuf,
     size: Size,
     frames: u32,
+    subsampling: Subsampling,
     codec: Codec,
 }
 
@@ -43,7 +55,14 @@ impl VideoWriter {
             }
             encoder => {
                 let mut command = ffmpeg.command();
-                command.args(["-f", "rawvideo", "-pixel_format", "yuv420p", "-video_size", &size.to_string()]);
+                command.args([
+                    "-f",
+                    "rawvideo",
+                    "-pixel_format",
+                    pixel_format(encoder),
+                    "-video_size",
+                    &size.to_string(),
+                ]);
                 // The input is tagged too, or FFmpeg 7 would convert the frames to the tags given for the output.
                 command
                     .args(["-framerate", &rate.to_string()])
@@ -52,7 +71,14 @@ impl VideoWriter {
                 Codec::Piped(Child::spawn(encoding(&mut command, encoder, rate, path))?)
             }
         };
-        Ok(Self { ffmpeg: ffmpeg.clone(), path: path.into(), size, frames: 0, codec })
+        Ok(Self {
+            ffmpeg: ffmpeg.clone(),
+            path: path.into(),
+            size,
+            frames: 0,
+            subsampling: Subsampling::of(encoder),
+            codec,
+        })
     }
 
     /// Opens a writer for footage that has to be converted, with no loss that an eye can see.
@@ -65,14 +91,35 @@ impl VideoWriter {
         self.frames
     }
 
-    pub fn write(&mut self, frame: &Frame) -> Result<()> {
-        if frame.size() != self.size {
-            return Err(Error::failed(format!("A {} frame cannot go into a {} clip.", frame.size(), self.size)));
+    fn count(&mut self, size: Size, subsampling: Subsampling) -> Result<()> {
+        if (size, subsampling) != (self.size, self.subsampling) {
+            return Err(Error::failed(format!(
+                "A {size} {subsampling:?} frame cannot go into a {} {:?} clip.",
+                self.size, self.subsampling
+            )));
         }
         self.frames += 1;
+        Ok(())
+    }
+
+    /// ProRes takes only [`Self::write_deep`].
+    pub fn write(&mut self, frame: &Frame) -> Result<()> {
+        self.count(frame.size(), Subsampling::Yuv420)?;
         match &mut self.codec {
             Codec::Piped(child) => child.write(frame.bytes()),
             Codec::Av1(writer) => writer.write(frame),
+        }
+    }
+
+    /// Rounds the frame to the encoder's bits.
+    pub fn write_deep(&mut self, frame: &DeepFrame) -> Result<()> {
+        if self.subsampling == Subsampling::Yuv420 {
+            return self.write(&frame.to_frame());
+        }
+        self.count(frame.size(), frame.subsampling())?;
+        match &mut self.codec {
+            Codec::Piped(child) => child.write(bytemuck::cast_slice(&frame.ten_bits())),
+            Codec::Av1(writer) => writer.write(&frame.to_frame()),
         }
     }
 
@@ -161,7 +208,7 @@ impl Excerpt<'_> {
         on_frames: &dyn Fn(u32) -> Result<()>,
     ) -> Result<bool> {
         let Self { clip, size, rate, frames } = self;
-        let (conforming, matrix) = filters(ffmpeg, &clip.info, *size);
+        let (conforming, matrix) = filters_to(ffmpeg, &clip.info, *size, pixel_format(encoder));
         if clip.info.still || matrix != Matrix::Bt709 || matches!(encoder, Encoder::Av1 { .. }) {
             return Ok(false);
         }

@@ -1,4 +1,4 @@
-//! The one kind of frame that the engine passes around.
+//! The frame that is measured, generated and given to 8-bit encoders.
 
 use image::RgbImage;
 use rayon::prelude::*;
@@ -7,7 +7,7 @@ use shotlock_model::media::{Matrix, Size};
 pub(crate) const BLACK: u8 = 16;
 pub(crate) const GREY: u8 = 128;
 pub(crate) const LUMA_SPAN: f32 = 219.0;
-const CHROMA_SPAN: f32 = 224.0;
+pub(crate) const CHROMA_SPAN: f32 = 224.0;
 
 /// 8-bit YUV 4:2:0, BT.709, limited range, with even sides.
 #[derive(Clone, PartialEq, Eq)]
@@ -26,7 +26,7 @@ pub(crate) struct Weights {
 impl Weights {
     pub(crate) const BT709: Self = Self { red: 0.2126, blue: 0.0722 };
 
-    fn of(matrix: Matrix) -> Self {
+    pub(crate) fn of(matrix: Matrix) -> Self {
         match matrix {
             Matrix::Bt601 => Self { red: 0.299, blue: 0.114 },
             Matrix::Bt2020 => Self { red: 0.2627, blue: 0.0593 },
@@ -34,26 +34,28 @@ impl Weights {
         }
     }
 
+    #[inline(always)]
     pub(crate) fn to_yuv(self, [r, g, b]: [f32; 3]) -> [f32; 3] {
         let y = self.red * r + (1.0 - self.red - self.blue) * g + self.blue * b;
         [y, (b - y) * (0.5 / (1.0 - self.blue)), (r - y) * (0.5 / (1.0 - self.red))]
     }
 
+    #[inline(always)]
     pub fn to_rgb(self, [y, u, v]: [f32; 3]) -> [f32; 3] {
         let (r, b) = (y + v * (2.0 - 2.0 * self.red), y + u * (2.0 - 2.0 * self.blue));
         [r, (y - self.red * r - self.blue * b) * (1.0 / (1.0 - self.red - self.blue)), b]
     }
 }
 
-pub(crate) fn level(value: f32) -> u8 {
+fn level(value: f32) -> u8 {
     (value + 0.5) as u8
 }
 
-pub(crate) fn chroma_level(chroma: f32) -> u8 {
+fn chroma_level(chroma: f32) -> u8 {
     level(f32::from(GREY) + chroma * CHROMA_SPAN)
 }
 
-pub(crate) fn chroma(level: u8) -> f32 {
+fn chroma(level: u8) -> f32 {
     (f32::from(level) - f32::from(GREY)) / CHROMA_SPAN
 }
 

@@ -48,6 +48,7 @@ struct Report {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Format {
+    tags: std::collections::HashMap<String, String>,
     format_name: String,
     size: String,
 }
@@ -159,6 +160,13 @@ pub(crate) fn longest_picture(ffmpeg: &Ffmpeg, path: &Path) -> Result<usize> {
     let pictures = report.streams.iter().enumerate().filter(|(_, stream)| stream.codec_type == "video");
     let longest = pictures.rev().max_by_key(|(_, stream)| stream.nb_frames.parse::<u64>().unwrap_or(0));
     longest.map(|(index, _)| index).ok_or_else(|| unreadable(ffmpeg, &exit))
+}
+
+/// The tags of the file and of its streams, with their names in lower case.
+pub(crate) fn tags(ffmpeg: &Ffmpeg, path: &Path) -> Result<Vec<(String, String)>> {
+    let (report, _) = read(ffmpeg, path, &[])?;
+    let tags = report.streams.into_iter().flat_map(|stream| stream.tags).chain(report.format.tags);
+    Ok(tags.map(|(name, value)| (name.to_lowercase(), value)).collect())
 }
 
 /// Starting ffprobe costs more than reading a short file, so one run reads both the header and the packets.

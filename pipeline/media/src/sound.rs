@@ -148,6 +148,8 @@ pub enum SoundFormat {
     Aac(u32),
     /// WAV, with this many bits a sample.
     Wav(u32),
+    /// Vorbis in Ogg, which Godot plays.
+    Vorbis,
 }
 
 /// Takes interleaved stereo at [`SAMPLE_RATE`].
@@ -160,6 +162,9 @@ impl SoundWriter {
         match format {
             SoundFormat::Aac(rate) => {
                 command.args(["-c:a", "aac", "-aac_coder", "fast", "-b:a", &format!("{rate}k"), "-f", "mp4"])
+            }
+            SoundFormat::Vorbis => {
+                command.args(["-c:a", "libvorbis", "-q:a", "5", "-fflags", "+bitexact", "-f", "ogg"])
             }
             SoundFormat::Wav(bits) => command.args(["-c:a", &format!("pcm_s{bits}le"), "-rf64", "auto", "-f", "wav"]),
         };

@@ -43,6 +43,7 @@ pub enum Code {
     Flash,
     JumpCut,
     Bars,
+    CutFace,
     Soft,
     Loudness,
     TruePeak,

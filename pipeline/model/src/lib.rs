@@ -2,12 +2,14 @@
 
 pub mod bin;
 pub mod camera;
+pub mod client_notes;
 pub mod direction;
 pub mod drive;
 pub mod duration;
 pub mod error;
 pub mod finding;
 pub mod generator;
+pub mod grade;
 pub mod id;
 pub mod job;
 pub mod limits;

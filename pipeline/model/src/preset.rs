@@ -79,11 +79,34 @@ pub enum Document {
     Web,
     Godot,
     Dataset,
+    /// A page that holds the film, on which a client leaves notes.
+    Review,
+}
+
+/// What an editor's timeline links to.
+#[named("a kind of media for an editor")]
+#[derive(Default)]
+pub enum EditorMedia {
+    /// The takes' own files.
+    #[default]
+    Originals,
+    /// ProRes at the cut's size and rate, with speed, framing and grade rendered in.
+    Rendered,
 }
 
 impl Preset {
     pub fn writes_a_folder(&self) -> bool {
         self.encoder.is_none() && matches!(self.document, Some(Document::Web | Document::Godot | Document::Dataset))
+    }
+
+    pub fn is_for_an_editor(&self) -> bool {
+        self.encoder.is_none()
+            && matches!(self.document, Some(Document::Otio | Document::Edl | Document::Premiere | Document::Fcpxml))
+    }
+
+    /// Whether a draft has the word DRAFT on its picture.
+    pub fn marks_a_draft(&self) -> bool {
+        self.encoder.is_some() || self.writes_a_folder() || self.document == Some(Document::Review)
     }
 
     /// The extensions that the exported file may have, with the usual one first. The list is empty where the preset
@@ -97,6 +120,7 @@ impl Preset {
             (_, Some(Document::Edl)) => &["edl"],
             (_, Some(Document::Premiere)) => &["xml"],
             (_, Some(Document::Fcpxml)) => &["fcpxml", "xml"],
+            (_, Some(Document::Review)) => &["html", "htm"],
             (_, Some(Document::Srt)) => &["srt"],
             (_, Some(Document::Vtt)) => &["vtt"],
             (_, Some(Document::Storyboard)) => &["pdf"],

@@ -45,7 +45,7 @@ pub struct Recipe {
     pub corrections: Vec<Code>,
     /// The colour corrections that are applied, in order, to what the generator made.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub grades: Vec<Grade>,
+    pub grades: Vec<BakedGrade>,
     #[serde(default, skip_serializing_if = "Role::is_clip")]
     pub role: Role,
     /// What people asked for in the notes of the flags that led to this take. The prompt includes these notes.
@@ -98,20 +98,14 @@ pub struct SpokenTurn {
     pub voice: Option<String>,
 }
 
-/// A colour correction.
+/// A colour correction that is part of a take's file. Only stored recipes have one, since a grade belongs to the cut.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Grade {
+pub struct BakedGrade {
     /// The gain of red, green and blue.
     pub stops: [f64; 3],
     /// Contrast and saturation are factors.
     pub contrast: f64,
     pub saturation: f64,
-}
-
-impl Default for Grade {
-    fn default() -> Self {
-        Self { stops: [0.0; 3], contrast: 1.0, saturation: 1.0 }
-    }
 }
 
 /// What a recipe took from the lock, as people wrote it. Nothing here is derived, so an upgrade cannot change it.

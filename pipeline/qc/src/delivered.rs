@@ -64,7 +64,7 @@ pub fn length(cut: &Cut, preset: &Preset) -> Option<Finding> {
 /// `sound` comes from [`Measures::of_sound`]. The ids come from the cut and its picks, so that a waiver holds under
 /// any name that the file is given.
 pub fn file(cut: &Cut, info: &MediaInfo, sound: &Measures, preset: &Preset) -> Vec<Finding> {
-    let takes: Vec<_> = cut.items.iter().filter_map(|item| Some(item.source.as_ref()?.take)).collect();
+    let takes: Vec<_> = cut.clips().filter_map(|item| Some(item.source.as_ref()?.take)).collect();
     let key = format!("{}\n{}\n{takes:?}", cut.name, preset.name);
     let subjects = [Subject { key, ..Subject::file(format!("The {} file", preset.name), Ok((info, sound))) }];
     let sequence =

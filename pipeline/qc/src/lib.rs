@@ -4,6 +4,7 @@ mod asked;
 mod check;
 mod clarity;
 mod continuity;
+mod cut_face;
 pub mod delivered;
 mod grade;
 mod inspect;
@@ -25,8 +26,10 @@ pub use clarity::{
     story::story,
 };
 pub use continuity::story_finding;
-pub use grade::matching;
+pub use cut_face::cut_face;
+pub use grade::{FilmClip, Pixels, matching, matching_film};
 pub use inspect::{Context, Distances, Inspection, Playing, Sequence, Subject, inspect, inspect_along};
 pub use measure::{BOUNDS as MEASURED_BOUNDS, MEASURES_VERSION, Measures, measure, measure_and_select};
+pub use measure::{Tone, recoloured_tones};
 pub use standard::{Accepted, Standard};
 pub use suggest::{Choice, Merit, best_fit, merits};

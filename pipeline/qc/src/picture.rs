@@ -216,7 +216,7 @@ pub fn black(
             return None;
         }
         let message = format!("{}, as the cut frames and grades it.", found.message.trim_end_matches('.'));
-        let remedy = "Change its framing, the colour match or the LUT. Waive this if it is meant.";
+        let remedy = "Change its framing, its grade or the LUT. Waive this if it is meant.";
         let in_film = found.frames.map(|at| item.start + at);
         let error = error_of(cut, Code::Black, &played.key(&frames), in_film, message, remedy);
         Some(Finding { measured: found.measured, limit: found.limit, ..error })

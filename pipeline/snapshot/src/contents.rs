@@ -145,12 +145,7 @@ impl Contents {
                     cast.extend(after.clone());
                     cast.sort_by(|a, b| a.name.cmp(&b.name));
                 }
-                Change::Cut { name, after, .. } => {
-                    let cuts = Arc::make_mut(&mut self.cuts);
-                    cuts.retain(|edit| edit.name != *name);
-                    cuts.extend(after.as_deref().cloned());
-                    cuts.sort_by(|a, b| a.name.cmp(&b.name));
-                }
+                Change::Cut { .. } => change.clone().apply_to_cuts(Arc::make_mut(&mut self.cuts)),
                 Change::Line { line, after, .. } => {
                     let lines = Arc::make_mut(&mut self.lines);
                     lines.retain(|known| known.id != *line);

@@ -23,15 +23,34 @@ pub(crate) fn short_key(value: &impl serde::Serialize) -> u64 {
     key_of(value).as_bytes().first_chunk().map_or(0, |start| u64::from_le_bytes(*start))
 }
 
+/// The fields that decide which frames of a take are seen, and how they look.
+fn seen(clip: &ItemEdit) -> ItemEdit {
+    let ItemEdit { skip, frames, speed, hold, framing, stretch, ramp, crop, placing, grade, matched, lut, .. } =
+        clip.clone();
+    ItemEdit {
+        skip,
+        frames,
+        speed,
+        hold,
+        framing,
+        stretch,
+        ramp,
+        crop,
+        placing,
+        grade,
+        matched,
+        lut,
+        ..ItemEdit::default()
+    }
+}
+
 /// For each shot that the cut does not simply play through, a hash of all that decides which of its frames are seen.
 fn shot_stamps(edit: &Edit, draft: &Draft) -> BTreeMap<ShotId, u64> {
     let mut shown: HashMap<_, Vec<_>> = draft.shots.iter().map(|shot| (&shot.id, Vec::new())).collect();
-    for (index, item) in edit.items.iter().enumerate() {
+    for (index, item) in edit.clips().enumerate() {
         let Some(own) = item.shot.as_ref().and_then(|shot| shown.get_mut(shot)) else { continue };
         let next = edit.items.get(index + 1).filter(|next| next.transition == Transition::Dissolve);
-        let ItemEdit { skip, frames, speed, hold, framing, stretch, .. } = *item;
-        let seen = ItemEdit { skip, frames, speed, hold, framing, stretch, ..ItemEdit::default() };
-        own.push((seen, next.map(|next| next.transition_frames), edit.aspect));
+        own.push((seen(item), next.map(|next| next.transition_frames), edit.aspect));
     }
     let plain = [(ItemEdit::default(), None, None)];
     shown.into_iter().filter(|(_, own)| *own != plain).map(|(shot, own)| (shot.clone(), short_key(&own))).collect()

@@ -43,7 +43,7 @@ fn files_in(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-fn check_room(snapshot: &Snapshot, more: usize) -> Result<()> {
+pub(crate) fn check_room(snapshot: &Snapshot, more: usize) -> Result<()> {
     if snapshot.bin.len() + more > MOST_ITEMS {
         return Err(Error::bad_input(format!("The bin holds at most {MOST_ITEMS} files. Add fewer at a time.")));
     }

@@ -80,7 +80,7 @@ async fn remove_sheet(cx: &Context, RemoveSheet { name }: RemoveSheet) -> Result
 }
 
 /// A name to file a sheet's views under, where its own is taken by those of another sheet.
-fn other_study_name(snapshot: &Snapshot, name: &str) -> Option<String> {
+pub(crate) fn other_study_name(snapshot: &Snapshot, name: &str) -> Option<String> {
     let is_taken = |name: &str| {
         let slots = slots_of(Some(&Sheet { name: name.into(), ..Sheet::default() }));
         snapshot.draft.cast.iter().any(|other| slots_of(Some(other)) == slots)

@@ -15,10 +15,13 @@ use crate::{
 };
 
 #[handler]
-async fn list_history(cx: &Context, ListHistory { shot, last }: ListHistory) -> Result<Vec<Entry>> {
+async fn list_history(cx: &Context, ListHistory { shot, last, page }: ListHistory) -> Result<Vec<Entry>> {
     let (mut db, snapshot) = cx.store.read().await?;
     let shot = shot.map(|label| snapshot.any_shot_id(&label)).transpose()?;
-    store::history::entries(&mut db, shot, 0, last).await
+    match page {
+        Some(page) => store::history::page(&mut db, shot, last, page).await,
+        None => store::history::entries(&mut db, shot, 0, last).await,
+    }
 }
 
 #[handler]
@@ -42,10 +45,12 @@ async fn redo(cx: &Context, _: Redo) -> Result<Entry> {
 /// Reverses an edit, or makes it again.
 async fn replay(cx: &Context, mut db: Editing, edit: Replayable, kind: EntryKind) -> Result<Entry> {
     let entry = store::history::entry(&mut db, edit.number).await?;
-    let (did, mut changes) = match kind {
+    let (did, mut changes): (_, Vec<_>) = match kind {
         EntryKind::Undo => ("Undid", entry.changes.iter().rev().cloned().map(Change::reversed).collect()),
         _ => ("Redid", entry.changes.clone()),
     };
+    let mut cuts = Vec::clone(&db.snapshot.cuts);
+    changes.iter_mut().for_each(|change: &mut Change| change.apply_to_cuts(&mut cuts));
     let later = store::history::shared_since(&mut db, edit.last_played, &entry).await?;
     // An edit that was fitted around another's when it was last played must be fitted again, though nothing is later.
     let order = Vec::from_iter(db.snapshot.shot_ids().cloned());
@@ -160,7 +165,7 @@ async fn name_version(cx: &Context, NameVersion { name, entry }: NameVersion) ->
 async fn restore(cx: &Context, Restore { version, scope }: Restore) -> Result<Option<Entry>> {
     let mut db = cx.edit().await?;
     let entry = find(&mut db, &version).await?;
-    let since = store::history::entries(&mut db, None, entry.number, None).await?;
+    let since = store::history::whole_entries(&mut db, entry.number).await?;
     let mut changes: Vec<_> =
         net_changes(since.into_iter().flat_map(|entry| entry.changes)).into_iter().map(Change::reversed).collect();
     keep_the_budget(db.snapshot.project.budget, &mut changes);

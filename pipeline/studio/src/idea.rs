@@ -236,6 +236,7 @@ async fn draft_film(cx: &Context, DraftFilm { idea, seconds, writer, retitle }: 
             warnings.push(format!("No shot names {}, so none is held to that sheet.", sheet.name));
         }
         cast.push(sheet.name.clone());
+        let sheet = Sheet { painted_as: crate::cast::other_study_name(&db.snapshot, &sheet.name), ..sheet };
         changes.push(Change::Sheet { name: sheet.name.clone(), before: None, after: Some(sheet) });
     }
 

@@ -8,6 +8,7 @@ mod bin;
 mod brief;
 mod cache;
 mod cast;
+mod client_notes;
 mod cut;
 mod depth;
 mod director;

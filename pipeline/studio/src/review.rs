@@ -184,8 +184,7 @@ async fn keep_pinned_on_their_frames(db: &mut Editing, take: &Take, frames: u32)
     let tied = |before: &Edit| {
         let mut after = before.clone();
         after.tie_to_take(&take.shot, &footage, take.first_frame, frames);
-        let name = before.name.clone();
-        (after != *before).then(|| Change::Cut { name, before: Some(before.clone().into()), after: Some(after.into()) })
+        (after != *before).then(|| Change::of_cut(&before.name, Some(before.clone()), Some(after)))
     };
     Ok(db.snapshot.cuts.iter().filter_map(tied).collect())
 }

@@ -161,8 +161,7 @@ async fn remove_shots(cx: &Context, RemoveShots { shots: labels }: RemoveShots) 
     for stored in db.snapshot.cuts.iter() {
         let mut edit = stored.clone().following(&before);
         if edit.note_what_follows(&ids, &before.iter().map(|shot| &shot.id).collect()) {
-            let name = stored.name.clone();
-            changes.push(Change::Cut { name, before: Some(stored.clone().into()), after: Some(edit.into()) });
+            changes.push(Change::of_cut(&stored.name, Some(stored.clone()), Some(edit)));
         }
     }
     changes.extend(shot_changes(&before, &kept));

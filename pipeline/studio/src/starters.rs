@@ -286,11 +286,7 @@ pub(crate) async fn fill_from(cx: &Context, file: StarterFile) -> Result<()> {
         before: None,
         after: Some(sheet),
     }));
-    changes.extend(cuts.into_iter().map(|edit| Change::Cut {
-        name: edit.name.clone(),
-        before: None,
-        after: Some(edit.into()),
-    }));
+    changes.extend(cuts.into_iter().map(|edit| Change::of_cut(&edit.name.clone(), None, Some(edit))));
     cx.edit().await?.commit_edit(summary, changes).await?;
     if is_sample {
         cx.run(MakeLock::default()).await?;

@@ -142,8 +142,11 @@ async fn caption_speech(cx: &Context, CaptionSpeech { cut: name }: CaptionSpeech
     cx.run(ChangeCut { cut: name, change: CutChange::SetCaptions(cues) }).await.map(|_| captions)
 }
 
-/// The cues' times count from the start of the film.
+/// The cues' times count from the start of the film. Speech that is ramped or reversed is not listened to.
 fn hear_part(store: &Store, part: &SoundPart, model: &mut Whisper, progress: &Progress) -> Result<Vec<Cue>> {
+    if part.warp.is_some() {
+        return Ok(Vec::new());
+    }
     let [start, end] = part.span.map(|samples| samples as f64 / f64::from(SAMPLE_RATE));
     let missing = || Error::not_found(format!("The file of {} is missing from the media folder.", part.name));
     let excerpt = Excerpt {

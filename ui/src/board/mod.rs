@@ -54,12 +54,16 @@ pub fn BoardRoom() -> impl IntoView {
         _ => list::shot_list(board).into_any(),
     };
     let refusal = app().select(|status| status.story.refusal.clone());
+    let departure = crate::state::query_of(&[shotlock_api::Topic::Cuts, shotlock_api::Topic::Shots], || {
+        crate::engine::run(shotlock_api::GetDeparture)
+    });
     view! {
         <DropZone class="board" hint="Import a shot list, or put footage in the bin" on_drop>
             {toolbar::toolbar(board)}
             <div class="board-body">
                 <div class="board-middle">
                     {overview::project_notes(board)}
+                    {move || departure.get().and_then(|departure| crate::cut::departure_note(&departure, shotlock_api::MAIN_CUT))}
                     {move || refusal.get().map(|text| view! { <Banner tone=Tone::Bad text /> })}
                     <div class="board-shots">{shots}{selection::selection_bar(board)}</div>
                     {bin::bin()}

@@ -11,7 +11,6 @@ use crate::{
     kit::{Badge, Button, Icon, Picture, SeverityBadge, Tone, icons},
     media,
     state::app,
-    tasks::start_task,
 };
 
 pub(super) const EVIDENCE_PX: u32 = 640;
@@ -64,7 +63,7 @@ pub(super) fn Card(finding: Finding, take: Memo<Option<Take>>) -> impl IntoView 
     let remedies = finding.remedies.iter().filter(|_| !is_waived).enumerate().map(|(nth, &remedy)| {
         let (label, icon) = match remedy {
             Remedy::Trim => ("Trim it away", icons::LuScissors),
-            Remedy::MatchColour => ("Match the colour", icons::LuPalette),
+            Remedy::MatchColour => ("Match the colour…", icons::LuPalette),
             Remedy::Rerun => ("Re-run, corrected", icons::LuRefreshCw),
             Remedy::Blur => ("Blur the surround", icons::LuDroplet),
             Remedy::Fill => ("Fill the frame", icons::LuMaximize),
@@ -72,7 +71,7 @@ pub(super) fn Card(finding: Finding, take: Memo<Option<Take>>) -> impl IntoView 
         };
         match nth {
             0 => view! { <Button label icon action=Action::Remedy show_keys=true /> }.into_any(),
-            _ => view! { <Button label icon on:click=move |_| start_task(ApplyRemedy { finding: kept.read_value().id.clone(), remedy: Some(remedy), recheck: true }) /> }.into_any(),
+            _ => view! { <Button label icon on:click=move |_| check.apply(&kept.read_value(), remedy) /> }.into_any(),
         }
     });
     let remedies = remedies.collect_view();

@@ -16,7 +16,6 @@ use crate::{
     media,
     shell::Opens,
     state::{app, attempt, query, rerun_shot, spawn_undoable},
-    tasks::start_task,
 };
 
 fn fetched(id: Signal<Option<TakeId>>) -> Memo<Option<Take>> {
@@ -88,9 +87,7 @@ fn answer_actions(check: Check) {
         (None, None) => {}
     });
     actions::on(Action::Remedy, move || match check.finding().filter(Finding::needs_attention) {
-        Some(Finding { id, remedies, .. }) if !remedies.is_empty() => {
-            start_task(ApplyRemedy { finding: id, remedy: Some(remedies[0]), recheck: true })
-        }
+        Some(finding) if !finding.remedies.is_empty() => check.apply(&finding, finding.remedies[0]),
         _ => toast::say("There is no remedy to apply here."),
     });
     actions::on(Action::Unwaive, move || match check.finding().filter(|finding| finding.waived.is_some()) {

@@ -38,11 +38,21 @@ struct Check {
     failing_only: RwSignal<bool>,
     /// The film is shown as a whole where the models have seen it, and else shot by shot.
     wants_whole: RwSignal<bool>,
+    /// The take whose matched colour is being previewed.
+    matching: RwSignal<Option<TakeId>>,
 }
 
 impl Check {
     fn get() -> Self {
         expect_context()
+    }
+
+    /// A match of colour is shown before it is applied.
+    fn apply(self, finding: &Finding, remedy: Remedy) {
+        match finding.take.filter(|_| remedy == Remedy::MatchColour) {
+            Some(take) => self.matching.set(Some(take)),
+            None => start_task(ApplyRemedy { finding: finding.id.clone(), remedy: Some(remedy), recheck: true }),
+        }
     }
 
     /// The findings of the shot in hand.
@@ -107,6 +117,7 @@ pub fn CheckRoom() -> impl IntoView {
         chosen: RwSignal::new(None),
         failing_only: RwSignal::new(false),
         wants_whole: RwSignal::new(true),
+        matching: RwSignal::new(None),
     };
     provide_context(check);
     typeahead::hold(move |action| {
@@ -128,6 +139,10 @@ pub fn CheckRoom() -> impl IntoView {
     view! {
         <div class="check">
             <Toolbar has_picks />
+            {crate::kit::dialog_for(check.matching, |take, close| {
+                let request = ProposeGrades { cut: MAIN_CUT.into(), take: Some(take), ..ProposeGrades::default() };
+                view! { <crate::cut::MatchDialog request close then=|| actions::run(Action::RunQc) /> }
+            })}
             <Show when=move || has_picks.get() fallback=nothing_picked>
                 <div class="check-gate"><gate::GateBanner gate=query(|| engine::run(GetGate::default())) /></div>
                 <models::Offer />

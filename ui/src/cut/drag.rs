@@ -33,15 +33,20 @@ impl Drag {
         let (view, [start, end]) = (editor.view.get_untracked(), self.from.map(i64::from));
         let items = &view.cut.items;
         if self.grip == Grip::Body && items.iter().any(|item| item.id == self.id) {
-            let others = items.iter().filter(|item| item.id != self.id);
+            let moved = editor.moving_with(&self.id);
+            let others = items.iter().filter(|item| !moved.contains(&item.id));
             let before: Vec<_> =
                 others.take_while(|item| f64::from(item.start + item.frames / 2) < px / frame_px).collect();
             let gap = before.last().map_or(0, |item| item.start + item.frames);
             return (self.to, self.place) = (Some([gap; 2]), Some(before.len()));
         }
         let edges = items.iter().map(|item| item.start).chain([view.cut.frames(), editor.frame.get_untracked()]);
-        let stops: Vec<_> =
-            edges.filter(|edge| !self.from.contains(edge)).chain(view.beats.iter().copied()).map(i64::from).collect();
+        let stops: Vec<_> = edges
+            .filter(|edge| !self.from.contains(edge))
+            .chain(view.beats.iter().copied())
+            .chain(view.cut.markers.iter().map(|it| it.start).filter(|at| *at != self.from[0]))
+            .map(i64::from)
+            .collect();
         let by = (px - self.pressed_px) / frame_px;
         let moving =
             [(start, Grip::End), (end, Grip::Start)].into_iter().filter(|&(_, stays_for)| self.grip != stays_for);

@@ -5,7 +5,10 @@ use shotlock_api::*;
 use shotlock_keys::Action;
 use web_sys::PointerEvent;
 
-use super::editor::{CutEditor, field, frames_field};
+use super::{
+    editor::{CutEditor, field, frames_field},
+    edits::with_file,
+};
 use crate::{
     actions::on,
     kit::{IconButton, IconData, icons, toast},
@@ -29,7 +32,7 @@ const FREEZE_SECONDS: f64 = 1.5;
 const LEAST_DRAG: f32 = 0.01;
 
 fn change_speed(editor: CutEditor, is_faster: bool) -> Option<()> {
-    let item = editor.item_to_edit().filter(|item| item.shot.is_some())?;
+    let item = editor.clip().or_else(|| editor.item_to_edit()).filter(|item| item.shot.is_some())?;
     let speed = if is_faster {
         SPEEDS.into_iter().find(|&it| it > item.speed)
     } else {
@@ -46,8 +49,13 @@ pub fn DrawingTools(editor: CutEditor) -> impl IntoView {
         on(action, move || _ = change_speed(editor, by));
     }
     on(Action::Split, move || {
-        if editor.item_to_edit().is_some() {
-            editor.change(CutChange::Split(editor.frame.get()));
+        let (view, frame) = (editor.view.get(), editor.frame.get());
+        let is_a_sound =
+            |id: &String| view.edit.pinned.iter().any(|it| it.id == *id && matches!(it.what, Attachment::Sound(_)));
+        if let Some(id) = editor.selected.get().filter(is_a_sound) {
+            editor.change(CutChange::SplitSound { id, frame });
+        } else if editor.item_to_edit().is_some() {
+            editor.change(CutChange::Split(frame));
         }
     });
     on(Action::Freeze, move || {
@@ -69,15 +77,24 @@ pub fn DrawingTools(editor: CutEditor) -> impl IntoView {
         });
         view! { <IconButton icon label=action.title() action pressed=Signal::derive(move || editor.tool.get() == Some(kind)) /> }
     };
+    let for_explainers = move || {
+        on(Action::AddSignal, move || {
+            with_file(editor, Action::AddSignal, FileKind::Signal, move |path| {
+                editor.add(Addition::Signal, vec![field("data", path)])
+            })
+        });
+        view! { {TOOLS.map(tool)}<IconButton icon=icons::LuChartLine label=Action::AddSignal.title() action=Action::AddSignal /> }
+    };
+    let is_an_explainer = Memo::new(move |_| editor.is_an_explainer());
     let others = [
-        (Action::AddSignal, icons::LuChartLine),
         (Action::Slower, icons::LuSnail),
         (Action::Freeze, icons::LuSnowflake),
+        (Action::Reverse, icons::LuRewind),
         (Action::Split, icons::LuScissors),
     ];
     view! {
-        <div class="cut-tools" role="group" aria-label="Annotate">
-            {TOOLS.map(tool)}
+        <div class="cut-tools" role="group" aria-label="Tools">
+            {move || is_an_explainer.get().then(|| untrack(for_explainers))}
             {others.map(|(action, icon)| view! { <IconButton icon label=action.title() action /> })}
         </div>
     }

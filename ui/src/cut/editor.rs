@@ -30,7 +30,13 @@ pub struct CutEditor {
     pub speed: RwSignal<f64>,
     /// The selected overlay: a title, caption or sound. With `None`, the item under the playhead is selected.
     pub pinned: RwSignal<Option<String>>,
+    /// The parts that are selected together. It is empty while only one is.
+    pub several: RwSignal<Vec<String>>,
     pub selected: Memo<Option<String>>,
+    /// The preset that the cut is shown as.
+    pub preset: RwSignal<String>,
+    /// Whether the left of the picture is shown with no grade.
+    pub shows_before: RwSignal<bool>,
     /// The part whose text gets the focus as soon as it shows.
     pub to_type: RwSignal<Option<String>>,
     /// An item that has been added or moved, and the place to which it is going.
@@ -46,12 +52,16 @@ pub struct CutEditor {
 
 impl CutEditor {
     /// The editor starts on the shot in hand. From then on, the shot under the playhead is the shot in hand.
-    pub fn new(view: Memo<Arc<CutView>>) -> Self {
+    pub fn new(view: Memo<Arc<CutView>>, preset: RwSignal<String>) -> Self {
         let is_in_hand = |item: &&Item| item.shot.is_some() && item.shot == app().shot.get_untracked();
         let frame = RwSignal::new(view.read_untracked().cut.items.iter().find(is_in_hand).map_or(0, |item| item.start));
         let (index, pinned) = (Memo::new(move |_| view.read().cut.index_at(frame.get())), RwSignal::new(None));
+        let several = RwSignal::new(Vec::<String>::new());
         let selected = Memo::new(move |_| {
             let view = view.get();
+            if let Some(first) = several.read().iter().find(|id| view.edit.find(id).is_ok()) {
+                return Some(first.clone());
+            }
             let pinned = pinned.get().filter(|id| view.edit.pinned.iter().any(|it| it.id == *id));
             pinned.or_else(|| Some(view.cut.items.get(index.get())?.id.clone()))
         });
@@ -60,7 +70,10 @@ impl CutEditor {
             frame,
             index,
             pinned,
+            several,
             selected,
+            preset,
+            shows_before: RwSignal::new(false),
             speed: RwSignal::new(0.0),
             to_type: RwSignal::default(),
             to_follow: RwSignal::default(),
@@ -102,6 +115,45 @@ impl CutEditor {
         Some(item)
     }
 
+    /// The ids of all that is selected.
+    pub fn selection(self) -> Vec<String> {
+        let (view, mut ids) = (self.view.get(), self.several.get());
+        ids.retain(|id| view.edit.find(id).is_ok());
+        if ids.is_empty() { Vec::from_iter(self.selected.get()) } else { ids }
+    }
+
+    pub fn is_selected(self, id: &str) -> bool {
+        self.selected.read().as_deref() == Some(id) || self.several.read().iter().any(|other| other == id)
+    }
+
+    /// Adds a part to the selection, or takes it out.
+    pub fn toggle(self, id: String) {
+        let mut ids = untrack(|| self.selection());
+        match ids.iter().position(|other| *other == id) {
+            Some(place) => drop(ids.remove(place)),
+            None => ids.push(id),
+        }
+        self.several.set(ids);
+    }
+
+    /// Selects the items from the first that is selected to this one.
+    pub fn select_through(self, id: &str) {
+        let (items, first) = (&self.view.get_untracked().cut.items, self.selected.get_untracked());
+        let place = |id: Option<&str>| items.iter().position(|item| Some(&*item.id) == id);
+        if let Some((from, to)) = place(first.as_deref()).zip(place(Some(id))) {
+            self.several.set(items[from.min(to)..=from.max(to)].iter().map(|item| item.id.clone()).collect());
+        }
+    }
+
+    /// The selected item or cover.
+    pub fn clip(self) -> Option<Item> {
+        self.view.read().cut.clip(self.selected.read().as_ref()?).cloned()
+    }
+
+    pub fn is_an_explainer(self) -> bool {
+        self.view.read().edit.story == Story::Explainer
+    }
+
     pub fn frames(self) -> u32 {
         self.view.read().cut.frames()
     }
@@ -122,6 +174,7 @@ impl CutEditor {
 
     /// Moves the playhead, and also selects the item under it.
     pub fn go_to(self, frame: u32) {
+        put(self.several, Vec::new());
         put(self.pinned, None);
         self.seek(frame);
     }
@@ -132,11 +185,12 @@ impl CutEditor {
             placed.iter().filter(move |it| it.id == id).map(|it| [it.start, it.end()])
         }
         let cut = &self.view.read_untracked().cut;
-        let of_item = cut.items.iter().find(|item| item.id == id).map(|item| [item.start, item.start + item.frames]);
+        let of_item = cut.clip(id).map(|clip| [clip.start, clip.end()]);
         let pinned = spans(&cut.titles, id)
             .chain(spans(&cut.captions, id))
             .chain(spans(&cut.sound_clips, id))
-            .chain(spans(&cut.annotations, id));
+            .chain(spans(&cut.annotations, id))
+            .chain(spans(&cut.markers, id));
         of_item.or_else(|| pinned.reduce(|[start, _], [_, end]| [start, end]))
     }
 
@@ -148,6 +202,7 @@ impl CutEditor {
             self.seek(start + ((end - start) / 2).min(untrack(rate).frames(0.5)));
         }
         put(self.shows_whole, false);
+        put(self.several, Vec::new());
         put(self.pinned, Some(id));
     }
 
@@ -168,9 +223,9 @@ impl CutEditor {
         spawn_local(async { drop(changing.await) });
     }
 
-    /// With no `id`, the fields are set on the cut itself.
-    pub fn set(self, id: Option<String>, fields: Vec<(String, String)>) {
-        let changing = self.changing(self.view.read_untracked().parse_change(id.as_deref(), &fields));
+    /// With no `ids`, the fields are set on the cut itself.
+    pub fn set(self, ids: impl IntoIterator<Item = String>, fields: Vec<(String, String)>) {
+        let changing = self.changing(self.view.read_untracked().parse_change(&Vec::from_iter(ids), &fields));
         spawn_local(async { drop(changing.await) });
     }
 }

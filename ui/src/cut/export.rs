@@ -49,7 +49,12 @@ pub fn ExportDialog(cut: String, shown_as: String, mut presets: Vec<Preset>, clo
     let takes_a_way =
         Memo::new(move |_| !chosen.read().iter().any(|name| scope::writes_a_folder(name, &presets.read_value())));
     let named_way = move || non_empty(&way.read()).filter(|_| takes_a_way.get());
+    let media = RwSignal::new(last.media.unwrap_or_default());
+    let is_for_an_editor = Memo::new(move |_| {
+        presets.read_value().iter().any(|it| it.is_for_an_editor() && chosen.read().contains(&it.name))
+    });
     let wanted = Memo::new(move |_| Export {
+        media: is_for_an_editor.get().then(|| media.get()),
         preset: chosen.read().join(","),
         cut: Some(cut.get_value()),
         path: named_way(),
@@ -96,7 +101,7 @@ pub fn ExportDialog(cut: String, shown_as: String, mut presets: Vec<Preset>, clo
         view! { <div class="field" role="group" aria-label=label><span class="field-label">{label}</span><div class="cut-presets">{ticks}</div></div> }
     };
     let can_be_marked = move || {
-        let is_marked = |preset: &Preset| preset.encoder.is_some() || preset.writes_a_folder();
+        let is_marked = Preset::marks_a_draft;
         presets
             .read_value()
             .iter()
@@ -190,8 +195,12 @@ pub fn ExportDialog(cut: String, shown_as: String, mut presets: Vec<Preset>, clo
                 </div>
                 <div class="dialog-scroll cut-formats">
                     {group("Films", |preset| preset.encoder.is_some())}
-                    {group("For editors and pitches", |preset| preset.document.is_some() && !preset.writes_a_folder())}
+                    {group("For clients, editors and pitches", |preset| preset.document.is_some() && !preset.writes_a_folder())}
                     {group("For browsers, games and world models", Preset::writes_a_folder)}
+                </div>
+                <div class="row" hidden=move || !is_for_an_editor.get()>
+                    <span class="field-label">"The timeline links to"</span>
+                    <Segmented label="Media" options=vec![(EditorMedia::Originals, "The original files"), (EditorMedia::Rendered, "Rendered ProRes")] value=media />
                 </div>
                 {ways}
                 <div class="field">

@@ -5,8 +5,9 @@ use shotlock_api::*;
 use wasm_bindgen::JsCast;
 
 use super::{
-    editor::{CutEditor, field},
+    editor::{CutEditor, field, frames_field},
     edits::choose_file,
+    handles::{bounds_request, crop_key, key_frame},
 };
 use crate::{
     engine, format,
@@ -46,6 +47,12 @@ enum Control {
     Voice,
     Framing,
     Share,
+    /// A slider from the first number to the second, in steps of the third, with the unit that is written after it.
+    Slider([f64; 3], &'static str),
+    /// Keys as text, with an example, and a button that sets one at the playhead.
+    Keys(&'static str),
+    /// A time, with a button that takes it from the playhead.
+    Time(&'static str),
 }
 
 fn control_of(name: &'static str) -> (&'static str, Control) {
@@ -86,9 +93,16 @@ fn control_of(name: &'static str) -> (&'static str, Control) {
         "aspect" => ("Aspect", Choice(ASPECTS)),
         "style" => ("Title style", Choice(&[("clean", "Clean"), ("classic", "Classic"), ("bold", "Bold")])),
         "captions" => ("Captions", Choice(&[("beside", "Beside the film"), ("burned", "Burned in"), ("off", "Off")])),
-        "transition" => {
-            ("Transition in", Choice(&[("cut", "Cut"), ("dissolve", "Dissolve"), ("fade", "Fade through black")]))
-        }
+        "transition" => (
+            "Transition in",
+            Choice(&[
+                ("cut", "Cut"),
+                ("dissolve", "Dissolve"),
+                ("fade", "Fade through black"),
+                ("flash", "Flash"),
+                ("whip", "Whip"),
+            ]),
+        ),
         "follow" => ("Add new shots by itself", Switch),
         "captions_high" => ("Burn them in at the top", Switch),
         "caption_lines" => ("Caption the spoken lines", Switch),
@@ -97,7 +111,7 @@ fn control_of(name: &'static str) -> (&'static str, Control) {
         "stretch" => ("Stretch to fit the line", Switch),
         "colour" => ("Colour", Text("White, or #ffcc88")),
         "position" => ("Position", Text("Usual, or 0.5, 0.8")),
-        "transition_length" => ("Its length", Text("0.5s")),
+        "transition_length" => ("Transition length", Text("")),
         "in" => ("In", Text("")),
         "at" => ("At", Text("")),
         "length" => ("Length", Text("")),
@@ -107,6 +121,41 @@ fn control_of(name: &'static str) -> (&'static str, Control) {
         "duck" => ("Under speech, dB", Text("")),
         "fade_in" => ("Fade in", Text("")),
         "fade_out" => ("Fade out", Text("")),
+        "ramp" => ("Speed ramp", Keys("Such as 0s:1, 1s:0.3")),
+        "crop" => ("Crop keys", Keys("None")),
+        "levels" => ("Level keys, dB", Keys("Such as 4s:0, 5s:-12")),
+        "reverse" => ("Play backward", Switch),
+        "flip" => ("Flip left and right", Switch),
+        "fit" => ("Shorten it on its beats to fit", Switch),
+        "follow_main" => ("Follow the main cut's changes", Switch),
+        "sound_lead" => ("Leads by", Text("")),
+        "sound_lag" => ("Lags by", Text("")),
+        "hit" => ("Hit, in the file", Time("None")),
+        "hit_at" => ("Hit lands at", Time("Anywhere")),
+        "scale" => ("Scale", Slider([10.0, 300.0, 1.0], "%")),
+        "opacity" => ("Opacity", Slider([0.0, 100.0, 1.0], "%")),
+        "exposure" => ("Exposure", Slider([-3.0, 3.0, 0.05], "")),
+        "temperature" => ("Temperature", Slider([-100.0, 100.0, 1.0], "")),
+        "tint" => ("Tint", Slider([-100.0, 100.0, 1.0], "")),
+        "contrast" => ("Contrast", Slider([50.0, 200.0, 1.0], "%")),
+        "saturation" => ("Saturation", Slider([0.0, 200.0, 1.0], "%")),
+        "keep_skin" => ("Keep skin", Slider([0.0, 100.0, 1.0], "%")),
+        "footer" => ("Small print", Words("None")),
+        "motion" => (
+            "Motion",
+            Choice(&[
+                ("fade", "Fade in"),
+                ("rise", "Rise"),
+                ("push", "Push in"),
+                ("reveal", "Reveal"),
+                ("none", "None"),
+            ]),
+        ),
+        "design" => ("Design", Choice(&[("plain", "Plain"), ("poster", "Poster"), ("corner", "Corner")])),
+        "backdrop" => (
+            "Backdrop",
+            Choice(&[("colour", "The look's colour"), ("picture", "The last shot, blurred"), ("black", "Black")]),
+        ),
         other => (other, Text("")),
     }
 }
@@ -132,7 +181,10 @@ pub(super) fn Row(editor: CutEditor, id: Option<String>, name: &'static str, fie
     let value = Signal::derive(move || {
         fields.read().iter().find(|(own, _)| *own == name).map(|(_, text)| text.clone()).unwrap_or_default()
     });
-    let set = Callback::new(move |text: String| editor.set(id.get_value(), vec![field(name, text)]));
+    let set = Callback::new(move |text: String| {
+        let ids = if id.read_value().is_some() { untrack(|| editor.selection()) } else { Vec::new() };
+        editor.set(ids, vec![field(name, text)]);
+    });
     Effect::new(move || {
         let is_wanted = name == "text" && *editor.to_type.read() == *id.read_value();
         if let Some(text) = row.get().filter(|_| is_wanted).and_then(|row| row.query_selector("textarea").ok()?) {
@@ -173,6 +225,29 @@ pub(super) fn Row(editor: CutEditor, id: Option<String>, name: &'static str, fie
         }
         Control::Voice => view! { <Select label options=voice_options("None") value on_change=set /> }.into_any(),
         Control::Share => slider().into_any(),
+        Control::Slider([least, most, step], unit) => view! {
+            <input
+                type="range"
+                min=least
+                max=most
+                step=step
+                aria-label=format!("{label}, by a slider")
+                title="Double-click to reset it"
+                prop:value=move || value.read().trim_end_matches('%').to_owned()
+                on:change=move |event| set.run(event_target_value(&event) + unit)
+                on:dblclick=move |_| set.run(String::new())
+            />
+            <TextInput label value on_commit=move |text: String| set.run(if text.trim().parse::<f64>().is_ok_and(|it| it > 8.0) { text + unit } else { text }) />
+        }
+        .into_any(),
+        Control::Keys(empty) | Control::Time(empty) => {
+            let (icon, does) = if matches!(control, Control::Keys(_)) { (icons::LuDiamondPlus, "Add a key at the playhead") } else { (icons::LuLocateFixed, "Take it from the playhead") };
+            view! {
+                <TextInput label value placeholder=empty on_commit=set />
+                <IconButton icon label=format!("{does}: {label}") on:click=move |_| _ = untrack(|| set_at_the_playhead(editor, name)) />
+            }
+            .into_any()
+        }
         Control::Framing => view! {
             <div class="stack grow">
                 <Select label options=owned(FRAMINGS) value=Signal::derive(move || if is_by_hand.get() { "50%".into() } else { value.get() }) on_change=set />
@@ -193,11 +268,51 @@ pub(super) fn Row(editor: CutEditor, id: Option<String>, name: &'static str, fie
     view! { <div class="cut-field" data-field=name node_ref=row><span>{label}</span><div class="row">{control}</div></div> }.into_any()
 }
 
+/// Gives the selected part a key at the playhead that changes nothing yet, or a time that is the playhead's.
+fn set_at_the_playhead(editor: CutEditor, name: &'static str) -> Option<()> {
+    let (view, id, frame) = (editor.view.get(), editor.selected.get()?, editor.frame.get());
+    let with_key = |keys: &Envelope, at: u32, usual: f64| {
+        let mut keyed = keys.clone();
+        keyed.set(at, keys.value_at(at.into()).unwrap_or(usual));
+        field(name, write_keys(&keyed, view.cut.rate))
+    };
+    let heard = view
+        .cut
+        .sound_clips
+        .iter()
+        .filter(|it| it.id == id)
+        .reduce(|found, next| if next.start <= frame { next } else { found });
+    let in_file =
+        heard.map(|it| (it, view.cut.rate.frames(it.what.skip_seconds) + frame.clamp(it.start, it.end()) - it.start));
+    let field = match name {
+        "ramp" => editor.clip().map(|clip| with_key(&clip.ramp, key_frame(&clip, frame), 1.0))?,
+        "levels" => in_file.map(|(heard, at)| with_key(&heard.what.levels, at, 0.0))?,
+        "hit" => frames_field(name, in_file?.1),
+        "hit_at" => frames_field(name, frame),
+        _ => {
+            // A crop that follows its subject is keyed where it is now, which only the engine knows.
+            let (clip, asking) = (editor.clip()?, engine::run(bounds_request(editor)?));
+            spawn_local(async move {
+                if let Some(bounds) = attempt(asking).await.flatten().filter(|_| !editor.frame.is_disposed()) {
+                    editor.set(Some(id), vec![crop_key(&clip, bounds, frame)]);
+                }
+            });
+            return Some(());
+        }
+    };
+    editor.set(Some(id), vec![field]);
+    Some(())
+}
+
 /// The value that applies while a field is empty, where that depends on the part.
 fn usual(editor: CutEditor, id: Option<&str>, name: &str) -> Option<String> {
     let view = editor.view.get();
     match name {
         "length" => editor.span_of(id?).map(|[start, end]| format::length(rate().seconds(end - start))),
+        "transition_length" => {
+            let item = view.edit.items.iter().find(|item| Some(&*item.id) == id)?;
+            Some(format::length(item.transition.usual_seconds()))
+        }
         "line" => {
             app().shot_status(view.cut.items.iter().find(|item| Some(&*item.id) == id)?.shot.as_ref()?)?.shot.line
         }

@@ -98,6 +98,11 @@ pub fn Film(
             "The folder is written",
             "Open its index.html in a browser, its project.godot in Godot 4, or read its README.md.",
         ),
+        None if report.path.ends_with(".html") => (
+            icons::LuSend,
+            "The page is ready to send",
+            "It holds the film, and opens in any browser. Drop the file of notes that comes back on the cut.",
+        ),
         None => (icons::LuFileCheck, "The file is written", "It is for another program. Open it from its folder."),
     };
     Some(view! {

@@ -87,7 +87,16 @@ pub fn item_view(item: Item, words: Option<String>, error: Option<String>) -> im
     let after_hold = item.hold_at.map_or(0, |at| item.frames - item.hold - at - 1);
     let heard = item.source.clone().filter(|source| source.info.sound.is_some() && item.gain_db.is_some());
     let seconds = rate().seconds(item.frames);
-    let speed = if item.speed == 1.0 { String::new() } else { format!("{}× ", decimal(item.speed, 2)) };
+    let speed = Some(item.speed_label()).filter(|label| !label.is_empty());
+    let edge = |end: usize, frames: u32| {
+        let class = ["cut-fade-in", "cut-fade-out"][end];
+        (frames > 0)
+            .then(|| view! { <div class=class data-kind=item.edges[end].name() style:width=share(frames)></div> })
+    };
+    let offset = |name: &'static str, what: &str, frames: i32| {
+        let about = format!("Its sound {what} by {}s", decimal(f64::from(frames) / rate().fps(), 2));
+        (frames != 0).then(|| view! { <span class="cut-mark" data-mark=name title=about>{name}</span> })
+    };
     view! {
         <div class="cut-item-picture">
             {match words {
@@ -97,17 +106,21 @@ pub fn item_view(item: Item, words: Option<String>, error: Option<String>) -> im
             {part("cut-held", item.frames_lacking(rate()))}
             {(item.hold > 0).then(|| view! { <div class="cut-held" style:width=share(item.hold) style:right=share(after_hold)></div> })}
             {part("cut-dissolve", item.dissolve)}
-            {part("cut-fade-in", item.fade_in)}
-            {part("cut-fade-out", item.fade_out)}
-            {heard.map(|it| view! { <Waveform media=it.media from=rate().seconds(it.first_frame) seconds=seconds * item.speed /> })}
+            {edge(0, item.fade_in)}
+            {edge(1, item.fade_out)}
+            {heard.map(|it| view! { <Waveform media=it.media from=rate().seconds(it.first_frame) seconds=item.source_frames() / rate().fps() /> })}
             <div class="cut-marks">
                 {error.map(|error| mark(("Trouble", Tone::Bad.icon(), Tone::Bad, &error)))}
                 {Mark::of(&item).map(Mark::appearance).map(mark).collect_view()}
+                {speed.map(|label| view! { <span class="cut-mark figures" data-mark="Speed" title="Its speed">{label}</span> })}
+                {item.is_graded().then(|| view! { <span class="cut-mark" data-mark="Graded" title="It is graded"><Icon icon=icons::LuPalette /></span> })}
+                {offset("J", "leads", item.sound_lead)}
+                {offset("L", "lags", item.sound_lag)}
             </div>
         </div>
         <div class="cut-item-label figures">
             <strong class="clip">{item.id.clone()}</strong>
-            <span class="muted">{speed}{format::length(seconds)}</span>
+            <span class="muted">{format::length(seconds)}</span>
         </div>
         <Grips />
     }

@@ -16,6 +16,8 @@ const MOST_WAVE_POINTS: usize = 1500;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Lane {
+    Markers,
+    Covers,
     Titles,
     Captions,
     Voice,
@@ -33,13 +35,18 @@ struct Block {
     /// Whether this is an overlay. A spoken line is not one, since it moves with its item.
     is_pinned: bool,
     diagnostic: Option<String>,
+    /// The heights of a sound's keyed level along it, and where its hit lies, in fractions of the block.
+    levels: Vec<[f64; 2]>,
+    hit: Option<f64>,
 }
 
 impl Lane {
     /// The lane's name, and the hint that it shows while it is empty.
     fn words(self) -> (&'static str, &'static str) {
         match self {
-            Self::Titles => ("titles", "Titles and annotations"),
+            Self::Markers => ("markers", ""),
+            Self::Covers => ("covers", ""),
+            Self::Titles => ("titles", "Titles"),
             Self::Captions => ("captions", "Captions"),
             Self::Voice => ("voice", "Voice: give an item a line, and the cut a narrator"),
             Self::Music => ("music", "Music and effects: drop a file here"),
@@ -62,6 +69,8 @@ impl Lane {
                 sound,
                 is_pinned: pinned.contains(id),
                 diagnostic,
+                levels: Vec::new(),
+                hit: None,
             }
         };
         let mut blocks: Vec<_> = match self {
@@ -79,13 +88,34 @@ impl Lane {
                     .chain(cut.annotations.iter().map(|it| block(&it.id, [it.start, it.end()], &named(&it.what), None)))
                     .collect()
             }
+            Self::Markers => cut.markers.iter().map(|it| block(&it.id, [it.start, it.end()], &it.what, None)).collect(),
+            Self::Covers => {
+                let label = |it: &Item| {
+                    let words = [
+                        it.shot.as_ref().map(ToString::to_string).unwrap_or_default(),
+                        it.speed_label(),
+                        if it.is_graded() { "graded".into() } else { String::new() },
+                    ];
+                    Vec::from_iter(words.into_iter().filter(|word| !word.is_empty())).join(" · ")
+                };
+                cut.covers.iter().map(|it| block(&it.id, [it.start, it.end()], &label(it), None)).collect()
+            }
             Self::Captions => {
                 cut.captions.iter().map(|it| block(&it.id, [it.start, it.end()], &it.what, None)).collect()
             }
             Self::Voice | Self::Music => {
                 let own = cut.sound_clips.iter().filter(|it| (it.what.bus == Bus::Voice) == (self == Self::Voice));
-                own.map(|it| {
-                    block(
+                let hit = |it: &Placed<SoundClip>| {
+                    let Attachment::Sound(sound) = &edit.pinned.iter().find(|own| own.id == it.id)?.what else {
+                        return None;
+                    };
+                    Some((f64::from(sound.hit?) - it.what.skip_seconds * cut.rate.fps()) / f64::from(it.frames))
+                        .filter(|at| (0.0..1.0).contains(at))
+                };
+                own.map(|it| Block {
+                    levels: level_line(it, cut.rate),
+                    hit: hit(it),
+                    ..block(
                         &it.id,
                         [it.start, it.end()],
                         &it.what.file.name,
@@ -97,13 +127,24 @@ impl Lane {
         };
         blocks.sort_by_key(|block| block.span[0]);
         let mut row_ends = Vec::new();
-        for block in &mut blocks {
-            block.row = row_ends.iter().position(|&end| end <= block.span[0]).unwrap_or(row_ends.len());
+        for block in blocks.iter_mut().filter(|_| self != Self::Markers) {
+            block.row = row_ends
+                .iter()
+                .position(|&end| end <= block.span[0] + u32::from(block.sound.is_some()))
+                .unwrap_or(row_ends.len());
             row_ends.resize(row_ends.len().max(block.row + 1), 0);
             row_ends[block.row] = block.span[1];
         }
         blocks
     }
+}
+
+/// The line of a sound's keyed level, from 6 dB over at the top to 30 dB under at the foot.
+fn level_line(sound: &Placed<SoundClip>, rate: shotlock_model::time::Rate) -> Vec<[f64; 2]> {
+    let (keys, first, frames) = (&sound.what.levels, sound.what.skip_seconds * rate.fps(), f64::from(sound.frames));
+    let inner = keys.0.iter().map(|&(at, _)| f64::from(at)).filter(|at| (first..first + frames).contains(at));
+    let point = |at: f64| Some([(at - first) / frames, ((6.0 - keys.value_at(at)?) / 36.0).clamp(0.05, 0.95)]);
+    [first].into_iter().chain(inner).chain([first + frames]).filter_map(point).collect()
 }
 
 #[component]
@@ -118,13 +159,13 @@ pub fn LaneView(editor: CutEditor, lane: Lane, frame_px: Memo<f64>, in_view: Mem
             .cloned()
             .collect::<Vec<_>>()
     };
-    let block = move |Block { id, span: [start, end], row, label, sound, is_pinned, diagnostic }| {
+    let block = move |Block { id, span: [start, end], row, label, sound, is_pinned, diagnostic, levels, hit }| {
         let (px, own) = (move |frames: u32| format!("{:.1}px", f64::from(frames) * frame_px.get()), id.clone());
         view! {
             <div
                 class="cut-block"
                 data-part=is_pinned.then_some(id)
-                aria-current=move || (is_pinned && editor.selected.read().as_ref() == Some(&own)).to_string()
+                aria-current=move || (is_pinned && editor.is_selected(&own)).to_string()
                 title=diagnostic.clone().unwrap_or(label.clone())
                 style:left=move || px(start)
                 style:width=move || px(end - start)
@@ -133,12 +174,17 @@ pub fn LaneView(editor: CutEditor, lane: Lane, frame_px: Memo<f64>, in_view: Mem
                 {sound.map(|(media, from)| view! { <Waveform media from seconds=rate().seconds(end - start) /> })}
                 {diagnostic.is_some().then(|| view! { <span data-tone="bad" data-mark="Trouble"><Icon icon=Tone::Bad.icon() /></span> })}
                 {(lane != Lane::Voice).then(|| view! { <span class="clip">{label.clone()}</span> })}
-                {is_pinned.then(Grips)}
+                {(!levels.is_empty()).then(|| {
+                    let points = levels.iter().map(|[x, y]| format!("{x:.4},{y:.3} ")).collect::<String>();
+                    view! { <svg class="cut-levels" viewBox="0 0 1 1" preserveAspectRatio="none" aria-hidden="true"><polyline points=points /></svg> }
+                })}
+                {hit.map(|at| view! { <i class="cut-hit" title="The hit" style:left=format!("{:.2}%", 100.0 * at)></i> })}
+                {(is_pinned && lane != Lane::Markers).then(Grips)}
             </div>
         }
     };
     view! {
-        <div class="cut-lane" data-lane=name style:height=move || format!("calc({} * var(--row))", blocks.read().iter().map(|it| it.row).max().unwrap_or(0) + 1)>
+        <div class="cut-lane" data-lane=name hidden=move || hint.is_empty() && blocks.read().is_empty() style:height=move || format!("calc({} * var(--row))", blocks.read().iter().map(|it| it.row).max().unwrap_or(0) + 1)>
             <Show when=move || blocks.read().is_empty()><span class="cut-lane-hint">{hint}</span></Show>
             <For each=seen key=|block| format!("{block:?}") children=block />
         </div>

@@ -8,10 +8,14 @@ mod edits;
 mod export;
 mod field;
 mod film;
+mod handles;
 mod inspector;
 mod item;
 mod lanes;
+mod matching;
+mod menu;
 mod scope;
+mod scopes;
 mod screen;
 mod timeline;
 mod toolbar;
@@ -34,7 +38,7 @@ use crate::{
     state::{app, attempt, lacks_an_edit, put, query},
 };
 
-pub use self::{field::voice_options, screen::Stage};
+pub use self::{field::voice_options, inspector::departure_note, matching::MatchDialog, screen::Stage};
 
 /// A view, with the id by which the engine knows it.
 type Numbered = (u64, Arc<CutView>);
@@ -87,7 +91,7 @@ fn Room(
     preset: RwSignal<String>,
     presets: ReadSignal<Vec<Preset>>,
 ) -> impl IntoView {
-    let editor = CutEditor::new(view);
+    let editor = CutEditor::new(view, preset);
     let name = Memo::new(move |_| view.read().cut.name.clone());
     Effect::new(move || put(app().cut, name.get()));
     let written = Memo::new(move |_| export.get().and_then(|task| Some((task.id, task.reply::<Export>()?))));
@@ -130,6 +134,9 @@ fn Room(
             {refusal}
             {body}
             <Opens action=Action::MakeSound dialog=move |close| view! { <composing::SoundDialog frame=editor.frame.get_untracked() close /> } />
+            <Opens action=Action::AddCover dialog=move |close| view! { <toolbar::NewCover editor close /> } />
+            <Opens action=Action::MatchFilm dialog=move |close| view! { <MatchDialog request=ProposeGrades { cut: name.get(), ..ProposeGrades::default() } close /> } />
+            <Opens action=Action::MatchClips dialog=move |close| view! { <MatchDialog request=ProposeGrades { cut: name.get(), ids: editor.selection(), ..ProposeGrades::default() } close /> } />
             <Opens action=Action::NewCut dialog=move |close| view! { <toolbar::NewCut editor close /> } />
             <Opens
                 action=Action::Export
@@ -151,7 +158,7 @@ fn nothing_to_cut() -> impl IntoView {
 fn Workplace(editor: CutEditor) -> impl IntoView {
     edits::answer_keys(editor);
     view! {
-        <DropZone class="cut-workplace" hint="Add as music, an effect, captions, a logo, a font or a LUT" on_drop=move |files| editor.add_files(files)>
+        <DropZone class="cut-workplace" hint="Add as music, an effect, captions, a logo, a font, a LUT or a client's notes" on_drop=move |files| editor.add_files(files)>
             <viewer::Viewer editor />
             <timeline::Timeline editor />
         </DropZone>

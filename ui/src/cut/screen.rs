@@ -30,6 +30,8 @@ pub fn Screen(editor: CutEditor) -> impl IntoView {
     view! {
         <DrawingTools editor />
         <Stage view frame speed muted>
+            <super::scopes::Before editor />
+            <super::handles::Handles editor />
             <Drawing editor />
             <Show when=move || editor.shows_safe_area.get()><div class="cut-safe-area" style:inset=inset></div></Show>
         </Stage>

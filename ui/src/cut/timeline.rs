@@ -31,17 +31,26 @@ pub fn Timeline(editor: CutEditor) -> impl IntoView {
     let CutEditor { view, frame, .. } = editor;
     let scroller = NodeRef::<html::Div>::new();
     let (size, scrolled_px, zoom) = (watch_size(scroller), RwSignal::new(0.0), RwSignal::new(0));
+    // The scale is that of the cut as it was when it was last fitted, so that an edit moves nothing under the pointer.
+    let length = move || view.with_untracked(|view| (view.cut.items.len(), view.cut.frames()));
+    let fitted = RwSignal::new(length());
+    let shown_cut =
+        Memo::new(move |_| (view.read().cut.name.clone(), view.read().cut.rate, view.read().cut.items.is_empty()));
+    Effect::new(move || shown_cut.with(|_| put(fitted, length())));
     let frame_px = Memo::new(move |_| {
-        let cut = &view.read().cut;
-        let whole_px = (size.get().0 - 2.0 * MARGIN_PX).max(cut.items.len() as f64 * LEAST_MEAN_ITEM_PX).max(1.0);
-        whole_px * ZOOM_STEP.powi(zoom.get()) / f64::from(cut.frames().max(1))
+        let (items, frames) = fitted.get();
+        let whole_px = (size.get().0 - 2.0 * MARGIN_PX).max(items as f64 * LEAST_MEAN_ITEM_PX).max(1.0);
+        whole_px * ZOOM_STEP.powi(zoom.get()) / f64::from(frames.max(1))
     });
     for (action, by) in [(Action::ZoomIn, 1), (Action::ZoomOut, -1)] {
         actions::on(action, move || {
             zoom.update(|zoom| *zoom = (*zoom + by).clamp(*ZOOM_STEPS.start(), *ZOOM_STEPS.end()))
         });
     }
-    actions::on(Action::ZoomFit, move || zoom.set(0));
+    actions::on(Action::ZoomFit, move || {
+        zoom.set(0);
+        fitted.set(length());
+    });
     keep_in_view(scroller, Memo::new(move |_| f64::from(frame.get()) * frame_px.get()));
 
     let frame_at = move |px: f64| ((px - MARGIN_PX) / frame_px.get()) as u32;
@@ -57,6 +66,7 @@ pub fn Timeline(editor: CutEditor) -> impl IntoView {
             let cut = &view.read().cut;
             let item = cut.items.get(index)?;
             let words = cut.titles.iter().find(|title| title.id == item.id).map(|title| title.what.text.clone());
+            let words = words.or(item.shot.is_none().then(String::new));
             Some((
                 item.clone(),
                 words,
@@ -68,7 +78,7 @@ pub fn Timeline(editor: CutEditor) -> impl IntoView {
             <li
                 class="cut-item"
                 data-frames=move || shown.read().as_ref().map(|(item, ..)| item.frames)
-                aria-current=move || (item().map(|item| item.id) == *editor.selected.read()).to_string()
+                aria-current=move || item().is_some_and(|item| editor.is_selected(&item.id)).to_string()
                 data-part=move || item().map(|item| item.id)
                 data-shot=move || Some(item()?.shot?.to_string())
                 style:left=move || item().map(|item| px(item.start))
@@ -99,13 +109,24 @@ pub fn Timeline(editor: CutEditor) -> impl IntoView {
     let press = move |event: PointerEvent| {
         let (target, px) = (event_target::<web_sys::Element>(&event), px_of(&event));
         let around = |selector| target.closest(selector).ok().flatten();
-        let Some(track) = around(".cut-track").filter(|_| event.button() == 0) else { return };
-        track.set_pointer_capture(event.pointer_id()).ok();
+        let Some(track) = around(".cut-track").filter(|_| event.button() != 1) else { return };
         let id = around("[data-part]").and_then(|part| part.get_attribute("data-part"));
+        match id.clone().filter(|_| event.button() == 0) {
+            Some(id) if event.ctrl_key() || event.meta_key() => return editor.toggle(id),
+            Some(id) if event.shift_key() => return editor.select_through(&id),
+            _ => {}
+        }
+        let is_among_several = id.as_ref().is_some_and(|id| editor.several.read_untracked().contains(id));
         let grip = target
             .get_attribute("data-grip")
             .map_or(Grip::Body, |side| if side == "start" { Grip::Start } else { Grip::End });
         match id.clone().filter(|_| around(".cut-block").is_some()) {
+            _ if is_among_several => {}
+            // The menu's actions work at the playhead.
+            Some(pinned) if event.button() != 0 => {
+                editor.seek(untrack(|| frame_at(px)));
+                editor.select_pinned(pinned);
+            }
             Some(pinned) => editor.select_pinned(pinned),
             None if grip == Grip::Body => editor.go_to(untrack(|| frame_at(px))),
             None => {}
@@ -113,6 +134,10 @@ pub fn Timeline(editor: CutEditor) -> impl IntoView {
         if around(".cut-item").is_some() {
             put(editor.shows_whole, false);
         }
+        if event.button() != 0 {
+            return;
+        }
+        track.set_pointer_capture(event.pointer_id()).ok();
         scrubbing.set_value(id.is_none());
         drag.set(id.and_then(|id| Drag::start(editor, id, grip, px - MARGIN_PX)));
     };
@@ -128,6 +153,15 @@ pub fn Timeline(editor: CutEditor) -> impl IntoView {
         scrubbing.set_value(false);
         drag.try_update(Option::take).flatten()
     };
+    let finish = move |event: PointerEvent| match let_go() {
+        // A click on one of several selects that one alone.
+        Some(drag) if drag.to.is_none() && !editor.several.read_untracked().is_empty() => {
+            editor.go_to(untrack(|| frame_at(px_of(&event))))
+        }
+        Some(drag) => drag.finish(editor),
+        None => {}
+    };
+    let menu = RwSignal::new(None);
     let ghost = move || {
         let [start, end] = drag.read().as_ref()?.to?;
         let label = (end > start).then(|| view! { <span class="figures">{format!("{} for {}", timecode(start), format::length(rate().seconds(end - start)))}</span> });
@@ -150,12 +184,13 @@ pub fn Timeline(editor: CutEditor) -> impl IntoView {
                 style:width=move || px(editor.frames())
                 on:pointerdown=press
                 on:pointermove=follow
-                on:pointerup=move |_| _ = let_go().map(|drag| drag.finish(editor))
+                on:pointerup=finish
+                on:contextmenu=move |event| menu.set(Some([event.client_x(), event.client_y()]))
                 on:pointercancel=move |_| _ = let_go()
                 on:dblclick=move |_| if editor.pinned.read_untracked().is_none() { actions::run(Action::Open) }
             >
                 <div class="cut-ruler figures"><For each=move || ticks.get() key=|&second| second children=tick /></div>
-                {[Lane::Titles, Lane::Captions].map(lane)}
+                {[Lane::Markers, Lane::Titles, Lane::Captions, Lane::Covers].map(lane)}
                 <ol><For each=move || indices.get() key=|&index| index children=placed /></ol>
                 {[Lane::Voice, Lane::Music].map(lane)}
                 <div class="cut-beats">{move || beats.get().into_iter().map(|beat| view! { <i style:left=px(beat)></i> }).collect_view()}</div>
@@ -163,6 +198,7 @@ pub fn Timeline(editor: CutEditor) -> impl IntoView {
                 <div class="cut-playhead" style:transform=move || format!("translateX({})", px(frame.get()))></div>
             </div>
         </div>
+        {crate::kit::dialog_for(menu, move |at, close| view! { <super::menu::Menu editor at close /> })}
     }
 }
 
@@ -170,6 +206,7 @@ pub fn Timeline(editor: CutEditor) -> impl IntoView {
 pub fn ZoomButtons() -> impl IntoView {
     view! {
         <IconButton icon=icons::LuZoomOut label="Zoom the timeline out" action=Action::ZoomOut />
+        <IconButton icon=icons::LuUnfoldHorizontal label="Fit the timeline to the window" action=Action::ZoomFit />
         <IconButton icon=icons::LuZoomIn label="Zoom the timeline in" action=Action::ZoomIn />
     }
 }

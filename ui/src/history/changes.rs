@@ -61,11 +61,25 @@ fn stated(explainer: Option<&Explainer>) -> BTreeMap<String, String> {
     explainer.map(of).unwrap_or_default()
 }
 
-fn of_cut(name: &str, before: &Edit, after: &Edit) -> Vec<Line> {
+fn of_cut(name: &str, before: &Edit, after: &Edit, places: Option<&[Places; 2]>) -> Vec<Line> {
     let own = |edit: &Edit| Edit { items: Vec::new(), pinned: Vec::new(), ..edit.clone() };
     let order = |edit: &Edit| words::list(edit.items.iter().map(|item| &item.id));
     let mut lines = by_field(&format!("Cut {name}"), own(before), own(after));
-    if !before.items.is_empty() && order(before) != order(after) {
+    if let Some([were, are]) = places {
+        for (item, now) in after.items.iter().zip(&are.items) {
+            let was =
+                before.items.iter().zip(&were.items).find(|(other, _)| other.id == item.id).map(|(_, was)| was + 1);
+            // An item that was changed is also shifted by those that came or went before it, which is no move.
+            if was.is_none() || before.items.contains(item) {
+                lines.extend(whole(format!("{}, place", item.id), was, now + 1));
+            }
+        }
+        for (item, was) in
+            before.items.iter().zip(&were.items).filter(|(item, _)| after.items.iter().all(|other| other.id != item.id))
+        {
+            lines.extend(whole(format!("{}, place", item.id), was + 1, ()));
+        }
+    } else if !before.items.is_empty() && order(before) != order(after) {
         lines.extend(whole("Order".into(), order(before), order(after)));
     }
     let [before, after] = [before, after].map(parts);
@@ -112,8 +126,8 @@ fn lines(change: &Change) -> Vec<Line> {
         Change::Look { before, after } => by_field("Look", before, after),
         Change::Sheet { name, before, after } => by_field(name, before, after),
         Change::Cut { name, after: None, .. } => whole("Cut".into(), name, ()),
-        Change::Cut { name, before, after: Some(after) } => {
-            of_cut(name, &before.clone().map_or_else(|| Edit::named(name), |it| *it), after)
+        Change::Cut { name, before, after: Some(after), places } => {
+            of_cut(name, &before.clone().map_or_else(|| Edit::named(name), |it| *it), after, places.as_deref())
         }
         Change::Explainer { before, after } => {
             by_field("Explainer", stated(before.as_deref()), stated(after.as_deref()))

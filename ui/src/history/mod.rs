@@ -69,7 +69,7 @@ async fn read_entries(filter: Filter, shot: Option<ShotId>, wanted: u32) -> shot
     let query = match (filter, shot) {
         (Filter::Shot, None) => return Ok(Vec::new()),
         (Filter::Versions, _) => ListHistory::default(),
-        (_, shot) => ListHistory { shot: shot.map(|shot| shot.to_string()), last: Some(wanted) },
+        (_, shot) => ListHistory { shot: shot.map(|shot| shot.to_string()), last: Some(wanted), page: None },
     };
     let entries = engine::run(query).await?.into_iter().rev();
     Ok(entries.filter(|entry| filter != Filter::Versions || entry.version.is_some()).collect())

@@ -32,7 +32,11 @@ pub struct Scene {
     pub wipe: f64,
     /// What is drawn on which frame of which take.
     pub marks: Vec<(TakeId, u32, Mark)>,
+    pub crops: Crops,
 }
+
+/// For some takes, the part of each frame that an upright film shows.
+pub type Crops = Vec<(TakeId, std::sync::Arc<[[f32; 4]]>)>;
 
 /// A frame for each reel of each tile, in order. `None` where there is none to show.
 pub type Pictures = Vec<Option<Rc<Bitmap>>>;
@@ -98,6 +102,24 @@ impl Compositor {
         self.context.draw_image_with_image_bitmap_and_dw_and_dh(bitmap, x, y, width, height).ok();
         self.context.set_global_composite_operation("source-over").ok();
         let here = (reel.take, reel.frame_at(position));
+        let crop = scene
+            .crops
+            .iter()
+            .find(|(take, _)| Some(*take) == reel.take)
+            .and_then(|(_, crops)| crops.get(here.1 as usize).or(crops.last()));
+        if let Some(&[left, top, right, bottom]) = crop {
+            let [[left, top], [right, bottom]] =
+                [[left, top], [right, bottom]].map(|corner| place.point(corner.map(f64::from)));
+            self.context.begin_path();
+            self.context.rect(x, y, width, height);
+            // The inner rectangle runs the other way round, which leaves it out of the fill.
+            self.context.rect(right, top, left - right, bottom - top);
+            self.context.set_fill_style_str("rgb(0 0 0 / 60%)");
+            self.context.fill();
+            self.context.set_stroke_style_str("white");
+            self.context.set_line_width(1.0);
+            self.context.stroke_rect(left, top, right - left, bottom - top);
+        }
         for (.., mark) in scene.marks.iter().filter(|(take, frame, _)| (Some(*take), *frame) == here) {
             self.mark(mark, place);
         }

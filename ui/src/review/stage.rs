@@ -8,7 +8,7 @@ use web_sys::{Element, MouseEvent, PointerEvent, WheelEvent};
 use super::{
     geometry::Rect,
     layout::{Content, Tile},
-    paint::{Compositor, Scene},
+    paint::{Compositor, Crops, Scene},
     projector::{Lacks, Projector},
     state::{Review, Writing},
     tile::tile_view,
@@ -35,14 +35,32 @@ enum Drag {
     Draw(Rect),
 }
 
-fn scene(review: Review, tiles: Vec<Tile>, size: (f64, f64)) -> Scene {
+/// The upright crops of the takes on show, while a person wants to see them.
+fn crops(review: Review, tiles: Memo<Vec<Tile>>) -> ReadSignal<Option<Crops>> {
+    let takes = Memo::new(move |_| match review.view.shows_crop.get() {
+        true => tiles.read().iter().flat_map(|tile| tile.content.reels()).filter_map(|reel| reel.take).collect(),
+        false => Vec::new(),
+    });
+    crate::state::query_of(&[Topic::Cuts], move || {
+        let takes: Vec<TakeId> = takes.get();
+        async move {
+            let mut crops = Crops::new();
+            for take in takes {
+                crops.push((take, crate::engine::run(GetCrop { take }).await?.into()));
+            }
+            Ok(crops)
+        }
+    })
+}
+
+fn scene(review: Review, tiles: Vec<Tile>, size: (f64, f64), crops: Crops) -> Scene {
     let pinned = |note: &Note| note.marks.iter().map(|mark| (note.take, note.frame, mark.clone())).collect::<Vec<_>>();
     let mut marks: Vec<_> = review.notes.read().iter().flat_map(pinned).collect();
     for mark in review.drawing.get() {
         marks.extend(review.frame().map(|(take, frame)| (take, frame, mark)));
     }
     let (shot, zoom, wipe) = (crate::state::app().shot.get(), review.view.zoom.get(), review.view.wipe.get());
-    Scene { shot, rate: rate(), size, pixel_ratio: window().device_pixel_ratio(), tiles, zoom, wipe, marks }
+    Scene { shot, rate: rate(), size, pixel_ratio: window().device_pixel_ratio(), tiles, zoom, wipe, marks, crops }
 }
 
 /// Runs a projector on the canvas for as long as the stage is mounted.
@@ -131,7 +149,13 @@ pub fn Stage(review: Review, children: Children) -> impl IntoView {
     let size = watch_size(stage);
     let tiles = Memo::new(move |_| if size.get().0 > 0.0 { tiles(review, size.get()) } else { Vec::new() });
     let lacks = RwSignal::default();
-    project(review, canvas, Memo::new(move |_| scene(review, tiles.get(), size.get())), lacks);
+    let crops = crops(review, tiles);
+    project(
+        review,
+        canvas,
+        Memo::new(move |_| scene(review, tiles.get(), size.get(), crops.get().unwrap_or_default())),
+        lacks,
+    );
 
     let drag = StoredValue::new(None);
     let point_of = move |event: &MouseEvent| stage.get().map(|stage| pointer_in(&stage, event)).unwrap_or_default();

@@ -35,6 +35,7 @@ fn layouts(review: Review) -> impl IntoView {
             <IconButton icon=icons::LuSquareSplitHorizontal label="Wipe" action=Action::Wipe pressed=is(Mode::Wipe) />
             <IconButton icon=icons::LuArrowLeftRight label="A/B flip" action=Action::Flip pressed=is(Mode::Flip) />
             <IconButton icon=icons::LuDiff label="Difference" action=Action::Difference pressed=is(Mode::Difference) />
+            <IconButton icon=icons::LuCrop label=Action::ShowCrop.title() action=Action::ShowCrop pressed=view.shows_crop />
         </div>
     }
 }

@@ -42,6 +42,8 @@ pub struct View {
     pub zoom: RwSignal<Zoom>,
     pub wipe: RwSignal<f64>,
     pub panel: RwSignal<Option<Panel>>,
+    /// Whether what an upright film would leave out of each take is dimmed.
+    pub shows_crop: RwSignal<bool>,
 }
 
 impl View {
@@ -49,6 +51,7 @@ impl View {
         Self {
             layout: remembered("layout", MOST_TAKES),
             mode: RwSignal::new(Mode::SideBySide),
+            shows_crop: RwSignal::new(false),
             alongside: RwSignal::default(),
             zoom: RwSignal::new(Zoom::FIT),
             wipe: RwSignal::new(0.5),
@@ -167,6 +170,7 @@ pub fn answer_keys(review: Review) {
     {
         on(action, move || compare(review, mode));
     }
+    on(Action::ShowCrop, move || view.shows_crop.update(|is_on| *is_on = !*is_on));
     for (action, by) in [(Action::WipeLeft, -WIPE_STEP), (Action::WipeRight, WIPE_STEP)] {
         on(action, move || view.wipe.update(|wipe| *wipe = (*wipe + by).clamp(0.0, 1.0)));
     }

@@ -37,8 +37,25 @@ pub fn answer_everywhere() {
     });
 }
 
+pub fn import_notes(file: PathBuf) {
+    spawn_local(async move {
+        if let Some(imported) = edit(engine::run(ImportNotes { file })).await {
+            toast::show(
+                Tone::Good,
+                format!("{}.", imported.summary),
+                (!imported.notes.is_empty()).then_some(("Go to Review", Action::GoReview)),
+            );
+            toast::warn_all(&imported.warnings);
+        }
+    });
+}
+
 pub fn answer_in_a_project() {
     let app = app();
+    on(Action::ImportNotes, || {
+        let choosing = choose(Choice::File { title: "Import a client's notes".into(), kind: FileKind::Notes });
+        spawn_local(async { choosing.await.into_iter().for_each(import_notes) });
+    });
     for &room in Room::ALL {
         on(room.action(), move || put(app.room, room));
     }

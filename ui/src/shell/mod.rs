@@ -13,6 +13,7 @@ use shotlock_api::Explain;
 use shotlock_keys::{Action, Room};
 use wasm_bindgen::prelude::*;
 
+pub use self::commands::import_notes;
 use crate::director::{DirectorDialog, IdeaDialog, ReportDialog};
 use crate::kit::TaskProgress;
 use crate::{

@@ -49,20 +49,21 @@ enum Command {
     },
     /// Deletes a cut. The main one goes back to the shot list
     Delete { name: String },
-    /// Sets fields of the cut or, after an id, of one of its parts. `cut show` lists them
+    /// Sets fields of the cut or, after ids with commas between them, of those parts. `cut show` lists them
     Set {
         #[arg(required = true, value_name = "[ID] FIELD=VALUE")]
         words: Vec<String>,
     },
-    /// Adds a shot, card, end-card, title, lower-third, logo, caption, music or effect; or a box, arrow, label, zoom or signal
+    /// Adds a shot, card, end-card, gap, cover, title, lower-third, logo, caption, marker, music or effect; or a box, arrow, label, zoom or signal
     Add {
         kind: Addition,
         #[arg(value_name = "FIELD=VALUE", value_parser = field)]
         fields: Vec<(String, String)>,
     },
-    /// Moves an item
+    /// Moves items
     Move {
-        id: String,
+        #[arg(required = true, value_name = "ID")]
+        ids: Vec<String>,
         #[arg(long, value_name = "ID", required_unless_present = "first")]
         after: Option<String>,
         #[arg(long, conflicts_with = "after")]
@@ -81,8 +82,22 @@ enum Command {
         #[arg(long, conflicts_with = "file")]
         from_speech: bool,
     },
-    /// Makes two items of the one that shows this time
-    Split { time: String },
+    /// Makes two items of the one that shows this time, or two parts of a sound
+    Split {
+        time: String,
+        /// The music or the effect to split
+        sound: Option<String>,
+    },
+    /// Grades every clip toward the look and its neighbours, or only the clips that are named
+    Match {
+        #[arg(value_name = "ID")]
+        ids: Vec<String>,
+        /// Lists the grades, and changes nothing
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// Takes the shot list's order again, and brings back the shots that were left out
+    FollowBoard,
     /// Moves each cut on to the nearest beat of the music
     Snap,
 }
@@ -107,10 +122,15 @@ impl Cut {
             Command::Set { mut words } => {
                 let id = (words.len() > 1 && !words[0].contains('=')).then(|| words.remove(0));
                 let fields = words.iter().map(|word| field(word)).collect::<Result<Vec<_>>>()?;
-                view_of(studio, &name).await?.parse_change(id.as_deref(), &fields)?
+                let view = view_of(studio, &name).await?;
+                // An id may hold a comma itself.
+                let ids = |id: &String| {
+                    if view.edit.find(id).is_ok() { vec![id.clone()] } else { id.split(',').map(Into::into).collect() }
+                };
+                view.parse_change(&Vec::from_iter(id.iter().flat_map(ids)), &fields)?
             }
             Command::Add { kind, fields } => CutChange::parse_addition(kind, &fields, rate)?,
-            Command::Move { id, after, .. } => CutChange::Move { id, after },
+            Command::Move { mut ids, after, .. } => CutChange::Move { id: ids.remove(0), also: ids, after },
             Command::Remove { ids } => CutChange::Remove { ids },
             Command::Captions { file: Some(file), .. } => CutChange::ImportCaptions(file),
             Command::Captions { file: None, .. } => {
@@ -118,11 +138,34 @@ impl Cut {
                 return Ok(shown(&view_of(studio, &name).await?, None, Vec::new()));
             }
             Command::Snap => CutChange::SnapToBeats,
-            Command::Split { time } => CutChange::Split(read_frames(&time, rate)?),
+            Command::Split { time, sound: None } => CutChange::Split(read_frames(&time, rate)?),
+            Command::Split { time, sound: Some(id) } => CutChange::SplitSound { id, frame: read_frames(&time, rate)? },
+            Command::FollowBoard => CutChange::FollowBoard,
+            Command::Match { ids, dry_run } => return match_the_film(studio, name, ids, dry_run).await,
         };
         let changed = studio.run(ChangeCut { cut: name.clone(), change }).await?;
         Ok(shown(&view_of(studio, &name).await?, changed.added, changed.warnings))
     }
+}
+
+async fn match_the_film(studio: &Studio, cut: String, ids: Vec<String>, dry_run: bool) -> Result<Reply> {
+    let proposed =
+        run_metered(studio, "Matching", ProposeGrades { cut: cut.clone(), ids, ..ProposeGrades::default() }).await?;
+    let grades: Vec<_> = proposed.into_iter().map(|it| it.matched).collect();
+    if !dry_run {
+        studio.run(ChangeCut { cut, change: CutChange::SetGrades(grades.clone()) }).await?;
+    }
+    let rows = grades.iter().map(|MatchedGrade { id, grade, .. }| {
+        let Grade { exposure, temperature, tint, contrast, saturation, .. } = *grade;
+        let [a, b, c, d, e] =
+            [exposure, temperature, tint, contrast, saturation].map(|it| shotlock_model::words::decimal(it, 2));
+        [id.clone(), a, b, c, d, e]
+    });
+    Ok(Reply::of(
+        "grades",
+        &grades,
+        table(["id", "exposure", "temperature", "tint", "contrast", "saturation"], rows, ""),
+    ))
 }
 
 async fn view_of(studio: &Studio, name: &str) -> Result<CutView> {
@@ -176,7 +219,8 @@ fn shown(view: &CutView, id: Option<String>, warnings: Vec<String>) -> Reply {
             cut.size
         ),
     };
-    Reply::new(&outline, text).warning(outline.warnings)
+    let departure = view.departure.sentence(&cut.name).filter(|_| id.is_none());
+    Reply::new(&outline, text).followed_by(&departure.unwrap_or_default()).warning(outline.warnings)
 }
 
 #[derive(Args)]

@@ -45,6 +45,9 @@ pub struct ExportArgs {
     /// Fills missing picks with the best take, skips the gate and marks a film DRAFT
     #[arg(long)]
     draft: bool,
+    /// What an editor's timeline links to: originals, or rendered ProRes [default: originals]
+    #[arg(long, value_name = "KIND")]
+    media: Option<EditorMedia>,
 }
 
 impl ExportArgs {
@@ -58,6 +61,7 @@ impl ExportArgs {
                 cut: self.cut,
                 path: self.path,
                 draft: self.draft,
+                media: self.media,
                 force,
                 with_recipes,
             },

@@ -8,7 +8,7 @@ use shotlock_api::*;
 use shotlock_model::{Result, words::count};
 use shotlock_studio::Studio;
 
-use crate::reply::{Reply, cell, table};
+use crate::reply::{Reply, cell, print_part, table};
 
 #[derive(Args)]
 pub struct History {
@@ -21,16 +21,48 @@ pub struct History {
 }
 
 impl History {
-    pub async fn run(self, studio: &Studio) -> Result<Reply> {
-        let entries = studio.run(ListHistory { shot: self.shot, last: self.last }).await?;
-        let rows = entries.iter().map(|entry| {
-            let version = entry.version.as_ref().map(|name| format!(" [{name}]")).unwrap_or_default();
-            let what = format!("{}{}{version}", entry.summary, if entry.undone { " (undone)" } else { "" });
-            [entry.number.to_string(), local_time(entry.at_ms), entry.author(), what]
-        });
-        let text = table(["n", "when", "who", "what"], rows, "Nothing has happened yet.");
-        Ok(Reply::of("history", &entries, text))
+    /// The history is printed as it is read, so that one of any length takes little memory.
+    pub async fn run(self, studio: &Studio, as_json: bool) -> Result<Reply> {
+        const ENTRIES_A_PAGE: u32 = 8;
+        const ROWS_A_TABLE: usize = 500;
+        let (mut last, mut after, mut listed) = (self.last, 0, 0);
+        let (mut rows, mut has_headings) = (Vec::new(), false);
+        loop {
+            let entries = studio
+                .run(ListHistory { shot: self.shot.clone(), last: last.take(), page: Some((ENTRIES_A_PAGE, after)) })
+                .await?;
+            // Another process may add entries meanwhile, which must not make the list longer than was asked for.
+            let entries = &entries[..entries.len().min(self.last.map_or(usize::MAX, |last| last as usize - listed))];
+            let mut text = String::new();
+            for entry in entries {
+                if as_json {
+                    text += if listed == 0 { "{\n  \"history\": [\n    " } else { ",\n    " };
+                    text += &format!("{:#}", serde_json::json!(entry)).replace('\n', "\n    ");
+                } else {
+                    rows.push(row(entry));
+                }
+                (after, listed) = (entry.number, listed + 1);
+            }
+            if rows.len() >= ROWS_A_TABLE || entries.is_empty() {
+                let table = table(["n", "when", "who", "what"], rows.drain(..), "");
+                text.extend(table.split_inclusive('\n').skip(std::mem::replace(&mut has_headings, true).into()));
+            }
+            match entries {
+                [] if listed == 0 => return Ok(Reply::of("history", entries, "Nothing has happened yet.")),
+                [] if as_json => text += "\n  ]\n}\n",
+                _ => {}
+            }
+            if !print_part(&text)? || entries.is_empty() {
+                return Ok(Reply::silent());
+            }
+        }
     }
+}
+
+fn row(entry: &Entry) -> [String; 4] {
+    let version = entry.version.as_ref().map(|name| format!(" [{name}]")).unwrap_or_default();
+    let what = format!("{}{}{version}", entry.summary, if entry.undone { " (undone)" } else { "" });
+    [entry.number.to_string(), local_time(entry.at_ms), entry.author(), what]
 }
 
 pub fn entry_reply(entry: Entry) -> Reply {

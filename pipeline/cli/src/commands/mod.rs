@@ -289,7 +289,7 @@ impl Command {
             Self::Make(make) => make.run(machine).await,
             Self::Explain(explain) => explain.run(context).await,
             Self::Runs(command) => command.run(context).await,
-            Self::History(history) => history.run(studio.await?).await,
+            Self::History(history) => history.run(studio.await?, context.as_json).await,
             Self::Undo { agent } => studio.await?.run(Undo { of_agent: agent }).await.map(history::entry_reply),
             Self::Redo => studio.await?.run(Redo).await.map(history::entry_reply),
             Self::Name(name) => name.run(studio.await?).await,
@@ -318,11 +318,12 @@ pub struct Context {
     machine: Machine,
     folder: Option<PathBuf>,
     studio: OnceCell<Studio>,
+    as_json: bool,
 }
 
 impl Context {
-    pub fn new(machine: Machine, folder: Option<PathBuf>) -> Self {
-        Self { machine, folder, studio: OnceCell::new() }
+    pub fn new(machine: Machine, folder: Option<PathBuf>, as_json: bool) -> Self {
+        Self { machine, folder, as_json, studio: OnceCell::new() }
     }
 
     async fn studio(&self) -> Result<&Studio> {

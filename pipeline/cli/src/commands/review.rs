@@ -174,6 +174,8 @@ pub enum Notes {
     Add { take: TakeId, frame: u32, text: String },
     /// Lists the notes
     List { shot: Option<String> },
+    /// Turns the file that a client saved from a review page into notes and flags
+    Import { file: PathBuf },
     /// Removes a note
     Remove { note: String },
 }
@@ -185,6 +187,10 @@ impl Notes {
                 vec![studio.run(AddNote { take, frame, text, marks: Vec::new() }).await?]
             }
             Self::List { shot } => studio.run(ListNotes { shot }).await?,
+            Self::Import { file } => {
+                let imported = studio.run(ImportNotes { file }).await?;
+                return Ok(Reply::new(&imported, format!("{}.", imported.summary)).warning(&imported.warnings));
+            }
             Self::Remove { note } => {
                 studio.run(RemoveNote { note: note.clone() }).await?;
                 return Ok(Reply::of("removed", &note, "Removed."));

@@ -49,9 +49,16 @@ fn no_export_holds_a_note_a_prompt_a_name_or_a_path_unless_recipes_are_asked_for
         fixture.ok(&["waive", text(&finding["id"]), "--reason", "SECRET-reason"]);
     }
 
-    let presets = "master,prores,gif,web,godot,dataset,storyboard,otio,edl,premiere,fcpxml";
+    let presets = "master,prores,gif,web,godot,dataset,storyboard,review,otio,edl,premiere,fcpxml";
     fixture.ok(&["export", "--preset", presets, "-o", "out/film"]);
-    assert_eq!(holding(&fixture.path("out"), "SECRET"), [""; 0]);
+    // An editor is given the takes' files under their own names.
+    let named = ["film-edl.edl", "film-fcpxml.fcpxml", "film-otio.otio", "film-premiere.xml"];
+    assert_eq!(holding(&fixture.path("out"), "SECRET"), named);
+    assert!(named.iter().all(|name| {
+        !String::from_utf8_lossy(&fixture.read(&format!("out/{name}")))
+            .replace("SECRET-take.mp4", "")
+            .contains("SECRET")
+    }));
     // A dataset's captions are the shots' sentences.
     assert!(holding(&fixture.path("out"), "WORDING").iter().all(|name| name.ends_with(".parquet")));
     let disclosing = holding(&fixture.path("out"), "Generated: 1 shot, with own (ink.safetensors).");
@@ -62,19 +69,21 @@ fn no_export_holds_a_note_a_prompt_a_name_or_a_path_unless_recipes_are_asked_for
     assert!(items(&public["waivers"]).iter().any(|waiver| waiver["code"] == "black"), "{public}");
 
     fixture.ok(&["export", "--preset", "master,web,otio", "-o", "full/film", "--with-recipes"]);
-    for private in ["person", "folder", "setting", "flag", "take", "song", "reason"] {
+    for private in ["person", "folder", "setting", "flag", "song", "reason"] {
         assert_eq!(
             holding(&fixture.path("full"), &format!("SECRET-{private}")),
             ["film-master.manifest.json"],
             "{private}"
         );
     }
+    assert_eq!(holding(&fixture.path("full"), "SECRET-take"), ["film-master.manifest.json", "film-otio.otio"]);
+    assert_eq!(holding(&fixture.path("full"), "SECRET-tag"), ["010_t2.mp4"]);
     assert_eq!(holding(&fixture.path("full"), "SECRET-note"), ["film-otio.otio"]);
     assert_eq!(holding(&fixture.path("full/film-web"), "WORDING"), ["story.js"]);
 }
 
 #[test]
-fn a_take_whose_colour_was_matched_is_still_generated() {
+fn a_take_that_was_made_from_a_generated_one_is_generated() {
     let fixture = Fixture::with_shots(&["A fox runs, 1s"]);
     let graph = json!({
         "1": { "class_type": "CheckpointLoaderSimple", "inputs": { "ckpt_name": "client/ink.safetensors" } },
@@ -83,24 +92,14 @@ fn a_take_whose_colour_was_matched_is_still_generated() {
     });
     let dark = "-f lavfi -i testsrc2=s=160x90:r=24:d=1,lutyuv=y=val*0.3+12 -pix_fmt yuv420p";
     let clip = fixture.ffmpeg(&format!("{dark} -movflags use_metadata_tags -metadata prompt={graph}"), "comfy.mp4");
-    let parent = fixture.pick_file("010", &clip);
-    let reference = fixture.ffmpeg("-f lavfi -i testsrc2=s=160x90 -frames:v 1", "ref.png");
-    fixture.ok(&["look", "set", "--style", "ink", "--ref", &reference]);
-    let findings = items(&fixture.run(&["qc"]).json["findings"]);
-    let finding = findings.iter().find(|it| it["remedies"].to_string().contains("match-colour")).unwrap();
-    fixture.ok(&["remedy", text(&finding["id"]), "match-colour"]);
-    assert!(parent["embedded"]["seed"] == 77 && fixture.takes()[1]["embedded"] == parent["embedded"]);
-
-    let assert_generated = || {
-        fixture.ok(&["export", "--draft", "-o", "film.mp4"]);
-        let manifest = manifest(&fixture, "film.manifest.json");
-        assert_eq!([&manifest["items"][0]["take"]["id"], &manifest["items"][0]["origin"]], ["t2", "generated"]);
-        assert_eq!(manifest["disclosure"], "Generated: 1 shot, with ComfyUI (ink.safetensors).");
-    };
-    assert_generated();
-    // Earlier versions stored such a take with only its parent to tell.
-    assert!(fixture.sql("UPDATE takes SET embedded = NULL WHERE parent IS NOT NULL"));
-    assert_generated();
+    fixture.pick_file("010", &clip);
+    fixture.pick_file("010", &fixture.clip("matched.mp4", 1.0));
+    // Stored projects have takes with their colour matched, which have only their parent to tell.
+    assert!(fixture.sql("UPDATE takes SET parent = 1 WHERE id = 2"));
+    fixture.ok(&["export", "--draft", "-o", "film.mp4"]);
+    let manifest = manifest(&fixture, "film.manifest.json");
+    assert_eq!([&manifest["items"][0]["take"]["id"], &manifest["items"][0]["origin"]], ["t2", "generated"]);
+    assert_eq!(manifest["disclosure"], "Generated: 1 shot, with ComfyUI (ink.safetensors).");
 }
 
 #[test]

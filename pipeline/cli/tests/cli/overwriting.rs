@@ -99,7 +99,7 @@ fn documents_and_editors_files_are_guarded() {
     for (preset, file) in [("srt", "a.srt"), ("storyboard", "a.pdf"), ("moodboard", "a.png"), ("edl", "a.edl")] {
         assert_guarded(&fixture, &format!("export --draft --preset {preset} -o out/{file}"), file);
     }
-    for file in ["a-media/001_010_a-fox-runs-1s_t1.mp4", "a-media/captions.srt"] {
+    for file in ["a-media/reference.mp4", "a-media/captions.srt"] {
         assert_guarded(&fixture, "export --draft --preset otio -o out/a.otio", file);
     }
 }
@@ -245,7 +245,7 @@ fn a_list_and_a_dump_from_before_the_records_are_replaced_unless_they_were_edite
 
 #[test]
 fn exporting_again_for_an_editor_leaves_the_earlier_timelines_media_as_they_were() {
-    let (fixture, export) = (ready(), words("export --draft --preset otio -o out/cut.otio"));
+    let (fixture, export) = (ready(), words("export --draft --preset otio --media rendered -o out/cut.otio"));
     fixture.ok(&words("shots set 010 line="));
     fixture.ok(&words("cut add title text=Hello at=0s length=12f"));
     fixture.ok(&["cut", "add", "music", &format!("file={}", fixture.ffmpeg("-f lavfi -i sine=d=2", "song.wav"))]);
@@ -265,7 +265,7 @@ fn exporting_again_for_an_editor_leaves_the_earlier_timelines_media_as_they_were
     fixture.ok(&words("cut remove title1"));
     fixture.ok(&export);
     let now = tree(&fixture.path("out/cut-media"));
-    assert!(first.len() == 3 && first.iter().all(|file| now.contains(file)));
+    assert!(first.len() == 5 && first.iter().all(|file| now.contains(file)));
 }
 
 #[cfg(unix)]

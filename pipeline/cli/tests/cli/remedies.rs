@@ -36,19 +36,18 @@ fn a_trim_keeps_the_longer_side_and_the_length_where_there_are_spare_frames() {
 }
 
 #[test]
-fn matching_the_colour_makes_a_take_that_passes_and_keeps_its_sound() {
+fn matching_the_colour_gives_a_grade_that_qc_judges_and_makes_no_take() {
     let fixture = Fixture::with_shots(&["One, 1s", "Two, 1s", "Three, 1s"]);
     for (shot, filter) in [("010", "null"), ("020", "colorchannelmixer=rr=0.45:gg=0.6:bb=0.85"), ("030", "null")] {
         fixture.pick_file(shot, &pan(&fixture, &format!("{shot}.mp4"), 1, filter));
     }
     let [finding] = &open(&fixture, "lighting")[..] else { panic!("one shot is lit differently") };
     fixture.ok(&["remedy", text(&finding["id"]), "match-colour"]);
-    let matched = fixture.takes().pop().unwrap();
-    assert_eq!(json!([matched["parent"], matched["verdict"], matched["info"]["frames"]]), json!(["t2", "picked", 24]));
-    assert!(!matched["info"]["sound"].is_null());
+    assert_eq!(column(&fixture.takes(), "verdict"), json!(["picked", "picked", "picked"]));
+    assert_ne!(fixture.ok(&["cut", "show", "020"])["fields"]["temperature"], "0");
     assert_eq!([open(&fixture, "lighting"), open(&fixture, "look")].concat(), Vec::<Value>::new());
     fixture.ok(&["undo"]);
-    assert_eq!(column(&fixture.takes(), "verdict"), json!(["picked", "picked", "picked", null]));
+    assert_eq!(column(&open(&fixture, "lighting"), "shot"), json!(["020"]));
 }
 
 #[test]

@@ -120,6 +120,14 @@ fn a_project_of_format_8_opens_whole_and_what_is_in_its_bin_can_be_placed() {
 }
 
 #[test]
+fn a_project_of_format_9_opens_whole_with_its_cover_and_its_grades() {
+    let fixture = opened_whole(9);
+    fixture.ok(&["export", "--draft", "--cut", "short", "-o", "film.mp4"]);
+    while fixture.run(&["undo"]).status == Some(0) {}
+    fixture.ok(&["verify"]);
+}
+
+#[test]
 fn a_caption_from_before_takes_had_ends_keeps_its_frame_through_a_trim() {
     let fixture = fixture_of_format(5);
     let caption = || {

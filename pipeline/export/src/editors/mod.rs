@@ -1,70 +1,144 @@
 //! A cut for another editor: a timeline in its format, and a folder of media that lines up with it frame for frame.
 //!
-//! Each item is rendered at the cut's size and rate with its speed, hold, framing, colour and fades, since the four
-//! formats and their readers agree on none of those.
-//!
 //! An earlier timeline may link to any of the media, so none is ever replaced or removed. One that has changed is
 //! written as the next version of its name.
 
 mod edl;
 mod fcpxml;
+mod media;
+mod names;
 mod otio;
+mod picture;
 mod premiere;
+mod sound;
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
-use shotlock_media::SoundFormat;
 use shotlock_model::{
     Error, Result,
+    error::AtPath,
+    id::TakeId,
     media::Size,
     note::Note,
-    preset::{Document, Encoder},
+    preset::{Document, EditorMedia, Encoder, Preset},
     time::Rate,
 };
 use shotlock_support::{PartialFile, Progress};
-use shotlock_timeline::cut::{Bus, CaptionMode, Cut, Item, Scene, captions};
+use shotlock_timeline::cut::{Cut, captions, timecode};
 
+pub use self::names::{CAPTIONS_FILE, media_names};
 use crate::{Outputs, Render};
 
 const HANDLE_SECONDS: f64 = 1.0;
-pub const CAPTIONS_FILE: &str = "captions.srt";
 
-/// What the four formats are written from. Times are frames.
-pub(crate) struct Timeline {
-    pub name: String,
-    pub size: Size,
-    pub rate: Rate,
-    pub frames: u32,
-    pub picture: Vec<Event>,
-    /// Stills with transparency, on as many tracks as their overlaps need.
-    pub titles: Vec<Vec<Event>>,
-    /// Each stem has a track, and lasts the whole film.
-    pub stems: Vec<Event>,
+/// What the four formats are written from. Times are frames at its rate.
+pub struct Timeline {
+    name: String,
+    size: Size,
+    rate: Rate,
+    frames: u32,
+    /// The first track holds the items.
+    video: Vec<Track>,
+    audio: Vec<Track>,
+    /// Each bus as one file that lasts the whole film, for the format that has too few tracks for `audio`.
+    stems: Vec<Event>,
+    markers: Vec<(u32, String)>,
+    /// What an editor will not find in the timeline.
+    pub warnings: Vec<String>,
 }
 
-pub(crate) struct Event {
-    pub name: String,
-    pub path: PathBuf,
-    pub start: u32,
-    pub frames: u32,
-    /// `first` is the frame at which the event starts in its file, and `available` is the length of that file.
-    pub first: u32,
-    pub available: u32,
+struct Track {
+    name: String,
+    events: Vec<Event>,
+}
+
+/// A file that the timeline links to.
+struct Media {
+    name: String,
+    path: PathBuf,
+    /// It is `None` for a sound.
+    size: Option<Size>,
+    is_still: bool,
+    /// The file's own rate, at which `frames` and `first_frame` count.
+    rate: Rate,
+    frames: u32,
+    /// The timecode of the file's start, and whether it drops frame numbers.
+    first_frame: u32,
+    drops: bool,
+    reel: Option<String>,
+}
+
+#[derive(Clone)]
+struct Event {
+    media: Arc<Media>,
+    start: u32,
+    frames: u32,
+    /// The frame of the file at which the event starts, counted at the timeline's rate.
+    first: f64,
+    /// The speed is 0 in a freeze, and negative going backward.
+    speed: f64,
     /// The length of the dissolve from the event before, which starts at the cut.
-    pub dissolve: u32,
-    /// The markers are placed at frames of the event's file.
-    pub markers: Vec<(u32, String)>,
+    dissolve: u32,
+    /// The markers are placed at frames of the event.
+    markers: Vec<(u32, String)>,
+    /// See [`crate::Framer::placement`]. It is `None` where the file fills the picture.
+    placement: Option<[f64; 4]>,
+    /// The LUTs in the folder that give the clip its colour, in order.
+    luts: Vec<String>,
 }
 
-impl Event {
-    fn whole(path: PathBuf, start: u32, frames: u32) -> Self {
-        let name = path.file_name().unwrap_or_default().to_string_lossy().into();
-        Self { name, path, start, frames, first: 0, available: frames, dissolve: 0, markers: Vec::new() }
-    }
-
+impl Media {
     fn url(&self) -> String {
         url::Url::from_file_path(&self.path).map(Into::into).unwrap_or_default()
     }
+
+    /// The timecode of the file's start and the file's length, both as frames at another rate.
+    fn range_at(&self, rate: Rate) -> [f64; 2] {
+        [self.first_frame, self.frames].map(|frames| f64::from(frames) * (rate.fps() / self.rate.fps()))
+    }
+
+    fn timecode(&self) -> String {
+        timecode::written(self.first_frame, self.rate, self.drops)
+    }
+}
+
+impl Event {
+    fn whole(media: Arc<Media>, start: u32, frames: u32) -> Self {
+        Self {
+            media,
+            start,
+            frames,
+            first: 0.0,
+            speed: 1.0,
+            dissolve: 0,
+            markers: Vec::new(),
+            placement: None,
+            luts: Vec::new(),
+        }
+    }
+
+    fn end(&self) -> u32 {
+        self.start + self.frames
+    }
+
+    /// The frame of the file that is shown this many frames into the event.
+    fn position(&self, offset: u32) -> f64 {
+        self.first + f64::from(offset) * self.speed
+    }
+
+    fn comment(&self) -> Option<String> {
+        (!self.luts.is_empty()).then(|| format!("LUT: {}", self.luts.join(", then ")))
+    }
+}
+
+/// Tracks for events that may overlap.
+fn tracks_of(name: &str, events: Vec<Event>) -> impl Iterator<Item = Track> {
+    let tracks = shotlock_timeline::cut::tracks::stacked(events, |event| [event.start, event.end()]);
+    tracks.into_iter().zip(1..).map(move |(events, nth)| Track { name: format!("{name} {nth}"), events })
 }
 
 /// XML cannot hold control characters at all.
@@ -76,153 +150,93 @@ fn one_line(text: &str) -> String {
     text.chars().map(|c| if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') { ' ' } else { c }).collect()
 }
 
-/// Up to five words that any file system takes.
-fn slug(words: &str) -> String {
-    let words = words.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    words.take(5).collect::<Vec<_>>().join("-").to_lowercase().chars().take(48).collect()
-}
-
-fn clip_name(index: usize, item: &Item, sentence: &str) -> String {
-    let take = item.source.as_ref().map(|source| source.take.to_string()).unwrap_or_default();
-    let words = [format!("{:03}", index + 1), slug(&item.id), slug(sentence), take];
-    words.into_iter().filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_") + ".mp4"
-}
-
-fn title_name(id: &str, text: &str) -> String {
-    format!("{}_{}", slug(id), slug(text)).trim_end_matches('_').to_owned() + ".png"
-}
-
-fn stem_name(bus: Bus) -> String {
-    format!("sound-{bus}.wav")
-}
-
-fn has_captions(cut: &Cut) -> bool {
-    !cut.captions.is_empty() && cut.caption_mode != CaptionMode::Off
-}
-
-/// The names that the cut's media may get, before any is given a version. `sentences` has one sentence for each item.
-pub fn media_names(cut: &Cut, sentences: &[String]) -> Vec<String> {
-    let clips = cut.items.iter().zip(sentences).enumerate();
-    let mut names: Vec<_> = clips.map(|(index, (item, sentence))| clip_name(index, item, sentence)).collect();
-    for overlay in cut.overlays(0..cut.frames()) {
-        names.extend(overlay.title.map(|title| title_name(&overlay.id, &title.text)));
-    }
-    names.extend(Bus::ALL.iter().copied().map(stem_name));
-    if has_captions(cut) {
-        names.push(CAPTIONS_FILE.into());
-    }
-    names
-}
-
-/// What is known of each item beyond the cut.
+/// What is known of the cut's clips beyond the cut.
 pub struct Handover<'a> {
     pub title: &'a str,
-    /// There is one sentence for each item.
-    pub sentences: &'a [String],
+    pub media: EditorMedia,
+    /// The sentence of each clip, by the clip's id.
+    pub sentences: HashMap<String, String>,
+    /// The name of the file that each imported take came from.
+    pub file_names: HashMap<TakeId, String>,
+    pub with_recipes: bool,
     /// These notes become markers.
     pub notes: &'a [Note],
-    pub outputs: &'a Outputs,
+}
+
+/// A hand-over while its media are written.
+struct Delivery<'a> {
+    render: Render<'a>,
+    handover: &'a Handover<'a>,
+    /// This path is absolute.
+    folder: &'a Path,
+    outputs: &'a Outputs,
+    progress: &'a Progress,
 }
 
 impl Render<'_> {
-    /// The media goes into `folder`, whose path must be absolute.
+    /// Writes the media into `folder`, whose path must be absolute.
     pub fn hand_over(
         &self,
-        format: Document,
         handover: &Handover,
+        preset: &Preset,
         folder: &Path,
-        output: &Path,
+        outputs: &Outputs,
         progress: &Progress,
-    ) -> Result<()> {
+    ) -> Result<Timeline> {
         self.check_tone_mapping()?;
-        let (cut, outputs) = (self.cut, handover.outputs);
-        let file = outputs.begin(output)?;
         PartialFile::sweep(folder);
-        let mut picture = Vec::new();
-        for (index, item) in cut.items.iter().enumerate() {
-            let event =
-                self.event(index, handover, folder, &progress.part(item.start, item.frames, cut.frames() * 10 / 9));
-            picture.push(event.map_err(|error| error.about(item.naming()))?);
+        let Cut { size, rate, .. } = *self.cut;
+        let delivery = Delivery { render: *self, handover, folder, outputs, progress: &progress.part(0, 5, 10) };
+        let (video, warnings) = delivery.picture()?;
+        let (audio, stems) = Delivery { progress: &progress.part(5, 1, 10), ..delivery }.sound()?;
+        if names::has_captions(self.cut) {
+            outputs.write(&folder.join(CAPTIONS_FILE), captions::write(&self.cut.captions, rate, false).as_bytes())?;
         }
-        let mut timeline = Timeline {
+        let reference = PartialFile::beside(&folder.join(names::reference(handover.media)))?;
+        let encoder =
+            if handover.media == EditorMedia::Rendered { Encoder::Prores } else { Encoder::h264(18, "veryfast") };
+        self.write(preset, &encoder, None, reference.path(), &progress.part(6, 4, 10))?;
+        outputs.finish_as_version(reference)?;
+        let markers = self.cut.markers.iter().map(|it| (it.start, it.what.clone())).collect();
+        Ok(Timeline {
             name: handover.title.into(),
-            size: cut.size,
-            rate: cut.rate,
-            frames: cut.frames(),
-            picture,
-            titles: self.title_tracks(folder, outputs)?,
-            stems: Vec::new(),
-        };
-        for bus in self.buses() {
-            let stem = PartialFile::beside(&folder.join(stem_name(bus)))?;
-            self.write_sound(&[bus], SoundFormat::Wav(24), stem.path(), &progress.part(9, 1, 10))?;
-            timeline.stems.push(Event::whole(outputs.finish_as_version(stem)?, 0, cut.frames()));
-        }
-        if has_captions(cut) {
-            outputs.write(&folder.join(CAPTIONS_FILE), captions::write(&cut.captions, cut.rate, false).as_bytes())?;
-        }
+            size,
+            rate,
+            frames: self.cut.frames(),
+            video,
+            audio,
+            stems,
+            markers,
+            warnings,
+        })
+    }
+}
+
+impl Timeline {
+    pub fn write(&self, format: Document, output: &Path, outputs: &Outputs) -> Result<()> {
         let text = match format {
-            Document::Otio => otio::write(&timeline),
-            Document::Edl => edl::write(&timeline),
-            Document::Premiere => premiere::write(&timeline),
-            Document::Fcpxml => fcpxml::write(&timeline),
+            Document::Otio => otio::write(self),
+            Document::Edl => edl::write(self),
+            Document::Premiere => premiere::write(self),
+            Document::Fcpxml => fcpxml::write(self),
             other => return Err(Error::bad_input(format!("{other} is not an editor's format."))),
         };
-        shotlock_model::error::AtPath::at(std::fs::write(file.path(), text), output)?;
+        let file = outputs.begin(output)?;
+        std::fs::write(file.path(), text).at(output)?;
         outputs.finish(file)
     }
 
-    fn event(&self, index: usize, handover: &Handover, folder: &Path, progress: &Progress) -> Result<Event> {
-        let (Cut { rate, items, .. }, item) = (self.cut, &self.cut.items[index]);
-        let handle = |spare: u32| ((f64::from(spare) / item.speed) as u32).min(rate.frames(HANDLE_SECONDS));
-        let (first, last) =
-            (item.take_frame(0, *rate).unwrap_or(0), item.take_frame(item.frames - 1, *rate).unwrap_or(0));
-        let own = item.source.as_ref().and_then(|source| source.info.frames_at(*rate));
-        let head = handle(own.map_or(u32::MAX, |_| first));
-        let tail = handle(own.map_or(u32::MAX, |own| own - 1 - last))
-            .max(items.get(index + 1).map_or(0, |next| next.dissolve));
-        let scene = Scene {
-            frames: -i64::from(head)..i64::from(item.frames + tail),
-            outgoing: None,
-            overlays: Vec::new(),
-            ..self.cut.scene(index)
-        };
-        let take = item.source.as_ref().map(|source| source.take);
-        let file = PartialFile::beside(&folder.join(clip_name(index, item, &handover.sentences[index])))?;
-        // Short runs between keyframes keep the media quick to scrub.
-        let encoder = Encoder::H264 { crf: 12, speed: "veryfast".into(), max_rate: None, keyframe_ms: Some(500) };
-        self.render_scene(&scene, &encoder, file.path(), &|_| progress.step(0, 1))?;
-        let path = handover.outputs.finish_as_version(file)?;
-        let marker = |note: &Note| {
-            let at = (f64::from(note.frame.saturating_sub(first)) / item.speed) as u32;
-            (head + at.min(item.frames - 1), if note.text.is_empty() { "A drawing".into() } else { note.text.clone() })
-        };
-        Ok(Event {
-            first: head,
-            available: head + item.frames + tail,
-            dissolve: item.dissolve,
-            markers: handover.notes.iter().filter(|note| Some(note.take) == take).map(marker).collect(),
-            ..Event::whole(path, item.start, item.frames)
-        })
-    }
-
-    fn title_tracks(&self, folder: &Path, outputs: &Outputs) -> Result<Vec<Vec<Event>>> {
-        let (mut overlays, mut tracks) = (self.cut.overlays(0..self.cut.frames()), Vec::<Vec<Event>>::new());
-        overlays.sort_by_key(|overlay| overlay.frames.start);
-        for (overlay, title) in overlays.iter().filter_map(|overlay| Some((overlay, overlay.title.as_ref()?))) {
-            let path = folder.join(title_name(&overlay.id, &title.text));
-            let (file, [start, end]) =
-                (PartialFile::beside(&path)?, [overlay.frames.start as u32, overlay.frames.end as u32]);
-            let saved = self.sheet(overlay, self.cut.size)?.save_with_format(file.path(), image::ImageFormat::Png);
-            saved.map_err(|cause| {
-                Error::failed(format!("{} could not be written: {cause}.", path.display())).caused_by(cause)
-            })?;
-            let path = outputs.finish_as_version(file)?;
-            match tracks.iter_mut().find(|track| track.last().is_some_and(|last| last.start + last.frames <= start)) {
-                Some(track) => track.push(Event::whole(path, start, end - start)),
-                None => tracks.push(vec![Event::whole(path, start, end - start)]),
+    /// What this format leaves out, beyond what all four do.
+    pub fn lost_in(&self, format: Document) -> Option<String> {
+        let is_placed = self.video.iter().flat_map(|track| &track.events).any(|event| event.placement.is_some());
+        match format {
+            Document::Edl if self.video.len() > 1 || is_placed => {
+                Some("An EDL has one track and no framing. Titles, covers and rendered effects are in its folder, and in the reference movie.".into())
             }
+            Document::Otio if is_placed => Some(
+                "OpenTimelineIO has no framing, so each take comes whole. Frame it by the reference movie, or use --media rendered.".into(),
+            ),
+            _ => None,
         }
-        Ok(tracks)
     }
 }

@@ -119,7 +119,10 @@ impl Render<'_> {
         let (sides, (heading, plain, ..)) =
             ([size.width as f32, size.height as f32], self.faces(lettering.font.as_ref(), lettering.style));
         let unit = (sides[0] / SLIDE[0]).min(sides[1] / SLIDE[1]);
-        let sheet = image::DynamicImage::from(card(lettering.backdrop, size).to_rgb()).into_rgba8();
+        let sheet = image::DynamicImage::from(
+            card(lettering.backdrop, size, shotlock_media::Subsampling::Yuv420).to_frame().to_rgb(),
+        )
+        .into_rgba8();
         let canvas = Canvas { sheet, unit, origin: [0, 1].map(|axis| (sides[axis] - SLIDE[axis] * unit) / 2.0) };
         let (mut slide, mut playing) =
             (Slide { canvas, heading, plain, accent: lettering.accent, steps: Vec::new() }, Vec::new());

@@ -1,7 +1,7 @@
 //! Paints annotations over a take. Sizes are in hundredths of the picture's shorter side.
 
 use image::RgbaImage;
-use shotlock_media::{Frame, Sprite};
+use shotlock_media::{DeepFrame, Pose, Sprite};
 use shotlock_model::{Error, Result, words};
 use shotlock_runs::Series;
 use shotlock_timeline::{
@@ -76,14 +76,15 @@ impl<'a> Annotator<'a> {
                 AnnotationKind::Box | AnnotationKind::Zoom => middle_and_sides(what.points),
                 _ => [what.points[1], POINTED_SIDES],
             };
-            let frames = take.frame_at(0, scene.rate)..take.frame_at(annotations.length.into(), scene.rate) + 1;
+            let ends = [0, annotations.length.into()].map(|at| take.frame_at(at, scene.rate));
+            let frames = ends[0].min(ends[1])..ends[0].max(ends[1]) + 1;
             let track = (what.follows && signal.is_none()).then(|| {
                 Track::of(
                     render,
                     take,
                     scene.rate,
                     object,
-                    what.drawn_on.min(take.frame_at(i64::from(u32::MAX), scene.rate).max(frames.end)),
+                    what.drawn_on.min(take.info.frames_at(scene.rate).map_or(0, |all| all - 1).max(frames.end)),
                     frames,
                 )
             });
@@ -96,13 +97,13 @@ impl<'a> Annotator<'a> {
     /// Where an annotation's points now lie, in fractions of the picture.
     fn points(&self, annotation: &Annotation, shift: Point) -> [Point; 2] {
         annotation.points.map(|point| {
-            [0, 1].map(|axis| {
-                (self.placement[axis] + f64::from(point[axis] + shift[axis]) * self.placement[axis + 2]) as f32
-            })
+            let [x, y] = [0, 1].map(|axis| f64::from(point[axis] + shift[axis]));
+            let point = [if self.run.take.placing.flip { 1.0 - x } else { x }, y];
+            [0, 1].map(|axis| (self.placement[axis] + point[axis] * self.placement[axis + 2]) as f32)
         })
     }
 
-    pub fn paint(&mut self, frame: &mut Frame, at: i64, placement: [f64; 4]) -> Result<()> {
+    pub fn paint(&mut self, frame: &mut DeepFrame, at: i64, placement: [f64; 4]) -> Result<()> {
         let (size, rate) = (self.scene.size, self.scene.rate);
         let at = at + i64::from(self.run.offset);
         let (shown, is_seen) = (self.run.take.frame_at(at, rate), |placed: &Placed<Annotation>| {
@@ -119,7 +120,7 @@ impl<'a> Annotator<'a> {
                 (share * share * (3.0 - 2.0 * share), sides[0].max(sides[1]).clamp(LEAST_WINDOW, 1.0));
             let [left, top] = middle.map(|middle| f64::from(eased * (middle - window / 2.0).clamp(0.0, 1.0 - window)));
             let window = f64::from(1.0 - eased * (1.0 - window));
-            frame.fill_from(&frame.clone(), [left, top, window, window])?;
+            *frame = frame.scaled([left, top, window, window], size)?;
             self.placement =
                 [placement[0] - left, placement[1] - top, placement[2], placement[3]].map(|it| it / window);
         }
@@ -155,7 +156,7 @@ impl<'a> Annotator<'a> {
                 let alpha = u32::from(pixel[3]);
                 pixel.0[..3].iter_mut().for_each(|level| *level = (u32::from(*level) * 255 / alpha).min(255) as u8);
             }
-            Sprite::of(&sheet).draw(frame, 1.0);
+            Sprite::of(&sheet, frame).draw(frame, Pose::AT_REST);
         }
         Ok(())
     }
@@ -204,7 +205,8 @@ impl<'a> Annotator<'a> {
     /// Plots the series over the stretch of the take that the run shows.
     fn plot(&self, canvas: &mut Canvas, series: &Series, [left, top]: Point, now: f64) -> Result<()> {
         let ([width, height], rate) = (PLOT_SIDES, self.scene.rate);
-        let [from, to] = [0, self.run.length].map(|at| rate.seconds(self.run.take.frame_at(at.into(), rate)));
+        let ends = [0, self.run.length].map(|at| rate.seconds(self.run.take.frame_at(at.into(), rate)));
+        let [from, to] = [ends[0].min(ends[1]), ends[0].max(ends[1])];
         let until = |seconds: f64| series.points.partition_point(|point| point[0] <= seconds + 1e-6).max(1);
         let shown = &series.points[until(from) - 1..until(to)];
         let (least, most) =

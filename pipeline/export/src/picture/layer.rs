@@ -1,163 +1,193 @@
-//! What lies under the titles: a take that is conformed, framed and graded, or a card.
+//! One clip's picture: a take that is conformed, graded and framed, or a card.
 
-use image::{RgbImage, imageops};
-use shotlock_media::{Clip, Decode, Frame, FrameReader};
+use std::collections::BTreeMap;
+
+use image::imageops;
+use shotlock_media::{Clip, DeepFrame, DeepReader, Ffmpeg, Subsampling};
 use shotlock_model::{Result, media::Size, time::Rate};
 use shotlock_timeline::cut::{Backing, Footage, Framing, Scene};
 
-use super::{Cube, survey::Survey};
+use super::{
+    colour::Colourist,
+    framer::{Framer, window},
+};
 use crate::Render;
 
+pub(super) const WHOLE: [f64; 4] = [0.0, 0.0, 1.0, 1.0];
 /// A surround is blurred at this size by `SURROUND_BLUR` pixels, and dimmed by `SURROUND_DIMMING` so that the take
-/// stands out.
+/// stands out. A card's backdrop is dimmed further, for its words to stand out.
 const SURROUND_BOUNDS: Size = Size::new(96, 96);
 const SURROUND_BLUR: f32 = 3.0;
 const SURROUND_DIMMING: f32 = 0.3;
+const BACKDROP_DIMMING: f32 = 0.62;
+/// A clip that plays backward is read forward in stretches, each of which holds about this many pixels.
+const REVERSED_PIXELS: usize = 40_000_000;
 
-pub(super) struct Layer {
-    picture: Frame,
-    take: Option<Box<Playing>>,
-    /// Where the whole take lies on the last frame: its left, top, width and height, in fractions.
-    pub placement: [f64; 4],
+pub(super) enum Layer {
+    Plain(DeepFrame),
+    Take(Box<Playing>),
 }
 
-struct Playing {
+pub(super) struct Playing {
+    tape: Tape,
+    pub framer: Framer,
+}
+
+/// A take's graded frames, as a clip plays them.
+struct Tape {
+    ffmpeg: Ffmpeg,
+    clip: Clip,
     footage: Footage,
+    format: (Size, Subsampling),
     rate: Rate,
-    reader: FrameReader,
-    /// How many of the take's frames have been read.
-    read: u32,
-    /// The share of the take's width and height that is seen, where the take is cropped.
-    window: Option<[f64; 2]>,
-    survey: Option<Survey>,
-    levels: Option<[[u8; 256]; 3]>,
-    cube: Option<Cube>,
+    /// No frame of the clip from this one on is asked for.
+    end: i64,
+    colourist: Colourist,
+    reader: Option<DeepReader>,
+    /// The frames that a clip which plays backward shows next.
+    ahead: BTreeMap<u32, DeepFrame>,
 }
 
 /// A card is a little lighter in the middle.
-pub(crate) fn card(colour: [u8; 3], size: Size) -> Frame {
+pub(crate) fn card(colour: [u8; 3], size: Size, subsampling: Subsampling) -> DeepFrame {
     let [width, height] = [size.width as f32, size.height as f32];
-    Frame::from_rgb(&RgbImage::from_fn(size.width, size.height, |x, y| {
+    DeepFrame::from_fn(size, subsampling, |x, y| {
         let light = 1.25 - 1.1 * ((x as f32 / width - 0.5).powi(2) + (y as f32 / height - 0.5).powi(2));
-        // Without a dither, so faint a slope shows as rings.
-        let dither = [0.0, 0.5, 0.75, 0.25][(y % 2 * 2 + x % 2) as usize];
-        colour.map(|level| (f32::from(level) * light + dither) as u8).into()
-    }))
+        colour.map(|level| (f32::from(level) * light / 255.0).min(1.0))
+    })
 }
 
-/// The share of a take's width and height that is seen when it fills a picture.
-fn window(take: Size, picture: Size) -> [f64; 2] {
-    let wider = take.aspect() / picture.aspect();
-    [(1.0 / wider).min(1.0), wider.min(1.0)]
-}
-
-/// Fills the picture with a blurred copy of the frame's middle.
-fn surround(picture: &mut Frame, frame: &Frame) -> Result<()> {
+/// Fills the picture with a blurred and dimmed copy of the frame's middle.
+fn surround(picture: &mut DeepFrame, frame: &DeepFrame, dimming: f32) -> Result<()> {
     let [width, height] = window(frame.size(), picture.size());
-    let mut small = Frame::black(picture.size().fitted_in(SURROUND_BOUNDS));
-    small.fill_from(frame, [0.5 - width / 2.0, 0.5 - height / 2.0, width, height])?;
-    let mut blurred = Frame::from_rgb(&imageops::blur(&small.to_rgb(), SURROUND_BLUR));
-    blurred.darken(SURROUND_DIMMING);
-    picture.fill_from(&blurred, [0.0, 0.0, 1.0, 1.0])
+    let small = frame
+        .scaled([0.5 - width / 2.0, 0.5 - height / 2.0, width, height], picture.size().fitted_in(SURROUND_BOUNDS))?;
+    let blurred = imageops::blur(&image::DynamicImage::from(small.to_frame().to_rgb()).into_rgb32f(), SURROUND_BLUR);
+    let dimmed = |x, y| blurred.get_pixel(x, y).0.map(|level| level * (1.0 - dimming));
+    picture.draw(&DeepFrame::from_fn(small.size(), picture.subsampling(), dimmed), WHOLE, 1.0)
+}
+
+impl Tape {
+    fn number(&self, at: i64) -> u32 {
+        self.footage.frame_counted_at(self.footage.read_rate(self.rate), at, self.rate)
+    }
+
+    fn open(&self, frames: [u32; 2]) -> Result<DeepReader> {
+        DeepReader::open(&self.ffmpeg, &self.clip, self.format, self.footage.read_rate(self.rate), frames)
+    }
+
+    fn prepare(colourist: &Colourist, footage: &Footage, frame: &mut DeepFrame) {
+        colourist.apply(frame);
+        if footage.placing.flip {
+            frame.flip();
+        }
+    }
+
+    /// Frames must be asked for in order.
+    fn frame(&mut self, at: i64) -> Result<&DeepFrame> {
+        let wanted = self.number(at);
+        if self.footage.time.reversed_over.is_none() || self.clip.info.still {
+            let reader = self.reader.take().map_or_else(|| self.open([wanted, self.number(self.end)]), Ok)?;
+            return self
+                .reader
+                .insert(reader)
+                .frame(wanted, |frame| Self::prepare(&self.colourist, &self.footage, frame));
+        }
+        if !self.ahead.contains_key(&wanted) {
+            let count = (REVERSED_PIXELS / self.format.0.pixels()).clamp(4, 240) as i64;
+            let numbers: Vec<_> = (at..self.end.clamp(at + 1, at + count)).rev().map(|at| self.number(at)).collect();
+            let mut reader = self.open([numbers[0], wanted])?;
+            self.ahead.clear();
+            for number in numbers {
+                let frame = reader.frame(number, |frame| Self::prepare(&self.colourist, &self.footage, frame))?;
+                self.ahead.entry(number).or_insert_with(|| frame.clone());
+            }
+        }
+        Ok(&self.ahead[&wanted])
+    }
 }
 
 impl Layer {
-    fn plain(picture: Frame) -> Self {
-        Self { picture, take: None, placement: [0.0, 0.0, 1.0, 1.0] }
-    }
-
-    /// Only `frames` of the item are asked for.
-    pub fn open(render: &Render, scene: &Scene, backing: &Backing, frames: std::ops::Range<i64>) -> Result<Self> {
+    /// The clip has `length` frames, and none from `end` on is asked for.
+    pub fn open(
+        render: &Render,
+        scene: &Scene,
+        backing: &Backing,
+        length: u32,
+        end: i64,
+        subsampling: Subsampling,
+    ) -> Result<Self> {
         let Scene { size, rate, .. } = *scene;
         let (footage, finish) = match backing {
-            Backing::Black => return Ok(Self::plain(Frame::black(size))),
-            Backing::Card(colour) => return Ok(Self::plain(card(*colour, size))),
-            Backing::Take(footage, finish) => (footage, finish),
+            Backing::Black => return Ok(Self::Plain(DeepFrame::black(size, subsampling))),
+            Backing::Card(colour) => return Ok(Self::Plain(card(*colour, size, subsampling))),
+            Backing::Take(footage, finish) | Backing::Blurred(footage, finish) => (footage, finish),
         };
-        let (own, clip) =
-            (footage.info.size, Clip { path: render.path_of(&footage.media), info: footage.info.clone() });
-        let (decoded, window) = match footage.framing {
-            _ if own.has_shape_of(size) => (size, None),
-            Framing::Fit | Framing::Blur => (own.fitted_in(size), None),
-            _ => {
-                let window = window(own, size);
-                let cover = Size::new(
-                    (f64::from(size.width) / window[0]).ceil() as u32,
-                    (f64::from(size.height) / window[1]).ceil() as u32,
-                );
-                (own.shrunk_to(cover), Some(window))
-            }
-        };
-        let is_matched = !finish.references.is_empty();
-        let survey = (is_matched || window.is_some() && footage.framing == Framing::Follow)
-            .then(|| Survey::of(render, &clip, footage))
-            .transpose()?;
-        let [first, last] = [frames.start, frames.end].map(|at| footage.frame_at(at, rate));
-        let playing = Playing {
-            reader: FrameReader::open_at(
-                render.ffmpeg,
-                &clip,
-                Decode { size: decoded, rate: Some(rate), limit: Some(last + 1) },
-                first,
-            )?,
-            levels: survey.as_ref().filter(|_| is_matched).map(|survey| survey.matching(render, finish)).transpose()?,
-            cube: finish
-                .lut
-                .as_ref()
-                .map(|lut| Cube::read(&render.path_of(&lut.media)).map_err(|error| error.about(&lut.name)))
-                .transpose()?,
+        let framer = Framer::new(render, footage, length, size, rate)?;
+        let tape = Tape {
+            ffmpeg: render.ffmpeg.clone(),
+            clip: render.clip_of(footage),
             footage: (**footage).clone(),
+            format: (framer.read_size(), subsampling),
             rate,
-            read: first,
-            window,
-            survey,
+            end,
+            colourist: render.colourist(footage, finish)?,
+            reader: None,
+            ahead: BTreeMap::new(),
         };
-        let [width, height] = [(decoded.width, size.width), (decoded.height, size.height)]
-            .map(|(own, all)| f64::from(own) / f64::from(all));
-        Ok(Self {
-            picture: Frame::black(size),
-            take: Some(playing.into()),
-            placement: [0.5 - width / 2.0, 0.5 - height / 2.0, width, height],
-        })
+        let mut layer = Self::Take(Playing { tape, framer }.into());
+        if let Backing::Blurred(..) = backing {
+            let mut last = DeepFrame::black(size, subsampling);
+            layer.paint(&mut last, 0)?;
+            let mut backdrop = last.clone();
+            surround(&mut backdrop, &last, BACKDROP_DIMMING)?;
+            layer = Self::Plain(backdrop);
+        }
+        Ok(layer)
     }
 
-    /// The frame has the scene's size.
-    pub fn frame(&mut self, at: i64) -> Result<&Frame> {
-        let Some(take) = &mut self.take else { return Ok(&self.picture) };
-        let wanted = take.footage.frame_at(at, take.rate);
-        if take.read > wanted {
-            return Ok(&self.picture);
-        }
-        for _ in take.read..wanted {
-            take.reader.next_frame()?;
-        }
-        take.read = wanted + 1;
-        let (mut frame, mut graded) = (take.reader.next_or_last()?, None);
-        if take.levels.is_some() || take.cube.is_some() {
-            let graded = graded.insert(frame.clone());
-            take.levels.iter().for_each(|levels| graded.map_levels(levels));
-            take.cube.iter().for_each(|cube| graded.map_colours(|rgb| cube.apply(rgb)));
-            frame = graded;
-        }
-        match take.window {
-            None => {
-                if take.footage.framing == Framing::Blur && frame.size() != self.picture.size() {
-                    surround(&mut self.picture, frame)?;
-                }
-                self.picture.paste_centred(frame);
-            }
-            Some(window) => {
-                let [left, top] = [0, 1].map(|axis| match (take.footage.framing, &take.survey) {
-                    (Framing::Follow, Some(survey)) => {
-                        survey.window_start(axis, window[axis], take.rate.seconds(wanted))
-                    }
-                    (Framing::At(along), _) => along * (1.0 - window[axis]),
-                    _ => 0.5 * (1.0 - window[axis]),
-                });
-                self.placement = [-left / window[0], -top / window[1], 1.0 / window[0], 1.0 / window[1]];
-                self.picture.fill_from(frame, [left, top, window[0], window[1]])?;
+    /// See [`Framer::placement`].
+    pub fn placement(&self, at: i64) -> [f64; 4] {
+        if let Self::Take(take) = self { take.framer.placement(at) } else { WHOLE }
+    }
+
+    /// Paints all of the canvas.
+    pub fn paint(&mut self, canvas: &mut DeepFrame, at: i64) -> Result<()> {
+        let [left, top, width, height] = self.placement(at);
+        if let Self::Take(take) = self {
+            let Footage { framing, placing, .. } = take.tape.footage;
+            let leaves_bars = left.max(top) > 0.0 || (left + width).min(top + height) < 1.0;
+            if leaves_bars && framing == Framing::Blur {
+                surround(canvas, take.tape.frame(at)?, SURROUND_DIMMING)?;
+            } else if leaves_bars || placing.opacity < 1.0 {
+                canvas.clear();
             }
         }
-        Ok(&self.picture)
+        self.lay_over(canvas, at, 1.0)
+    }
+
+    /// Paints the clip over what the canvas holds.
+    pub fn lay_over(&mut self, canvas: &mut DeepFrame, at: i64, opacity: f32) -> Result<()> {
+        match self {
+            Self::Plain(picture) => canvas.draw(picture, WHOLE, opacity),
+            Self::Take(take) => {
+                let opacity = opacity * take.tape.footage.placing.opacity as f32;
+                canvas.draw(take.tape.frame(at)?, take.framer.placement(at), opacity)
+            }
+        }
+    }
+
+    /// As [`Self::paint`], for a cover, which has no bars of its own unless it stands in for the whole picture.
+    pub fn cover(&mut self, canvas: &mut DeepFrame, at: i64, opacity: f32) -> Result<()> {
+        let is_whole = |take: &Playing| {
+            (shotlock_timeline::cut::Placing { flip: false, ..take.tape.footage.placing }) == Default::default()
+        };
+        if matches!(self, Self::Take(take) if !is_whole(take)) {
+            return self.lay_over(canvas, at, opacity);
+        }
+        let under = (opacity < 1.0).then(|| canvas.clone());
+        self.paint(canvas, at)?;
+        under.inspect(|under| canvas.blend(under, 1.0 - opacity));
+        Ok(())
     }
 }

@@ -13,7 +13,7 @@ use shotlock_timeline::cut::{Finish, Footage};
 
 use crate::Render;
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const BOUNDS: Size = Size::new(160, 160);
 const LOOKS_A_SECOND: u32 = 4;
 /// The frame follows the subject with about this much lag and lead.
@@ -35,6 +35,8 @@ pub(super) struct Survey {
     /// The subject's places, in fractions of the picture. There are [`LOOKS_A_SECOND`] of them a second.
     #[serde(deserialize_with = "some_places")]
     subject: Vec<[f64; 2]>,
+    /// Whether the subject is the one that is marked on the plate.
+    pub is_of_a_mark: bool,
     moments: Moments,
 }
 
@@ -105,12 +107,12 @@ fn find(likenesses: &[RgbImage], picture: &RgbImage) -> Option<[f64; 2]> {
 }
 
 impl Survey {
-    pub fn of(render: &Render, clip: &Clip, footage: &Footage) -> Result<Self> {
+    pub fn of(render: &Render, footage: &Footage) -> Result<Self> {
         let path = render
             .cache
             .join("surveys")
             .join(format!("{}.json", key_of(&(VERSION, &footage.media, &footage.plate)).to_hex()));
-        cached(&path, || Self::made(render, clip, footage))
+        cached(&path, || Self::made(render, &render.clip_of(footage), footage))
     }
 
     fn made(render: &Render, clip: &Clip, footage: &Footage) -> Result<Self> {
@@ -128,6 +130,7 @@ impl Survey {
         }
         // Once the marked subject has been found, its last known place is a better guess than what stands out.
         let mut known = seen.iter().find_map(|(found, _)| *found);
+        let is_of_a_mark = known.is_some();
         let mut subject = Vec::new();
         for (found, salient) in seen {
             known = found.or(known);
@@ -142,6 +145,7 @@ impl Survey {
         };
         Ok(Self {
             subject: (0..subject.len()).map(|at| [0, 1].map(|axis| median(at, axis))).collect(),
+            is_of_a_mark,
             moments: mean_of(&all),
         })
     }
@@ -161,7 +165,8 @@ impl Survey {
     }
 
     /// Moves each plane's mean and spread toward the references'. Brightness moves half as far, so night stays night.
-    pub fn matching(&self, render: &Render, finish: &Finish) -> Result<[[u8; 256]; 3]> {
+    /// The result is for [`shotlock_media::DeepFrame::map_levels`].
+    pub fn matching(&self, render: &Render, finish: &Finish) -> Result<[[f32; 2]; 3]> {
         let of_reference = |media| {
             let picture = still::load(&render.path_of(media)).map_err(|error| error.about("A reference"))?;
             Ok(moments(&Frame::from_rgb(&still::resize(&picture, BOUNDS)?)))
@@ -172,10 +177,7 @@ impl Survey {
             let (own, wanted) = (self.moments[plane], wanted[plane]);
             let gain = (spread(wanted) / spread(own)).clamp(1.0 / MOST_GAIN, MOST_GAIN);
             let share = finish.colour_match * if plane == 0 { 0.5 } else { 1.0 };
-            let moved = |level: f64| level + share * (wanted[0] + (level - own[0]) * gain - level);
-            std::array::from_fn(|level| {
-                moved(level as f64).round().clamp(16.0, if plane == 0 { 235.0 } else { 240.0 }) as u8
-            })
+            [1.0 + share * (gain - 1.0), share * (wanted[0] - own[0] * gain)].map(|it| it as f32)
         }))
     }
 }

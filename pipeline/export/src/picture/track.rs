@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use image::RgbImage;
 use serde::{Deserialize, Serialize};
-use shotlock_media::{Clip, Decode, FrameReader};
+use shotlock_media::{Decode, FrameReader};
 use shotlock_model::{Result, media::Size, time::Rate};
 use shotlock_support::{cached, key_of};
 use shotlock_timeline::cut::Footage;
@@ -129,7 +129,7 @@ impl Track {
         drawn_on: u32,
         Range { start: first, end }: Range<u32>,
     ) -> Result<Self> {
-        let clip = Clip { path: render.path_of(&take.media), info: take.info.clone() };
+        let clip = render.clip_of(take);
         let decode = Decode { rate: Some(rate), limit: Some(end), ..Decode::within(&clip.info, BOUNDS) };
         let mut reader = FrameReader::open_at(render.ffmpeg, &clip, decode, first)?;
         let earlier = (first..drawn_on).map(|_| reader.next_or_last().cloned()).collect::<Result<Vec<_>>>()?;

@@ -1,10 +1,10 @@
 //! A Godot 4 project. Its scenes and scripts are the same for every story, so a new export changes only data.
 
-use shotlock_media::transcode;
+use shotlock_media::{SoundFormat, transcode};
 use shotlock_model::{Result, error::AtPath};
 use shotlock_support::Progress;
 
-use super::Story;
+use super::{Music, Story};
 use crate::{Folder, Render};
 
 const FILES: [(&str, &str); 7] = [
@@ -35,13 +35,18 @@ impl Render<'_> {
         std::fs::create_dir_all(self.cache).at(self.cache)?;
         let scratch = tempfile::tempdir_in(self.cache).at(self.cache)?;
         for (piece, progress) in story.pieces(progress) {
-            let (render, film) = (Render { cut: &piece.cut, ..*self }, scratch.path().join("piece.mp4"));
+            let (render, film) = (piece.render(self), scratch.path().join("piece.mp4"));
             folder.file(&format!("cutscene/{}", piece.file("ogv")), render.film_key(story.preset), |path| {
                 render.write_piece(story.preset, &film, &progress.part(0, 1, 3))?;
-                transcode::theora(self.ffmpeg, &film, piece.cut.frames(), path).and_then(|()| progress.step(1, 1))
+                transcode::theora(self.ffmpeg, &film, piece.frames().len() as u32, path)
+                    .and_then(|()| progress.step(1, 1))
             })?;
         }
-        folder.text("cutscene/story.json", &(story.json("ogv", None) + "\n"))?;
+        let music = self.has_music_in_step(story).then(|| Music::in_step("music.ogg"));
+        if let Some(Music { file, .. }) = music {
+            self.write_music(&format!("cutscene/{file}"), SoundFormat::Vorbis, folder, progress)?;
+        }
+        folder.text("cutscene/story.json", &(story.json("ogv", music) + "\n"))?;
         FILES.iter().try_for_each(|(name, text)| folder.text(name, text))?;
         folder.text("project.godot", &project_file(story))
     }

@@ -3,9 +3,10 @@
 mod godot;
 mod web;
 
-use std::{collections::HashSet, path::Path};
+use std::{collections::HashSet, ops::Range, path::Path, sync::Arc};
 
 use serde::Serialize;
+use shotlock_media::SoundFormat;
 use shotlock_model::{
     Result,
     generator::Credit,
@@ -17,7 +18,7 @@ use shotlock_model::{
 use shotlock_support::{Progress, key_of};
 use shotlock_timeline::cut::{Bus, CaptionMode, Cut, captions};
 
-use crate::{Loudness, Render, segment::RENDER_VERSION, sound_key};
+use crate::{Folder, Loudness, Render, segment::RENDER_VERSION, sound_key};
 
 const STORY_FORMAT: u32 = 1;
 const MOST_NAME_BYTES: usize = 80;
@@ -45,14 +46,16 @@ pub struct StoryShot<'a> {
     pub variants: Vec<&'a Piece>,
 }
 
-/// One variant of one shot, as a cut of its own.
+/// One variant of one shot.
 pub struct Piece {
     pub variant: String,
     /// The story states that this piece is for.
     pub when: Possible,
     /// The stem names the piece's files. No two stems are alike, even when case is ignored.
     pub stem: String,
-    pub cut: Cut,
+    /// Where the story does not branch, all pieces share the whole cut, and each shows the items of its `excerpt`.
+    pub cut: Arc<Cut>,
+    pub excerpt: Option<[usize; 2]>,
 }
 
 /// Gives out names that any file system takes.
@@ -84,9 +87,26 @@ struct StoryData<'a> {
     width: u32,
     height: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
-    music: Option<web::Music>,
+    music: Option<Music>,
     variables: Vec<VariableData<'a>>,
     shots: Vec<ShotData<'a>>,
+}
+
+/// Music is a file of its own, so that it has no gap where one shot's file gives way to the next.
+#[derive(Serialize)]
+struct Music {
+    file: &'static str,
+    /// Both volumes run from 0 to 1. `ducked` is the volume under a spoken line.
+    volume: f64,
+    ducked: f64,
+    /// Whether it is the cut's music as it was edited, which keeps to each variant's `start`. Otherwise it loops.
+    in_step: bool,
+}
+
+impl Music {
+    fn in_step(file: &'static str) -> Self {
+        Self { file, volume: 1.0, ducked: 1.0, in_step: true }
+    }
 }
 
 #[derive(Serialize)]
@@ -111,6 +131,8 @@ struct VariantData<'a> {
     #[serde(rename = "if")]
     when: &'a Possible,
     file: String,
+    /// Where it starts in the cut, in seconds. It is 0 in a story that branches.
+    start: f64,
     captions: Vec<CaptionData>,
     /// When someone speaks, in seconds. Music dips there.
     speech: Vec<[f64; 2]>,
@@ -124,13 +146,30 @@ struct CaptionData {
 }
 
 impl Piece {
+    fn render<'a>(&'a self, whole: &Render<'a>) -> Render<'a> {
+        Render { cut: &self.cut, excerpt: self.excerpt, ..*whole }
+    }
+
+    /// The frames of the cut that the piece shows.
+    fn frames(&self) -> Range<u32> {
+        self.excerpt
+            .map_or(0..self.cut.frames(), |[first, end]| self.cut.items[first].start..self.cut.items[end - 1].end())
+    }
+
     fn file(&self, ending: &str) -> String {
         format!("shots/{}.{ending}", self.stem)
     }
 
     fn data(&self, ending: &str) -> VariantData<'_> {
-        let seconds = |frame| self.cut.rate.ticks(frame, 1000) as f64 / 1000.0;
-        let beside = self.cut.captions.iter().filter(|_| self.cut.caption_mode == CaptionMode::Beside);
+        let shown = self.frames();
+        let length = |frames| self.cut.rate.ticks(frames, 1000) as f64 / 1000.0;
+        let seconds = |frame: u32| length(frame.clamp(shown.start, shown.end) - shown.start);
+        let is_inside = |start: u32, end: u32| start < shown.end && end > shown.start;
+        let beside = self
+            .cut
+            .captions
+            .iter()
+            .filter(|it| self.cut.caption_mode == CaptionMode::Beside && is_inside(it.start, it.end()));
         let captions = captions::stacked(beside).into_iter().map(|it| CaptionData {
             start: seconds(it.start),
             end: seconds(it.end()),
@@ -140,12 +179,13 @@ impl Piece {
             .cut
             .sound_clips
             .iter()
-            .filter(|it| it.what.bus == Bus::Voice)
+            .filter(|it| it.what.bus == Bus::Voice && is_inside(it.start, it.end()))
             .map(|it| [it.start, it.end()].map(seconds));
         VariantData {
             name: &self.variant,
             when: &self.when,
             file: self.file(ending),
+            start: length(shown.start),
             captions: captions.collect(),
             speech: speech.collect(),
         }
@@ -154,7 +194,7 @@ impl Piece {
 
 impl Story<'_> {
     /// The JSON has a line for each value, so that a change to the story is a small diff.
-    fn json(&self, ending: &str, music: Option<web::Music>) -> String {
+    fn json(&self, ending: &str, music: Option<Music>) -> String {
         let variables = self.variables.iter().map(|it| VariableData {
             name: &it.name,
             values: it.values.iter().map(|value| value.name.as_str()).collect(),
@@ -194,9 +234,20 @@ impl Story<'_> {
 impl Render<'_> {
     /// Hashes all that shapes this cut as a film.
     pub(crate) fn film_key(&self, preset: &Preset) -> blake3::Hash {
-        let scenes: Vec<_> = (0..self.cut.items.len()).map(|index| self.cut.scene(index)).collect();
-        let sound = self.cut.has_sound().then(|| sound_key(self.cut, Loudness::of(preset)).to_hex().to_string());
+        let scenes: Vec<_> = self.items().map(|index| self.cut.scene(index)).collect();
+        let sound = self.cut.has_sound().then(|| self.excerpt_sound_key(Loudness::of(preset)).to_hex().to_string());
         key_of(&(RENDER_VERSION, scenes, sound, self.draft))
+    }
+
+    /// Whether the cut has music, and the story plays that cut from start to end.
+    fn has_music_in_step(&self, story: &Story) -> bool {
+        let is_linear = story.shots.iter().flat_map(|shot| &shot.variants).all(|piece| piece.excerpt.is_some());
+        is_linear && self.buses().contains(&Bus::Music)
+    }
+
+    fn write_music(&self, name: &str, format: SoundFormat, folder: &mut Folder, progress: &Progress) -> Result<()> {
+        let key = key_of(&(sound_key(self.cut, Loudness::NONE).as_bytes(), format));
+        folder.file(name, key, |path| self.write_sound(&[Bus::Music], format, path, &progress.unseen()))
     }
 
     pub(crate) fn write_piece(&self, preset: &Preset, path: &Path, progress: &Progress) -> Result<()> {

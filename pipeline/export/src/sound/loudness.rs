@@ -36,6 +36,8 @@ pub struct Loudness {
 }
 
 impl Loudness {
+    pub(crate) const NONE: Self = Self { lufs: None, true_peak_db: None };
+
     pub fn of(preset: &Preset) -> Self {
         Self { lufs: preset.limits.lufs, true_peak_db: preset.limits.true_peak_db }
     }

@@ -15,6 +15,9 @@ const WINDOW: usize = 2048;
 const HOPS_A_SECOND: f64 = SAMPLE_RATE as f64 / HOP as f64;
 /// The edges of the bands, in bins. They widen as they rise, so that a drum counts as much as a cymbal.
 const BANDS: [usize; 17] = [1, 3, 5, 8, 12, 17, 24, 34, 48, 68, 96, 136, 192, 272, 384, 544, 768];
+/// In these bins, from 190 Hz to 2 kHz, the pitches are told apart.
+const PITCHED_BINS: std::ops::Range<usize> = 8..86;
+const HOPS_A_TONE: usize = 5;
 /// From 200 to 50 beats a minute, with 120 the likeliest.
 const PERIODS: std::ops::RangeInclusive<usize> = 30..=120;
 const USUAL_PERIOD: f32 = 50.0;
@@ -32,6 +35,10 @@ pub fn wave_of(ffmpeg: &Ffmpeg, path: &Path, tracks: &[shotlock_model::sound::So
     let taper: Vec<_> = (0..WINDOW).map(|at| 0.5 - 0.5 * (TAU * at as f32 / WINDOW as f32).cos()).collect();
     let (mut hop, mut window, mut before) = ([0.0; HOP * CHANNELS], vec![0.0; WINDOW], [0.0; BANDS.len() - 1]);
     let (mut peaks, mut onsets, mut samples) = (Vec::new(), Vec::new(), 0);
+    let hertz = |bin: usize| bin as f32 * SAMPLE_RATE as f32 / WINDOW as f32;
+    let pitches: Vec<_> =
+        PITCHED_BINS.map(|bin| (bin, (12.0 * (hertz(bin) / 27.5).log2()).round() as usize % 12)).collect();
+    let mut tones = Vec::<[f32; 13]>::new();
     while let read @ 1.. = reader.read(&mut hop)? {
         samples += read / CHANNELS;
         hop[read..].fill(0.0);
@@ -47,11 +54,33 @@ pub fn wave_of(ffmpeg: &Ffmpeg, path: &Path, tracks: &[shotlock_model::sound::So
         let now: [f32; BANDS.len() - 1] = std::array::from_fn(level);
         onsets.push(now.iter().zip(before).map(|(now, before)| (now - before).max(0.0)).sum());
         before = now;
+        let mut tone = [0.0; 13];
+        pitches.iter().for_each(|&(bin, pitch)| tone[pitch] += spectrum[bin].norm_sqr());
+        tone[12] = window.iter().map(|sample| sample * sample).sum::<f32>() / WINDOW as f32;
+        // Five hops share an entry, which keeps an hour of music small.
+        if onsets.len() % HOPS_A_TONE == 1 {
+            tones.push([0.0; 13]);
+        }
+        tones.iter_mut().rev().take(1).flatten().zip(tone).for_each(|(sum, own)| *sum += own);
     }
     let hops_a_peak = (HOPS_A_SECOND as u32 / Wave::PEAKS_A_SECOND) as usize;
     let peaks =
         peaks.chunks(hops_a_peak).map(|some| (some.iter().copied().fold(0.0, f32::max) * 255.0) as u8).collect();
-    Ok((Wave { peaks, beats: beats(onsets) }, samples as f64 / f64::from(SAMPLE_RATE)))
+    let beats = beats(onsets);
+    let ends = beats.iter().skip(1).copied().chain([f64::MAX]);
+    let tones = beats.iter().zip(ends).map(|(&from, to)| tone_between(&tones, [from, to])).collect();
+    Ok((Wave { peaks, beats, tones }, samples as f64 / f64::from(SAMPLE_RATE)))
+}
+
+/// An entry of [`Wave::tones`], from the sums that lie between two times.
+fn tone_between(tones: &[[f32; 13]], seconds: [f64; 2]) -> [u8; 13] {
+    let [from, to] = seconds.map(|at| ((at * HOPS_A_SECOND) as usize / HOPS_A_TONE).min(tones.len()));
+    let sums: [f32; 13] = std::array::from_fn(|nth| tones[from..to].iter().map(|tone| tone[nth]).sum());
+    let strongest = sums[..12].iter().copied().fold(f32::MIN_POSITIVE, f32::max);
+    let level_db = 10.0 * (sums[12] / ((to - from).max(1) * HOPS_A_TONE) as f32).log10();
+    std::array::from_fn(
+        |nth| if nth < 12 { 255.0 * (sums[nth] / strongest).sqrt() } else { 230.0 + 5.0 * level_db } as u8,
+    )
 }
 
 fn beats(mut onsets: Vec<f32>) -> Vec<f64> {

@@ -5,9 +5,9 @@ pub(crate) mod sheet;
 pub(crate) mod type_set;
 
 use image::{RgbaImage, imageops};
-use shotlock_media::{Sprite, still};
+use shotlock_media::{DeepFrame, Sprite, still};
 use shotlock_model::{Result, media::Size};
-use shotlock_timeline::cut::{Font, TextLayer, TitleKind, TitleStyle};
+use shotlock_timeline::cut::{Font, TextLayer, TitleDesign, TitleKind, TitleStyle};
 
 use self::{
     sheet::{Rectangle, fill},
@@ -23,20 +23,34 @@ const TAG_SIZE: f32 = 3.6;
 const PLATE_OPACITY: f32 = 0.64;
 /// A lower third stands above two lines of caption.
 const CAPTION_ROOM: f32 = 15.0;
+/// The length of a poster's rule, with its gap.
+const FLANK: f32 = 13.0;
+const FOOTER_SIZE: f32 = 2.6;
+/// A title in the corner stands this far in from its bar.
+const BAR_GAP: f32 = 3.0;
 
 pub(crate) struct Drawn {
     /// The plate or the shade that lies under the text.
-    pub under: Sprite,
-    pub ink: Sprite,
+    under: RgbaImage,
+    ink: RgbaImage,
     pub colour: [u8; 3],
     /// The text's distances from the picture's top, bottom, left and right, in fractions of the picture.
     pub margins: [f32; 4],
+}
+
+impl Drawn {
+    /// What lies under the ink, and the ink, for frames like this one.
+    pub fn sprites(&self, frame: &DeepFrame) -> [Sprite; 2] {
+        [&self.under, &self.ink].map(|sheet| Sprite::of(sheet, frame))
+    }
 }
 
 enum Row {
     Picture(RgbaImage),
     Words(Paragraph, [u8; 3]),
     Rule([f32; 2]),
+    /// Words between two rules, each of which has these sides with its gap.
+    Flanked(Paragraph, [u8; 3], [f32; 2]),
 }
 
 impl Row {
@@ -45,12 +59,21 @@ impl Row {
             Self::Picture(picture) => [picture.width() as f32, picture.height() as f32],
             Self::Words(paragraph, _) => paragraph.sides,
             Self::Rule(sides) => *sides,
+            Self::Flanked(paragraph, _, [rule, _]) => [paragraph.sides[0] + 2.0 * rule, paragraph.sides[1]],
         }
     }
 }
 
 fn kind_of(overlay: &TextLayer) -> Option<TitleKind> {
     overlay.title.as_ref().map(|title| title.kind)
+}
+
+fn design_of(overlay: &TextLayer) -> TitleDesign {
+    overlay.title.as_ref().map(|title| title.design).unwrap_or_default()
+}
+
+fn is_flush_left(overlay: &TextLayer) -> bool {
+    kind_of(overlay) == Some(TitleKind::LowerThird) || design_of(overlay) == TitleDesign::Corner
 }
 
 impl Render<'_> {
@@ -71,7 +94,7 @@ impl Render<'_> {
     /// The rows run from the top down, and are no wider than `room` where the words allow it.
     fn rows(&self, overlay: &TextLayer, unit: f32, room: f32) -> Result<Vec<Row>> {
         let words = |text: &str, face: &Face, size: f32, spacing: f32, colour| -> Result<_> {
-            let is_centred = kind_of(overlay) != Some(TitleKind::LowerThird);
+            let is_centred = !is_flush_left(overlay);
             let setting = Setting {
                 face,
                 pixels: size * unit,
@@ -103,9 +126,29 @@ impl Render<'_> {
             .as_ref()
             .map(|it| still::load_fitted(&self.path_of(&it.media), bounds).map_err(|error| error.about(&it.name)));
         let (colour, is_large) = (title.colour.unwrap_or(WHITE), heading_size > 6.0);
-        let has_rule = is_large && !title.text.is_empty() && !title.subtitle.is_empty();
+        let mut picture = picture.transpose()?;
+        // A logo that is given a colour becomes a silhouette in it.
+        if let Some((logo, colour)) = picture.as_mut().zip(title.colour).filter(|_| title.kind == TitleKind::Logo) {
+            logo.pixels_mut().for_each(|pixel| pixel.0[..3].copy_from_slice(&colour));
+        }
+        if title.design == TitleDesign::Poster {
+            let flanked = |row| match row {
+                Row::Words(words, colour) if words.sides[0] + 2.0 * FLANK * unit < room => {
+                    Row::Flanked(words, colour, [FLANK * unit, (0.16 * unit).max(1.0)])
+                }
+                other => other,
+            };
+            let rows = [
+                picture.map(Row::Picture),
+                words(&title.text.to_uppercase(), &heading, heading_size * scale * 0.92, 0.16, colour)?,
+                words(&title.subtitle.to_uppercase(), &small, 2.7, 0.32, colour)?.map(flanked),
+            ];
+            return Ok(rows.into_iter().flatten().collect());
+        }
+        let has_rule =
+            is_large && !title.text.is_empty() && !title.subtitle.is_empty() && title.design == TitleDesign::Plain;
         let rows = [
-            picture.transpose()?.map(Row::Picture),
+            picture.map(Row::Picture),
             words(&title.text, &heading, heading_size * scale, spacing, colour)?,
             has_rule.then_some(Row::Rule([8.0 * unit, (0.35 * unit).max(1.0)])),
             words(&title.subtitle, &small, small_size, if is_large { 0.04 } else { 0.0 }, colour)?,
@@ -113,14 +156,29 @@ impl Render<'_> {
         Ok(rows.into_iter().flatten().collect())
     }
 
+    /// A card's small print.
+    fn footer(&self, overlay: &TextLayer, unit: f32, room: f32) -> Result<Option<Paragraph>> {
+        let Some(title) = overlay.title.as_ref().filter(|title| !title.footer.is_empty()) else { return Ok(None) };
+        let face = self.faces(title.font.as_ref().or(overlay.lettering.font.as_ref()), overlay.lettering.style).1;
+        let setting = Setting {
+            face: &face,
+            pixels: FOOTER_SIZE * unit,
+            spacing: 0.06,
+            leading: 1.4,
+            room,
+            is_centred: !is_flush_left(overlay),
+        };
+        Paragraph::set(&title.footer, &setting).map(Some)
+    }
+
     pub(crate) fn check_text(&self, overlay: &TextLayer) -> Result<()> {
-        self.rows(overlay, 2.0, 1e4).map(drop)
+        self.rows(overlay, 2.0, 1e4).and(self.footer(overlay, 2.0, 1e4)).map(drop)
     }
 
     pub(crate) fn drawn(&self, overlay: &TextLayer, size: Size) -> Result<Drawn> {
         let ([under, ink], margins) = self.sheets(overlay, size)?;
         let colour = overlay.title.as_ref().and_then(|title| title.colour).unwrap_or(WHITE);
-        Ok(Drawn { under: Sprite::of(&under), ink: Sprite::of(&ink), colour, margins })
+        Ok(Drawn { under, ink, colour, margins })
     }
 
     /// Draws the overlay on a transparent sheet.
@@ -148,16 +206,27 @@ impl Render<'_> {
         let (middle, room) =
             if even > 0.6 * width { (width / 2.0, even) } else { (safe.left + safe.width / 2.0, safe.width) };
         let padding = if has_plate { [2.2 * full_unit, 1.1 * full_unit] } else { [0.0; 2] };
-        let (room, mut unit) = (room - 2.0 * padding[0], full_unit);
+        let is_in_the_corner = design_of(overlay) == TitleDesign::Corner;
+        let indent = if is_in_the_corner { BAR_GAP * full_unit } else { 0.0 };
+        let scale = overlay.title.as_ref().and_then(|title| title.scale).unwrap_or(1.0) as f32;
+        let (room, mut unit) = (room - 2.0 * padding[0] - indent, full_unit * scale);
+        let footer = self.footer(overlay, full_unit, room).map_err(|error| error.about(&overlay.id))?;
+        let footer_height = footer.as_ref().map_or(0.0, |footer| footer.sides[1] + 4.0 * full_unit);
         let (rows, gap, block) = loop {
             // A caption's lines are already broken.
             let rows = self
                 .rows(overlay, unit, if kind.is_none() { 1e5 } else { room })
                 .map_err(|error| error.about(&overlay.id))?;
-            let gap = if has_plate { 0.2 * unit } else { 2.4 * unit };
+            let gap = if has_plate {
+                0.2 * unit
+            } else if is_in_the_corner {
+                1.0 * unit
+            } else {
+                2.4 * unit
+            };
             let block =
                 rows.iter().map(Row::sides).fold([0.0, -gap], |[widest, down], [w, h]| [w.max(widest), down + gap + h]);
-            if block[0] <= room + 1.0 && block[1] <= 0.8 * safe.height || unit < 0.3 * full_unit {
+            if block[0] <= room + 1.0 && block[1] <= 0.8 * safe.height || unit < 0.3 * full_unit * scale.min(1.0) {
                 break (rows, gap, [block[0] + 2.0 * padding[0], block[1].max(0.0) + 2.0 * padding[1]]);
             }
             unit *= 0.92;
@@ -167,6 +236,7 @@ impl Render<'_> {
             (Some([x, y]), _) => [x * width - block[0] / 2.0, y * height - block[1] / 2.0],
             (_, None) => [middle - block[0] / 2.0, if overlay.lettering.captions_high { safe.top } else { floor }],
             (_, Some(TitleKind::LowerThird)) => [safe.left, (floor - CAPTION_ROOM * full_unit).max(safe.top)],
+            _ if is_in_the_corner => [safe.left + indent, floor - footer_height.max(4.0 * full_unit)],
             (_, Some(TitleKind::Logo)) => [safe.left, safe.top],
             (_, Some(TitleKind::Tag)) => [safe.left + safe.width - block[0], safe.top],
             _ => [middle - block[0] / 2.0, safe.top + (safe.height - block[1]) / 2.0],
@@ -176,10 +246,17 @@ impl Render<'_> {
         let mut down = y + padding[1];
         for row in rows {
             let [w, h] = row.sides();
-            let across = if kind == Some(TitleKind::LowerThird) { x + padding[0] } else { x + (block[0] - w) / 2.0 };
+            let across = if is_flush_left(overlay) { x + padding[0] } else { x + (block[0] - w) / 2.0 };
             match row {
                 Row::Picture(picture) => imageops::overlay(&mut ink, &picture, across as i64, down as i64),
                 Row::Words(paragraph, colour) => paragraph.draw(&mut ink, [across, down], colour),
+                Row::Flanked(paragraph, colour, [flank, height]) => {
+                    paragraph.draw(&mut ink, [across + flank, down], colour);
+                    let (top, width) = ((down + (h - height) / 2.0).round(), 0.75 * flank);
+                    for left in [across, across + w - width] {
+                        fill(&mut ink, Rectangle { left, top, width, height }, overlay.lettering.accent, 1.0, 0.0, 1.0);
+                    }
+                }
                 Row::Rule(_) => fill(
                     &mut ink,
                     Rectangle { left: across, top: down, width: w, height: h },
@@ -190,6 +267,21 @@ impl Render<'_> {
                 ),
             }
             down += h + gap;
+        }
+        if is_in_the_corner {
+            fill(
+                &mut ink,
+                Rectangle { left: x - indent, width: 0.6 * full_unit, ..area },
+                overlay.lettering.accent,
+                1.0,
+                0.0,
+                1.0,
+            );
+        }
+        if let Some(footer) = footer {
+            let left = if is_in_the_corner { safe.left + indent } else { middle - footer.sides[0] / 2.0 };
+            let corner = [left, safe.top + safe.height - footer.sides[1]];
+            footer.draw(&mut under, corner, overlay.title.as_ref().and_then(|title| title.colour).unwrap_or(WHITE));
         }
         match kind {
             None | Some(TitleKind::Tag) => fill(&mut under, area, [0; 3], PLATE_OPACITY, 0.9 * full_unit, 1.0),

@@ -103,9 +103,9 @@ pub fn placeholders<'a>(
         }
     }
     for tag in cut.tags.iter().filter(|tag| tag.what.contains(Origin::words(None))) {
-        let item = &cut.items[cut.index_at(tag.start)];
-        let owner = item.shot.as_ref().map_or(tag.id.as_str(), |shot| shot.as_str());
-        let remedy = "Set the item's origin to recorded, simulated or generated.";
+        let shot = cut.clip(&tag.id).and_then(|clip| clip.shot.as_ref());
+        let owner = shot.map_or(tag.id.as_str(), |shot| shot.as_str());
+        let remedy = &format!("Set the origin of {} to recorded, simulated or generated.", tag.id);
         for words in bracketed(&tag.what) {
             find(owner, tag.start, tag.frames, &format!("The tag of shot {owner}"), words, remedy);
         }

@@ -16,7 +16,7 @@ mod track;
 use std::{sync::mpsc, thread};
 
 use serde::{Deserialize, Serialize};
-use shotlock_media::{Clip, Decode, Ffmpeg, Frame, FrameReader, Selection};
+use shotlock_media::{Clip, Decode, DeepFrame, Ffmpeg, Frame, FrameReader, Selection};
 use shotlock_model::{ErrorCode, Result, finding::Headline, media::Size, time::Rate};
 use shotlock_support::Progress;
 
@@ -29,6 +29,7 @@ use self::{
 };
 use crate::{clarity::Travel, statistics::rounded};
 
+pub(crate) use self::tone::pixels_within_bars;
 pub use self::{
     flashes::{Burst, FLASHING_SHARE, Flashing, TRANSITIONS},
     levels::Levels,
@@ -78,6 +79,11 @@ impl Measures {
             camera_move: Travel::of(&self.steps, self.frames()).map(|travel| travel.nearest_move()),
             ..Headline::default()
         }
+    }
+
+    #[must_use]
+    pub fn with_tones(self, tones: Vec<Tone>) -> Self {
+        Self { tones, ..self }
     }
 
     /// Measures only the clip's sound, for the checks that look at no picture.
@@ -130,6 +136,27 @@ impl Measures {
 
 pub fn measure(ffmpeg: &Ffmpeg, clip: &Clip, progress: &Progress) -> Result<Measures> {
     measure_and_select(ffmpeg, clip, None, progress).map(|(measures, _)| measures)
+}
+
+/// The light and the colours of a clip once `recolour` has changed them, for [`Measures::with_tones`].
+pub fn recoloured_tones(
+    ffmpeg: &Ffmpeg,
+    clip: &Clip,
+    recolour: impl Fn(&mut DeepFrame),
+    progress: &Progress,
+) -> Result<Vec<Tone>> {
+    let mut reader = FrameReader::open(ffmpeg, clip, Decode::within(&clip.info, BOUNDS))?;
+    let (mut tones, mut number) = (ToneMeter::new(clip.info.rate), 0);
+    while let Some(frame) = reader.next_frame()? {
+        progress.step(number, clip.info.frames)?;
+        if tones.wants(number) {
+            let mut frame = DeepFrame::from(frame);
+            recolour(&mut frame);
+            tones.add(number, &frame.to_frame());
+        }
+        number += 1;
+    }
+    Ok(tones.finish())
 }
 
 /// The same decode gives the frames of `selection`, unless the clip is a still.

@@ -38,9 +38,9 @@ pub struct Tone {
 }
 
 impl Tone {
-    /// `None` for a black frame.
-    pub fn of(frame: &Frame) -> Option<Self> {
-        tone(0, &pixels_within_bars(frame))
+    /// `None` where there are no pixels.
+    pub(crate) fn of(pixels: &[LinSrgb]) -> Option<Self> {
+        tone(0, pixels)
     }
 
     pub(crate) fn mean_rgb(&self) -> [u8; 3] {
@@ -90,8 +90,12 @@ impl ToneMeter {
         Self { tones: Vec::new(), interval_frames: rate.frames(SAMPLE_SECONDS).max(1), next_frame: 0 }
     }
 
+    pub fn wants(&self, number: u32) -> bool {
+        number == self.next_frame
+    }
+
     pub fn add(&mut self, number: u32, frame: &Frame) {
-        if number == self.next_frame {
+        if self.wants(number) {
             self.next_frame += self.interval_frames.max(number / THINNING);
             self.tones.extend(tone(number, &pixels_within_bars(frame)));
         }
@@ -103,7 +107,7 @@ impl ToneMeter {
 }
 
 /// A black frame gives no pixels.
-fn pixels_within_bars(frame: &Frame) -> Vec<LinSrgb> {
+pub(crate) fn pixels_within_bars(frame: &Frame) -> Vec<LinSrgb> {
     let picture = frame.to_rgb();
     let (width, height) = picture.dimensions();
     let is_dark = |x, y| picture.get_pixel(x, y).0.iter().all(|&level| level <= BAR_LEVEL);

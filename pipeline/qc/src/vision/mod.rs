@@ -11,6 +11,7 @@ mod patches;
 mod profile;
 mod state;
 mod style;
+mod subject;
 mod viewing;
 
 use shotlock_model::{id::MediaId, look::CastKind};
@@ -29,6 +30,7 @@ pub use self::{
     profile::{Match, Models, PLAIN_LIKENESS, Profile, Search},
     state::{Revisit, Rivals, StateMatch, gist, place_likeness},
     style::{Spread, Style, StyleGap},
+    subject::map_subjects,
     viewing::{CAPTION_TOKENS, PLAIN_CLARITY, QUESTION, Viewing, meant},
 };
 

@@ -73,14 +73,19 @@ pub(super) fn best_likenesses(features: &[Feature], others: &[Feature]) -> Vec<f
 }
 
 /// The model's attention, without the lone peaks that it leaves on featureless ground.
-pub(super) fn salience(patches: &Patches) -> Vec<f32> {
+pub(super) fn steadied_attention(patches: &Patches) -> Vec<f32> {
     let (columns, rows) = (patches.columns, patches.attention.len() / patches.columns);
     let around = |at: usize, length: usize| at.saturating_sub(1)..length.min(at + 2);
     let steadied = |at: usize| {
         let near = around(at / columns, rows).flat_map(|y| around(at % columns, columns).map(move |x| y * columns + x));
         quantile(near.map(|near| patches.attention[near]), 0.5).min(patches.attention[at])
     };
-    let steadied: Vec<_> = (0..patches.attention.len()).map(steadied).collect();
+    (0..patches.attention.len()).map(steadied).collect()
+}
+
+/// The steadied attention with its peaks cut off, so that a head does not outweigh its body.
+pub(super) fn salience(patches: &Patches) -> Vec<f32> {
+    let steadied = steadied_attention(patches);
     let most = quantile(steadied.iter().copied(), 0.95);
     steadied.into_iter().map(|attention| attention.min(most)).collect()
 }

@@ -6,7 +6,7 @@ use shotlock_api::{Change, ChangeCut};
 use shotlock_export::{Cube, check_family, check_font};
 use shotlock_macros::handler;
 use shotlock_model::{Error, ErrorCode, Result, id::ShotId, words};
-use shotlock_snapshot::find_id;
+use shotlock_snapshot::{Snapshot, find_id};
 use shotlock_timeline::cut::{
     Asset, Assets, Cut, CutChange, CutChanged, CutFields, Edit, MAIN_CUT, captions, read_points, write_points,
 };
@@ -73,14 +73,29 @@ async fn change_cut(cx: &Context, ChangeCut { cut: name, change }: ChangeCut) ->
         }
         let db = cx.edit().await?;
         if db.snapshot.cuts == stored {
-            let name = edit.as_ref().unwrap_or(&before).name.clone();
-            let before = stored.iter().find(|stored| stored.name == name).cloned().map(Box::new);
-            return db
-                .commit_edit(summary, vec![Change::Cut { name, before, after: edit.map(Box::new) }])
-                .await
-                .map(|_| CutChanged { added: id, warnings });
+            let changes = cut_changes(&db.snapshot, before, edit);
+            return db.commit_edit(summary, changes).await.map(|_| CutChanged { added: id, warnings });
         }
     }
+}
+
+/// The change from one edit to the next, and the same change in each cut that follows the main one. `before` must be
+/// following the shots, and `after` is `None` where the cut is deleted.
+pub(crate) fn cut_changes(snapshot: &Snapshot, before: Edit, after: Option<Edit>) -> Vec<Change> {
+    let mut changes = Vec::new();
+    if let Some(after) = after.as_ref().filter(|after| after.name == MAIN_CUT) {
+        for stored in snapshot.cuts.iter().filter(|edit| edit.follows_main) {
+            let own = stored.clone().following(&snapshot.draft.shots);
+            let followed = own.following_main(&before, after);
+            // The two cuts' values may not go together, as a speed and a ramp that pass the limit. It then stays as it is.
+            if followed != own && followed.validate().is_ok() {
+                changes.push(Change::of_cut(&stored.name, Some(stored.clone()), Some(followed)));
+            }
+        }
+    }
+    let name = after.as_ref().unwrap_or(&before).name.clone();
+    changes.insert(0, Change::of_cut(&name, snapshot.cuts.iter().find(|stored| stored.name == name).cloned(), after));
+    changes
 }
 
 fn stage_files(store: &Store, change: &CutChange, staging: &mut Staging) -> Result<Files> {
@@ -152,11 +167,16 @@ impl CutContext {
                 self.start_cut(name, from.is_some(), shots, &cut)?;
                 ("Made".into(), None)
             }
-            CutChange::Set { id, .. } => {
+            CutChange::Set { id, also, .. } => {
+                for other in also {
+                    self.edit
+                        .set_all(Some(&self.edit.find(other)?), &fields, &files.assets, &cut)
+                        .map_err(|error| error.about(other))?;
+                }
                 let id = id.as_deref().map(|id| self.edit.find(id)).transpose()?;
                 let (names, of) = (
                     words::list(fields.names().iter().map(|field| field.replace('_', " "))),
-                    id.iter().map(|id| format!("{id} in ")),
+                    id.iter().map(|id| format!("{} in ", words::list([id].into_iter().chain(also)))),
                 );
                 (format!("Set the {names} of {}", of.collect::<String>()), id)
             }
@@ -170,8 +190,23 @@ impl CutContext {
                 let lay_out = |edit: &Edit| Self { edit: edit.clone(), ..unsplit.clone() }.laid_out();
                 (format!("Split {} off in", added.insert(self.edit.split(*frame, &cut, lay_out)?)), None)
             }
-            CutChange::Move { id, after } => {
-                (self.edit.move_item(id, after.as_deref()).map(|()| format!("Moved {id} in"))?, None)
+            CutChange::Move { id, also, after } => {
+                let moved = || [id].into_iter().chain(also);
+                for (id, after) in moved().zip([after.as_ref()].into_iter().chain(moved().map(Some))) {
+                    self.edit.move_item(id, after.map(String::as_str))?;
+                }
+                (format!("Moved {} in", words::list(moved())), None)
+            }
+            CutChange::SplitSound { id, frame } => {
+                (format!("Split {} off in", added.insert(self.edit.split_sound(id, *frame, &cut)?)), None)
+            }
+            CutChange::FollowBoard => {
+                self.edit.follow_the_list(&self.draft.shots);
+                ("Followed the Board again in".into(), None)
+            }
+            CutChange::SetGrades(grades) => {
+                self.edit.set_grades(grades)?;
+                (format!("Matched the colour of {} in", words::list(grades.iter().map(|it| &it.id))), None)
             }
             CutChange::Remove { ids } => {
                 self.edit.remove(ids, &cut)?;
@@ -220,7 +255,7 @@ impl CutContext {
             }
             .following(&self.draft.shots)
         };
-        self.edit = Edit { name: name.into(), ..base };
+        self.edit = Edit { name: name.into(), follows_main: false, ..base };
         let shots = shots.iter().map(|label| self.shot_id(label)).collect::<Result<Vec<_>>>()?;
         if !shots.is_empty() {
             self.edit.narrow_to(&shots, cut);

@@ -1,18 +1,20 @@
 //! A project's cuts, laid out over its shots and picks.
 
 mod change;
+mod colour;
 mod preview;
 mod speech;
 mod story;
+mod subjects;
 
 use std::{
     collections::{HashMap, HashSet},
     env,
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, LazyLock},
 };
 
-use shotlock_api::GetWave;
+use shotlock_api::{GetDeparture, GetWave};
 use shotlock_export::Render;
 use shotlock_macros::handler;
 use shotlock_model::{
@@ -32,7 +34,7 @@ use shotlock_model::{
 use shotlock_snapshot::Snapshot;
 use shotlock_support::cached;
 use shotlock_timeline::{
-    cut::{Attachment, Bus, Cut, Edit, Item, MAIN_CUT, Material, Source, Wave},
+    cut::{Attachment, Bus, Cut, Departure, Edit, Framing, Item, MAIN_CUT, Material, Source, Wave},
     explain::Explainer,
 };
 use tempfile::TempDir;
@@ -40,7 +42,7 @@ use tempfile::TempDir;
 use crate::{Context, Store, blocking, look::palette_of, presets, previews::is_plain_file, store};
 
 pub(crate) use self::{
-    change::stage_file,
+    change::{cut_changes, stage_file},
     preview::Shown,
     speech::{check_voice, licence_of_voice, speak},
 };
@@ -100,13 +102,19 @@ fn names(stored: &[Edit]) -> Vec<String> {
     [MAIN_CUT].into_iter().chain(others).map(Into::into).collect()
 }
 
-fn find(stored: &[Edit], name: &str) -> Result<Edit> {
+pub(crate) fn find(stored: &[Edit], name: &str) -> Result<Edit> {
     let name = name.trim().to_lowercase();
     let found = stored.iter().find(|edit| edit.name.to_lowercase() == name).cloned();
     let missing =
         || Error::not_found(format!("There is no cut \"{name}\". Use one of: {}.", words::list(names(stored))));
     let edit = found.or_else(|| (name == MAIN_CUT).then(|| Edit::named(MAIN_CUT))).ok_or_else(missing)?;
     edit.validate().map(|()| edit)
+}
+
+#[handler]
+async fn get_departure(cx: &Context, _: GetDeparture) -> Result<Departure> {
+    let snapshot = cx.snapshot().await?;
+    Ok(find(&snapshot.cuts, MAIN_CUT)?.following(&snapshot.draft.shots).departure(&snapshot.draft.shots))
 }
 
 #[handler]
@@ -218,6 +226,7 @@ impl CutContext {
     }
 
     fn material(&self) -> Material<'_> {
+        static NO_WAVES: LazyLock<HashMap<MediaId, Wave>> = LazyLock::new(HashMap::new);
         let (Self { project, preset, sources, variants, .. }, Draft { look, cast, shots }) = (self, &*self.draft);
         Material {
             project,
@@ -229,6 +238,7 @@ impl CutContext {
             cast,
             references: &look.references,
             palette: &[],
+            waves: &NO_WAVES,
         }
     }
 
@@ -238,8 +248,18 @@ impl CutContext {
         let has_titles = items.iter().any(|item| item.card.is_some())
             || pinned.iter().any(|it| matches!(it.what, Attachment::Title(_) | Attachment::Annotation(_)));
         let palette = if has_titles { palette_of(&self.store, &self.draft.look.references) } else { Vec::new() };
-        let material = Material { palette: &palette, ..self.material() };
-        self.edit.laid_out(&material, &speech::spoken(&self.store.machine, self.edit.lines(&material)))
+        let fitted = self.edit.sounds().filter(|sound| sound.fit).filter_map(|sound| sound.file.as_ref());
+        // A file that is missing is told of by its own diagnostic.
+        let waves = fitted
+            .filter_map(|file| Some((file.media.clone(), wave_of(&self.store, &file.media, &[]).ok()?)))
+            .collect();
+        let material = Material { palette: &palette, waves: &waves, ..self.material() };
+        let mut cut =
+            self.edit.laid_out(&material, &speech::spoken(&self.store.machine, self.edit.lines(&material)))?;
+        if cut.clips().any(|clip| clip.framing == Framing::Follow) {
+            cut.finder = self.finder();
+        }
+        Ok(cut)
     }
 
     /// As [`Self::laid_out`], but also adds diagnostics for titles that cannot be drawn and for missing files.
@@ -276,6 +296,8 @@ impl CutContext {
             media: [&self.store.media_folder(), &speech::folder(&self.store.machine)],
             cache: &self.cache(),
             find_subject: shotlock_generate::animatic::subject_of,
+            map_subjects: &|footage, block| self.map_subjects(footage, block),
+            excerpt: None,
         })
     }
 

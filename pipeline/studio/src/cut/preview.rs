@@ -6,7 +6,7 @@ use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
-use shotlock_api::{CutUpdate, FollowCut, GetCut};
+use shotlock_api::{CutUpdate, FollowCut, GetBounds, GetCut};
 use shotlock_export::{Loudness, sound_key};
 use shotlock_macros::handler;
 use shotlock_media::SoundFormat;
@@ -63,6 +63,7 @@ impl Previews {
                 keys: shotlock_snapshot::scene_keys(&cut),
                 sound_key: cut.has_sound().then(|| short(sound_key(&cut, Loudness::of(&cut_context.preset)))),
                 beats: cut_context.beats(&cut),
+                departure: cut_context.edit.departure(&cut_context.draft.shots),
                 lacks_voices: !cut_context.lacking_voices().is_empty(),
                 cut,
             };
@@ -118,4 +119,10 @@ async fn follow_cut(cx: &Context, FollowCut { cut, preset, since }: FollowCut) -
     let cut_context = CutContext::of(&cx.store, cx.snapshot().await?, cut.as_deref(), preset.as_deref()).await?;
     let (view, id) = cx.previews.numbered_view(cut_context).await?;
     Ok(CutUpdate::between(earlier.as_ref().map(|viewed| &viewed.view), id, view))
+}
+
+#[handler]
+async fn get_bounds(cx: &Context, GetBounds { cut, preset, id, frame }: GetBounds) -> Result<Option<[f64; 4]>> {
+    let cut_context = CutContext::of(&cx.store, cx.snapshot().await?, Some(&cut), Some(&preset)).await?;
+    blocking(move || cut_context.rendering(&cut_context.laid_out()?, false, |render| render.bounds(&id, frame))).await
 }

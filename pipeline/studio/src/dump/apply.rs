@@ -102,7 +102,7 @@ async fn apply_dump(cx: &Context, ApplyDump { folder, force }: ApplyDump) -> Res
     let snapshot = db.snapshot.clone();
     let state = State::read(&mut db, &snapshot).await?;
     let Plan { mut changes, mut warnings, partly_read } = dump.plan(&state, folder)?;
-    let history = store::history::entries(&mut db, None, 0, None).await?;
+    let history = store::history::whole_entries(&mut db, 0).await?;
 
     if !force {
         let mentioned = dump.review.take.iter().map(|entry| entry.id).collect();
@@ -165,7 +165,7 @@ pub(super) async fn is_unedited_dump(store: &Store, folder: &Path) -> Result<boo
     let db = &mut *reading;
     let state = State::read(db, &snapshot).await?;
     let plan = dump.plan(&state, folder)?;
-    let history = store::history::entries(db, None, 0, None).await?;
+    let history = store::history::whole_entries(db, 0).await?;
     let is_dumped = |change: &Change| match change {
         Change::Lock { .. } | Change::Suggestion { .. } => false,
         Change::Cut { .. } => dump.cuts.is_some(),
@@ -205,7 +205,7 @@ impl Dump {
         if let Some(cuts) = &self.cuts {
             let by_name = |cuts: &[Edit]| cuts.iter().map(|edit| (edit.name.clone(), Box::new(edit.clone()))).collect();
             let pairs = paired(by_name(&state.cuts), by_name(cuts));
-            changes.extend(pairs.map(|(name, before, after)| Change::Cut { name, before, after }));
+            changes.extend(pairs.map(|(name, before, after)| Change::Cut { name, before, after, places: None }));
         }
         changes.extend(self.line_changes(state).map_err(in_file(LINES_FILE))?);
         changes.retain(|change| !change.changes_nothing());

@@ -298,8 +298,8 @@ pub(super) async fn merge(cx: &Context, mut gathered: Gathered) -> Result<Explai
     main.validate()?;
     for edit in [main].into_iter().chain(cuts.iter().filter(|edit| edit.name != MAIN_CUT).cloned()) {
         let (name, is_anonymous) = (edit.name.clone(), if switches { explainer.anonymous } else { edit.is_anonymous });
-        let before = cuts.iter().find(|stored| stored.name == name).cloned().map(Box::new);
-        changes.push(Change::Cut { name, before, after: Some(Edit { is_anonymous, ..edit }.into()) });
+        let before = cuts.iter().find(|stored| stored.name == name).cloned();
+        changes.push(Change::of_cut(&name, before, Some(Edit { is_anonymous, ..edit })));
     }
     let title = match is_placeholder(&script.title) {
         // The project's title came from the folder's name, which may be its owner's name.

@@ -1,7 +1,11 @@
 //! The exports that are not films.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::PoisonError,
+};
 
+use shotlock_api::ExportReport;
 use shotlock_export::{
     boards::{Mood, Panel},
     editors::Handover,
@@ -11,7 +15,9 @@ use shotlock_model::{
     Result,
     error::AtPath,
     media::{Size, Still},
-    preset::Document,
+    note::Note,
+    preset::{Document, EditorMedia},
+    take::Take,
 };
 use shotlock_support::Progress;
 use shotlock_timeline::cut::{Cut, Item, Lettering, MAIN_CUT, captions};
@@ -23,13 +29,35 @@ const PICTURE_BOUNDS: Size = Size::new(1280, 1280);
 const BOARD_QUALITY: u8 = 92;
 
 /// The sentence of the item's shot, or a card's text.
-pub(super) fn sentence_of(cut_context: &CutContext, cut: &Cut, item: &Item) -> String {
+fn sentence_of(cut_context: &CutContext, cut: &Cut, item: &Item) -> String {
     let of_card = || cut.titles.iter().find(|title| title.id == item.id).map(|title| title.what.text.clone());
     cut_context.shot_of(item).map(|shot| shot.sentence.clone()).or_else(of_card).unwrap_or_default()
 }
 
-/// Where the media go for an editor's timeline of the cut of this name.
+/// `private_notes` is `None` unless the recipes go out.
+pub(super) fn handover<'a>(
+    cut_context: &'a CutContext,
+    cut: &Cut,
+    media: EditorMedia,
+    private_notes: Option<&'a [Note]>,
+) -> Handover<'a> {
+    let file_name = |take: &Take| Some((take.id, take.source.clone()?));
+    Handover {
+        title: &cut_context.project.title,
+        media,
+        sentences: cut.clips().map(|clip| (clip.id.clone(), sentence_of(cut_context, cut, clip))).collect(),
+        file_names: cut.clips().filter_map(|clip| cut_context.take_of(clip)).filter_map(file_name).collect(),
+        with_recipes: private_notes.is_some(),
+        notes: private_notes.unwrap_or_default(),
+    }
+}
+
+/// Where the media go for the editors' timelines of the cut of this name. `timeline` is the path that a person gave,
+/// so that several formats share one folder.
 pub(super) fn media_folder(timeline: &Path, cut: &str) -> PathBuf {
+    if timeline.is_dir() || timeline.as_os_str().to_string_lossy().ends_with(['/', '\\']) {
+        return timeline.join(if cut == MAIN_CUT { "media".into() } else { format!("{cut}-media") });
+    }
     let stem = timeline.file_stem().unwrap_or_default().to_string_lossy();
     let of_cut = if cut == MAIN_CUT || stem.contains(cut) { String::new() } else { format!("-{cut}") };
     timeline.with_file_name(format!("{stem}{of_cut}-media"))
@@ -37,7 +65,13 @@ pub(super) fn media_folder(timeline: &Path, cut: &str) -> PathBuf {
 
 impl Delivery {
     /// Gives the files that were written beside the document.
-    pub(super) fn write_document(&self, document: Document, cut: &Cut, progress: &Progress) -> Result<Vec<PathBuf>> {
+    pub(super) fn write_document(
+        &self,
+        document: Document,
+        cut: &Cut,
+        report: &mut ExportReport,
+        progress: &Progress,
+    ) -> Result<Vec<PathBuf>> {
         let (cut_context, title) = (&self.cut_context, &self.cut_context.project.title);
         let sentence = |item: &Item| sentence_of(cut_context, cut, item);
         match document {
@@ -64,18 +98,35 @@ impl Delivery {
                     &cut_context.rendering(cut, false, |render| render.storyboard(title, &panels, progress))?,
                 )?;
             }
-            editor => {
-                let folder = std::path::absolute(media_folder(&self.output, &cut.name)).at(&self.output)?;
-                let handover = Handover {
-                    title,
-                    sentences: &Vec::from_iter(cut.items.iter().map(sentence)),
-                    notes: if self.with_recipes { &self.notes } else { &[] },
-                    outputs: &self.outputs,
-                };
-                // An editor goes on working with these clips, so a draft's are not marked.
-                cut_context.rendering(cut, false, |render| {
-                    render.hand_over(editor, &handover, &folder, &self.output, progress)
+            Document::Review => {
+                let (file, disclosure) = (self.outputs.begin(&self.output)?, self.disclosure(cut, &report.models));
+                cut_context.rendering(cut, self.draft, |render| {
+                    render.review_page(
+                        cut_context.public_title(),
+                        &disclosure,
+                        &cut_context.preset,
+                        file.path(),
+                        progress,
+                    )
                 })?;
+                self.outputs.finish(file)?;
+            }
+            editor => {
+                let folder = std::path::absolute(media_folder(&self.request.output, &cut.name)).at(&self.output)?;
+                let mut handed_over = self.handed_over.lock().unwrap_or_else(PoisonError::into_inner);
+                if handed_over.as_ref().is_none_or(|(earlier, _)| earlier != cut) {
+                    let notes = self.with_recipes.then_some(&*self.notes);
+                    let handover = handover(cut_context, cut, self.request.media.unwrap_or_default(), notes);
+                    // An editor goes on working with these clips, so a draft's are not marked.
+                    let timeline = cut_context.rendering(cut, false, |render| {
+                        render.hand_over(&handover, &cut_context.preset, &folder, &self.outputs, progress)
+                    })?;
+                    *handed_over = Some((cut.clone(), timeline));
+                }
+                if let Some((_, timeline)) = &*handed_over {
+                    timeline.write(editor, &self.output, &self.outputs)?;
+                    report.warnings.extend(timeline.warnings.iter().cloned().chain(timeline.lost_in(editor)));
+                }
                 return Ok(vec![folder]);
             }
         }

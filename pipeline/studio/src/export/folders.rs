@@ -1,6 +1,9 @@
 //! The exports that are folders, with a file for each shot and variant.
 
-use std::collections::{BTreeSet, HashSet};
+use std::{
+    collections::{BTreeSet, HashSet},
+    sync::Arc,
+};
 
 use shotlock_export::{
     Filled, Folder,
@@ -74,29 +77,62 @@ pub(super) fn parts(cut_context: &CutContext, lay_out: impl Fn(&CutContext) -> R
             let mut when = variant.possible.clone();
             when.retain(|name, _| variants.len() > 1 && seen.contains(name));
             let stem = stems.of(&format!("shot {}", slot_label(shot, &variant.name)));
-            let piece = Piece { variant: variant.name.clone(), when, stem, cut: lay_out(&own)? };
+            let piece = Piece { variant: variant.name.clone(), when, stem, cut: lay_out(&own)?.into(), excerpt: None };
             parts.push(Part { shot: shot.clone(), variant: variant.clone(), piece, cut_context: own });
         }
     }
     Ok(parts)
 }
 
+/// The parts of a story that does not branch. Each is a stretch of the cut as it was edited, from the cards before a
+/// shot's first item to those before the next shot's. The music is left out, since a player has it as one file.
+pub(super) fn excerpts(cut_context: &CutContext, whole: &Cut) -> Result<Vec<Part>> {
+    let (walk, mut stems, mut met) = (cut_context.walk()?, Stems::default(), HashSet::new());
+    let mut cut = whole.clone();
+    cut.sound_clips.retain(|clip| clip.what.bus != Bus::Music);
+    let cut = Arc::new(cut);
+    let firsts = cut
+        .items
+        .iter()
+        .enumerate()
+        .filter_map(|(index, item)| Some((index, item.shot.as_ref().filter(|&shot| met.insert(shot))?)));
+    let with_its_cards = |(index, shot)| {
+        (cut.items[..index].iter().rposition(|item| item.shot.is_some()).map_or(0, |before| before + 1), shot)
+    };
+    let starts: Vec<(usize, &ShotId)> = firsts.map(with_its_cards).collect();
+    let ends = starts.iter().skip(1).map(|(start, _)| *start).chain([cut.items.len()]);
+    let part = |(&(start, shot), end): (&(usize, &ShotId), usize)| {
+        let variant = walk.variants(shot).first()?.clone();
+        let stem = stems.of(&format!("shot {}", slot_label(shot, &variant.name)));
+        let piece = Piece {
+            variant: variant.name.clone(),
+            when: Default::default(),
+            stem,
+            cut: cut.clone(),
+            excerpt: Some([start, end]),
+        };
+        Some(Part { shot: shot.clone(), variant, piece, cut_context: cut_context.clone() })
+    };
+    Ok(starts.iter().zip(ends).filter_map(part).collect())
+}
+
 /// The parts as the gate sees them. A player goes from one to the next with a cut, across which they may flash.
 pub(super) fn showing(cut_context: &CutContext, parts: &[Part]) -> Result<Showing> {
+    if let Some(Part { piece: Piece { cut, excerpt: Some(_), .. }, .. }) = parts.first() {
+        return Ok(Showing::Pieces { cuts: vec![Cut::clone(cut)], reels: vec![vec![0]] });
+    }
     let (walk, all) = (cut_context.walk()?, 0..parts.len());
     let reels = if cut_context.preset.document == Some(Document::Dataset) {
         all.map(|place| vec![place]).collect()
-    } else if walk.branches() {
-        qc::reels(walk, &Vec::from_iter(parts.iter().map(|part| (part.shot.clone(), part.variant.name.clone()))))
     } else {
-        vec![all.collect()]
+        qc::reels(walk, &Vec::from_iter(parts.iter().map(|part| (part.shot.clone(), part.variant.name.clone()))))
     };
-    Ok(Showing::Pieces { cuts: parts.iter().map(|part| part.piece.cut.clone()).collect(), reels })
+    Ok(Showing::Pieces { cuts: parts.iter().map(|part| Cut::clone(&part.piece.cut)).collect(), reels })
 }
 
 /// Joins all the parts into one cut, for the picks and the report. Each item is named for its variant.
 pub(super) fn reel(parts: &[Part], whole: Cut) -> Cut {
-    let mut reel = Cut { items: Vec::new(), cautions: Vec::new(), ..whole };
+    let mut reel = Cut { items: Vec::new(), covers: Vec::new(), cautions: Vec::new(), ..whole };
     for Part { piece, .. } in parts {
         let from = reel.frames();
         let named = |item: &Item| match &item.shot {
@@ -108,6 +144,7 @@ pub(super) fn reel(parts: &[Part], whole: Cut) -> Cut {
             start: from + item.start,
             ..item.clone()
         }));
+        reel.covers.extend(piece.cut.covers.iter().map(|cover| Item { start: from + cover.start, ..cover.clone() }));
         reel.cautions
             .extend(piece.cut.cautions.iter().filter(|it| !reel.cautions.contains(it)).cloned().collect::<Vec<_>>());
     }
@@ -121,7 +158,7 @@ impl Delivery {
         credits: &[Credit],
         progress: &Progress,
     ) -> Result<(Filled, Vec<String>)> {
-        let mut folder = Folder::open(&self.output, document.name(), self.force)?;
+        let mut folder = Folder::open(&self.output, document.name(), self.request.force)?;
         let warnings = match document {
             Document::Dataset => self.write_dataset(credits, &mut folder, progress).map(|()| Vec::new())?,
             _ => self.write_player(document, credits, &mut folder, progress)?,
@@ -170,7 +207,8 @@ impl Delivery {
             Document::Web => render.web(&story, music.map(|it| &it.what), folder, progress),
             _ => render.godot(&story, folder, progress),
         })?;
-        let of_the_film = cut_context.edit.pinned.iter().filter(|it| it.at.item.is_none() || it.is_music());
+        let of_the_film =
+            cut_context.edit.pinned.iter().filter(|it| walk.branches() && (it.at.item.is_none() || it.is_music()));
         let lost = words::list(of_the_film.filter(|it| music.is_none_or(|music| music.id != it.id)).map(|it| &it.id));
         let left_out = [
             ("they belong to no one shot", lost),
@@ -243,7 +281,7 @@ impl Delivery {
             cameras: cameras.into_iter().skip(first).take(count).collect(),
             is_rendered: recipe.is_some_and(|recipe| recipe.kind().is_local()),
             inverse_depth: geometry.and_then(|geometry| geometry.inverse_depth(cut_context.project.size)),
-            cut: piece.cut.clone(),
+            cut: Cut::clone(&piece.cut),
         }))
     }
 

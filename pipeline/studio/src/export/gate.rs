@@ -15,7 +15,7 @@ use shotlock_model::{
 };
 use shotlock_snapshot::{ExportResults, Form};
 use shotlock_support::Progress;
-use shotlock_timeline::cut::{Cut, Item};
+use shotlock_timeline::cut::{Cut, Finder, Framing, Item};
 
 use super::{Delivery, folders};
 use crate::{
@@ -51,7 +51,7 @@ async fn get_gate(cx: &Context, request: GetGate) -> Result<Gate> {
         let path = request.path.as_deref();
         let way = path.map(|path| snapshot.walk()?.way(path)).transpose()?;
         let results = known_results(&cut_context, &wanted, path)?;
-        let in_cut: HashSet<_> = cut_context.edit.shots().into_iter().collect();
+        let in_cut: HashSet<_> = cut_context.edit.clips().flat_map(|clip| &clip.shot).collect();
         let holds_the_story =
             cut_context.branches() && !wanted.is_empty() && wanted.iter().all(Preset::writes_a_folder);
         let is_shown = |shot: &ShotId, variant: &str| match &way {
@@ -144,7 +144,7 @@ async fn keep_file_findings(reading: &Reading, preset: &Preset, findings: &[Find
 }
 
 fn shots_where(cut: &Cut, test: impl Fn(&Item) -> bool) -> Option<String> {
-    Some(words::list(cut.items.iter().filter(|item| item.shot.is_some() && test(item)).map(|item| &item.id)))
+    Some(words::list(cut.clips().filter(|item| item.shot.is_some() && test(item)).map(|item| &item.id)))
         .filter(|list| !list.is_empty())
 }
 
@@ -154,8 +154,7 @@ pub fn check_picks(cut: &Cut, draft: bool) -> Result<()> {
         _ if cut.items.is_empty() => refuse("There are no shots to export. Write or import some first.".into()),
         Some(shots) if !draft => {
             let unpicked = cut
-                .items
-                .iter()
+                .clips()
                 .filter(|item| !shows_a_pick(item))
                 .filter_map(|item| Some(item.shot.as_ref()?.to_string()))
                 .collect();
@@ -223,12 +222,18 @@ fn has_lost_its_join(cut_context: &CutContext, cut: &Cut, item: &Item) -> bool {
     let Some(start) = start.filter(|_| cut_context.shot_of(item).is_some_and(|shot| shot.continues)) else {
         return false;
     };
-    let before = cut.index_at(item.start).checked_sub(1).map(|before| &cut.items[before]);
+    let before =
+        cut.index_at(item.start).checked_sub(1).filter(|_| cut.items.contains(item)).map(|before| &cut.items[before]);
     let Some(before) = before.filter(|before| before.source.as_ref().map(|source| source.take) == start.take) else {
         return false;
     };
     start.frame.is_some_and(|frame| before.take_frame(before.frames - 1, cut.rate) != Some(frame))
         || item.take_frame(0, cut.rate) > Some(0)
+}
+
+fn follows_an_unmarked_subject(cut: &Cut, item: &Item) -> bool {
+    item.framing == Framing::Follow
+        && item.source.iter().any(|it| it.plate.is_none() && !it.info.size.has_shape_of(cut.size))
 }
 
 pub fn warnings(cut_context: &CutContext, cut: &Cut) -> Vec<String> {
@@ -243,12 +248,16 @@ pub fn warnings(cut_context: &CutContext, cut: &Cut) -> Vec<String> {
             shots_where(cut, |item| item.frames_lacking(cut.rate) > 0),
         ),
         (
+            "Cropped by colour alone, which often loses the subject (`shotlock models pull` mends that)",
+            shots_where(cut, |item| cut.finder == Finder::Colour && follows_an_unmarked_subject(cut, item)),
+        ),
+        (
             "Trimmed, so no longer continuing the shot before",
             shots_where(cut, |item| has_lost_its_join(cut_context, cut, item)),
         ),
     ];
     let has_paths = cut_context.edit.is_anonymous
-        && cut_context.preset.document.is_some_and(|it| it != Document::Storyboard)
+        && cut_context.preset.document.is_some_and(|it| !matches!(it, Document::Storyboard | Document::Review))
         && !cut_context.preset.writes_a_folder();
     let of_paths = has_paths.then(|| "A file for an editor holds paths and notes, so it is not anonymous.".into());
     warnings

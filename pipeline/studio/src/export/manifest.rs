@@ -63,7 +63,7 @@ impl Delivery {
                 "sentence": self.private(cut_context.shot_of(item).map(|shot| &shot.sentence)),
             })
         };
-        let is_in_the_cut = |shot: &Option<_>| cut.items.iter().any(|item| item.shot == *shot);
+        let is_in_the_cut = |shot: &Option<_>| cut.clips().any(|item| item.shot == *shot);
         let waivers = self.findings.iter().filter(|finding| finding.waived.is_some() && is_in_the_cut(&finding.shot));
         let waivers = waivers.map(|it| {
             json!({
@@ -92,6 +92,7 @@ impl Delivery {
             "with_recipes": self.with_recipes, "disclosure": self.disclosure(cut, &report.models),
             "models": report.models, "voices": self.voices(),
             "items": cut.items.iter().map(described).collect::<Value>(),
+            "covers": cut.covers.iter().map(described).collect::<Value>(),
             "facts": facts, "files": files.collect::<Value>(), "waivers": waivers.collect::<Value>(),
             "skipped": skipped.collect::<Value>(),
         });
@@ -113,7 +114,7 @@ impl Delivery {
     /// Says how the film was made, in words that suit a store's or a conference's form.
     pub(super) fn disclosure(&self, cut: &Cut, credits: &[Credit]) -> String {
         let (mut made, mut drawn, mut imported) = (0, 0, 0);
-        for item in &cut.items {
+        for item in cut.clips() {
             let Some(take) = self.cut_context.take_of(item) else { continue };
             let is_tagged = item.source.iter().any(|source| source.origin == Some(Origin::Generated));
             let mut slides = self.cut_context.explainer.iter().flat_map(|explainer| explainer.drafted.values());

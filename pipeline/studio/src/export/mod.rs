@@ -12,11 +12,11 @@ pub(crate) use overwrite::check_export;
 use std::{
     fs,
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, Mutex},
 };
 
 use shotlock_api::{Entry, Event, Export, ExportReport};
-use shotlock_export::{Outputs, size_within_cap};
+use shotlock_export::{Outputs, editors::Timeline, size_within_cap};
 use shotlock_macros::handler;
 use shotlock_model::{
     Error, ErrorCode, Result,
@@ -53,7 +53,9 @@ struct Delivery {
     cut: Cut,
     output: PathBuf,
     outputs: Arc<Outputs>,
-    force: bool,
+    request: Export,
+    /// The media that an editor's format has already written for this cut, which the other formats share.
+    handed_over: Arc<Mutex<Option<(Cut, Timeline)>>>,
     with_recipes: bool,
     draft: bool,
     /// The gate's errors and warnings, with their waivers.
@@ -130,6 +132,11 @@ async fn export(cx: &Context, request: Export) -> Result<Vec<ExportReport>> {
     let outputs = Arc::new(check_export(&cx.store, &request).await?);
     let (wanted, mut ready, mut reports) =
         (deliveries(&cx.machine, &request.preset, &request.output)?, Vec::new(), Vec::new());
+    if request.media.is_some() && !wanted.iter().any(|(preset, _)| preset.is_for_an_editor()) {
+        return Err(Error::bad_input(
+            "Only a timeline for an editor links to media. Use otio, edl, premiere or fcpxml.",
+        ));
+    }
     // One reading serves every preset, its gate and its render, whatever is picked in the meantime.
     let (mut db, snapshot) = cx.store.read().await?;
     let picking: Arc<[Entry]> = store::history::picking(&mut db).await?.into();
@@ -137,6 +144,7 @@ async fn export(cx: &Context, request: Export) -> Result<Vec<ExportReport>> {
     let notes: Arc<[Note]> = snapshot.notes_of(None).into();
     let reading = Arc::new(Reading::of(cx, snapshot, request.cut.as_deref(), None).await?);
 
+    let handed_over = Arc::<Mutex<_>>::default();
     let (count, gate_share) = (wanted.len() as u32, if request.draft { 0 } else { GATE_SHARE });
     for ((preset, output), nth) in wanted.into_iter().zip(0..) {
         let (is_gated, progress) = (is_gated(&preset), progress.part(0, gate_share, 100).part(nth, 1, count));
@@ -149,7 +157,8 @@ async fn export(cx: &Context, request: Export) -> Result<Vec<ExportReport>> {
             cut,
             output,
             outputs: outputs.clone(),
-            force: request.force,
+            request: request.clone(),
+            handed_over: handed_over.clone(),
             with_recipes: request.with_recipes,
             draft: request.draft && is_gated,
             findings: Vec::new(),
@@ -231,6 +240,11 @@ async fn lay_out(
             gate::check_diagnostics(&cut).map(|()| cut)
         };
         if is_folder {
+            if laying.preset.document != Some(Dataset) && !laying.branches() {
+                let cut = lay_out(&laying)?;
+                let parts = folders::excerpts(&laying, &cut)?;
+                return Ok((cut, parts));
+            }
             let parts = folders::parts(&laying, lay_out)?;
             let whole = laying.showing(Edit { voice: None, ..laying.edit.clone() }, &[]).laid_out()?;
             return Ok((folders::reel(&parts, whole), parts));
@@ -295,7 +309,7 @@ impl Delivery {
             seconds: cut.rate.seconds(cut.frames()),
             bytes: 0,
             draft: self.draft,
-            marked: self.draft && (preset.encoder.is_some() || preset.writes_a_folder()),
+            marked: self.draft && preset.marks_a_draft(),
             segments_rendered: 0,
             segments_reused: 0,
             files: None,
@@ -320,9 +334,8 @@ impl Delivery {
                 self.outputs.finish(file)?;
                 self.write_beside(&cut, &report)?
             }
-            (None, document) => {
-                document.map_or(Ok(Vec::new()), |document| self.write_document(document, &cut, progress))?
-            }
+            (None, document) => document
+                .map_or(Ok(Vec::new()), |document| self.write_document(document, &cut, &mut report, progress))?,
         };
         report.warnings.extend(gate::told(&report.findings));
         let (path, in_full) =

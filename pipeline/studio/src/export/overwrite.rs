@@ -23,7 +23,7 @@ use shotlock_timeline::cut::{Cut, captions};
 use super::{
     beside::{Beside, POSTER_QUALITY, has_captions_beside, read_manifest},
     deliveries,
-    documents::{media_folder, sentence_of},
+    documents::{handover, media_folder},
 };
 use crate::{
     Context, Machine, Store, blocking,
@@ -44,8 +44,7 @@ const MEDIA_LIST: &str = ".written";
 /// One preset's part of an export.
 struct Target {
     cut_context: CutContext,
-    /// One way through the story.
-    way: Option<String>,
+    request: Export,
     output: PathBuf,
     /// When the history says that a file of this name was exported, oldest first.
     exported_ms: Vec<i64>,
@@ -99,13 +98,13 @@ async fn target(store: &Store, request: &Export, preset: Preset, output: PathBuf
     }
     let cut_context =
         CutContext::of(store, store.snapshot().await?, request.cut.as_deref(), Some(&preset.name)).await?;
-    Ok(Target { cut_context, way: request.path.clone(), output, exported_ms })
+    Ok(Target { cut_context, request: request.clone(), output, exported_ms })
 }
 
 impl Target {
     /// `None` where the cut cannot be laid out. The export itself reports that error later.
     fn cut(&self) -> Option<Cut> {
-        let cut = match &self.way {
+        let cut = match &self.request.path {
             Some(way) => self.cut_context.along_path(way).ok()?.laid_out(),
             None => self.cut_context.laid_out(),
         };
@@ -187,6 +186,7 @@ impl Target {
     }
 
     fn editors_media(&self, outputs: &Outputs) -> Vec<PathBuf> {
+        // Each format then had a folder of its own.
         let folder = media_folder(&self.output, &self.cut_context.edit.name);
         let list = folder.join(MEDIA_LIST);
         let listed = String::from_utf8_lossy(&head(&list, 16 << 20)).into_owned();
@@ -205,10 +205,11 @@ impl Target {
             outputs.adopt(&self.output);
         }
 
+        let folder = media_folder(&self.request.output, &self.cut_context.edit.name);
         let Some(cut) = folder.is_dir().then(|| self.cut()).flatten() else { return Vec::new() };
-        let sentences: Vec<_> = cut.items.iter().map(|item| sentence_of(&self.cut_context, &cut, item)).collect();
+        let handover = handover(&self.cut_context, &cut, self.request.media.unwrap_or_default(), None);
         let present = |name: String| versions(&folder.join(name)).take_while(|path| path.exists());
-        media_names(&cut, &sentences).into_iter().flat_map(present).collect()
+        media_names(&cut, &handover).into_iter().flat_map(present).collect()
     }
 }
 

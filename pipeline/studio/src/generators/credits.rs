@@ -81,8 +81,7 @@ impl<'a> Credits<'a> {
     /// Lists each model once, with the shots that it had a part in.
     pub fn of_cut(mut self, cut: &Cut) -> Vec<Credit> {
         let mut credits = BTreeMap::new();
-        let pictures =
-            cut.items.iter().filter_map(|item| Some((item.source.as_ref()?.take, Some(item.shot.as_ref()?))));
+        let pictures = cut.clips().filter_map(|item| Some((item.source.as_ref()?.take, Some(item.shot.as_ref()?))));
         let sounds = cut.sound_clips.iter().filter_map(|clip| Some((*self.studies.get(&clip.what.file.media)?, None)));
         for (take, shot) in Vec::from_iter(pictures.chain(sounds)) {
             for found in self.of_take(take) {

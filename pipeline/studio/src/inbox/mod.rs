@@ -111,6 +111,10 @@ async fn take_in(store: &Store, arrival: &Arrival, shot: Option<&ShotId>, stop: 
         Err(error) => return Err(error),
     };
     let mut db = store.edit(&Actor::Person).await?;
+    if let (None, Err(full)) = (shot, bin::check_room(&db.snapshot, staged.len())) {
+        drop(db);
+        return refuse(store, arrival, &full.message).await;
+    }
     let hash = staged.first().map_or("", |staged| staged.media.hash());
     // Noted in the take's own transaction, so that two watchers make one take between them.
     if !store::inbox::note(&mut db, &arrival.path, hash, &arrival.stamp).await? {

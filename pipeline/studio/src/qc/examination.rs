@@ -74,9 +74,16 @@ impl Examiner {
         let (standard, of_references) = if longest.is_empty() { Default::default() } else { self.standard(progress)? };
         let (places, others): (Vec<_>, Vec<_>) = others.into_iter().unzip();
         let stretches = longest.into_iter().chain(others);
-        let (takes, playings): (Vec<_>, Vec<_>) = stretches.map(|it| ((it.shot, it.take), it.playing)).unzip();
+        let (takes, playings): (Vec<_>, Vec<_>) =
+            stretches.map(|it| ((it.shot, it.take), (it.playing, it.shown_in))).unzip();
         let mut picks = self.examine_all(takes, &progress.part(0, 9, 10))?;
-        picks.iter_mut().zip(playings).for_each(|(examined, playing)| examined.playing = Some(playing));
+        for (examined, (playing, [cut, clip])) in picks.iter_mut().zip(playings) {
+            examined.playing = Some(playing);
+            let cut = &showing.cuts()[cut];
+            if let Some(clip) = cut.clips().nth(clip).filter(|_| self.film.passes.contains(&Pass::Continuity)) {
+                cut_context.see_graded(cut, clip, examined, &progress.unseen())?;
+            }
+        }
         let others = picks.split_off(picks.len() - places.len());
         let others: Vec<_> = places.into_iter().zip(others).collect();
 
@@ -89,7 +96,7 @@ impl Examiner {
             let diagnostics = self.film.walk.diagnostics.iter().filter(|it| is_whole_story || shown.contains(&it.shot));
             report.findings.extend(diagnostics.map(shotlock_qc::story_finding));
         }
-        let is_complete = showing.cuts().iter().flat_map(|cut| &cut.items).all(|it| it.shot.is_none() || counts(it));
+        let is_complete = showing.cuts().iter().flat_map(Cut::clips).all(|it| it.shot.is_none() || counts(it));
         if report.passes.contains(&Pass::Technical) && is_complete {
             match judge_picture(cut_context, showing, &picks, &report.findings, &progress.part(9, 1, 10)) {
                 Ok(findings) => report.findings.extend(findings),
@@ -98,6 +105,11 @@ impl Examiner {
                     let reason = format!("the cut's picture could not be painted: {}", error.message);
                     report.skipped.push(Skipped::new(Code::Flash, reason));
                 }
+            }
+        }
+        if report.passes.contains(&Pass::Technical) {
+            for cut in showing.cuts() {
+                cut_context.check_crops(cut, counts, &mut report, &progress.unseen())?;
             }
         }
         if report.passes.contains(&Pass::Clarity) && (is_complete || !picks.is_empty()) {

@@ -23,6 +23,10 @@ mod watch;
 
 use std::{collections::HashSet, sync::Arc};
 
+pub(crate) use self::{
+    loader::{Loader, is_there},
+    remedy::matching_grade,
+};
 use background::Background;
 use examiner::{Examiner, Film};
 use shotlock_api::{Change, Commit, GetFindings, RunQc, Waive};
@@ -146,7 +150,7 @@ impl Reading {
     fn examine_picks(&self, passes: &[Pass], progress: &Progress) -> Result<QcReport> {
         let (cut_context, walk) = (&self.cut_context, self.cut_context.walk()?);
         let cut = cut_context.laid_out()?;
-        let listed: HashSet<_> = cut.items.iter().filter_map(|item| item.shot.clone()).collect();
+        let listed: HashSet<_> = cut.clips().filter_map(|item| item.shot.clone()).collect();
         let unpicked: Vec<_> = self.film.unpicked.iter().filter(|shot| listed.contains(shot)).cloned().collect();
         let showing = if cut_context.is_a_reel() {
             // A player also has the shots that the cut leaves out.

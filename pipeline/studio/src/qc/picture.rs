@@ -5,15 +5,20 @@
 
 use std::{collections::HashMap, ops::Range};
 
-use shotlock_export::RENDER_VERSION;
-use shotlock_model::{Result, finding::Finding, id::TakeId};
+use shotlock_export::{RENDER_VERSION, Render, looks_through};
+use shotlock_model::{
+    Error, Result,
+    finding::{Code, Finding, QcReport, Skipped},
+    id::TakeId,
+};
 use shotlock_qc::{
     MEASURED_BOUNDS, MEASURES_VERSION, Measures,
     picture::{self, Reel},
 };
 use shotlock_support::{Progress, cached, key_of};
-use shotlock_timeline::cut::{Cut, Finish, Framing, Item, Scene};
+use shotlock_timeline::cut::{Cut, Finder, Finish, Footage, Framing, Item, Scene, SubjectMap};
 
+use super::examiner::Examined;
 use crate::cut::CutContext;
 
 fn small_scene(cut: &Cut, index: usize, frames: Range<u32>) -> Scene {
@@ -25,10 +30,91 @@ fn small_scene(cut: &Cut, index: usize, frames: Range<u32>) -> Scene {
 fn is_cropped_or_graded(cut: &Cut, item: &Item) -> bool {
     let has_other_shape = item.source.as_ref().is_some_and(|source| !source.info.size.has_shape_of(cut.size));
     let is_cropped = has_other_shape && !matches!(item.framing, Framing::Fit | Framing::Blur);
-    is_cropped || cut.finish != Finish::default() && !item.is_drawn()
+    is_cropped || item.placing.scale > 1.0 || cut.finish_of(item) != Finish::default()
 }
 
 impl CutContext {
+    /// Gives an examined take the light and the colours that it has in this clip, once that is graded.
+    pub(super) fn see_graded(
+        &self,
+        cut: &Cut,
+        clip: &Item,
+        examined: &mut Examined,
+        progress: &Progress,
+    ) -> Result<()> {
+        let finish = cut.finish_of(clip);
+        let Some((footage, measures)) =
+            cut.footage(clip).zip(examined.measures.as_mut().ok()).filter(|_| finish != Finish::default())
+        else {
+            return Ok(());
+        };
+        let key = key_of(&(MEASURES_VERSION, RENDER_VERSION, &footage.media, &finish));
+        let tones = cached(&self.cache().join("measures").join(format!("{}.json", key.to_hex())), || {
+            self.rendering(cut, false, |render| {
+                let colourist = render.colourist(&footage, &finish)?;
+                shotlock_qc::recoloured_tones(
+                    render.ffmpeg,
+                    &render.clip_of(&footage),
+                    |frame| colourist.apply(frame),
+                    progress,
+                )
+            })
+        });
+        // A LUT or a take that cannot be read has a diagnostic or a finding of its own.
+        if let Ok(tones) = super::damage_or_stop(tones)? {
+            *measures = std::mem::take(measures).with_tones(tones);
+        }
+        Ok(())
+    }
+
+    /// Looks for faces that the crops cut through.
+    pub(super) fn check_crops(
+        &self,
+        cut: &Cut,
+        counts: fn(&Item) -> bool,
+        report: &mut QcReport,
+        progress: &Progress,
+    ) -> Result<()> {
+        // A crop that loses this little of a take leaves its faces as the take has framed them.
+        const LEAST_LOST: f32 = 0.12;
+        let is_cropped = |clip: &&Item| {
+            counts(clip)
+                && !clip.is_drawn()
+                && clip.source.iter().any(|it| clip.placing.scale > 1.0 || !it.info.size.has_shape_of(cut.size))
+        };
+        for clip in cut.clips().filter(is_cropped) {
+            progress.step(0, 1)?;
+            let check = |render: &Render| {
+                let Some((framer, footage)) = render.framer(clip)?.zip(cut.footage(clip)) else { return Ok(None) };
+                let [left, top, right, bottom] = framer.seen(0).map(|edge| edge.clamp(0.0, 1.0));
+                if (right - left) * (bottom - top) > 1.0 - LEAST_LOST {
+                    return Ok(None);
+                }
+                if self.finder() != Finder::AttentionAndFaces {
+                    return Err(Error::failed(
+                        "its models have not been fetched. Run `shotlock models pull`, and `shotlock models pull faces`",
+                    ));
+                }
+                let footage = Footage { finder: Finder::AttentionAndFaces, ..footage };
+                let (first, maps) = looks_through(render, &footage, clip.frames, cut.rate)?;
+                Ok(shotlock_qc::cut_face(cut, clip, |at| {
+                    let look = (cut.rate.seconds(footage.frame_at(at.into(), cut.rate))
+                        * f64::from(SubjectMap::LOOKS_A_SECOND))
+                    .round() as u32;
+                    Some((framer.seen(at.into()), maps.get(look.saturating_sub(first) as usize).or(maps.last())?))
+                }))
+            };
+            match self.rendering(cut, false, check) {
+                Ok(found) => report.findings.extend(found),
+                Err(error) if report.skipped.iter().all(|it| it.check != Code::CutFace.name()) => {
+                    report.skipped.push(Skipped::new(Code::CutFace, error.message.trim_end_matches('.')));
+                }
+                Err(_) => {}
+            }
+        }
+        Ok(())
+    }
+
     /// Gives the errors of these cuts, played one after another, except those that `told` already reports of their
     /// takes.
     pub(super) fn check_picture(

@@ -1,35 +1,27 @@
 //! Applies a finding's remedy.
 
-use shotlock_api::{ApplyRemedy, Change, ChangeCut, Generate, GetTake, RunQc, TrimTake};
+use shotlock_api::{ApplyRemedy, ChangeCut, Generate, GetTake, ProposeGrades, RunQc, TrimTake};
 use shotlock_macros::handler;
-use shotlock_media::{Decode, FrameReader, graded_clip};
+
 use shotlock_model::{
     Error, ErrorCode, Result,
     finding::{Finding, QcReport, Remedied, Remedy},
+    grade::Grade,
+    id::MediaId,
     job::Wanted,
-    media::Size,
     patch::Patch,
-    recipe::{Grade, Recipe},
-    take::{Take, Verdict},
+    take::Take,
     words::{self, count},
 };
 use shotlock_support::Progress;
-use shotlock_timeline::cut::{CutChange, CutFields, Framing, MAIN_CUT};
+use shotlock_timeline::cut::{Cut, CutChange, CutFields, Framing, Item, MAIN_CUT};
 
 use super::{
     Effort,
     examiner::{Examiner, Film, subjects},
     no_such_finding,
 };
-use crate::{
-    Context, blocking,
-    cut::CutContext,
-    review::{flag_for_qc, suggestion_changes, verdict_changes},
-    staging::Staging,
-    store::{self, history::NewEntry, takes::NewTake},
-};
-
-const SAMPLE_BOUNDS: Size = Size::new(320, 320);
+use crate::{Context, blocking, cut::CutContext, review::flag_for_qc};
 
 #[handler]
 async fn apply_remedy(cx: &Context, ApplyRemedy { finding, remedy, recheck }: ApplyRemedy) -> Result<Remedied> {
@@ -52,7 +44,9 @@ async fn apply_remedy(cx: &Context, ApplyRemedy { finding, remedy, recheck }: Ap
     let take = cx.run(GetTake { take }).await?;
     let (message, jobs) = match remedy {
         Remedy::Trim => (trim_away(cx, &finding, &take).await?, Vec::new()),
-        Remedy::MatchColour => (match_colour(cx, take, progress).await?, Vec::new()),
+        Remedy::MatchColour => {
+            (match_colour(cx, results.cut_of(&finding.id).unwrap_or(MAIN_CUT), &take, progress).await?, Vec::new())
+        }
         Remedy::Fill | Remedy::Fit | Remedy::Blur => {
             (frame(cx, results.cut_of(&finding.id).unwrap_or(MAIN_CUT), &take, remedy).await?, Vec::new())
         }
@@ -82,7 +76,10 @@ async fn apply_remedy(cx: &Context, ApplyRemedy { finding, remedy, recheck }: Ap
 /// Gives this framing to each item of the take's shot that has none of its own.
 async fn frame(cx: &Context, cut: &str, take: &Take, framing: Remedy) -> Result<String> {
     let edit = CutContext::of(&cx.store, cx.snapshot().await?, Some(cut), None).await?.edit;
-    for item in edit.items.into_iter().filter(|item| item.shot.as_ref() == Some(&take.shot) && item.framing.is_none()) {
+    for item in Vec::from_iter(edit.clips().cloned())
+        .into_iter()
+        .filter(|item| item.shot.as_ref() == Some(&take.shot) && item.framing.is_none())
+    {
         let fields = CutFields {
             framing: Patch::Set(match framing {
                 Remedy::Fit => Framing::Fit,
@@ -92,7 +89,8 @@ async fn frame(cx: &Context, cut: &str, take: &Take, framing: Remedy) -> Result<
             ..CutFields::default()
         }
         .into();
-        cx.run(ChangeCut { cut: cut.into(), change: CutChange::Set { id: Some(item.id), fields } }).await?;
+        cx.run(ChangeCut { cut: cut.into(), change: CutChange::Set { id: Some(item.id), also: Vec::new(), fields } })
+            .await?;
     }
     Ok(format!("Shot {} now has the framing \"{framing}\" in the cut {cut}.", take.shot))
 }
@@ -115,62 +113,48 @@ async fn trim_away(cx: &Context, finding: &Finding, take: &Take) -> Result<Strin
     Ok(format!("Shot {} now runs from frame {} to {} of {}.", take.shot, kept.start, kept.end, take.id))
 }
 
-/// Makes a corrected take, and picks it in place of its parent. An agent only suggests it.
-async fn match_colour(cx: &Context, take: Take, progress: &Progress) -> Result<String> {
-    let grade = matching_grade(cx, take.clone(), progress.part(0, 1, 10)).await?;
-    let (clip, progress) = (cx.store.clip(&take)?, progress.part(1, 9, 10));
-    let correct = move |staging: &mut Staging| {
-        let graded = graded_clip(&staging.machine.ffmpeg()?, &clip, &grade, staging.scratch().path(), &progress)?;
-        Ok((staging.keep(&graded.path)?, graded.info))
-    };
-    let ((media, info), staging) = cx.store.stage(correct).await?;
-    staging.store().await?;
-
-    let recipe = take.recipe.clone().map(|recipe| Recipe { grades: [recipe.grades, vec![grade]].concat(), ..recipe });
-    let (shot, source) = (&take.shot, format!("{}, colour matched", take.id));
-    let new = NewTake {
-        source: Some(&source),
-        parent: Some(take.id),
-        recipe: recipe.as_ref(),
-        licence: take.licence.as_deref(),
-        embedded: take.embedded.as_ref(),
-        ..NewTake::of(shot, &media, &info, &take.generator)
-    };
-    let mut db = cx.edit().await?;
-    let id = store::takes::insert(&cx.machine, &mut db, new).await?;
-    let matched = store::takes::take(&mut db, id).await?;
-    let (mut changes, did) = if cx.actor.is_agent() {
-        let reason = format!("It is {} with its colour matched to the look.", take.id);
-        (suggestion_changes(&mut db, &matched, Some(reason)).await?, "suggested")
-    } else {
-        (verdict_changes(&mut db, &matched, Some(Verdict::Picked)).await?, "picked")
-    };
-    changes.extend((take.first_frame > 0).then(|| Change::Trim {
-        shot: shot.clone(),
-        take: id,
-        before: 0,
-        after: take.first_frame,
-    }));
-    let summary = format!("Matched the colour of {} as {id}, and {did} that for shot {shot}", take.id);
-    db.commit_entry(NewEntry::edit(summary.clone(), changes)).await?;
-    Ok(summary + ".")
+/// Grades the take's clips in this cut. The take and its pick stay as they are.
+async fn match_colour(cx: &Context, cut: &str, take: &Take, progress: &Progress) -> Result<String> {
+    let request = ProposeGrades { cut: cut.into(), take: Some(take.id), ..ProposeGrades::default() };
+    let grades = cx.with_progress(progress.clone()).run(request).await?.into_iter().map(|it| it.matched).collect();
+    cx.run(ChangeCut { cut: cut.into(), change: CutChange::SetGrades(grades) }).await?;
+    Ok(format!("Graded shot {} to match, in the cut {cut}.", take.shot))
 }
 
-async fn matching_grade(cx: &Context, take: Take, progress: Progress) -> Result<Grade> {
-    let film = Film::as_last_checked(cx, &*cx.snapshot().await?).await?;
+/// The grade that brings a take into line with its neighbours as they are graded, with the take's file and the cut in
+/// which it is seen.
+pub(crate) async fn matching_grade(
+    cx: &Context,
+    cut_context: &CutContext,
+    take: Take,
+) -> Result<(Cut, MediaId, Grade)> {
+    let film = Film::as_last_checked(cx, &cut_context.snapshot).await?;
     let (mut places, at) = film.around(&take, &Vec::from_iter(film.picks.iter().map(|(shot, _)| shot.id.clone())));
     places.splice(at..at, film.picks.iter().position(|(_, pick)| pick.id == take.id));
     let picks: Vec<_> = places.into_iter().map(|place| film.picks[place].clone()).collect();
-    let (mut examiner, clip) = (Examiner::new(&cx.store, film, Effort::Kept), cx.store.clip(&take)?);
+    let (mut examiner, cut_context, progress) =
+        (Examiner::new(&cx.store, film, Effort::Kept), cut_context.clone(), cx.progress.clone());
     blocking(move || {
-        let examined = examiner.examine_all(picks, &progress)?;
-        let decode = Decode::within(&clip.info, SAMPLE_BOUNDS);
-        let frame =
-            FrameReader::frame_at(&examiner.store.machine.ffmpeg()?, &clip, decode, clip.info.frames / 2)?.to_rgb();
+        let shows = |clip: &Item, take: &Take| clip.source.iter().any(|source| source.take == take.id);
+        let cuts = [cut_context.clone()].into_iter().chain(cut_context.in_each_variant()).map(|it| it.laid_out());
+        let cut =
+            cuts.into_iter().find(|cut| cut.as_ref().map_or(true, |cut| cut.clips().any(|clip| shows(clip, &take))));
+        let cut = cut.ok_or_else(|| {
+            Error::bad_input(format!("The cut {} does not show {}.", cut_context.edit.name, take.id))
+        })??;
+        let mut examined = examiner.examine_all(picks, &progress)?;
+        for pick in &mut examined {
+            if let Some(clip) = cut.clips().find(|clip| shows(clip, &pick.take)) {
+                // The take's own grade is the one that is being replaced.
+                let grade = if pick.take.id == take.id { Grade::default() } else { clip.grade };
+                cut_context.see_graded(&cut, &Item { grade, ..clip.clone() }, pick, &progress.unseen())?;
+            }
+        }
+        let pixels = cut_context.pixels(&cut, &Vec::from_iter(cut.clips().filter(|clip| shows(clip, &take))))?;
         let (subjects, standard) = (subjects(&examined), examiner.standard(&progress)?.0);
-        shotlock_qc::matching(&examiner.film.sequence(&subjects, &standard), &take.id.to_string(), &frame).ok_or_else(
-            || Error::bad_input(format!("Shot {} has no references or neighbours to be matched to.", take.shot)),
-        )
+        let grade = shotlock_qc::matching(&examiner.film.sequence(&subjects, &standard), &take.id.to_string(), &pixels);
+        let lone = || Error::bad_input(format!("Shot {} has no references or neighbours to be matched to.", take.shot));
+        Ok((cut, take.media.clone(), grade.ok_or_else(lone)?))
     })
     .await
 }

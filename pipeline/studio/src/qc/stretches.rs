@@ -13,6 +13,8 @@ pub(super) struct Stretch {
     pub shot: Shot,
     pub take: Take,
     pub playing: Playing,
+    /// The index of the cut that shows it, and of the clip among that cut's.
+    pub shown_in: [usize; 2],
 }
 
 /// A take is shown in several stretches where a part has been cut out of it, or plays at another speed.
@@ -36,27 +38,32 @@ struct Span {
     is_muted: bool,
     is_voiced: bool,
     needs_framing: bool,
+    shown_in: [usize; 2],
+    /// Spans that are graded differently are judged apart.
+    colour: blake3::Hash,
 }
 
 impl Span {
-    fn of(cut: &Cut, index: usize, delivered_rate: Rate) -> Option<Self> {
-        let item = &cut.items[index];
+    fn of(cut: &Cut, item: &Item, shown_in: [usize; 2], delivered_rate: Rate) -> Option<Self> {
         let source = item.source.as_ref()?;
-        let played = (item.phase + f64::from(item.frames - item.hold) * item.speed).round() as u32;
+        let played = (item.phase + item.source_frames()).round() as u32;
         let end = (source.first_frame + played.max(1)).max(item.take_frame(item.frames - 1, cut.rate)? + 1);
         let is_in_step = source.info.rate == cut.rate && delivered_rate == cut.rate && !source.info.variable_rate;
-        let dissolve = cut.items.get(index + 1).map_or(0, |next| next.dissolve);
+        let dissolve = cut.items.get(shown_in[1] + 1).map_or(0, |next| next.dissolve);
         // Once the take has run out its last frame is held, whether or not the speed would step on it.
-        let reach = item.phase + f64::from((item.frames - item.hold + dissolve).saturating_sub(1)) * item.speed;
-        let runs_out = source.info.frames_at(cut.rate).is_some_and(|own| source.first_frame + reach as u32 >= own);
+        let reach = item.time_map().position_after((item.frames - item.hold + dissolve).saturating_sub(1).into());
+        let runs_out = source.info.frames_at(cut.rate).is_some_and(|own| reach as u32 >= own);
         Some(Self {
             start: source.first_frame,
             // A data shot ends at rest, so running out is no fault.
             end: source.info.frames_at(cut.rate).filter(|_| item.is_drawn()).map_or(end, |own| end.min(own)),
             tail_end: if dissolve > 0 { item.take_frame(item.frames - 1 + dissolve, cut.rate)? + 1 } else { 0 },
             screen_frames: item.frames,
-            speed: item.speed,
-            phase: (is_in_step && !runs_out).then_some(item.phase),
+            // A ramp is judged at its fastest, where flashing is worst.
+            speed: item.speeds()[1],
+            shown_in,
+            colour: shotlock_support::key_of(&cut.finish_of(item)),
+            phase: (is_in_step && !runs_out && item.time_map().is_steady()).then_some(item.phase),
             is_muted: item.gain_db.is_none(),
             is_voiced: cut
                 .sound_clips
@@ -102,7 +109,12 @@ impl Span {
             is_voiced: self.is_voiced,
             needs_framing: self.needs_framing,
         };
-        Stretch { shot, take: Take { first_frame: self.start, end_frame: None, ..take.clone() }, playing }
+        Stretch {
+            shot,
+            take: Take { first_frame: self.start, end_frame: None, ..take.clone() },
+            playing,
+            shown_in: self.shown_in,
+        }
     }
 }
 
@@ -112,7 +124,8 @@ fn merged(mut spans: Vec<Span>, is_still: bool) -> Vec<Span> {
     let mut merged = Vec::<Span>::new();
     for span in spans {
         let runs_into = |known: &&mut Span| {
-            is_still || known.speed == span.speed && span.start < known.end + span.speed.ceil() as u32
+            known.colour == span.colour
+                && (is_still || known.speed == span.speed && span.start < known.end + span.speed.ceil() as u32)
         };
         match merged.iter_mut().find(runs_into) {
             Some(known) => known.extend(&span),
@@ -126,14 +139,16 @@ impl CutContext {
     /// Gives the takes in the order in which the cuts first show them.
     pub(super) fn used(&self, cuts: &[Cut], delivered_rate: Rate, counts: impl Fn(&Item) -> bool) -> Vec<Used> {
         let (mut order, mut spans) = (Vec::new(), HashMap::<TakeId, Vec<Span>>::new());
-        for cut in cuts {
-            for (index, item) in cut.items.iter().enumerate().filter(|(_, item)| counts(item)) {
+        for (nth, cut) in cuts.iter().enumerate() {
+            let mut clips: Vec<_> = cut.clips().enumerate().collect();
+            clips.sort_by_key(|(_, clip)| clip.start);
+            for (index, item) in clips.into_iter().filter(|(_, item)| counts(item)) {
                 let Some((shot, take)) = self.shot_of(item).zip(self.take_of(item)) else { continue };
                 let own = spans.entry(take.id).or_default();
                 if own.is_empty() {
                     order.push((shot, take));
                 }
-                own.extend(Span::of(cut, index, delivered_rate));
+                own.extend(Span::of(cut, item, [nth, index], delivered_rate));
             }
         }
         let used = |(shot, take): (&Shot, &Take)| {

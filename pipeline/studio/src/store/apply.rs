@@ -1,4 +1,4 @@
-//! Writes changes to the tables. Every edit, undo and restore goes through here.
+//! Writes changes to the tables. Every edit, undo and restore goes through here, with its cuts whole.
 
 use shotlock_api::{Change, in_applying_order};
 use shotlock_model::{Result, take::Verdict};

@@ -63,7 +63,12 @@ fn upgraded(mut entry: Entry) -> Result<Entry> {
 }
 
 /// Makes the entry's changes and records it.
-pub(crate) async fn record(machine: &Machine, db: &mut Connection, actor: &Actor, entry: NewEntry) -> Result<Entry> {
+pub(crate) async fn record(
+    machine: &Machine,
+    db: &mut Connection,
+    actor: &Actor,
+    mut entry: NewEntry,
+) -> Result<Entry> {
     let is_guarded = entry.kind == EntryKind::Edit && story::reshapes(&entry.changes);
     // A story that is past its limits already may be edited, or it could never come back within them.
     let was_within = is_guarded && story::walk_of_variants(db).await?.is_ok();
@@ -73,6 +78,7 @@ pub(crate) async fn record(machine: &Machine, db: &mut Connection, actor: &Actor
         Err(refusal) if was_within => return Err(refusal),
         Err(_) => {}
     }
+    entry.changes.iter_mut().for_each(Change::shorten);
     let (at_ms, who) = (machine.now_ms(), machine.user_name());
     let insert = query(
         "INSERT INTO history (format, at_ms, who, agent, kind, summary, event, changes, target)
@@ -129,6 +135,36 @@ pub(crate) async fn entries(
     );
     let mut entries = all(db, select.bind(shot.map(ShotId::as_str)).bind(after).bind(last), read).await?;
     entries.reverse();
+    Ok(entries)
+}
+
+/// The oldest `count` entries after the entry `after`, of the `last` that concern `shot`.
+pub(crate) async fn page(
+    db: &mut Connection,
+    shot: Option<&ShotId>,
+    last: Option<u32>,
+    (count, after): (u32, i64),
+) -> Result<Vec<Entry>> {
+    let select = query(
+        "SELECT * FROM history WHERE number > max(?2, coalesce(
+             (SELECT number FROM history WHERE ?3 IS NOT NULL AND (?1 IS NULL OR number IN (SELECT entry FROM history_shots WHERE shot = ?1))
+              ORDER BY number DESC LIMIT (?3 IS NOT NULL) OFFSET coalesce(?3, 0)), 0))
+         AND (?1 IS NULL OR number IN (SELECT entry FROM history_shots WHERE shot = ?1)) ORDER BY number LIMIT ?4",
+    );
+    all(db, select.bind(shot.map(ShotId::as_str)).bind(after).bind(last).bind(count), read).await
+}
+
+/// The entries after the entry `after`, oldest first, with whole cuts in their changes. Those are worked out backward
+/// from the cuts as they stand.
+pub(crate) async fn whole_entries(db: &mut Connection, after: i64) -> Result<Vec<Entry>> {
+    let (mut entries, mut cuts) = (entries(db, None, after, None).await?, super::draft::cuts(db).await?);
+    for change in
+        entries.iter_mut().flat_map(|entry| &mut entry.changes).rev().filter(|it| matches!(it, Change::Cut { .. }))
+    {
+        let mut undoing = change.clone().reversed();
+        undoing.apply_to_cuts(&mut cuts);
+        *change = undoing.reversed();
+    }
     Ok(entries)
 }
 
@@ -204,10 +240,14 @@ fn replayable(row: &SqliteRow) -> Result<Replayable> {
 /// than that edit's author made one of them.
 pub(crate) async fn shared_since(db: &mut Connection, after: i64, edit: &Entry) -> Result<Vec<Entry>> {
     let select = query(
-        "SELECT * FROM history WHERE number > ?1 AND target IS NOT ?2
+        "SELECT number FROM history WHERE number > ?1 AND target IS NOT ?2
            AND EXISTS (SELECT 1 FROM history WHERE number > ?1 AND agent IS NOT ?3) ORDER BY number",
     );
-    all(db, select.bind(after).bind(edit.number).bind(&edit.agent), read).await
+    let numbers: Vec<i64> =
+        all(db, select.bind(after).bind(edit.number).bind(&edit.agent), |row| row.value("number")).await?;
+    let mut entries = if numbers.is_empty() { Vec::new() } else { whole_entries(db, after).await? };
+    entries.retain(|entry| numbers.binary_search(&entry.number).is_ok());
+    Ok(entries)
 }
 
 /// The entry with that version name or, failing that, that number.

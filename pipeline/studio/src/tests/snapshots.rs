@@ -45,7 +45,10 @@ async fn any_operation(fixture: &Fixture, studio: &Studio, random: &mut Rng) -> 
         19 => Call::of(&AddNote { take, frame: 0, text: "Look here".into(), marks: Vec::new() }),
         20 => Call::of(&Generate { shots, takes: Some(1), ..Generate::default() }),
         21 => Call::of(&CancelJobs { jobs: vec![JobId(random.i64(1..4))] }),
-        22 => Call::of(&ChangeCut { cut: MAIN_CUT.into(), change: CutChange::Move { id: shot, after: None } }),
+        22 => Call::of(&ChangeCut {
+            cut: MAIN_CUT.into(),
+            change: CutChange::Move { also: Vec::new(), id: shot, after: None },
+        }),
         23 => Call::of(&AddLine { sheet, words: "Hello".into(), condition: Default::default() }),
         24 => Call::of(&SetProject { set: ProjectEdit { logline: text, ..ProjectEdit::default() } }),
         25 => Call::of(&RunQc { passes: vec![Pass::Technical], flag: random.bool(), ..RunQc::default() }),

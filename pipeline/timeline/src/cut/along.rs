@@ -36,7 +36,13 @@ impl Edit {
             for item in groups.get(shot).into_iter().flatten() {
                 let own = self.pinned.iter().filter(|it| visit > 1 && it.at.item.as_ref() == Some(&item.id));
                 let anchor = |it: &Overlay| Anchor { item: Some(again(&item.id)), ..it.at.clone() };
-                pinned.extend(own.map(|it| Overlay { id: again(&it.id), at: anchor(it), ..it.clone() }));
+                for it in own {
+                    let mut copy = Overlay { id: again(&it.id), at: anchor(it), ..it.clone() };
+                    if let Attachment::Cover(cover) = &mut copy.what {
+                        cover.clip.id.clone_from(&copy.id);
+                    }
+                    pinned.push(copy);
+                }
                 items.push((ItemEdit { id: again(&item.id), ..item.clone() }, place));
             }
         }

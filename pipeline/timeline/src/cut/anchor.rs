@@ -8,7 +8,7 @@ use shotlock_model::{
     names::is_default,
 };
 
-use super::{Attachment, Cut, Edit, Item, Overlay};
+use super::{Attachment, Cut, Edit, Envelope, Item, Overlay, Pace};
 
 /// A time that moves with an item. With no item, it counts from the film's start.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -26,7 +26,7 @@ pub struct Anchor {
 }
 
 /// How an item's frames lie over those of its take.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Timing {
     /// Frames of the take that are left out, after its own trim.
@@ -39,6 +39,11 @@ pub struct Timing {
     pub hold: u32,
     /// The frames from the item's start until another shot or a card is shown.
     pub frames: u32,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub ramp: Envelope,
+    /// See [`super::TimeMap::reversed_over`].
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reversed_over: Option<u32>,
 }
 
 impl Timing {
@@ -52,13 +57,28 @@ impl Timing {
             hold_from: if item.hold == 0 { 0 } else { item.hold_at.map_or(item.frames - item.hold, |at| at + 1) },
             hold: item.hold,
             frames: item.frames + later_parts.map(|part| part.frames).sum::<u32>(),
+            ramp: item.ramp.clone(),
+            reversed_over: item.time_map().reversed_over,
         }
+    }
+
+    pub(super) fn pace(&self) -> Pace<'_> {
+        Pace { speed: self.speed, ramp: &self.ramp }
+    }
+
+    /// Counts a number of played frames from the other end, where the item plays backward.
+    fn turned(&self, played: i64) -> i64 {
+        self.reversed_over.map_or(played, |all| i64::from(all) - 1 - played)
+    }
+
+    fn position_after(&self, played: u32) -> f64 {
+        self.pace().advance(self.skip, self.turned(played.into()) as f64)
     }
 
     /// The frame of an item with the timing `now` that shows what this timing showed at `offset`. That frame may lie
     /// outside the item. The take's start has meanwhile been trimmed by `trimmed` more frames.
     fn carry_over(&self, offset: u32, now: &Self, trimmed: f64) -> i64 {
-        let held_frame = |it: &Self| it.skip + f64::from(it.hold_from.saturating_sub(1)) * it.speed;
+        let held_frame = |it: &Self| it.position_after(it.hold_from.saturating_sub(1));
         // A hold at the end goes with the end, but a freeze is of one frame.
         let is_same_hold = self.hold_from.saturating_add(self.hold) >= self.frames
             || (held_frame(self) - trimmed - held_frame(now)).abs() < self.speed.max(now.speed).max(1.0);
@@ -68,8 +88,8 @@ impl Timing {
             Some(held) if held < now.hold && is_same_hold => return i64::from(now.hold_from + held),
             Some(_) => self.hold_from.saturating_sub(1),
         };
-        let in_take = self.skip + f64::from(played) * self.speed - trimmed;
-        let played = ((in_take - now.skip) / now.speed + 1e-6).floor() as i64;
+        let in_take = self.position_after(played) - trimmed;
+        let played = now.turned((now.pace().frames_between(now.skip, in_take) + 1e-6).floor() as i64);
         if played < i64::from(now.hold_from) { played } else { played + i64::from(now.hold) }
     }
 }
@@ -104,7 +124,9 @@ impl Anchor {
     /// Whether the anchor's frame, which may be trimmed away, comes no sooner than `offset` frames into this item.
     pub(super) fn is_at_or_after(&self, offset: u32, cut: &Cut, index: usize) -> bool {
         let trimmed = self.trimmed_since(&cut.items[index]);
-        self.timing.is_some_and(|then| then.carry_over(self.offset, &Timing::of(cut, index), trimmed) >= offset.into())
+        self.timing
+            .as_ref()
+            .is_some_and(|then| then.carry_over(self.offset, &Timing::of(cut, index), trimmed) >= offset.into())
     }
 
     fn is_tied(&self) -> bool {
@@ -233,7 +255,7 @@ impl<'a> Locator<'a> {
             let frame = item.start.saturating_add(anchor.offset);
             return if anchor.offset < item.frames { Place::Shown(frame) } else { Place::Loose(frame) };
         }
-        let Some(then) = anchor.timing.or(own.map(|index| Timing::of(self.cut, index))) else {
+        let Some(then) = anchor.timing.clone().or(own.map(|index| Timing::of(self.cut, index))) else {
             return Place::TrimmedAway;
         };
         let offset_in = |index: usize| {

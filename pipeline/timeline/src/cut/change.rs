@@ -5,7 +5,12 @@ use std::{collections::HashSet, path::PathBuf};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use shotlock_macros::named;
-use shotlock_model::{Error, Result, id::ShotId, words};
+use shotlock_model::{
+    Error, Result,
+    grade::Grade,
+    id::{MediaId, ShotId},
+    words,
+};
 
 use super::{
     Anchor, Annotation, AnnotationKind, Cut,
@@ -13,10 +18,12 @@ use super::{
     captions::Cue,
     edit::*,
     split::sort_groups,
+    title::*,
 };
 use crate::cut::field_edit::{Assets, CutFields};
 
 const CARD_SECONDS: f64 = 3.0;
+const GAP_SECONDS: f64 = 0.5;
 /// A cut is moved no further than this to reach a beat.
 const BEAT_REACH_SECONDS: f64 = 0.4;
 
@@ -25,6 +32,9 @@ pub enum Addition {
     Shot,
     Card,
     EndCard,
+    Gap,
+    Cover,
+    Marker,
     Title,
     LowerThird,
     Logo,
@@ -53,6 +63,9 @@ pub enum CutChange {
     /// Sets the fields of a part, or with no `id` the cut's own.
     Set {
         id: Option<String>,
+        /// More parts that get the same fields.
+        #[serde(default)]
+        also: Vec<String>,
         fields: Box<CutFields>,
     },
     /// Adds a part. A shot or a card goes after the item `after`, or to the front where that is empty.
@@ -66,6 +79,9 @@ pub enum CutChange {
     /// Puts an item after another item, or else first.
     Move {
         id: String,
+        /// More items, which follow it in this order.
+        #[serde(default)]
+        also: Vec<String>,
         after: Option<String>,
     },
     Remove {
@@ -80,6 +96,23 @@ pub enum CutChange {
     SnapToBeats,
     /// Splits in two the item that shows this frame of the film.
     Split(u32),
+    /// Splits music or an effect in two at this frame of the film.
+    SplitSound {
+        id: String,
+        frame: u32,
+    },
+    /// Takes the shot list's order again, and brings back the shots that were left out.
+    FollowBoard,
+    #[schemars(skip)]
+    SetGrades(Vec<MatchedGrade>),
+}
+
+/// A grade for a clip, which holds while the clip shows this file.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct MatchedGrade {
+    pub id: String,
+    pub media: MediaId,
+    pub grade: Grade,
 }
 
 impl CutChange {
@@ -98,7 +131,7 @@ pub(super) fn find_id<'a>(label: &str, known: impl Iterator<Item = &'a String> +
 }
 
 impl Edit {
-    fn ids(&self) -> impl Iterator<Item = &String> + Clone {
+    pub(super) fn ids(&self) -> impl Iterator<Item = &String> + Clone {
         self.items.iter().map(|item| &item.id).chain(self.pinned.iter().map(|pinned| &pinned.id))
     }
 
@@ -123,21 +156,16 @@ impl Edit {
         {
             self.tie_to_item(cut, index);
         }
-        let skip_of = |edit: &Self| {
-            edit.items.iter().find(|item| Some(&*item.id) == id).map(|item| (f64::from(item.skip), item.speed()))
-        };
-        let before = skip_of(self);
+        let before = self.items.iter().find(|item| Some(&*item.id) == id).cloned();
         self.set(id, fields.clone(), assets, cut)?;
-        if let Some(((skip, speed), (new_skip, new_speed))) =
-            before.zip(skip_of(self)).filter(|_| fields.hold_at.is_keep())
+        // A freeze stays on its picture.
+        if let Some(before) = before.filter(|it| fields.hold_at.is_keep() && !it.reverse)
+            && let Some(item) = self.items.iter_mut().find(|item| item.id == before.id && !item.reverse)
+            && let Some(at) = item.hold_at
         {
-            // A freeze stays on its picture.
-            let item = self.items.iter_mut().find(|item| Some(&*item.id) == id);
-            if let Some(ItemEdit { hold_at: Some(at), hold_passed, .. }) = item {
-                let moved =
-                    (((f64::from(*at) - f64::from(*hold_passed)) * speed + skip - new_skip) / new_speed).round();
-                (*at, *hold_passed) = (moved as u32, -moved as u32);
-            }
+            let position = before.pace().advance(before.skip.into(), f64::from(at) - f64::from(item.hold_passed));
+            let moved = item.pace().frames_between(item.skip.into(), position).round();
+            (item.hold_at, item.hold_passed) = (Some(moved as u32), -moved as u32);
         }
         if let Some(index) = self.pinned.iter().position(|it| Some(&*it.id) == id)
             && let place = Locator::new(self, cut).place(&self.pinned[index])
@@ -167,6 +195,7 @@ impl Edit {
             Attachment::Title(title_text) if is_empty(title_text) => {
                 Some(if title_text.kind == TitleKind::Logo { "an image" } else { "a text" })
             }
+            Attachment::Sound(Sound { hit: None, hit_at: Some(_), .. }) => Some("a hit, which is a time in its file"),
             Attachment::Caption(text) if text.is_empty() => Some("a text"),
             Attachment::Sound(Sound { file: None, .. }) => Some("a file"),
             Attachment::Annotation(it) if it.kind == AnnotationKind::Signal && it.data.is_none() => Some("data"),
@@ -193,6 +222,16 @@ impl Edit {
             Addition::Music => ("music", Attachment::Sound(Sound::usual(true, rate))),
             Addition::Box | Addition::Arrow | Addition::Label | Addition::Zoom | Addition::Signal => {
                 (kind.name(), Attachment::Annotation(Annotation::of(kind.name().parse()?)))
+            }
+            Addition::Marker => ("marker", Attachment::Marker(String::new())),
+            Addition::Cover => {
+                let shot = shot.ok_or_else(|| Error::bad_input("Name the shot, as shot=010."))?;
+                let clip = ItemEdit { id: self.new_id("cover"), ..ItemEdit::of(shot) };
+                ("cover", Attachment::Cover(Cover { clip, ..Cover::default() }.into()))
+            }
+            Addition::Gap => {
+                let frames = Some(rate.frames(GAP_SECONDS).max(1));
+                return self.insert(ItemEdit { id: self.new_id("gap"), frames, ..ItemEdit::default() }, after);
             }
             Addition::Effect => ("effect", Attachment::Sound(Sound::default())),
             Addition::Card => return self.insert(card(TitleKind::Title), after.or(Some(""))),
@@ -240,6 +279,29 @@ impl Edit {
         let item = self.items.remove(self.place_of(label)?);
         self.has_own_order |= item.shot.is_some();
         self.insert(item, after.or(Some(""))).map(drop)
+    }
+
+    pub fn set_grades(&mut self, grades: &[MatchedGrade]) -> Result<()> {
+        for MatchedGrade { id, media, grade } in grades {
+            let id = self.find(id)?;
+            for clip in self.clips_mut().filter(|clip| clip.id == id) {
+                clip.matched.insert(media.clone(), *grade);
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds a marker `offset` frames into an item or, where that has left the cut, at `frame` of the film. It adds
+    /// nothing where the same words are there already.
+    pub fn mark(&mut self, text: &str, item: &str, offset: u32, frame: u32) {
+        let what = Attachment::Marker(text.into());
+        let at = match self.items.iter().any(|it| it.id == item) {
+            true => Anchor { item: Some(item.into()), offset, ..Anchor::default() },
+            false => Anchor::in_film(frame),
+        };
+        if self.pinned.iter().all(|it| it.what != what || (&it.at.item, it.at.offset) != (&at.item, at.offset)) {
+            self.pinned.push(Overlay { id: self.new_id("marker"), at, frames: None, what });
+        }
     }
 
     /// Removes parts. An item's overlays go with it, except for the rest of a sound that runs on into an item that

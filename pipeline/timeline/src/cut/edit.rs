@@ -6,24 +6,23 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use shotlock_macros::named;
 use shotlock_model::{
-    Error, Result,
+    grade::Grade,
     id::{MediaId, ShotId},
     media::Size,
     names::is_default,
     rollout::Origin,
-    shot::{Shot, check_length},
+    shot::Shot,
     time::Rate,
 };
 
 use super::{
-    Anchor, Annotation,
+    Anchor, Annotation, Envelope, Font, Pace, Title, TitleKind, TitleStyle,
     split::{Group, sort_groups},
 };
 
 /// The limit on a number of frames, which is more than a day at 60 fps.
 pub(crate) const MOST_FRAMES: u32 = 6_000_000;
 pub const SPEEDS: std::ops::RangeInclusive<f64> = 0.1..=16.0;
-const MOST_PARTS: usize = 20_000;
 
 #[named("a place for captions")]
 #[derive(Default)]
@@ -34,26 +33,6 @@ pub enum CaptionMode {
     Off,
 }
 
-#[named("a style of titles")]
-#[derive(Default)]
-pub enum TitleStyle {
-    #[default]
-    Clean,
-    Classic,
-    Bold,
-}
-
-#[named("a kind of title")]
-#[derive(Default)]
-pub enum TitleKind {
-    #[default]
-    Title,
-    LowerThird,
-    EndCard,
-    Logo,
-    Tag,
-}
-
 #[named("a transition")]
 #[derive(Default)]
 pub enum Transition {
@@ -61,6 +40,10 @@ pub enum Transition {
     Cut,
     Dissolve,
     Fade,
+    /// The picture flares to white at the cut.
+    Flash,
+    /// The picture smears sideways across the cut, as in a whip pan.
+    Whip,
 }
 
 #[named("a kind of story")]
@@ -108,29 +91,35 @@ pub struct Asset {
     pub seconds: f64,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(untagged)]
-pub enum Font {
-    Family(String),
-    File(Asset),
+/// How large a clip is, where it stands and how much of it shows.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Placing {
+    /// The size, as a multiple of the one that the framing gives.
+    pub scale: f64,
+    /// Where the middle of the framed picture lies, in fractions of the film's picture.
+    pub position: [f32; 2],
+    /// Whether left and right change places.
+    pub flip: bool,
+    pub opacity: f64,
 }
 
+impl Default for Placing {
+    fn default() -> Self {
+        Self { scale: 1.0, position: [0.5; 2], flip: false, opacity: 1.0 }
+    }
+}
+
+/// Another shot's picture over the cut. It is silent, so the sound under it goes on.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Title {
-    pub kind: TitleKind,
-    pub text: String,
-    #[serde(skip_serializing_if = "is_default")]
-    pub subtitle: String,
-    pub image: Option<Asset>,
-    /// Where this and the following style fields are `None`, the title uses the cut's style.
-    pub font: Option<Font>,
-    pub colour: Option<[u8; 3]>,
-    /// The position of the title's middle, in fractions of the picture.
-    pub position: Option<[f32; 2]>,
+pub struct Cover {
+    pub clip: ItemEdit,
+    pub fade_in: u32,
+    pub fade_out: u32,
 }
 
-/// What a person has decided of one item. A shot's first item has the shot's id.
+/// What a person has decided of one item, which is a shot, a card or, with neither, a gap. A shot's first item has the shot's id.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ItemEdit {
@@ -192,9 +181,31 @@ pub struct ItemEdit {
     /// The item that came next when this item's shot left the list. What is left of this item's sounds plays there.
     #[serde(skip_serializing_if = "is_default")]
     pub followed_by: Option<String>,
+    /// Factors of the speed. These keys and those of `crop` count from the take's own trim, as `skip` does.
+    #[serde(skip_serializing_if = "is_default")]
+    pub ramp: Envelope,
+    #[serde(skip_serializing_if = "is_default")]
+    pub reverse: bool,
+    /// Places of the crop, as in [`Framing::At`]. They take the place of the framing.
+    #[serde(skip_serializing_if = "is_default")]
+    pub crop: Envelope,
+    #[serde(skip_serializing_if = "is_default")]
+    pub placing: Placing,
+    #[serde(skip_serializing_if = "is_default")]
+    pub grade: Grade,
+    /// Grades that were matched to one take each. Such a grade would be wrong for a new pick, which gets `grade`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub matched: BTreeMap<MediaId, Grade>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub lut: Option<Asset>,
+    /// By how many frames the sound starts before the picture, and ends after it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub sound_lead: i32,
+    #[serde(skip_serializing_if = "is_default")]
+    pub sound_lag: i32,
 }
 
-/// A title, a caption, a sound or an annotation.
+/// A title, a caption, a sound, an annotation, a cover or a marker.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Overlay {
@@ -213,6 +224,8 @@ pub enum Attachment {
     Caption(String),
     Sound(Sound),
     Annotation(Annotation),
+    Cover(Box<Cover>),
+    Marker(String),
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -225,6 +238,17 @@ pub struct Sound {
     pub fade_in: u32,
     pub fade_out: u32,
     pub duck_db: f64,
+    /// Changes of the gain in dB, at frames of the file.
+    #[serde(skip_serializing_if = "is_default")]
+    pub levels: Envelope,
+    /// Whether music is shortened on its beats, so that its own ending is heard.
+    #[serde(skip_serializing_if = "is_default")]
+    pub fit: bool,
+    /// The frame of the file that is to be heard at `hit_at`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub hit: Option<u32>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub hit_at: Option<Anchor>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -258,6 +282,9 @@ pub struct Edit {
     pub is_tagged: bool,
     /// Logos, lower thirds and names stay out of the picture and the manifest.
     pub is_anonymous: bool,
+    /// Whether changes to the main cut are made here too.
+    #[serde(skip_serializing_if = "is_default")]
+    pub follows_main: bool,
     pub items: Vec<ItemEdit>,
     pub pinned: Vec<Overlay>,
 }
@@ -285,6 +312,15 @@ impl ItemEdit {
         self.speed.unwrap_or(1.0)
     }
 
+    pub fn pace(&self) -> Pace<'_> {
+        Pace { speed: self.speed(), ramp: &self.ramp }
+    }
+
+    /// The grade where the item shows this file.
+    pub fn grade_of(&self, media: Option<&MediaId>) -> Grade {
+        media.and_then(|media| self.matched.get(media)).copied().unwrap_or(self.grade)
+    }
+
     pub(super) fn is_end_card(&self) -> bool {
         self.card.as_ref().is_some_and(|card| card.kind == TitleKind::EndCard)
     }
@@ -301,6 +337,28 @@ impl ItemEdit {
 impl Edit {
     pub fn named(name: &str) -> Self {
         Self { name: name.into(), ..Self::default() }
+    }
+
+    /// The items, and then the covers.
+    pub fn clips(&self) -> impl Iterator<Item = &ItemEdit> + Clone {
+        let covers = self
+            .pinned
+            .iter()
+            .filter_map(|it| if let Attachment::Cover(cover) = &it.what { Some(&cover.clip) } else { None });
+        self.items.iter().chain(covers)
+    }
+
+    pub(super) fn clips_mut(&mut self) -> impl Iterator<Item = &mut ItemEdit> {
+        let covers = self
+            .pinned
+            .iter_mut()
+            .filter_map(|it| if let Attachment::Cover(cover) = &mut it.what { Some(&mut cover.clip) } else { None });
+        self.items.iter_mut().chain(covers)
+    }
+
+    /// The sounds that a person has added.
+    pub fn sounds(&self) -> impl Iterator<Item = &Sound> {
+        self.pinned.iter().filter_map(|it| if let Attachment::Sound(sound) = &it.what { Some(sound) } else { None })
     }
 
     /// The edit with an entry for each shot that has joined the list. Entries of removed shots stay, for an undo to
@@ -341,14 +399,22 @@ impl Edit {
         }
         let mut assets: Vec<_> =
             self.lut.iter().chain(of_font(self.font.as_ref())).map(|it| (&*self.name, it)).collect();
-        for entry in &self.items {
-            assets.extend(entry.card.iter().flat_map(of_title).chain(&entry.recording).map(|it| (&*entry.id, it)));
+        for entry in self.clips() {
+            assets.extend(
+                entry
+                    .card
+                    .iter()
+                    .flat_map(of_title)
+                    .chain(&entry.recording)
+                    .chain(&entry.lut)
+                    .map(|it| (&*entry.id, it)),
+            );
         }
         for pinned in &self.pinned {
             let own = match &pinned.what {
                 Attachment::Title(title_text) => of_title(title_text),
                 Attachment::Sound(sound) => sound.file.iter().collect(),
-                Attachment::Caption(_) => Vec::new(),
+                Attachment::Caption(_) | Attachment::Cover(_) | Attachment::Marker(_) => Vec::new(),
                 Attachment::Annotation(annotation) => annotation.data.iter().collect(),
             };
             assets.extend(own.into_iter().map(|it| (&*pinned.id, it)));
@@ -359,6 +425,14 @@ impl Edit {
     /// Converts the edit's frame counts when the project's rate changes.
     pub fn retime(&mut self, from: Rate, to: Rate) {
         let rescaled = |skip: f64| f64::from(to.frames(from.seconds(skip as u32))) + skip.fract();
+        let moved = |frames: u32| to.frames(from.seconds(frames));
+        for clip in self.clips_mut() {
+            clip.ramp.retime(moved);
+            clip.crop.retime(moved);
+            for frames in [&mut clip.sound_lead, &mut clip.sound_lag] {
+                *frames = frames.signum() * moved(frames.unsigned_abs()) as i32;
+            }
+        }
         let (mut times, mut lengths) = (vec![&mut self.fade_out], Vec::new());
         for item in &mut self.items {
             times.extend(
@@ -375,123 +449,25 @@ impl Edit {
             times.extend(pinned.at.take_starts.values_mut());
             if let Some(timing) = &mut pinned.at.timing {
                 timing.skip = rescaled(timing.skip);
+                timing.ramp.retime(moved);
                 times.extend([&mut timing.hold_from, &mut timing.hold, &mut timing.frames]);
+                times.extend(&mut timing.reversed_over);
             }
             lengths.extend(&mut pinned.frames);
             match &mut pinned.what {
-                Attachment::Sound(sound) => times.extend([&mut sound.skip, &mut sound.fade_in, &mut sound.fade_out]),
+                Attachment::Sound(sound) => {
+                    sound.levels.retime(moved);
+                    times.extend([&mut sound.skip, &mut sound.fade_in, &mut sound.fade_out]);
+                    times.extend(sound.hit.iter_mut().chain(sound.hit_at.as_mut().map(|at| &mut at.offset)));
+                }
+                Attachment::Cover(cover) => {
+                    times.extend([&mut cover.clip.skip, &mut cover.fade_in, &mut cover.fade_out])
+                }
                 Attachment::Annotation(annotation) => times.push(&mut annotation.drawn_on),
                 _ => {}
             }
         }
-        times.into_iter().for_each(|frames| *frames = to.frames(from.seconds(*frames)));
-        lengths.into_iter().for_each(|frames| *frames = to.frames(from.seconds(*frames)).max(1));
-    }
-
-    pub fn validate(&self) -> Result<()> {
-        let (mut ids, mut lengths, mut gains, mut title_texts) =
-            (HashSet::new(), vec![self.fade_out], Vec::new(), Vec::new());
-        let (mut texts, mut places) = (Vec::new(), Vec::new());
-        for entry in &self.items {
-            lengths.extend(
-                [entry.skip, entry.hold]
-                    .into_iter()
-                    .chain(entry.frames)
-                    .chain(entry.transition_frames)
-                    .chain(entry.hold_at),
-            );
-            gains.push(entry.gain_db);
-            title_texts.extend(&entry.card);
-            texts.extend(&entry.line);
-        }
-        for pinned in &self.pinned {
-            lengths.extend(pinned.frames.into_iter().chain([pinned.at.offset]));
-            lengths.extend(pinned.at.timing.iter().flat_map(|it| [it.hold_from, it.hold]));
-            match &pinned.what {
-                Attachment::Title(title_text) => title_texts.push(title_text),
-                Attachment::Caption(text) => texts.push(text),
-                Attachment::Annotation(annotation) => {
-                    texts.push(&annotation.text);
-                    lengths.push(annotation.drawn_on);
-                    places.extend(annotation.points);
-                }
-                Attachment::Sound(sound) => {
-                    lengths.extend([sound.skip, sound.fade_in, sound.fade_out]);
-                    gains.extend([sound.gain_db, -sound.duck_db]);
-                }
-            }
-        }
-        texts
-            .into_iter()
-            .chain(title_texts.iter().flat_map(|it| [&it.text, &it.subtitle]))
-            .try_for_each(|text| check_length("text", text))?;
-        let timings = || self.pinned.iter().filter_map(|it| it.at.timing);
-        let is_plain = |c: char| c.is_alphanumeric() || " -_.".contains(c);
-        let rules = [
-            (
-                !self.name.starts_with(char::is_alphanumeric)
-                    || !self.name.chars().all(is_plain)
-                    || self.name.chars().count() > 64,
-                "A cut's name has 1 to 64 letters, digits, spaces, dots and dashes.",
-            ),
-            (
-                self.items.len() + self.pinned.len() > MOST_PARTS,
-                "A cut has at most 20,000 items, titles, captions and sounds.",
-            ),
-            (
-                !self.items.iter().map(|it| &it.id).chain(self.pinned.iter().map(|it| &it.id)).all(|id| ids.insert(id)),
-                "An id stands twice.",
-            ),
-            (
-                self.items.iter().any(|entry| entry.shot.is_some() == entry.card.is_some()),
-                "An item is a shot or a card.",
-            ),
-            (
-                lengths.iter().any(|&frames| frames > MOST_FRAMES),
-                "That time is too long: it may have 6,000,000 frames.",
-            ),
-            (
-                self.items
-                    .iter()
-                    .map(|it| it.frames)
-                    .chain(self.pinned.iter().map(|it| it.frames))
-                    .any(|it| it == Some(0)),
-                "A length is at least one frame.",
-            ),
-            (
-                self.items
-                    .iter()
-                    .map(ItemEdit::speed)
-                    .chain(timings().map(|it| it.speed))
-                    .any(|it| !SPEEDS.contains(&it)),
-                "A speed is from 0.1 to 16.",
-            ),
-            (self.items.iter().any(|entry| !(0.0..1.0).contains(&entry.phase)), "A phase is from 0 to under 1."),
-            (
-                timings().any(|it| !(0.0..=f64::from(MOST_FRAMES + 1)).contains(&it.skip)),
-                "A timing skips from 0 to 6,000,000 frames.",
-            ),
-            (gains.iter().any(|gain| !(-90.0..=40.0).contains(gain)), "A gain is from -90 to 40 dB."),
-            (!(0.0..=1.0).contains(&self.colour_match), "The colour match is from 0 to 100%."),
-            (self.aspect.is_some_and(|it| !(0.2..=5.0).contains(&it.aspect())), "An aspect is from 1:5 to 5:1."),
-            (
-                self.items.iter().any(|it| matches!(it.framing, Some(Framing::At(at)) if !(0.0..=1.0).contains(&at))),
-                "A framing is from 0 to 100%.",
-            ),
-            (
-                title_texts
-                    .iter()
-                    .flat_map(|it| it.position)
-                    .chain(places)
-                    .flatten()
-                    .any(|at| !(0.0..=1.0).contains(&at)),
-                "A position is two fractions, from 0 to 1.",
-            ),
-            (
-                self.assets().iter().any(|(_, it)| !(0.0..=86_400.0).contains(&it.seconds)),
-                "A sound lasts at most a day.",
-            ),
-        ];
-        rules.into_iter().find(|(is_broken, _)| *is_broken).map_or(Ok(()), |(_, rule)| Err(Error::bad_input(rule)))
+        times.into_iter().for_each(|frames| *frames = moved(*frames));
+        lengths.into_iter().for_each(|frames| *frames = moved(*frames).max(1));
     }
 }

@@ -29,6 +29,31 @@ pub struct CutFields {
     pub length: Patch<u32>,
     /// The playback speed, where 1 is the take's own speed.
     pub speed: Patch<f64>,
+    /// Factors of the speed, as pairs of a frame of the take and a factor.
+    pub ramp: Option<Envelope>,
+    pub reverse: Option<bool>,
+    /// By how much an item's sound starts before its picture, and ends after it.
+    pub sound_lead: Option<i32>,
+    pub sound_lag: Option<i32>,
+    /// Places of the crop from 0 to 1, as pairs of a frame of the take and a place.
+    pub crop: Option<Envelope>,
+    /// A shot's or a title's size, where 1 is the usual one.
+    pub scale: Patch<f64>,
+    pub flip: Option<bool>,
+    pub opacity: Patch<f64>,
+    /// Takes a shot's grade away, before any other field of it is set.
+    pub reset_grade: Option<bool>,
+    /// In stops.
+    pub exposure: Patch<f64>,
+    /// From -100 (cool) to 100 (warm).
+    pub temperature: Patch<f64>,
+    /// From -100 (green) to 100 (magenta).
+    pub tint: Patch<f64>,
+    /// Contrast and saturation are factors.
+    pub contrast: Patch<f64>,
+    pub saturation: Patch<f64>,
+    /// How far a grade leaves skin its colour, from 0 to 1.
+    pub keep_skin: Patch<f64>,
     /// How long a shot freezes.
     pub hold: Option<u32>,
     /// Where a shot freezes. By default, it freezes at its end.
@@ -55,6 +80,11 @@ pub struct CutFields {
     /// The words of a card, a title, a caption or a label.
     pub text: Option<String>,
     pub subtitle: Option<String>,
+    /// A card's small print.
+    pub footer: Option<String>,
+    pub motion: Option<TitleMotion>,
+    pub design: Option<TitleDesign>,
+    pub backdrop: Option<Backdrop>,
     pub image: Patch<PathBuf>,
     /// A family's name, or a font file.
     pub font: Option<String>,
@@ -72,6 +102,14 @@ pub struct CutFields {
     pub fade_out: Patch<u32>,
     /// How many dB music drops under speech.
     pub duck: Patch<f64>,
+    /// Changes of a sound's gain, as pairs of a frame of its file and dB.
+    pub levels: Option<Envelope>,
+    /// Whether music is shortened on its beats, so that it ends with the film.
+    pub fit: Option<bool>,
+    /// The frame of a sound's file that lands at the film's frame `hit_at`, or on the start of the item `hit_on`.
+    pub hit: Patch<u32>,
+    pub hit_at: Patch<u32>,
+    pub hit_on: Option<String>,
 
     /// The table that a signal plots.
     pub data: Patch<PathBuf>,
@@ -90,6 +128,8 @@ pub struct CutFields {
     pub aspect: Patch<Size>,
     /// Whether the cut takes in new shots from the list.
     pub follow: Option<bool>,
+    /// Whether changes to the main cut are made in this one too.
+    pub follow_main: Option<bool>,
     pub style: Option<TitleStyle>,
     pub captions: Option<CaptionMode>,
     pub captions_high: Option<bool>,
@@ -142,6 +182,8 @@ impl CutFields {
     pub(super) fn retimes_an_item(&self) -> bool {
         self.skip.is_some()
             || self.hold.is_some()
+            || self.ramp.is_some()
+            || self.reverse.is_some()
             || !self.speed.is_keep()
             || [self.out, self.length, self.hold_at].iter().any(|it| !it.is_keep())
     }
@@ -179,6 +221,15 @@ impl Title {
         put_font(&mut self.font, fields, assets);
         take(&mut fields.colour).apply_to(&mut self.colour);
         take(&mut fields.position).apply_to(&mut self.position);
+        take(&mut fields.scale).apply_to(&mut self.scale);
+        put(&mut self.motion, &mut fields.motion);
+        if self.has_a_design() {
+            put(&mut self.design, &mut fields.design);
+        }
+    }
+
+    pub(super) fn has_a_design(&self) -> bool {
+        matches!(self.kind, TitleKind::Title | TitleKind::EndCard)
     }
 }
 
@@ -198,22 +249,96 @@ impl Annotation {
 }
 
 impl Sound {
-    fn take_fields(&mut self, fields: &mut CutFields, assets: &Assets, rate: Rate) {
-        let usual = Self::usual(self.is_music, rate);
+    fn take_fields(&mut self, fields: &mut CutFields, assets: &Assets, cut: &Cut) -> Result<()> {
+        let usual = Self::usual(self.is_music, cut.rate);
+        put(&mut self.levels, &mut fields.levels);
+        if self.is_music {
+            put(&mut self.fit, &mut fields.fit);
+        }
+        if fields.hit == Patch::Clear {
+            self.hit_at = None;
+        }
+        take(&mut fields.hit).apply_to(&mut self.hit);
+        if let Some(label) = fields.hit_on.take() {
+            fields.hit_at = Patch::Set(start_of(&label, cut).map_err(|error| error.about("hit_on"))?);
+        }
+        let on_its_item =
+            |frame: &u32| Ok(Anchor { timing: None, take_starts: Default::default(), ..Anchor::at(*frame, cut) });
+        take(&mut fields.hit_at).try_map(on_its_item)?.apply_to(&mut self.hit_at);
         put_file(&mut self.file, &mut fields.file, assets.get("file"));
         put(&mut self.skip, &mut fields.skip);
         put(&mut self.fade_in, &mut fields.fade_in);
         take(&mut fields.gain).apply_or(&mut self.gain_db, usual.gain_db);
         take(&mut fields.fade_out).apply_or(&mut self.fade_out, usual.fade_out);
         take(&mut fields.duck).apply_or(&mut self.duck_db, usual.duck_db);
+        match self.hit.zip(self.file.as_ref()) {
+            Some((hit, file)) if cut.rate.seconds(hit) >= file.seconds => {
+                Err(Error::bad_input(format!("hit: {} lasts only {} s.", file.name, words::decimal(file.seconds, 2))))
+            }
+            _ => Ok(()),
+        }
     }
 }
 
+fn start_of(label: &str, cut: &Cut) -> Result<u32> {
+    let id = find_id(label, cut.items.iter().map(|item| &item.id))?;
+    Ok(cut.clip(&id).map_or(0, |item| item.start))
+}
+
 impl ItemEdit {
-    fn take_fields(&mut self, fields: &mut CutFields, assets: &Assets, cut: &Cut) -> Result<()> {
+    /// The fields that say which frames of the take are shown. Gives the length that they ask for.
+    fn take_timing(&mut self, fields: &mut CutFields) -> Result<Patch<u32>> {
         if let Some(skip) = fields.skip.take() {
             (self.skip, self.phase) = (skip, 0.0);
         }
+        take(&mut fields.speed).apply_to(&mut self.speed);
+        put(&mut self.ramp, &mut fields.ramp);
+        put(&mut self.reverse, &mut fields.reverse);
+        // The out point depends on the start and the speed, so it is worked out after them.
+        let length_to = |out: &u32| Ok(self.pace().frames_between(self.skip.into(), (*out).into()).round() as u32);
+        let (length, out) = (take(&mut fields.length), take(&mut fields.out));
+        if out.is_keep() { Ok(length) } else { out.try_map(length_to) }
+    }
+
+    /// The fields of a shot's framing, placing and colour.
+    fn take_picture(&mut self, fields: &mut CutFields, assets: &Assets, cut: &Cut) {
+        if !fields.framing.is_keep() {
+            self.crop = Envelope::default();
+        }
+        take(&mut fields.framing).apply_to(&mut self.framing);
+        if self.shot.is_none() {
+            return;
+        }
+        put(&mut self.crop, &mut fields.crop);
+        take(&mut fields.origin).apply_to(&mut self.origin);
+        let usual = Placing::default();
+        take(&mut fields.scale).apply_or(&mut self.placing.scale, usual.scale);
+        take(&mut fields.position).apply_or(&mut self.placing.position, usual.position);
+        take(&mut fields.opacity).apply_or(&mut self.placing.opacity, usual.opacity);
+        put(&mut self.placing.flip, &mut fields.flip);
+        put_file(&mut self.lut, &mut fields.lut, assets.get("lut"));
+
+        let usual = Grade::default();
+        if fields.reset_grade.take() == Some(true) {
+            self.grade = usual;
+            self.matched.clear();
+        }
+        // Where the take on show has a matched grade, that is the one that a person sees and adjusts.
+        let shown = cut.clip(&self.id).and_then(|clip| clip.source.as_ref());
+        let grade = shown.and_then(|source| self.matched.get_mut(&source.media)).unwrap_or(&mut self.grade);
+        take(&mut fields.exposure).apply_or(&mut grade.exposure, usual.exposure);
+        take(&mut fields.temperature).apply_or(&mut grade.temperature, usual.temperature);
+        take(&mut fields.tint).apply_or(&mut grade.tint, usual.tint);
+        take(&mut fields.contrast).apply_or(&mut grade.contrast, usual.contrast);
+        take(&mut fields.saturation).apply_or(&mut grade.saturation, usual.saturation);
+        take(&mut fields.keep_skin).apply_or(&mut grade.keep_skin, usual.keep_skin);
+    }
+
+    fn take_fields(&mut self, fields: &mut CutFields, assets: &Assets, cut: &Cut) -> Result<()> {
+        self.take_timing(fields)?.apply_to(&mut self.frames);
+        self.take_picture(fields, assets, cut);
+        put(&mut self.sound_lead, &mut fields.sound_lead);
+        put(&mut self.sound_lag, &mut fields.sound_lag);
         if !fields.hold_at.is_keep() {
             (self.hold_passed, self.hold_take_starts) = Default::default();
         }
@@ -223,16 +348,10 @@ impl ItemEdit {
             let sound = sound.ok_or_else(|| Error::bad_input("The item has no take with sound."));
             sound.and_then(|mut sound| sound.choose(choice).map(drop)).map_err(|error| error.about("tracks"))?;
         }
-        take(&mut fields.length).apply_to(&mut self.frames);
-        take(&mut fields.speed).apply_to(&mut self.speed);
-        // The out point depends on the start and the speed, so it is set after them.
-        let length_to = |out: &u32| Ok((f64::from(out.saturating_sub(self.skip)) / self.speed()).round() as u32);
-        take(&mut fields.out).try_map(length_to)?.apply_to(&mut self.frames);
         take(&mut fields.hold_at).apply_to(&mut self.hold_at);
-        take(&mut fields.origin).apply_to(&mut self.origin);
+
         take(&mut fields.tracks).apply_to(&mut self.tracks);
         take(&mut fields.transition_length).apply_to(&mut self.transition_frames);
-        take(&mut fields.framing).apply_to(&mut self.framing);
         take(&mut fields.gain).apply_or(&mut self.gain_db, 0.0);
         put(&mut self.hold, &mut fields.hold);
         put(&mut self.transition, &mut fields.transition);
@@ -242,6 +361,8 @@ impl ItemEdit {
         put_file(&mut self.recording, &mut fields.recording, assets.get("recording"));
         if let Some(card) = &mut self.card {
             card.take_fields(fields, assets);
+            put_words(&mut card.footer, &mut fields.footer);
+            put(&mut card.backdrop, &mut fields.backdrop);
         }
         Ok(())
     }
@@ -250,8 +371,7 @@ impl ItemEdit {
 impl Overlay {
     fn take_fields(&mut self, fields: &mut CutFields, assets: &Assets, cut: &Cut) -> Result<()> {
         if let Some(label) = fields.on.take() {
-            let id = find_id(&label, cut.items.iter().map(|item| &item.id)).map_err(|error| error.about("on"))?;
-            self.at = Anchor::at(cut.items.iter().find(|item| item.id == id).map_or(0, |item| item.start), cut);
+            self.at = Anchor::at(start_of(&label, cut).map_err(|error| error.about("on"))?, cut);
         }
         if let Some(frame) = fields.at.take() {
             // Music keeps its place in time, so that cuts can be moved on to its beats.
@@ -261,8 +381,14 @@ impl Overlay {
         match &mut self.what {
             Attachment::Title(title_text) => title_text.take_fields(fields, assets),
             Attachment::Annotation(annotation) => annotation.take_fields(fields, assets),
-            Attachment::Caption(text) => put_words(text, &mut fields.text),
-            Attachment::Sound(sound) => sound.take_fields(fields, assets, cut.rate),
+            Attachment::Caption(text) | Attachment::Marker(text) => put_words(text, &mut fields.text),
+            Attachment::Cover(cover) => {
+                cover.clip.take_timing(fields)?.apply_to(&mut self.frames);
+                cover.clip.take_picture(fields, assets, cut);
+                put(&mut cover.fade_in, &mut fields.fade_in);
+                take(&mut fields.fade_out).apply_or(&mut cover.fade_out, 0);
+            }
+            Attachment::Sound(sound) => sound.take_fields(fields, assets, cut)?,
         }
         Ok(())
     }
@@ -275,6 +401,7 @@ impl Edit {
         put(&mut self.is_closed, &mut fields.follow.take().map(|follows| !follows));
         put(&mut self.lines_uncaptioned, &mut fields.caption_lines.take().map(|captioned| !captioned));
         put(&mut self.voice, &mut fields.voice.take().map(|voice| non_empty(&voice)));
+        put(&mut self.follows_main, &mut fields.follow_main);
         put(&mut self.style, &mut fields.style);
         put(&mut self.captions, &mut fields.captions);
         put(&mut self.captions_high, &mut fields.captions_high);

@@ -37,8 +37,32 @@ fn read_share(text: &str) -> Result<f64> {
     read_number(text, "%").map(|number| if text.contains('%') || number > 1.0 { number / 100.0 } else { number })
 }
 
+/// Reads a multiple, such as `1.2`, `1.2x` or `120%`.
+fn read_factor(text: &str) -> Result<f64> {
+    if text.contains('%') { read_share(text) } else { read_number(text.trim().trim_end_matches('×'), "x") }
+}
+
+/// A time that may be negative.
+fn read_offset(text: &str, rate: Rate) -> Result<i32> {
+    let (sign, time) = text.trim().strip_prefix(['-', '−']).map_or((1, text), |time| (-1, time));
+    Ok(sign * i32::try_from(read_frames(time, rate)?).unwrap_or(i32::MAX))
+}
+
+/// Reads keys such as `0s:1, 1.5s:0.3`, in any order.
+fn read_keys(text: &str, rate: Rate, read_value: impl Fn(&str) -> Result<f64>) -> Result<Envelope> {
+    let mut keys = Envelope::default();
+    for key in text.split([',', ';']).map(str::trim).filter(|key| !key.is_empty()) {
+        let pair = key.rsplit_once(':').filter(|(time, value)| !time.is_empty() && !value.is_empty());
+        let (time, value) = pair.ok_or_else(|| {
+            Error::bad_input(format!("\"{key}\" is not a key. Write a time and a value for each, as 0s:1, 2s:0.5."))
+        })?;
+        keys.set(read_frames(time, rate)?, read_value(value)?);
+    }
+    Ok(keys)
+}
+
 fn read_pair(text: &str, between: &[char], example: &str) -> Result<[f64; 2]> {
-    let read = |text: &str| text.trim().parse().ok().filter(|it: &f64| (0.0..1e5).contains(it));
+    let read = |text: &str| text.trim().parse().ok().filter(|it: &f64| it.abs() < 1e5);
     let pair = text.split_once(between).and_then(|(a, b)| Some([read(a)?, read(b)?]));
     pair.ok_or_else(|| Error::bad_input(format!("Write it like {example}.")))
 }
@@ -97,10 +121,32 @@ impl CutFields {
             "in" => self.skip = Some(frames(text)?),
             "out" => self.out = patch(text, frames)?,
             "length" => self.length = patch(text, frames)?,
-            "speed" => {
-                self.speed =
-                    patch(text, |text| if text.contains('%') { read_share(text) } else { read_number(text, "x") })?
-            }
+            "speed" => self.speed = patch(text, read_factor)?,
+            "ramp" => self.ramp = Some(read_keys(text, rate, read_factor)?),
+            "reverse" => self.reverse = Some(parse_yes_or_no(text)?),
+            "sound_lead" => self.sound_lead = Some(read_offset(text, rate)?),
+            "sound_lag" => self.sound_lag = Some(read_offset(text, rate)?),
+            "crop" => self.crop = Some(read_keys(text, rate, read_share)?),
+            "scale" => self.scale = patch(text, read_factor)?,
+            "flip" => self.flip = Some(parse_yes_or_no(text)?),
+            "opacity" => self.opacity = patch(text, read_share)?,
+            "reset_grade" => self.reset_grade = Some(parse_yes_or_no(text)?),
+            "exposure" => self.exposure = patch(text, |text| read_number(text.trim_end_matches('s'), "stop"))?,
+            "temperature" => self.temperature = patch(text, |text| read_number(text, "%"))?,
+            "tint" => self.tint = patch(text, |text| read_number(text, "%"))?,
+            "contrast" => self.contrast = patch(text, read_factor)?,
+            "saturation" => self.saturation = patch(text, read_factor)?,
+            "keep_skin" => self.keep_skin = patch(text, read_share)?,
+            "footer" => self.footer = words,
+            "motion" => self.motion = Some(optional(text, str::parse)?.unwrap_or_default()),
+            "design" => self.design = Some(optional(text, str::parse)?.unwrap_or_default()),
+            "backdrop" => self.backdrop = Some(optional(text, str::parse)?.unwrap_or_default()),
+            "levels" => self.levels = Some(read_keys(text, rate, decibels)?),
+            "fit" => self.fit = Some(parse_yes_or_no(text)?),
+            "hit" => self.hit = patch(text, frames)?,
+            "hit_at" => self.hit_at = patch(text, frames)?,
+            "hit_on" => self.hit_on = words,
+            "follow_main" => self.follow_main = Some(parse_yes_or_no(text)?),
             "hold" => self.hold = Some(frames(text)?),
             "hold_at" => self.hold_at = patch(text, frames)?,
             "framing" => self.framing = patch(text, read_framing)?,
@@ -164,10 +210,15 @@ impl CutChange {
 }
 
 impl CutView {
-    /// Reads a change to the fields of one part of the cut or, with no `id`, of the cut itself.
-    pub fn parse_change(&self, id: Option<&str>, fields: &[(impl AsRef<str>, impl AsRef<str>)]) -> Result<CutChange> {
-        let id = id.map(|label| self.edit.find(label)).transpose()?;
+    /// Reads a change to the fields of some parts of the cut or, with no `ids`, of the cut itself.
+    pub fn parse_change(
+        &self,
+        ids: &[impl AsRef<str>],
+        fields: &[(impl AsRef<str>, impl AsRef<str>)],
+    ) -> Result<CutChange> {
+        let mut also = ids.iter().map(|label| self.edit.find(label.as_ref())).collect::<Result<Vec<_>>>()?;
+        let id = (!also.is_empty()).then(|| also.remove(0));
         let fields = CutFields::parse(fields, self.cut.rate, &self.edit.fields(id.as_deref(), &self.cut))?;
-        Ok(CutChange::Set { id, fields: fields.into() })
+        Ok(CutChange::Set { id, also, fields: fields.into() })
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use shotlock_model::{
     Error, Result,
-    id::ShotId,
+    id::{MediaId, ShotId},
     look::{Sheet, Swatch},
     media::{Size, Still},
     preset::Preset,
@@ -14,9 +14,11 @@ use shotlock_model::{
     words,
 };
 
-use super::{Bus, Cut, Finish, Item, Lettering, Placed, SoundClip, Source, anchor::Locator, edit::*, turns::Turn};
+use super::{
+    Bus, Cut, Envelope, Finder, Finish, Item, Lettering, Placed, SoundClip, Source, Wave, anchor::Locator, edit::*,
+    title::*, turns::Turn,
+};
 
-const TRANSITION_SECONDS: f64 = 0.5;
 pub(super) const TITLE_SECONDS: f64 = 3.0;
 /// How long after its item's start a line begins, and how long a stretched item goes on after the line ends.
 const BREATH_SECONDS: [f64; 2] = [0.25, 0.35];
@@ -36,6 +38,8 @@ pub struct Material<'a> {
     pub cast: &'a [Sheet],
     pub references: &'a [Still],
     pub palette: &'a [Swatch],
+    /// The beats of the music that is fitted.
+    pub waves: &'a HashMap<MediaId, Wave>,
 }
 
 /// Words for a voice to say.
@@ -87,6 +91,52 @@ impl<'a> Slot<'a> {
         self.shown.saturating_add(self.hold)
     }
 
+    /// The slot as a silent item with no transitions, in a cut of this `size`.
+    fn item(&self, start: u32, material: &Material, size: Size) -> Item {
+        let entry = self.entry;
+        let origin = entry.origin.or(self.source.as_ref().and_then(|source| source.origin));
+        let is_reframed = !size.has_shape_of(material.project.size) && origin != Some(Origin::Drawn);
+        let is_shown_whole = origin == Some(Origin::Drawn) || self.shot.is_some_and(|shot| shot.footage);
+        let keyed = (!entry.crop.is_empty()).then_some(Framing::Fill);
+        let framing = keyed.or(entry.framing).or(match self.source.as_ref().map(|source| source.info.size) {
+            _ if is_reframed => Some(Framing::Follow),
+            Some(own) if !is_shown_whole && !own.has_shape_of(size) => Framing::usual(own, size),
+            _ => Some(Framing::Fit),
+        });
+        Item {
+            id: entry.id.clone(),
+            shot: entry.shot.clone(),
+            source: self.source.clone().map(|source| Source {
+                first_frame: source.first_frame + entry.skip,
+                origin,
+                ..source
+            }),
+            start,
+            frames: self.frames(),
+            skip: entry.skip,
+            phase: entry.phase,
+            speed: entry.speed(),
+            hold: self.hold,
+            hold_at: self.hold_at.filter(|&at| at < self.shown - 1 && self.hold > 0),
+            dissolve: 0,
+            fade_in: 0,
+            fade_out: 0,
+            edges: [Transition::Fade; 2],
+            framing: framing.unwrap_or(Framing::Fit),
+            needs_framing: framing.is_none(),
+            gain_db: None,
+            sound_lead: entry.sound_lead,
+            sound_lag: entry.sound_lag,
+            ramp: entry.ramp.clone(),
+            reverse: entry.reverse,
+            crop: entry.crop.clone(),
+            placing: entry.placing,
+            grade: entry.grade_of(self.source.as_ref().map(|source| &source.media)),
+            lut: entry.lut.clone(),
+            backdrop: entry.card.as_ref().map_or(Backdrop::Black, |card| card.backdrop),
+        }
+    }
+
     /// Whether the line of `before` goes on over this item, as it did before the two were split.
     fn shares_the_line_of(&self, before: &Self) -> bool {
         self.entry.is_split_off && self.entry.shot == before.entry.shot && self.entry.is_silent()
@@ -134,8 +184,35 @@ fn drop_parts_past_the_end(slots: &mut Vec<Slot>) -> Vec<String> {
 impl ItemEdit {
     /// For how many frames this item can play a shot that lasts `whole` frames.
     pub(super) fn rest_of(&self, whole: u32) -> u32 {
-        let rest = if self.skip < whole { f64::from(whole - self.skip) - self.phase } else { f64::from(whole) };
-        ((rest / self.speed()).round() as u32).max(1)
+        let start = if self.skip < whole { f64::from(self.skip) + self.phase } else { 0.0 };
+        (self.pace().frames_between(start, whole.into()).round() as u32).max(1)
+    }
+}
+
+impl Cover {
+    /// The cover as a clip that starts at this frame of the cut, or `None` where its shot has left the list.
+    pub(super) fn laid_out(&self, start: u32, frames: Option<u32>, material: &Material, cut: &Cut) -> Option<Item> {
+        let shot = material.shots.iter().find(|shot| Some(&shot.id) == self.clip.shot.as_ref())?;
+        let mut slot = Slot::new(&self.clip, Some(shot), material);
+        slot.shown = frames.unwrap_or(slot.shown).min(cut.frames() - start);
+        let item = slot.item(start, material, cut.size);
+        Some(Item {
+            fade_in: self.fade_in.min(item.frames),
+            fade_out: self.fade_out.min(item.frames),
+            // What shows round a cover that is scaled is the cut, and no bars.
+            needs_framing: item.needs_framing && item.placing.scale == 1.0,
+            ..item
+        })
+    }
+}
+
+impl Transition {
+    pub fn usual_seconds(self) -> f64 {
+        match self {
+            Self::Cut => 0.0,
+            Self::Flash | Self::Whip => 1.0 / 3.0,
+            Self::Dissolve | Self::Fade => 0.5,
+        }
     }
 }
 
@@ -182,12 +259,20 @@ impl Edit {
                 .safe_margins
                 .map_or(usual_margins, |margins| margins.map(|it| it.clamp(0.0, 0.45))),
             items: Vec::new(),
+            covers: Vec::new(),
+            markers: Vec::new(),
+            finder: Finder::default(),
             titles: Vec::new(),
             captions: Vec::new(),
             caption_mode: self.captions,
             sound_clips: Vec::new(),
             lettering: Lettering::of(self, material.palette),
-            finish: Finish { colour_match: self.colour_match, references: references.collect(), lut: self.lut.clone() },
+            finish: Finish {
+                colour_match: self.colour_match,
+                references: references.collect(),
+                luts: Vec::from_iter(self.lut.clone()),
+                ..Finish::default()
+            },
             diagnostics: Vec::new(),
             cautions: Vec::new(),
             annotations: Vec::new(),
@@ -198,7 +283,7 @@ impl Edit {
         if let Some(last) = cut.items.last_mut() {
             last.fade_out = self.fade_out.min(last.frames);
         }
-        self.place_pinned(&mut cut);
+        self.place_pinned(material, &mut cut);
         self.place_sounds_of_removed_shots(material, spoken, &empty, &mut cut)?;
         if self.is_tagged {
             cut.tag();
@@ -264,7 +349,11 @@ impl Edit {
 
         let frames = cut.frames() - start;
         // A line that runs over its cut pushes the next one back, so that two never speak at once.
-        let from = (start + before.min(frames / 4)).max(cut.sound_clips.last().map_or(0, Placed::end));
+        let first_word = match entry.sound_lead {
+            0 => start + before.min(frames / 4),
+            lead => start.saturating_add_signed(-lead),
+        };
+        let from = first_word.max(cut.sound_clips.last().map_or(0, Placed::end));
         let is_heard = entry.recording.is_some() || turns.iter().any(|turn| turn.heard.is_some());
         let length =
             if is_heard { line_frames } else { line_frames.max((start + frames).saturating_sub(from)).min(frames) };
@@ -276,6 +365,7 @@ impl Edit {
                 gain_db: 0.0,
                 fade_seconds: [0.0; 2],
                 duck_db: 0.0,
+                levels: Envelope::default(),
             };
             Placed { id: id.clone(), start, frames, what }
         };
@@ -361,52 +451,39 @@ impl Edit {
     }
 
     fn place_item(&self, slot: &Slot, material: &Material, cut: &mut Cut) -> Result<()> {
-        let (entry, mut source, frames) = (slot.entry, slot.source.clone(), slot.frames());
-        let (rate, start, id) = (cut.rate, cut.frames(), &entry.id);
-        if let Some((sound, tracks)) = source.as_mut().and_then(|it| it.info.sound.as_mut()).zip(entry.tracks.as_ref())
+        let (entry, frames, start) = (slot.entry, slot.frames(), cut.frames());
+        let id = &entry.id;
+        if start.saturating_add(frames) > 100 * MOST_FRAMES {
+            return Err(Error::bad_input(format!("A cut lasts at most {} frames.", 100 * MOST_FRAMES)));
+        }
+        let mut item = slot.item(start, material, cut.size);
+        if let Some((sound, tracks)) =
+            item.source.as_mut().and_then(|it| it.info.sound.as_mut()).zip(entry.tracks.as_ref())
             && let Err(error) = sound.choose(tracks)
         {
             cut.cautions.push(format!("{id}: {error} Its usual tracks are heard."));
         }
-        if start.saturating_add(frames) > 100 * MOST_FRAMES {
-            return Err(Error::bad_input(format!("A cut lasts at most {} frames.", 100 * MOST_FRAMES)));
+        item.gain_db = (!entry.mute && !self.mute_takes).then_some(entry.gain_db);
+        let is_heard = item.gain_db.is_some() && item.source.iter().any(|source| source.info.sound.is_some());
+        if is_heard && i64::from(item.sound_lead) > item.sound_before().into() {
+            let seconds = words::decimal(cut.rate.seconds(item.sound_before()), 2);
+            cut.cautions.push(format!("The sound of {id} leads by only {seconds} s, since its take starts there. Start the item later in its take."));
         }
-        let transition = entry.transition_frames.unwrap_or(rate.frames(TRANSITION_SECONDS));
-        let (dissolve, fade_in) = match (entry.transition, cut.items.last_mut()) {
-            (Transition::Cut, _) => (0, 0),
-            (_, None) => (0, transition),
-            (Transition::Dissolve, Some(_)) => (transition, 0),
-            (Transition::Fade, Some(before)) => {
-                before.fade_out = (transition / 2).min(before.frames);
-                (0, transition - transition / 2)
+
+        let transition = entry.transition_frames.unwrap_or(cut.rate.frames(entry.transition.usual_seconds()));
+        match (entry.transition, cut.items.last_mut()) {
+            (Transition::Cut, _) => {}
+            (Transition::Dissolve, Some(_)) => item.dissolve = transition.min(frames),
+            (Transition::Dissolve, None) => item.fade_in = transition.min(frames),
+            (kind, None) => (item.fade_in, item.edges[0]) = (transition.min(frames), kind),
+            (kind, Some(before)) => {
+                // A flash comes quickly and dies away slowly.
+                let early = transition / if kind == Transition::Flash { 4 } else { 2 };
+                (before.fade_out, before.edges[1]) = (early.min(before.frames), kind);
+                (item.fade_in, item.edges[0]) = ((transition - early).min(frames), kind);
             }
-        };
-        let origin = entry.origin.or(source.as_ref().and_then(|source| source.origin));
-        let is_reframed = !cut.size.has_shape_of(material.project.size) && origin != Some(Origin::Drawn);
-        let is_shown_whole = origin == Some(Origin::Drawn) || slot.shot.is_some_and(|shot| shot.footage);
-        let framing = entry.framing.or(match source.as_ref().map(|source| source.info.size) {
-            _ if is_reframed => Some(Framing::Follow),
-            Some(size) if !is_shown_whole && !size.has_shape_of(cut.size) => Framing::usual(size, cut.size),
-            _ => Some(Framing::Fit),
-        });
-        cut.items.push(Item {
-            id: id.clone(),
-            shot: entry.shot.clone(),
-            source: source.map(|source| Source { first_frame: source.first_frame + entry.skip, origin, ..source }),
-            start,
-            frames,
-            skip: entry.skip,
-            phase: entry.phase,
-            speed: entry.speed(),
-            hold: slot.hold,
-            hold_at: slot.hold_at.filter(|&at| at < slot.shown - 1 && slot.hold > 0),
-            dissolve: dissolve.min(frames),
-            fade_in: fade_in.min(frames),
-            fade_out: 0,
-            framing: framing.unwrap_or(Framing::Fit),
-            needs_framing: framing.is_none(),
-            gain_db: (!entry.mute && !self.mute_takes).then_some(entry.gain_db),
-        });
+        }
+        cut.items.push(item);
         cut.titles.extend(entry.card.as_ref().map(|card| Placed {
             id: id.clone(),
             start,

@@ -17,6 +17,9 @@ pub struct CutOutline {
     pub fields: BTreeMap<&'static str, String>,
     /// The parts, in the order in which they start.
     pub parts: Vec<PartOutline>,
+    pub tracks: Vec<tracks::Track>,
+    /// How the cut differs from the shot list.
+    pub departure: Departure,
     pub beats: Vec<u32>,
     pub warnings: Vec<String>,
 }
@@ -33,13 +36,15 @@ impl CutView {
             fields: self.edit.fields(id.as_deref(), cut).into_iter().collect(),
             id,
             parts: parts(self),
+            tracks: cut.tracks(),
+            departure: self.departure.clone(),
             beats: self.beats.clone(),
             warnings: diagnostics.chain(cut.cautions.clone()).collect(),
         }
     }
 }
 
-/// An item, a title, a caption, a sound or an annotation.
+/// An item, or something that is pinned to one.
 #[derive(Debug, Clone, Serialize)]
 pub struct PartOutline {
     pub id: String,
@@ -49,11 +54,14 @@ pub struct PartOutline {
 }
 
 fn parts(CutView { cut, edit, .. }: &CutView) -> Vec<PartOutline> {
-    let shots = cut.items.iter().filter(|item| item.shot.is_some());
+    let shots = cut.items.iter().filter(|item| item.shot.is_some()).map(|it| (it, "shot"));
+    let gaps = cut.items.iter().filter(|item| cut.is_gap(item)).map(|it| (it, "gap"));
     let mut parts: Vec<_> = shots
-        .map(|it| PartOutline {
+        .chain(gaps)
+        .chain(cut.covers.iter().map(|it| (it, "cover")))
+        .map(|(it, kind)| PartOutline {
             id: it.id.clone(),
-            kind: "shot".into(),
+            kind: kind.into(),
             frames: [it.start, it.start + it.frames],
             what: it.source.as_ref().map_or_else(|| "-".into(), |source| source.take.to_string()),
         })
@@ -93,9 +101,10 @@ fn parts(CutView { cut, edit, .. }: &CutView) -> Vec<PartOutline> {
         frames: [it.start, it.end()],
         what: it.what.text.clone(),
     }));
-    parts.extend(cut.tags.iter().map(|it| PartOutline {
+    let tags = cut.tags.iter().map(|it| (it, "tag"));
+    parts.extend(tags.chain(cut.markers.iter().map(|it| (it, "marker"))).map(|(it, kind)| PartOutline {
         id: it.id.clone(),
-        kind: "tag".into(),
+        kind: kind.into(),
         frames: [it.start, it.end()],
         what: it.what.clone(),
     }));

@@ -7,7 +7,8 @@ use super::{
     anchor::{Locator, Place, Timing},
     captions,
     edit::*,
-    layout::TITLE_SECONDS,
+    layout::{Material, TITLE_SECONDS},
+    title::*,
 };
 
 impl Overlay {
@@ -32,6 +33,7 @@ impl Overlay {
             gain_db: sound.gain_db,
             fade_seconds: [sound.fade_in, sound.fade_out].map(|frames| rate.seconds(frames)),
             duck_db: sound.duck_db,
+            levels: sound.levels.clone(),
         };
         Some(Placed { id: self.id.clone(), start, frames: self.frames.unwrap_or(left).min(left), what })
     }
@@ -41,7 +43,7 @@ impl Overlay {
         let frames = self.frames.unwrap_or(cut.rate.frames(captions::reading_seconds(text)));
         let first_page = cut.captions.len();
         cut.caption(&self.id, text, start, frames);
-        if let Some(then) = self.at.timing.filter(|_| self.at.item.is_some()) {
+        if let Some(then) = self.at.timing.as_ref().filter(|_| self.at.item.is_some()) {
             let index = cut.index_at(start);
             let overhang = (self.at.offset + frames).saturating_sub(then.frames);
             let end = cut.items[index].start + Timing::of(cut, index).frames + overhang;
@@ -53,7 +55,7 @@ impl Overlay {
 }
 
 impl Edit {
-    pub(super) fn place_pinned(&self, cut: &mut Cut) {
+    pub(super) fn place_pinned(&self, material: &Material, cut: &mut Cut) {
         let (rate, total) = (cut.rate, cut.frames());
         let locator = Locator::new(self, cut);
         let places: Vec<_> = self.pinned.iter().map(|pinned| locator.place(pinned)).collect();
@@ -84,7 +86,21 @@ impl Edit {
                     cut.titles.push(Placed { id: id.clone(), start, frames, what: self.shown(title_text) });
                 }
                 Attachment::Caption(text) => pinned.place_caption(text, start, cut),
-                Attachment::Sound(_) => cut.sound_clips.extend(pinned.sound_clip(start, rate)),
+                Attachment::Sound(sound) => {
+                    if let Some(clip) = pinned.sound_clip(start, rate) {
+                        sound.place(clip, *frames, material, cut);
+                    }
+                }
+                Attachment::Marker(text) => {
+                    cut.markers.push(Placed { id: id.clone(), start, frames: 1, what: text.clone() })
+                }
+                Attachment::Cover(_) if start >= total => {
+                    cut.cautions.push(format!("After the film's end, and so left out: {id}."))
+                }
+                Attachment::Cover(cover) => match cover.laid_out(start, *frames, material, cut) {
+                    Some(clip) => cut.covers.push(clip),
+                    None => cut.cautions.push(format!("Left out, since its shot has left the list: {id}.")),
+                },
             }
         }
         if !slipped.is_empty() {

@@ -2,14 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 use shotlock_model::{
+    grade::Grade,
     id::MediaId,
     look::Swatch,
     media::{MediaInfo, Size, Still},
-    names::is_default,
     time::Rate,
 };
 
-use super::{Annotation, Cut, Item, Placed, edit::*};
+use super::{Annotation, Cut, Envelope, Finder, Item, Placed, TimeMap, edit::*, title::*};
 
 /// How titles look. The colours come from the references.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -43,53 +43,58 @@ impl Lettering {
     }
 }
 
-/// What is done to the colour of every take.
+/// What is done to the colour of a take, in this order.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Finish {
     pub colour_match: f64,
     pub references: Vec<MediaId>,
-    pub lut: Option<Asset>,
+    pub grade: Grade,
+    /// The clip's own LUT comes before the cut's.
+    pub luts: Vec<Asset>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Footage {
     pub media: MediaId,
     pub info: MediaInfo,
-    pub first_frame: u32,
-    /// See [`Item::phase`].
-    #[serde(skip_serializing_if = "is_default")]
-    pub phase: f64,
-    pub speed: f64,
-    /// From this frame of the item on, the picture stands still.
-    pub held_from: Option<u32>,
-    /// For how many frames the picture stands still before it goes on.
-    pub held_for: Option<u32>,
+    pub time: TimeMap,
     pub framing: Framing,
+    pub crop: Envelope,
+    pub placing: Placing,
     pub plate: Option<Still>,
+    pub finder: Finder,
 }
 
 impl Footage {
+    /// The footage of a clip whose crop follows no model's subject.
     pub(super) fn of(item: &Item) -> Option<Self> {
         let source = item.source.clone()?;
         Some(Self {
             media: source.media,
             info: source.info,
-            first_frame: source.first_frame,
-            phase: item.phase,
-            speed: item.speed,
-            held_from: (item.hold > 0).then(|| item.hold_at.unwrap_or((item.frames - item.hold).saturating_sub(1))),
-            held_for: item.hold_at.map(|_| item.hold),
+            time: item.time_map(),
             framing: item.framing,
+            crop: item.crop.clone(),
+            placing: item.placing,
             plate: source.plate.filter(|_| item.framing == Framing::Follow),
+            finder: Finder::default(),
         })
     }
 
-    /// The take's frame for a frame of the item, which may lie before or after it.
+    /// The take's frame for a frame of the item, which may lie before or after it. It is counted at the cut's rate.
     pub fn frame_at(&self, at: i64, rate: Rate) -> u32 {
-        let resumed = self.held_for.map_or(i64::MIN, |frames| at - i64::from(frames));
-        let at = self.held_from.map_or(at, |held| at.min(held.into()).max(resumed));
-        let frame = f64::from(self.first_frame) + (self.phase + at as f64 * self.speed + 1e-6).floor();
-        (frame as u32).min(self.info.frames_at(rate).map_or(0, |frames| frames - 1))
+        self.frame_counted_at(rate, at, rate)
+    }
+
+    /// As [`Self::frame_at`], but the take's frames are counted at `counted`.
+    pub fn frame_counted_at(&self, counted: Rate, at: i64, rate: Rate) -> u32 {
+        let frame = self.time.position_at(at) * (counted.fps() / rate.fps()) + 1e-6;
+        (frame as u32).min(self.info.frames_at(counted).map_or(0, |frames| frames - 1))
+    }
+
+    /// The rate at which the take is read. At another speed it is the take's own, so that none of its frames is lost.
+    pub fn read_rate(&self, rate: Rate) -> Rate {
+        if self.time.speed == 1.0 && self.time.ramp.is_empty() { rate } else { self.info.rate }
     }
 }
 
@@ -99,6 +104,16 @@ pub enum Backing {
     Black,
     Card([u8; 3]),
     Take(Box<Footage>, Finish),
+    /// One frame of a take, blurred and dimmed behind a card.
+    Blurred(Box<Footage>, Finish),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct CoverLayer {
+    /// When the cover is shown, in frames of the item. The range may start before the item and end after it.
+    pub frames: std::ops::Range<i64>,
+    pub backing: Backing,
+    pub fades: [u32; 2],
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -130,6 +145,9 @@ pub struct Scene {
     /// The item before, its length, and that of the dissolve from it.
     pub outgoing: Option<(Backing, u32, u32)>,
     pub fades: [u32; 2],
+    /// See [`Item::edges`].
+    pub edges: [Transition; 2],
+    pub covers: Vec<CoverLayer>,
     pub overlays: Vec<TextLayer>,
     pub annotations: Option<Annotations>,
 }
@@ -152,28 +170,94 @@ pub struct Annotations {
 impl Scene {
     /// Whether nothing is laid over the scene's backing or mixed with it.
     pub fn is_bare(&self) -> bool {
-        self.outgoing.is_none() && self.fades == [0; 2] && self.overlays.is_empty() && self.annotations.is_none()
+        self.outgoing.is_none()
+            && self.fades == [0; 2]
+            && self.overlays.is_empty()
+            && self.annotations.is_none()
+            && self.covers.is_empty()
     }
 
     /// The take, where all that is done to it is a trim and a change of size or rate.
     pub fn plain_take(&self) -> Option<&Footage> {
         let Backing::Take(take, finish) = &self.backing else { return None };
         let is_bare = self.is_bare() && *finish == Finish::default();
-        let last = i64::from(take.first_frame) + self.frames.end - 1;
-        let runs_through = take.speed == 1.0
-            && take.held_from.is_none()
+        let last = take.time.position_at(self.frames.end - 1).floor() as i64;
+        let runs_through = take.time.speed == 1.0
+            && take.time.is_steady()
+            && take.placing == Placing::default()
+            && take.time.held_from.is_none()
             && i64::from(take.frame_at(self.frames.end - 1, self.rate)) == last;
         (is_bare && runs_through && !take.info.still && take.info.size.has_shape_of(self.size)).then_some(take)
     }
 }
 
+impl Item {
+    /// An item that holds this one's last picture.
+    fn frozen_at_its_end(&self) -> Self {
+        let map = self.time_map();
+        let last = map.position_at(i64::from(self.frames) - 1) - f64::from(map.origin);
+        let skip = last.max(0.0) as u32;
+        let source = self.source.clone().map(|it| super::Source { first_frame: map.origin + skip, ..it });
+        Self { source, skip, phase: 0.0, frames: 2, hold: 1, hold_at: None, reverse: false, ..self.clone() }
+    }
+}
+
 impl Cut {
-    fn backing(&self, item: &Item) -> Backing {
-        match (Footage::of(item), &item.shot) {
-            (Some(footage), _) if item.is_drawn() => Backing::Take(footage.into(), Finish::default()),
-            (Some(footage), _) => Backing::Take(footage.into(), self.finish.clone()),
-            (None, Some(_)) => Backing::Black,
-            (None, None) => Backing::Card(self.lettering.backdrop),
+    pub fn footage(&self, clip: &Item) -> Option<Footage> {
+        let finder = if clip.framing == Framing::Follow { self.finder } else { Finder::default() };
+        Some(Footage { finder, ..Footage::of(clip)? })
+    }
+
+    /// A data shot has only the colour that was given to it alone.
+    pub fn finish_of(&self, clip: &Item) -> Finish {
+        let mut finish = if clip.is_drawn() { Finish::default() } else { self.finish.clone() };
+        finish.luts.splice(..0, clip.lut.clone());
+        if !clip.grade.changes_nothing() {
+            finish.grade = clip.grade;
+        }
+        finish
+    }
+
+    pub fn backing(&self, clip: &Item) -> Backing {
+        if let Some(footage) = self.footage(clip) {
+            return Backing::Take(footage.into(), self.finish_of(clip));
+        }
+        let last_picture = || {
+            let before = self.items[..self.index_at(clip.start)].iter().rfind(|item| item.source.is_some())?;
+            Some(Backing::Blurred(self.footage(&before.frozen_at_its_end())?.into(), self.finish_of(before)))
+        };
+        match clip.backdrop {
+            Backdrop::Black => Backing::Black,
+            Backdrop::Colour => Backing::Card(self.lettering.backdrop),
+            Backdrop::Picture => last_picture().unwrap_or(Backing::Card(self.lettering.backdrop)),
+        }
+    }
+
+    fn covers_on(&self, item: &Item) -> Vec<CoverLayer> {
+        let is_seen = |cover: &&Item| cover.start < item.end() && cover.end() > item.start;
+        let from = i64::from(item.start);
+        let layer = |cover: &Item| CoverLayer {
+            frames: i64::from(cover.start) - from..i64::from(cover.end()) - from,
+            backing: self.backing(cover),
+            fades: [cover.fade_in, cover.fade_out],
+        };
+        self.covers.iter().filter(is_seen).map(layer).collect()
+    }
+
+    /// A scene of one clip by itself, with no transition and nothing over it.
+    pub fn scene_alone(&self, clip: &Item) -> Scene {
+        Scene {
+            size: self.size,
+            rate: self.rate,
+            length: clip.frames,
+            frames: 0..clip.frames.into(),
+            backing: self.backing(clip),
+            outgoing: None,
+            fades: [0; 2],
+            edges: [Transition::Fade; 2],
+            covers: Vec::new(),
+            overlays: Vec::new(),
+            annotations: None,
         }
     }
 
@@ -233,16 +317,14 @@ impl Cut {
         let (item, before) = (&self.items[index], index.checked_sub(1).map(|before| &self.items[before]));
         Scene {
             annotations: self.annotations_on(index),
-            size: self.size,
-            rate: self.rate,
-            length: item.frames,
-            frames: 0..item.frames.into(),
-            backing: self.backing(item),
             outgoing: before
                 .filter(|_| item.dissolve > 0)
                 .map(|before| (self.backing(before), before.frames, item.dissolve)),
             fades: [item.fade_in, item.fade_out],
-            overlays: self.overlays(item.start..item.start + item.frames),
+            edges: item.edges,
+            covers: self.covers_on(item),
+            overlays: self.overlays(item.start..item.end()),
+            ..self.scene_alone(item)
         }
     }
 }

@@ -5,7 +5,17 @@ use shotlock_model::{
     words::{self, decimal},
 };
 
-use super::{Bus, Cut, Placed, captions};
+use super::{Bus, Cut, Item, Placed, captions};
+
+/// What is left of a tag before and after a clip.
+fn outside(tag: Placed<String>, clip: &Item) -> impl Iterator<Item = Placed<String>> + use<> {
+    let spans = [tag.start..tag.end().min(clip.start), tag.start.max(clip.end())..tag.end()];
+    spans.into_iter().filter(|span| !span.is_empty()).map(move |span| Placed {
+        start: span.start,
+        frames: span.len() as u32,
+        ..tag.clone()
+    })
+}
 
 /// Trims what is placed to the film's `total` frames, and returns the ids of whatever starts too late to be in the
 /// film.
@@ -38,15 +48,20 @@ impl Cut {
     }
 
     pub(super) fn tag(&mut self) {
-        for item in self.items.iter().filter(|item| item.source.is_some()) {
+        let mut tags = Vec::new();
+        for item in self.clips().filter(|item| item.source.is_some()) {
             let origin = Origin::words(item.source.as_ref().and_then(|source| source.origin));
-            let speed = if item.speed == 1.0 { String::new() } else { format!("{}× speed", decimal(item.speed, 2)) };
+            let speed = item.speed_label().replace('×', "× speed");
+            // A cover's tag takes the place of those under it.
+            if self.covers.contains(item) {
+                tags = tags.into_iter().flat_map(|tag| outside(tag, item)).collect();
+            }
             let moving = item.hold_at.map_or(item.frames - item.hold, |at| at + 1);
             let mut start = item.start;
             for (frames, pace) in [(moving, &*speed), (item.hold, "Paused"), (item.frames - moving - item.hold, &speed)]
             {
                 let what = [origin, pace].into_iter().filter(|it| !it.is_empty()).collect::<Vec<_>>().join(" · ");
-                self.tags.extend((frames > 0 && !what.is_empty()).then(|| Placed {
+                tags.extend((frames > 0 && !what.is_empty()).then(|| Placed {
                     id: item.id.clone(),
                     start,
                     frames,
@@ -55,6 +70,7 @@ impl Cut {
                 start += frames;
             }
         }
+        self.tags = tags;
     }
 
     /// Finishes the layout, so that nothing outlasts the film.
@@ -71,6 +87,7 @@ impl Cut {
             keep_within(&mut self.titles, total),
             keep_within(&mut self.captions, total),
             keep_within(&mut self.sound_clips, total),
+            keep_within(&mut self.markers, total),
         ]
         .concat();
         late.dedup();

@@ -5,7 +5,7 @@ use std::{collections::HashSet, ops::Range};
 use shotlock_model::{Error, Result, id::ShotId};
 
 use super::{
-    Cut, Edit, Item, ItemEdit, Transition,
+    Attachment, Cut, Edit, Item, ItemEdit, Sound, Transition,
     anchor::{Anchor, Locator},
 };
 
@@ -43,9 +43,11 @@ impl Edit {
 
         let (place, id) = (self.place_of(&item.id)?, self.new_id(&format!("{shot}+")));
         let first = &mut self.items[place];
-        let (skip, phase) = frame_and_phase(f64::from(item.skip) + item.phase + f64::from(offset) * item.speed);
+        let played = item.frames - item.hold;
+        let forward = if item.reverse { played - offset } else { offset };
+        let (skip, phase) = frame_and_phase(item.pace().advance(f64::from(item.skip) + item.phase, forward.into()));
         (first.hold_at, first.hold_passed, first.hold_take_starts) = Default::default();
-        let second = ItemEdit {
+        let mut second = ItemEdit {
             id: id.clone(),
             is_split_off: true,
             skip,
@@ -54,16 +56,23 @@ impl Edit {
             line: Some("-".into()),
             recording: None,
             transition: Transition::Cut,
+            sound_lead: 0,
             ..first.clone()
         };
         first.frames = Some(offset);
-        first.hold = 0;
+        (first.hold, first.sound_lag) = (0, 0);
+        // Going backward, the first part has the later frames of the take.
+        if item.reverse {
+            std::mem::swap(&mut first.skip, &mut second.skip);
+            std::mem::swap(&mut first.phase, &mut second.phase);
+            second.frames = Some(played - offset);
+        }
         self.items.insert(place + 1, second);
         // With no length of its own, the second part still ends with the shot. It is given a length where that would
         // change the film, as when the item was stretched past the shot's end.
         let tried = lay_out(self)?;
         if tried.frames() != cut.frames() || tried.items.len() == cut.items.len() {
-            self.items[place + 1].frames = Some(item.frames - item.hold - offset);
+            self.items[place + 1].frames = Some(played - offset);
         }
 
         for (pinned, start) in self.pinned.iter_mut().zip(starts) {
@@ -72,6 +81,12 @@ impl Edit {
                 let counted_from = if pinned.at.timing.is_some() { 0 } else { offset };
                 let offset = pinned.at.offset.saturating_sub(counted_from);
                 pinned.at = Anchor { item: Some(id.clone()), offset, ..pinned.at.clone() };
+            }
+            if let Attachment::Sound(Sound { hit_at: Some(at), .. }) = &mut pinned.what
+                && at.item.as_ref() == Some(&item.id)
+                && at.offset >= offset
+            {
+                (at.item, at.offset) = (Some(id.clone()), at.offset - offset);
             }
         }
         Ok(id)
@@ -139,8 +154,7 @@ pub(super) fn sort_groups(groups: &mut [Group], rank: impl Fn(&Group) -> Option<
 impl Item {
     /// The item's position in its take after `at` frames, assuming that nothing is held before then.
     pub(super) fn position_at(&self, at: u32) -> f64 {
-        let first_frame = self.source.as_ref().map_or(self.skip, |source| source.first_frame);
-        f64::from(first_frame) + self.phase + f64::from(at) * self.speed
+        self.time_map().position_after(at.into())
     }
 
     /// Whether the take plays on from `before` into this item, with no visible cut.
@@ -149,7 +163,7 @@ impl Item {
         self.shot.is_some()
             && self.shot == before.shot
             && take(self) == take(before)
-            && self.speed == before.speed
+            && (self.speed, &self.ramp, self.reverse) == (before.speed, &before.ramp, before.reverse)
             && [before.hold, before.fade_out, self.dissolve, self.fade_in] == [0; 4]
             && (before.position_at(before.frames) - self.position_at(0)).abs() < 1e-5
     }
@@ -158,11 +172,17 @@ impl Item {
     pub(super) fn joined(parts: &[Self]) -> Self {
         let (first, last) = (&parts[0], &parts[parts.len() - 1]);
         let before_last = last.start - first.start;
+        let earliest = if first.reverse { last } else { first };
         Self {
             frames: before_last + last.frames,
             hold: last.hold,
             hold_at: last.hold_at.map(|at| before_last + at),
             fade_out: last.fade_out,
+            edges: [first.edges[0], last.edges[1]],
+            sound_lag: last.sound_lag,
+            skip: earliest.skip,
+            phase: earliest.phase,
+            source: earliest.source.clone(),
             ..first.clone()
         }
     }
@@ -179,7 +199,9 @@ impl Cut {
 
     /// The items as they are heard: parts whose sound plays on are one item, which has no seam.
     pub fn heard_items(&self) -> Vec<Item> {
-        let sounds_on = |before: &Item, item: &Item| item.runs_on_from(before) && item.gain_db == before.gain_db;
+        let sounds_on = |before: &Item, item: &Item| {
+            item.runs_on_from(before) && item.gain_db == before.gain_db && [before.sound_lag, item.sound_lead] == [0; 2]
+        };
         self.items.chunk_by(sounds_on).map(Item::joined).collect()
     }
 }

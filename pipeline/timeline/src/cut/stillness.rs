@@ -15,7 +15,7 @@ impl Item {
         self.source.as_ref().is_none_or(|source| source.info.still)
             || self.is_drawn()
             || self.hold > 0
-            || self.speed < 1.0
+            || self.speeds()[0] < 1.0
             || self.frames_lacking(rate) > 0
     }
 }
@@ -30,9 +30,11 @@ pub struct Stillness {
 impl Stillness {
     pub fn of(cut: &Cut) -> Self {
         let mut spans = Vec::<[u32; 2]>::new();
-        for item in cut.items.iter().filter(|item| item.repeats_frames(cut.rate)) {
-            match spans.last_mut().filter(|last| last[1] == item.start) {
-                Some(last) => last[1] += item.frames,
+        let mut still: Vec<_> = cut.clips().filter(|item| item.repeats_frames(cut.rate)).collect();
+        still.sort_by_key(|item| item.start);
+        for item in still {
+            match spans.last_mut().filter(|last| last[1] >= item.start) {
+                Some(last) => last[1] = last[1].max(item.end()),
                 None => spans.push([item.start, item.start + item.frames]),
             }
         }

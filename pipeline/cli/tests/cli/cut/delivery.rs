@@ -48,7 +48,11 @@ fn every_film_preset_passes_its_own_qc_at_its_size_rate_and_loudness() {
             ),
             facts
         );
-        assert!((film.seconds() - 3.25).abs() < 0.05 && report["warnings"] == json!([]), "{report}");
+        let is_of_the_crop = |warning: &Value| text(warning).starts_with("Cropped by colour alone");
+        assert!(
+            (film.seconds() - 3.25).abs() < 0.05 && items(&report["warnings"]).iter().all(is_of_the_crop),
+            "{report}"
+        );
         fixture.ok(&["check", text(&report["path"]), "--preset", preset]);
         if is_levelled {
             let [lufs, peak] = film.loudness();

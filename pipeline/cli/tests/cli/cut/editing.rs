@@ -114,8 +114,8 @@ fn the_sample_has_titles_narration_and_a_score_at_any_rate() {
     let fixture = Fixture::bare().creating(&["--sample", "trailer", "--size", "320x180", "--fps", "30"], &[]);
     let cut = fixture.cut("show");
     assert_eq!(
-        (spans(&cut, "title"), spans(&cut, "music")),
-        (vec!["title2 780-900".into()], vec!["music1 0-900".into()])
+        ["cover", "card", "music"].map(|kind| spans(&cut, kind)).concat(),
+        ["cover1 405-450", "card1 750-900", "music1 0-900"]
     );
     assert_eq!((spans(&cut, "voice").len(), &cut["warnings"]), (6, &json!([])));
     assert_eq!(column(&items(&fixture.cut("list")["cuts"]), "seconds"), json!([30.0, 15.0]));

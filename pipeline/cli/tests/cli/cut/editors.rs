@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::{
     film::Film,
-    fixture::{Fixture, column, items, skipped, text},
+    fixture::{Fixture, column, items, names_in, skipped, text},
 };
 
 const FORMATS: [(&str, &str); 4] =
@@ -35,6 +35,8 @@ fn read_back(fps: &str, rate: [&str; 2]) {
             "--preset",
             &FORMATS.map(|(name, _)| name).join(","),
             "--with-recipes",
+            "--media",
+            "rendered",
             "-o",
             "for the editor/cut",
         ])["exports"],
@@ -60,10 +62,12 @@ fn read_back(fps: &str, rate: [&str; 2]) {
         );
         assert_eq!(
             (&clips[1]["name"], &clips[1]["markers"]),
-            (&json!("002_020_a-fox-a-door-static_t2.mp4"), &json!([[marked, NOTE]])),
+            (&json!("002_020_a-fox-a-door-static_t2.mov"), &json!([[marked, NOTE]])),
             "{what}"
         );
-        assert_eq!(read["audio"][0][0]["frames"], first + 48.0, "{what}");
+        // An EDL has the stems, and the others have each sound by itself.
+        let song = if fps == "24" { 48.0 } else { 60.0 };
+        assert_eq!(read["audio"][0][0]["frames"], if format == "edl" { first + 48.0 } else { song }, "{what}");
         // That adapter reads no transitions, and an EDL has no second track.
         assert!(format == "fcpxml" || column(&dissolves, "dissolve") == json!([[0.0, 13.0]]), "{what}");
         assert!(format == "edl" || read["video"][1][0]["start"] == first - 40.0, "{what}");
@@ -71,8 +75,7 @@ fn read_back(fps: &str, rate: [&str; 2]) {
             let [from, length] = ["first", "frames"].map(|field| clip[field].as_f64().unwrap() as usize);
             assert!(
                 format == "edl"
-                    || text(&clip["url"])
-                        .ends_with(&format!("/for%20the%20editor/cut-{format}-media/{}", text(&clip["name"]))),
+                    || text(&clip["url"]).ends_with(&format!("/for%20the%20editor/cut-media/{}", text(&clip["name"]))),
                 "{what}"
             );
             let pictures = Film(format!("{}/{}", text(&report["beside"][0]), text(&clip["name"])).into()).pictures();
@@ -98,4 +101,51 @@ fn all_four_read_back_frame_for_frame_at_24() {
 #[test]
 fn all_four_read_back_frame_for_frame_at_29_97_drop_frame() {
     read_back("29.97", ["30000", "1001"]);
+}
+
+#[test]
+fn originals_keep_their_bytes_names_reels_and_timecode_and_speed_is_a_retime() {
+    let fixture = Fixture::with_shots(&["One, 1s", "Two, 1s"]);
+    let sources = "-f lavfi -i testsrc2=s=160x90:r=24:d=4 -f lavfi -i sine=d=4 -ac 2 -pix_fmt yuv420p";
+    let camera =
+        fixture.ffmpeg(&format!("{sources} -timecode 01:02:03:04 -metadata:s:v reel_name=A007"), "A007_C012.mov");
+    fixture.pick_file("010", &camera);
+    fixture.pick_file("020", &fixture.counting("b & c.mp4", "24", 30));
+    fixture.write("look.cube", "LUT_1D_SIZE 2\n1 1 1\n0 0 0\n");
+    fixture.cut("set 010 in=30f length=12f speed=2");
+    fixture.cut("set 020 lut=look.cube exposure=1");
+    fixture.ok(&["export", "--preset", "otio,edl,premiere,fcpxml", "--draft", "-o", "out/cut"]);
+
+    assert_eq!(
+        names_in(&fixture.path("out")),
+        ["cut-edl.edl", "cut-fcpxml.fcpxml", "cut-media", "cut-otio.otio", "cut-premiere.xml"]
+    );
+    assert_eq!(fixture.read("out/cut-media/A007_C012.mov"), fixture.read(&camera));
+    assert_eq!(fixture.read("out/cut-media/look.cube"), fixture.read("look.cube"));
+    assert_eq!(Film(fixture.path("out/cut-media/reference.mp4")).frames(), 36);
+    assert!(Film(fixture.path("out/cut-media/takes_010.wav")).seconds() > 1.5, "its sound has handles");
+
+    let script = "
+import json, opentimelineio as otio
+from xml.etree import ElementTree
+def first(name, **options):
+    clip = otio.adapters.read_from_file('out/' + name, **options).find_clips()[0]
+    return [clip.source_range.start_time.to_timecode(), clip.metadata['cmx_3600']['reel'], clip.effects[0].time_scalar]
+tracks = ElementTree.parse('out/cut-premiere.xml').findall('sequence/media/audio/track')
+channels = [[it.get('premiereTrackType'), it.findtext('clipitem/sourcetrack/trackindex')] for it in tracks]
+print(json.dumps([first('cut-otio.otio'), first('cut-edl.edl', rate=24), channels]))";
+    let Some(read) = fixture.python("the originals of a hand-over", script) else { return };
+    let clip = json!(["01:02:04:10", "A007", 2.0]);
+    assert_eq!(
+        serde_json::from_slice::<Value>(&read).unwrap(),
+        json!([clip, clip, [["Stereo", "1"], ["Stereo", "2"]]])
+    );
+
+    fixture.ok(&["export", "--preset", "otio", "--draft", "--media", "rendered", "-o", "new/cut.otio"]);
+    let name = names_in(&fixture.path("new/cut-media")).into_iter().find(|name| name.starts_with("002_020")).unwrap();
+    let rendered = Film(fixture.path("new/cut-media").join(name));
+    assert!(
+        rendered.video()["codec_name"] == "prores" && rendered.pictures()[0].mean_luma() < 100.0,
+        "the LUT is not baked in"
+    );
 }

@@ -1,9 +1,14 @@
 //! Cuts: editing them, their titles and sound, and their delivery.
 
+mod crops;
 mod delivery;
 mod editing;
 mod editors;
+mod grades;
 mod lettering;
+mod mlt;
+mod motion;
+mod music;
 mod picture;
 mod plain_model;
 mod random_edits;
@@ -11,6 +16,7 @@ mod sound;
 mod splits;
 mod tracks;
 mod trims;
+mod versions;
 
 use serde_json::Value;
 

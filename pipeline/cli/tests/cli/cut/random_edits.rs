@@ -64,7 +64,7 @@ fn numbers_in(cut: &Cut) -> Vec<u32> {
 
 impl Session {
     async fn latest_entry(&self) -> i64 {
-        self.studio.run(ListHistory { shot: None, last: Some(1) }).await.unwrap()[0].number
+        self.studio.run(ListHistory { last: Some(1), ..ListHistory::default() }).await.unwrap()[0].number
     }
 
     async fn change(&mut self, change: CutChange) -> Option<String> {
@@ -146,7 +146,7 @@ impl Session {
         let written = length.map(|frames| format!("{frames}f")).unwrap_or_default();
         let words = format!("in={start}f speed={} length={written}", f64::from(step) / 2.0);
         let fields = CutFields::parse(&fields(&words), Rate::FILM, &Vec::new()).unwrap().into();
-        self.change(CutChange::Set { id: Some(frame.part.clone()), fields }).await;
+        self.change(CutChange::Set { id: Some(frame.part.clone()), also: Vec::new(), fields }).await;
         let part = parts.iter_mut().find(|part| part.id == frame.part).unwrap();
         *part = Part { id: frame.part, from: 2 * start, step, length };
         self.model.parts.insert(frame.shot, parts);

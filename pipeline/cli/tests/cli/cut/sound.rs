@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// In dB.
-fn level(samples: &[f32], seconds: Range<f64>) -> f64 {
+pub(super) fn level(samples: &[f32], seconds: Range<f64>) -> f64 {
     let part = &samples[(seconds.start * 48_000.0) as usize..(seconds.end * 48_000.0) as usize];
     10.0 * (part.iter().map(|&sample| f64::from(sample).powi(2)).sum::<f64>() / part.len() as f64 + 1e-12).log10()
 }

@@ -32,7 +32,8 @@ impl Browser {
         let profile = format!("--user-data-dir={}", fixture.path("browser").display());
         let flags: Vec<_> =
             FLAGS.split(' ').chain([&*profile]).chain(is_root(fixture).then_some("--no-sandbox")).collect();
-        let wanted = json!({ "goog:chromeOptions": { "args": flags }, "goog:loggingPrefs": { "browser": "SEVERE" } });
+        let options = json!({ "args": flags, "prefs": { "download.default_directory": fixture.path("downloads") } });
+        let wanted = json!({ "goog:chromeOptions": options, "goog:loggingPrefs": { "browser": "SEVERE" } });
         let started = browser.post("", json!({ "capabilities": { "alwaysMatch": wanted } }));
         browser.session = format!("/session/{}", text(&started["sessionId"]));
         Some(browser)
@@ -83,6 +84,19 @@ impl Browser {
             "/actions",
             json!({ "actions": [{ "type": "key", "id": "keys", "actions": Vec::from_iter(strokes) }] }),
         );
+    }
+
+    /// Drags between two points, which are fractions of the element.
+    pub fn drag(&self, selector: &str, points: [[f64; 2]; 2]) {
+        let bounds = self.value(&format!("document.querySelector('{selector}').getBoundingClientRect()"));
+        let [from, to] = points.map(|[x, y]| {
+            let along = |start: &str, length: &str, share: f64| {
+                (number(&bounds[start]) + share * number(&bounds[length])) as u32
+            };
+            json!({ "type": "pointerMove", "x": along("x", "width", x), "y": along("y", "height", y) })
+        });
+        let actions = json!([from, { "type": "pointerDown", "button": 0 }, to, { "type": "pointerUp", "button": 0 }]);
+        self.post("/actions", json!({ "actions": [{ "type": "pointer", "id": "mouse", "actions": actions }] }));
     }
 
     /// What the page has thrown or failed to load since this was last asked.

@@ -4,6 +4,7 @@ mod browser;
 mod dataset;
 mod drive;
 mod godot;
+mod review;
 mod web;
 
 use std::{collections::BTreeMap, ffi::OsString, fs, path::Path, process::Command};

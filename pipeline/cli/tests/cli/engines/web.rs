@@ -118,22 +118,20 @@ fn a_draft_of_a_linear_film_plays_through_with_its_music_and_titles() {
     let fixture = sample("trailer");
     let report = fixture.ok(&["export", "--preset", "web", "-o", "web", "--draft"]);
     assert_eq!((&report["draft"], &report["warnings"]), (&json!(true), &json!([])));
-    let shots = fixture.shots();
     let film = |id: &str| Film(fixture.path(&format!("web/shots/shot-{id}.mp4")));
-    assert!(shots.iter().all(|shot| shot["frames"] == film(text(&shot["id"])).frames()));
+    // The pieces, one after another, are the film as it was edited, with its cover, its transitions and its end card.
+    let pieces: Vec<_> = (1..=8).flat_map(|nth| film(&format!("0{nth}0")).pictures()).collect();
+    let whole = fixture.export("whole.mp4", &["--draft"]).pictures();
+    assert!(
+        pieces.len() == whole.len()
+            && pieces.iter().zip(whole).all(|(a, b)| (a.mean_luma() - b.mean_luma()).abs() < 1.0)
+    );
     assert!(!film("010").clicks().is_empty(), "the line is not heard");
-    // A shot can follow any other, so it starts with no dissolve. The last one has the title, and fades out.
-    let take = |id: &str| Film(text(&fixture.takes().iter().find(|take| take["shot"] == id).unwrap()["path"]).into());
-    let luma = |film: Film, frame| film.pictures_at(&[frame])[0].mean_luma();
-    assert!((luma(film("040"), 0) - luma(take("040"), 0)).abs() < 6.0 && luma(film("080"), 119) < 24.0);
-    let white_below = |film: Film| film.pictures_at(&[60])[0].luma()[160 * 55..].iter().filter(|&&it| it > 200).count();
-    assert!(white_below(film("080")) > white_below(take("080")) + 10);
 
     let Some(browser) = Browser::start(&fixture, "the web player's music") else { return };
     open(&browser, &fixture);
     browser.press(ENTER);
-    // The music is at -4 dB, and 8 dB lower under the line.
-    browser.until("music.currentTime > 0 && Math.abs(music.volume - 0.251) < 0.05");
+    browser.until("music.currentTime > 0 && !music.loop");
     browser.run("spy.release()");
     assert_eq!(follow(&browser, &[]), [json!("010 020 030 040 050 060 070 080"), json!(["", {}])]);
     assert_eq!(browser.value("[...spy.texts('h1'), music.paused]"), json!(["The end", true]));

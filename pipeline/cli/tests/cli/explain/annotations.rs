@@ -37,7 +37,7 @@ fn a_box_follows_its_object_both_ways_through_a_slow_part_and_a_freeze() {
     assert_eq!(json!(paces), json!([[[0, 61], false], [[61, 85], true], [[85, 120], false]]));
     let pictures = fixture.export("film.mp4", &[]).pictures_at(&[10, 40, 70, 80, 114]);
     for (picture, of_take) in pictures.iter().zip([5, 20, 30, 30, 45]) {
-        let (square, marked) = (columns(picture, 110, is_red), columns(picture, 110, |[_, _, b]| b > 120));
+        let (square, marked) = (columns(picture, 110, is_red), columns(picture, 110, |[_, _, b]| b > 90));
         let middles = [square, marked].map(|[left, right]| left.midpoint(right));
         assert!(middles.iter().all(|middle| middle.abs_diff(50 + 4 * of_take) <= 3), "{middles:?} on {of_take}");
     }

@@ -8,12 +8,16 @@ signal state_changed(variable: String, value: String)
 signal finished(ending: String)
 
 const Rules := preload("rules.gd")
+## The music jumps to where the picture is once they are this many seconds apart.
+const MOST_DRIFT := 0.2
 
 @export var story: JSON
 @export var autoplay := false
 ## Pauses the scene tree while it plays. Otherwise the game runs on under it.
 @export var pause_game := false
 @export var show_captions := true
+## Plays the cut's music, where the story does not branch. Turn it off to keep the game's own.
+@export var play_music := true
 ## Turn it off to draw the choices yourself, from [signal choices_offered].
 @export var show_choices := true
 
@@ -25,6 +29,7 @@ var _shot := {}
 var _captions := []
 var _offered: Array[Dictionary] = []
 var _has_paused_game := false
+var _music: AudioStreamPlayer
 ## Counts what is started and stopped, so that a listener can do either in the middle of a step.
 var _turn := 0
 
@@ -39,6 +44,8 @@ func _ready() -> void:
 	state = _rules.start_state()
 	_frame.ratio = float(story.data["width"]) / float(story.data["height"])
 	_picture.finished.connect(_end_shot)
+	if story.data.has("music"):
+		_add_music(story.resource_path.get_base_dir().path_join(story.data["music"]["file"]))
 	hide()
 	if autoplay:
 		play.call_deferred()
@@ -85,6 +92,7 @@ func play(from_shot := "") -> void:
 	if ResourceLoader.exists(file):
 		_picture.stream = load(file)
 		_picture.play()
+		_keep_music_at(variant["start"])
 	else:
 		push_error(file + " is missing")
 		_end_shot.call_deferred()
@@ -107,6 +115,8 @@ func stop() -> void:
 	_clear()
 	_shot = {}
 	hide()
+	if _music:
+		_music.stop()
 	if _has_paused_game:
 		get_tree().paused = false
 		_has_paused_game = false
@@ -124,6 +134,24 @@ func reset_state() -> void:
 	var start := _rules.start_state()
 	for variable: String in start:
 		set_state(variable, start[variable])
+
+
+func _add_music(file: String) -> void:
+	_music = AudioStreamPlayer.new()
+	_music.name = "Music"
+	# A project that the editor has not opened yet has imported nothing.
+	if ResourceLoader.exists(file):
+		_music.stream = load(file)
+	else:
+		_music.stream = AudioStreamOggVorbis.load_from_file(file)
+	add_child(_music)
+
+
+func _keep_music_at(seconds: float) -> void:
+	if not _music or not play_music:
+		return
+	if not _music.playing or absf(_music.get_playback_position() - seconds) > MOST_DRIFT:
+		_music.play(seconds)
 
 
 func _clear() -> void:

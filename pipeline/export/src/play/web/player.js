@@ -4,7 +4,7 @@
 const element = (id) => document.getElementById(id);
 const isOn = (id) => element(id).getAttribute("aria-pressed") === "true";
 const videos = new Map();
-const music = STORY.music && Object.assign(new Audio(STORY.music.file), { loop: true });
+const music = STORY.music && Object.assign(new Audio(STORY.music.file), { loop: !STORY.music.in_step });
 let now = null;
 
 function make(tag, text, ...children) {
@@ -99,6 +99,13 @@ function restart() {
   play({ shot: STORY.shots[0], state: startState() });
 }
 
+// Each change of file costs the picture a moment. The music gives that back slowly, and jumps only after a skip.
+function keepMusicInStep(seconds) {
+  const ahead = music.currentTime - (now.variant.start + seconds);
+  if (Math.abs(ahead) > 0.4) music.currentTime -= ahead;
+  else music.playbackRate = Math.abs(ahead) < 0.03 ? 1 : 1 - Math.sign(ahead) * 0.04;
+}
+
 function followCaptions() {
   const seconds = document.body.dataset.phase === "playing" ? now.video.currentTime : -1;
   const said = now?.variant.captions.find(({ start, end }) => start <= seconds && seconds < end)?.text ?? "";
@@ -106,6 +113,7 @@ function followCaptions() {
   if (element("caption").textContent !== text) element("caption").textContent = text;
   const isSpoken = said || now?.variant.speech.some(([start, end]) => start <= seconds && seconds < end);
   if (music) music.volume += ((isSpoken ? STORY.music.ducked : STORY.music.volume) - music.volume) / 8;
+  if (STORY.music?.in_step && seconds >= 0 && !music.seeking && !music.ended) keepMusicInStep(seconds);
   requestAnimationFrame(followCaptions);
 }
 
