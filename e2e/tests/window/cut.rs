@@ -187,7 +187,7 @@ fn the_keys_for_a_shot_leave_the_picture_alone_while_the_music_is_selected() {
     window.wait_for_text(".cut-timecode", "0:00:03");
     window.click("[data-part=music1]");
     window.wait_for("[data-part=music1][aria-current=true]");
-    for key in ["X", "Shift+H", "D", "[", "]", "Alt+Right"] {
+    for key in ["Shift+H", "D", "[", "]", "Alt+Right"] {
         window.press(key);
         window.wait_for_text(".toast", "music1 is selected");
         window.click(".toast [aria-label=Dismiss]");

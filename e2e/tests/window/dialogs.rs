@@ -34,6 +34,7 @@ fn space_plays_after_a_control_was_used_with_the_pointer() {
         window.wait_for_none("dialog");
         space_plays();
     }
+    window.click_text(".cut-pages button", "Sound");
     window.click("[data-field=mute] input");
     space_plays();
 

@@ -50,9 +50,10 @@ fn the_menu_acts_on_all_that_is_selected_and_the_scale_holds_still() {
     window.press("Ctrl+Z");
     wait_for_field(&fixture, "010", "reverse", |value| value == "no");
 
-    let first_ends = || window.point(&item("010"), [0.9, 0.5])[0];
+    let first_ends = || window.wait_until("document.querySelector('.cut-item').getBoundingClientRect().right");
     let before = first_ends();
-    window.press("Escape");
+    window.press("Escape End");
+    window.wait_for_text(".cut-inspector header", "030");
     window.right_click(&item("030"));
     window.wait_for(".cut-menu:focus");
     window.press("Up Enter");

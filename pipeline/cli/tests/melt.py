@@ -19,7 +19,11 @@ tractor = Element("tractor")
 
 
 def add(parent, tag, properties=(), **attributes):
-    child = SubElement(parent, tag, {name.rstrip("_"): str(value) for name, value in attributes.items()})
+    child = SubElement(
+        parent,
+        tag,
+        {name.rstrip("_"): str(value) for name, value in attributes.items()},
+    )
     for name, value in dict(properties).items():
         SubElement(child, "property", name=name).text = str(value)
     return child
@@ -30,14 +34,20 @@ def frames(time):
 
 
 def dissolve(neighbour):
-    return frames(neighbour.out_offset) if isinstance(neighbour, otio.schema.Transition) else 0
+    return (
+        frames(neighbour.out_offset)
+        if isinstance(neighbour, otio.schema.Transition)
+        else 0
+    )
 
 
 def add_source(name, clip, length):
     """Returns the frame of the source at which the clip starts."""
     media = clip.media_reference
     resource = {"resource": unquote(urlparse(media.target_url).path)}
-    first = (clip.source_range.start_time - media.available_range.start_time).to_seconds()
+    first = (
+        clip.source_range.start_time - media.available_range.start_time
+    ).to_seconds()
     if not clip.effects:
         add(mlt, "producer", resource, id=name)
         return round(first * rate)
@@ -51,19 +61,45 @@ def add_source(name, clip, length):
 
 def add_clip(number, track, clip):
     before, after = track.neighbors_of(clip)
-    start, length = frames(clip.range_in_parent().start_time), frames(clip.duration()) + dissolve(after)
+    start, length = (
+        frames(clip.range_in_parent().start_time),
+        frames(clip.duration()) + dissolve(after),
+    )
     first = add_source(f"source{number}", clip, length)
     playlist = add(mlt, "playlist", id=f"track{number}")
     if start:
         add(playlist, "blank", length=start)
-    add(playlist, "entry", producer=f"source{number}", in_=first, out=first + length - 1)
+    add(
+        playlist, "entry", producer=f"source{number}", in_=first, out=first + length - 1
+    )
     is_sound = track.kind == otio.schema.TrackKind.Audio
-    add(tractor, "track", producer=f"track{number}", hide="video" if is_sound else "audio")
-    spans = [("luma", start, dissolve(before)), ("composite", start + dissolve(before), length - dissolve(before))]
+    add(
+        tractor,
+        "track",
+        producer=f"track{number}",
+        hide="video" if is_sound else "audio",
+    )
+    spans = [
+        ("luma", start, dissolve(before)),
+        ("composite", start + dissolve(before), length - dissolve(before)),
+    ]
     for service, at, count in [("mix", start, length)] if is_sound else spans:
         if count:
-            settings = {"a_track": 0, "b_track": number, "sum": 1, "fill": 1, "progressive": 1}
-            add(tractor, "transition", settings, mlt_service=service, in_=at, out=at + count - 1)
+            settings = {
+                "a_track": 0,
+                "b_track": number,
+                "sum": 1,
+                "fill": 1,
+                "progressive": 1,
+            }
+            add(
+                tractor,
+                "transition",
+                settings,
+                mlt_service=service,
+                in_=at,
+                out=at + count - 1,
+            )
 
 
 width, height = sys.argv[2:4]

@@ -42,6 +42,11 @@ fn most(a: f32, b: f32) -> f32 {
     if a > b { a } else { b }
 }
 
+#[inline(always)]
+fn spread([r, g, b]: [f32; 3]) -> f32 {
+    most(most(r, g), b) - least(least(r, g), b)
+}
+
 /// Rises smoothly from 0 at `from` to 1 at `to`.
 #[inline(always)]
 fn eased(value: f32, from: f32, to: f32) -> f32 {
@@ -115,7 +120,6 @@ impl Grader {
 
     #[inline(always)]
     fn balanced(&self, rgb: [f32; 3]) -> [f32; 3] {
-        let spread = |[r, g, b]: [f32; 3]| most(most(r, g), b) - least(least(r, g), b);
         let darkest = least(least(rgb[0], rgb[1]), rgb[2]);
         let added =
             spread([rgb[0] * self.balance[0], rgb[1] * self.balance[1], rgb[2] * self.balance[2]]) - spread(rgb);
@@ -134,6 +138,14 @@ impl Grader {
         let more = self.saturation - 1.0;
         let factor = 1.0 + if more > 0.0 { more * room / (room + more) } else { more };
         [luma + (r - luma) * factor, luma + (g - luma) * factor, luma + (b - luma) * factor]
+    }
+
+    /// The colour with all but its shield, and its luma. `gain` is what the curve makes of its brightest channel.
+    #[inline(always)]
+    fn lit(&self, own: [f32; 3], gain: f32) -> ([f32; 3], f32) {
+        let [r, g, b] = self.balanced(own);
+        let lit = [r * gain, g * gain, b * gain];
+        (self.saturated(lit, luma(lit)), luma(lit))
     }
 
     /// Gives skin back the hue that it had, and most of its colourfulness.
@@ -168,20 +180,15 @@ fn grade(grader: &Grader, rows: Rows, gains: &mut [f32]) {
         let [from, to] = [grader.curve[below], grader.curve[below + 1]];
         *gain = (from + (to - from) * (*gain * steps - below as f32)) / most(*gain, TINY);
     }
-    let plain = |own: [f32; 3], gain: f32| {
-        let [r, g, b] = grader.balanced(own);
-        let lit = [r * gain, g * gain, b * gain];
-        (grader.saturated(lit, luma(lit)), luma(lit))
-    };
     let pixels = r.iter_mut().zip(g.iter_mut()).zip(b.iter_mut()).zip(&*gains);
     if grader.keep_skin > 0.0 {
         for (((r, g), b), &gain) in pixels {
-            let (graded, brightness) = plain([*r, *g, *b], gain);
+            let (graded, brightness) = grader.lit([*r, *g, *b], gain);
             [*r, *g, *b] = grader.shielded([*r, *g, *b], graded, brightness);
         }
     } else {
         for (((r, g), b), &gain) in pixels {
-            [*r, *g, *b] = plain([*r, *g, *b], gain).0;
+            [*r, *g, *b] = grader.lit([*r, *g, *b], gain).0;
         }
     }
 }

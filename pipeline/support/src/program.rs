@@ -107,6 +107,14 @@ pub fn show_folder(folder: &Path) -> io::Result<()> {
     Ok(())
 }
 
+/// As [`lower_priority`], but only so far that the window comes first. Such a thread still gets on when the machine is
+/// busy.
+pub fn give_way_to_the_window() {
+    const OF_A_HUNDRED: u8 = 25;
+    let priority = OF_A_HUNDRED.try_into().map_or(ThreadPriority::Min, ThreadPriority::Crossplatform);
+    priority.set_for_current().or_log("lower a thread's priority");
+}
+
 /// Lowers the priority of this thread and, on Linux, of the programs that it starts. This cannot be undone.
 pub fn lower_priority() {
     ThreadPriority::Min.set_for_current().or_log("lower a thread's priority");

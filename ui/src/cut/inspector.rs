@@ -124,7 +124,6 @@ pub fn Inspector(editor: CutEditor) -> impl IntoView {
                     {move || editor.view.get().cut.cautions.iter().map(|text| view! { <Banner tone=Tone::Warning text=text.clone() /> }).collect_view()}
                     <Show when=move || page.get() == Some(Page::Colour)><super::scopes::Waveform editor /></Show>
                     <For each=rows key=Clone::clone children=move |(id, name)| view! { <Row editor id name fields /> } />
-                    <Show when=move || page.get() == Some(Page::Sound) && rows().is_empty()><p class="muted">"A cover is silent. The sound under it goes on."</p></Show>
                     <Show when=move || id.read().is_none()><WholeCut editor /></Show>
                     {move || editor.view.with(|view| departure_note(&view.departure, &view.cut.name))}
                 </div>

@@ -11,7 +11,7 @@ use shotlock_export::{Loudness, sound_key};
 use shotlock_macros::handler;
 use shotlock_media::SoundFormat;
 use shotlock_model::{Error, Result};
-use shotlock_support::Progress;
+use shotlock_support::{Progress, program};
 use shotlock_timeline::cut::{CutView, PREVIEW_FRAMES};
 
 use super::{CutContext, names};
@@ -87,7 +87,13 @@ impl Previews {
         let paint = move |path: &Path| {
             let (Viewed { context: cut_context, view, .. }, frames) =
                 (&*viewed, first..first.saturating_add(PREVIEW_FRAMES));
-            cut_context.rendering(&view.cut, false, |render| render.preview(index, frames, bounds, path))
+            let paint =
+                || cut_context.rendering(&view.cut, false, |render| render.preview(index, frames, bounds, path));
+            // What is painted ahead must not take the processor from the frames that are being shown.
+            let painters = rayon::ThreadPoolBuilder::new().start_handler(|_| program::give_way_to_the_window()).build();
+            painters
+                .map_err(|cause| Error::failed(format!("The preview could not be painted: {cause}.")))?
+                .install(paint)
         };
         made(&self.compositors, path, paint).await
     }
