@@ -19,7 +19,7 @@ fn no_two_actions_of_one_room_share_a_key() {
 fn a_rebound_key_is_taken_from_its_own_room_alone() {
     let mut keymap = Keymap::default();
     assert_eq!(keymap.bind(Action::Pick, &["W"]), [Action::Wipe]);
-    assert_eq!(keymap.actions("W"), [Action::Drive, Action::Pick, Action::Waive]);
+    assert_eq!(keymap.actions("W"), [Action::Drive, Action::Pick, Action::Waive, Action::BeforeAfter]);
     assert_eq!(keymap.actions("P"), [Action::SetPlate]);
     assert_eq!(keymap.bind(Action::Wipe, Action::Wipe.default_keys()), [Action::Pick]);
     assert_eq!(keymap.0.keys().collect::<Vec<_>>(), ["pick"]);
@@ -28,7 +28,7 @@ fn a_rebound_key_is_taken_from_its_own_room_alone() {
 #[test]
 fn a_stored_key_wins_over_a_default_of_the_same_room() {
     let keymap = Keymap([(Action::ShowPrompt.name().into(), vec!["W".into()])].into());
-    assert_eq!(keymap.actions("W"), [Action::ShowPrompt, Action::Wipe, Action::Waive]);
+    assert_eq!(keymap.actions("W"), [Action::ShowPrompt, Action::Wipe, Action::Waive, Action::BeforeAfter]);
 }
 
 #[test]
