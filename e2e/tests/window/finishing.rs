@@ -62,8 +62,8 @@ fn the_menu_acts_on_all_that_is_selected_and_the_scale_holds_still() {
     window.wait_for_text(".cut-departure", "leaves out 030");
     window.press("Ctrl+1");
     window.click_text(".board .cut-departure button", "Follow the Board");
+    eventually("the shot to be back", || (fixture.cli(&["cut", "show"])["frames"] == 144).then_some(()));
     window.wait_for_none(".cut-departure");
-    assert_eq!(fixture.cli(&["cut", "show"])["frames"], 144);
 }
 
 #[test]
