@@ -70,6 +70,7 @@ shotlock cut add --cut short cover shot=rest at=2f length=3f scale=50%
 shotlock cut add --cut short marker text=Here at=3f
 shotlock cut set rest transition=flash
 shotlock cut match
+shotlock slides add equation 'latex=a^2' heading=Sides length=2f
 shotlock name First
 shotlock qc || true
 

@@ -17,7 +17,7 @@ cargo tree --locked -p shotlock -p shotlock-window -p shotlock-ui --edges normal
   printf '\n---- Crates. The source of each is published under its name and version.\n\n'
   while IFS='|' read -r crate licence; do
     echo "$crate: $licence"
-    for file in "${CARGO_HOME:-$HOME/.cargo}"/registry/src/*/"${crate/ v/-}"/{LICEN[CS]E,COPYING,NOTICE,PATENTS}*; do
+    for file in "${CARGO_HOME:-$HOME/.cargo}"/registry/src/*/"${crate/ v/-}"/{LICEN[CS]E,COPYING,NOTICE,PATENTS,fonts/OFL,fonts/FONT_NOTICE}*; do
       [[ -f $file ]] || continue
       sum=$(tr -d '[:space:]' <"$file" | cksum)
       users[$sum]+=" ${crate% v*}" files[$sum]=$file

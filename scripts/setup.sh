@@ -12,7 +12,7 @@ conda_rust=1.96.0
 python_tools=(ruff==0.17.8 mypy==2.5.0 numpy)
 makers_clients=(fal-client==1.0.3 replicate==1.0.7 runwayml==5.24.0 google-genai==3.12.0 openai==3.76.1)
 editors_readers=(OpenTimelineIO==0.18.1 otio-cmx3600-adapter==1.0.0 otio-fcp-adapter==1.0.0 otio-fcpx-xml-adapter==1.0.0)
-log_writers=(tensorboard==2.22.0 pyarrow==27.0.0 mlflow-skinny==3.19.0 wandb==0.32.0)
+log_writers=(tensorboard==2.22.0 pyarrow==27.0.0 mlflow-skinny==3.19.0 wandb==0.32.0 scipy==1.17.1)
 file_writers=(python-docx==1.2.0 xlwt==1.3.0 odfpy==1.4.1 OpenEXR==3.5.5)
 godot_readers=(gdtoolkit==4.5.0 godot-parser==0.1.7)
 mcp_for_python=mcp==2.4.1

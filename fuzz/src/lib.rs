@@ -23,7 +23,7 @@ use shotlock_model::{
 use shotlock_runs::{Script, Study};
 use shotlock_timeline::{
     cut::{CutFields, Stillness, captions, read_points},
-    explain::{Explainer, RunSource},
+    explain::{Explainer, OwnSlide, RunSource, SlideKind},
 };
 
 pub struct Target {
@@ -36,7 +36,7 @@ pub struct Target {
 
 const WORKFLOW: &[u8] = include_bytes!("../../presets/generators/comfyui-ltx-video.json");
 
-pub const TARGETS: [Target; 23] = [
+pub const TARGETS: [Target; 25] = [
     Target { name: "sentence", read: a_sentence, seeds: &[b"CU: A fox runs \"Hi\", slow push in, forest at dusk, tense, 3-5s"] },
     Target { name: "values", read: values, seeds: &[b"00:01:02:03", b"1920x1080", b"30000/1001", b"0.1,0.2,0.3,0.4", b"$1,50", b"1 min 30 s"] },
     Target {
@@ -90,6 +90,12 @@ pub const TARGETS: [Target; 23] = [
         read: |bytes| shotlock_export::Cube::read(&file("a.cube", bytes)).is_ok(),
         seeds: &[b"TITLE \"a\"\nLUT_1D_SIZE 2\nDOMAIN_MIN 0 0 0\nDOMAIN_MAX 1 1 1\n0 0 0\n1 1 1\n", b"LUT_3D_SIZE 2\n0 0 0\n1 0 0\n0 1 0\n1 1 0\n0 0 1\n1 0 1\n0 1 1\n1 1 1\n"],
     },
+    Target {
+        name: "slides",
+        read: some_slides,
+        seeds: &[b"Method;Success $\\uparrow$;Error\nOurs;92% \xc2\xb1 1;{{a, b}}\nSAC;18/20;0,9\n", b"| a | b |\n|-|-|\n| $x$ | **1** |\n"],
+    },
+    Target { name: "latex", read: |bytes| shotlock_export::check_latex(&text(bytes)).is_ok(), seeds: &[br"It is $\frac{a}{\sqrt{b_1}} \left( \sum_t x^t \right)$"] },
     Target { name: "workflow", read: a_workflow, seeds: &[WORKFLOW] },
     Target {
         name: "embedded",
@@ -143,6 +149,17 @@ pub const TARGETS: [Target; 23] = [
 ];
 
 static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir().expect("a temporary folder"));
+
+fn some_slides(bytes: &[u8]) -> bool {
+    let read = |(kind, field)| {
+        let mut slide = OwnSlide::of(kind, "010".parse().expect("an id"));
+        slide
+            .set(field, &text(bytes))
+            .and_then(|()| shotlock_runs::own_figure(&slide, "", &Explainer::default()))
+            .is_ok()
+    };
+    [(SlideKind::Points, "points"), (SlideKind::Table, "table")].map(read)[1]
+}
 
 fn file(name: &str, bytes: &[u8]) -> PathBuf {
     let path = FOLDER.path().join(name);

@@ -308,6 +308,10 @@ actions! {
         DrawLabel "draw-label" "Place a label" ["Shift+A"];
         DrawZoom "draw-zoom" "Zoom in on a part" ["Z"];
         AddSignal "add-signal" "Plot a signal…" [];
+        AddSlide "add-slide" "Add a slide: a figure, an equation, a table or a grid…" [] in Cut;
+        EditSlide "edit-slide" "Change the slide…" [];
+        SaveSvg "save-svg" "Save the slide as SVG…" [];
+        Record "record" "Record your voice…" [] in Cut;
         AddCover "add-cover" "Cover with another shot…" ["V"];
         AddGap "add-gap" "Add a gap of black" [];
         AddMarker "add-marker" "Add a marker" ["Shift+M"];

@@ -79,6 +79,9 @@ background! {
     Export {
         Export, |_| "Exporting".into(), |_, reports| exported(&reports);
         Explain, |_| "Drafting the explainer".into(), |_, outcome| explained(&outcome);
+        SetSlide, |_| "Drawing".into(), |_, slides| done(format!("Drew {}.", count(slides.len(), "slide")));
+        WriteSvg, |_| "Drawing".into(), |_, file| done(format!("Saved the slide as {}.", file.path));
+        Narrate, |_| "Listening".into(), |_, outcome| narrated(&outcome);
         FetchVoices, |_| "Fetching voices".into(), |_, _| done("The voices are ready.");
         CaptionSpeech, |_| "Listening".into(), |_, captions| captioned(captions);
     }
@@ -201,13 +204,18 @@ fn exported(reports: &[ExportReport]) {
 }
 
 fn explained(explained: &Explained) {
-    let text = match (explained.changes.len(), explained.missing.len()) {
+    let text = match (explained.changes.len(), explained.missing.len() - explained.left_out.len()) {
         (0, 0) => "The explainer is up to date with its runs.".into(),
         (0, missing) => format!("The explainer has {} to fill in.", count(missing, "placeholder")),
         (changes, _) => format!("The explainer is updated, with {}.", count(changes, "change")),
     };
     toast::announce(Tone::Good, text, Some(("Show", Action::Explain)));
     toast::warn_all(&explained.warnings);
+}
+
+fn narrated(narrated: &Narrated) {
+    done(format!("Your voice speaks {}.", count(narrated.lines.len(), "line")));
+    toast::warn_all(&narrated.warnings);
 }
 
 fn captioned(captions: usize) {

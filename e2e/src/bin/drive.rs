@@ -3,7 +3,7 @@
 const USAGE: &str = "Usage: drive PROJECT|- STEP...
 
 Steps: size=1280x720  press='Ctrl+3 P'  type=TEXT  command=TITLE  click=SELECTOR  hover=SELECTOR  wait=SELECTOR
-       menu=SELECTOR  choose=TITLE=PATH  js='return …'  sleep=MILLISECONDS  xdotool='key F10'  reload  save=FILE.png";
+       menu=SELECTOR  choose=TITLE=PATH  drop=FILE,FILE  js='return …'  sleep=MILLISECONDS  xdotool='key F10'  reload  save=FILE.png";
 
 #[cfg(not(target_os = "linux"))]
 fn main() {
@@ -32,6 +32,7 @@ fn main() {
             ("hover", selector) => window.hover(window.point(selector, [0.5; 2])),
             ("wait", selector) => window.wait_for(selector),
             ("choose", answer) if let Some((title, path)) = answer.split_once('=') => window.choose_file(title, path),
+            ("drop", files) => window.drop_files("main", &Vec::from_iter(files.split(','))),
             ("js", body) => println!("{}", window.script(body, &[])),
             ("sleep", milliseconds) => {
                 std::thread::sleep(std::time::Duration::from_millis(number(milliseconds).into()))

@@ -17,7 +17,7 @@ fn a_run_is_opened_and_a_failure_is_marked_annotated_and_exported() {
     window.press("Ctrl+Shift+E");
     window.fill("[aria-label=Run]", &fixture.path("run"));
     window.press("Enter");
-    window.wait_for(".cut-item[data-shot='080']");
+    window.wait_for(".cut-item[data-shot='040']");
     fixture.cli(&["cut", "set", "voice="]);
 
     window.click(".cut-item[data-shot='030']");
@@ -32,7 +32,8 @@ fn a_run_is_opened_and_a_failure_is_marked_annotated_and_exported() {
     window.press("Ctrl+Shift+E");
     window.fill("dialog.explain [name=task]", "stop the square");
     window.press("Enter");
-    window.wait_for(".cut-item[data-shot='090']");
+    window.wait_for(".cut-item[data-shot='050']");
+    window.command("Zoom to fit");
     annotate(&window, &fixture);
 
     window.press("Ctrl+E");

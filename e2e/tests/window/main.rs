@@ -15,6 +15,7 @@ mod generators;
 mod history;
 mod layout;
 mod look;
+mod paper;
 mod queue;
 mod random;
 mod review;

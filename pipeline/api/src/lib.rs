@@ -4,6 +4,7 @@
 mod bin;
 mod cuts;
 mod directing;
+mod explainers;
 mod export;
 mod feed;
 mod generate;
@@ -55,8 +56,8 @@ pub use shotlock_model::{
 pub use shotlock_timeline::{cut::*, explain::*};
 
 pub use self::{
-    bin::*, cuts::*, directing::*, export::*, feed::*, generate::*, history::*, local::*, projects::*, qc::*,
-    review::*, status::*, story::*, task::*, window::*, writing::*,
+    bin::*, cuts::*, directing::*, explainers::*, export::*, feed::*, generate::*, history::*, local::*, projects::*,
+    qc::*, review::*, status::*, story::*, task::*, window::*, writing::*,
 };
 
 /// Written with `#[operation]`.

@@ -161,6 +161,7 @@ pub struct Status {
     pub checked: bool,
     /// The checks that apply and could not run.
     pub skipped: Vec<Skipped>,
+    pub is_an_explainer: bool,
     pub next: Step,
     /// The summaries of the entries that undo and redo would act on.
     pub undo: Option<String>,
@@ -197,7 +198,10 @@ impl Status {
 
     pub fn work_out_next(&self) -> Step {
         let any = |test: &dyn Fn(&ShotStatus) -> bool| self.shots.iter().any(test);
-        let to_generate = |status: &ShotStatus| status.standing == Standing::NoTakes && !status.shot.footage;
+        // An explainer's new shot waits for a clip or a slide, unless a look has been locked to generate it in.
+        let generates = !self.is_an_explainer || self.lock.is_some();
+        let to_generate =
+            |status: &ShotStatus| generates && status.standing == Standing::NoTakes && !status.shot.footage;
         let has_no_still = |status: &ShotStatus| {
             let cast = shotlock_model::look::featured(&status.shot, &self.cast);
             status.shot.plate.is_none()

@@ -1,4 +1,4 @@
-//! Stories that branch, the characters' lines, and explainers.
+//! Stories that branch, and the characters' lines.
 
 use serde::{Deserialize, Serialize};
 use shotlock_macros::operation;
@@ -116,26 +116,4 @@ pub struct Voiced {
     pub path: PathBuf,
     pub lines: usize,
     pub warnings: Vec<String>,
-}
-
-/// Drafts an explainer from training runs, or brings it up to date with them. What a person has changed stays, and so
-/// does what is left out here.
-#[operation(Long -> Explained)]
-#[derive(Default)]
-pub struct Explain {
-    pub sources: Option<Vec<RunSource>>,
-    /// The task card's fields, which are free text.
-    pub fields: Vec<(String, String)>,
-    pub anonymous: Option<bool>,
-}
-
-/// Gives the project's explainer, if it has one.
-#[operation(Read -> Option<Explainer>)]
-pub struct GetExplainer;
-
-/// Says how a rollout ended or, with no ending, goes back to what its log says. The next draft counts it.
-#[operation(Edit -> Commit)]
-pub struct MarkRollout {
-    pub take: TakeId,
-    pub ending: Option<Ending>,
 }

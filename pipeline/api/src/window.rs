@@ -144,5 +144,8 @@ pub enum FileKind {
     Lut,
     Signal,
     Notes,
+    Figure,
+    Table,
+    Clip,
     Archive,
 }

@@ -118,12 +118,23 @@ pub fn table<const N: usize>(
             if column + 1 == N {
                 cell
             } else {
-                console::pad_str(&cell, width, console::Alignment::Left, Some("…")).into()
+                console::pad_str(&without_its_middle(&cell, width), width, console::Alignment::Left, Some("…")).into()
             }
         });
         cells.collect::<Vec<_>>().join("  ").trim_end().to_owned() + "\n"
     };
     rows.iter().map(line).collect()
+}
+
+/// Long names of series, files and models differ at their ends, so it is their middle that gives way.
+fn without_its_middle(cell: &str, width: usize) -> String {
+    if console::measure_text_width(cell) <= width {
+        return cell.into();
+    }
+    let start = console::truncate_str(cell, width / 3, "…");
+    let room = width - console::measure_text_width(&start);
+    let end = cell.char_indices().map(|(at, _)| &cell[at..]).find(|end| console::measure_text_width(end) <= room);
+    format!("{start}{}", end.unwrap_or_default())
 }
 
 /// A value that may be unknown, as a table's cell.

@@ -2,6 +2,7 @@
 
 pub mod boards;
 pub mod dataset;
+mod document;
 mod draft_mark;
 pub mod editors;
 mod figure;
@@ -33,11 +34,13 @@ use shotlock_support::{PartialFile, Progress};
 use shotlock_timeline::cut::{Cut, Footage, Stillness, SubjectMap};
 
 pub use self::{
+    document::VectorFile,
     folder::{Filled, Folder},
     outputs::{Outputs, versions},
     picture::{Colourist, Cube, Framer, looks_through},
     segment::RENDER_VERSION,
     sound::{Loudness, SoundPart, sound_key, sound_parts, wave_of},
+    text::formula::check_latex,
     text::{check_family, check_font},
 };
 
@@ -57,8 +60,9 @@ pub struct Render<'a> {
     pub ffmpeg: &'a Ffmpeg,
     pub cut: &'a Cut,
     pub draft: bool,
-    /// The folders in which media ids are file names: the project's, and that of spoken lines.
-    pub media: [&'a Path; 2],
+    /// The folders in which media ids are file names: the project's, that of spoken lines, and that of slides which
+    /// were drawn for this cut.
+    pub media: [&'a Path; 3],
     /// Where what was rendered or measured is kept between exports.
     pub cache: &'a Path,
     pub find_subject: fn(&RgbImage) -> Region,
@@ -212,7 +216,7 @@ impl Render<'_> {
     }
 
     fn path_of(&self, media: &MediaId) -> PathBuf {
-        let [stored, spoken] = self.media.map(|folder| folder.join(media.file_name()));
-        if stored.exists() || !spoken.exists() { stored } else { spoken }
+        let [stored, made @ ..] = self.media.map(|folder| folder.join(media.file_name()));
+        made.into_iter().find(|path| !stored.exists() && path.exists()).unwrap_or(stored)
     }
 }

@@ -73,6 +73,7 @@ pub enum Code {
     SafeArea,
     Story,
     Placeholder,
+    Fact,
 }
 
 impl Code {
@@ -100,7 +101,8 @@ impl Code {
             | Self::TextContrast
             | Self::SafeArea
             | Self::Story
-            | Self::Placeholder => Pass::Clarity,
+            | Self::Placeholder
+            | Self::Fact => Pass::Clarity,
             _ => Pass::Technical,
         }
     }

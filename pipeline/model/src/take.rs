@@ -119,6 +119,10 @@ pub struct Added {
 }
 
 impl Take {
+    pub fn is_an_imported_still(&self) -> bool {
+        self.info.still && self.generator == IMPORTED && self.embedded.is_none()
+    }
+
     pub fn slot(&self) -> ShotVariant {
         (self.shot.clone(), self.variant.clone())
     }

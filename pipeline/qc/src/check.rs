@@ -10,7 +10,7 @@ use shotlock_model::{
     words::decimal,
 };
 
-use crate::{Accepted, Measures, Playing, Sequence, Subject, continuity::Appearance};
+use crate::{Accepted, Measures, Playing, Sequence, Subject, SubjectKind, continuity::Appearance};
 
 /// Judges one subject.
 pub type Check = (Code, fn(&Case, &mut Outcome));
@@ -139,6 +139,10 @@ impl Shown<'_> {
     pub fn redo(&self, for_a_file: &str) -> String {
         if self.is_delivered() {
             for_a_file.into()
+        } else if self.subject.kind == SubjectKind::Slide {
+            "Change the slide. Waive this if it is meant.".into()
+        } else if self.is_footage() {
+            "Pick another take, or add a better file. Waive this if it is meant.".into()
         } else {
             "Pick another take, or flag the shot and re-run it. Waive this if it is meant.".into()
         }

@@ -51,6 +51,7 @@ pub struct Subject<'a> {
     pub playing: Option<Playing>,
     /// The take is a move over a plate, which may be enlarged by design.
     pub is_animatic: bool,
+    pub kind: SubjectKind,
     /// The cut has a voice or a recording for the shot's line, or would have one once this take is picked.
     pub is_voiced: bool,
     /// The result of reading the file. An error becomes a `damaged` finding.
@@ -89,6 +90,7 @@ impl<'a> Subject<'a> {
             first_frame: 0,
             playing: None,
             is_animatic: false,
+            kind: SubjectKind::Shot,
             is_voiced: false,
             read,
             opinions,
@@ -136,6 +138,27 @@ pub struct Distances {
 
 pub(crate) fn id_of(key: &str) -> String {
     blake3::hash(key.as_bytes()).to_hex()[..ID_CHARS].into()
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum SubjectKind {
+    Shot,
+    /// It is an explainer's footage or picture, which no sentence describes and no generator can make again.
+    Evidence,
+    Slide,
+}
+
+impl SubjectKind {
+    fn is_checked_for(self, code: Code) -> bool {
+        use Code::*;
+        match self {
+            Self::Shot => true,
+            Self::Evidence => !code.needs_a_model() && code != Camera,
+            Self::Slide => {
+                Self::Evidence.is_checked_for(code) && !matches!(code, Soft | Bars | Size | Aspect | JumpCut | Black)
+            }
+        }
+    }
 }
 
 pub fn inspect(sequence: &Sequence) -> Inspection {
@@ -207,7 +230,10 @@ fn run(sequence: &Sequence, is_wanted: impl Fn(Code) -> bool, contexts: Option<&
             let contexts: Option<Vec<_>> = contexts.map(|all| all[place].iter().map(around).collect());
             let (used, with_tail) = (case.shown.first..case.shown.first + case.shown.frames, case.shown.with_tail());
             let is_muted = subject.playing.is_some_and(|playing| playing.is_muted);
-            for &(code, check) in checks.iter().filter(|(code, _)| !(is_muted && OF_THE_SOUND.contains(code))) {
+            for &(code, check) in checks
+                .iter()
+                .filter(|(code, _)| subject.kind.is_checked_for(*code) && !(is_muted && OF_THE_SOUND.contains(code)))
+            {
                 let mut outcome = Outcome::default();
                 match contexts.as_ref().filter(|_| matches!(code, Code::Lighting | Code::Look | Code::Direction)) {
                     Some(contexts) => outcome = check_in_contexts(&case, (code, check), contexts),

@@ -20,6 +20,8 @@ pub mod vision;
 
 pub use asked::hides;
 pub use clarity::{
+    alignment::Speaking,
+    facts::{outdated_recording, typed_numbers},
     lettering::lettering,
     move_fit,
     placeholder::{placeholders, player_placeholders},
@@ -28,7 +30,7 @@ pub use clarity::{
 pub use continuity::story_finding;
 pub use cut_face::cut_face;
 pub use grade::{FilmClip, Pixels, matching, matching_film};
-pub use inspect::{Context, Distances, Inspection, Playing, Sequence, Subject, inspect, inspect_along};
+pub use inspect::{Context, Distances, Inspection, Playing, Sequence, Subject, SubjectKind, inspect, inspect_along};
 pub use measure::{BOUNDS as MEASURED_BOUNDS, MEASURES_VERSION, Measures, measure, measure_and_select};
 pub use measure::{Tone, recoloured_tones};
 pub use standard::{Accepted, Standard};

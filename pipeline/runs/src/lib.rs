@@ -4,6 +4,8 @@ mod naming;
 mod read;
 mod resuming;
 mod script;
+mod slides;
+mod statistics;
 mod study;
 mod unit;
 
@@ -18,6 +20,7 @@ use shotlock_timeline::explain::Video;
 pub use self::{
     read::{Signals, read, signals},
     script::{Beat, Picture, Script},
+    slides::own_figure,
     study::{Method, Study},
     unit::Unit,
 };

@@ -15,6 +15,11 @@ struct Open {
 }
 
 impl Snapshot {
+    /// A trailer may have a slide too, and is not an explainer for that.
+    pub fn is_an_explainer(&self) -> bool {
+        self.explainer.is_some() && self.cuts.iter().any(|edit| edit.name == MAIN_CUT && edit.story == Story::Explainer)
+    }
+
     /// The takes that stand for their variants, and whose freshness `known` lacks.
     pub fn leads_missing_from(&self, known: &HashMap<TakeId, Freshness>) -> Vec<TakeId> {
         self.leads().values().map(|lead| lead.id).filter(|id| !known.contains_key(id)).collect()
@@ -51,6 +56,7 @@ impl Snapshot {
             examined: results.covers_the_picks(),
             checked: of_main.is_current && of_main.skipped.is_empty(),
             skipped: of_main.skipped,
+            is_an_explainer: self.is_an_explainer(),
             next: Step::Export,
             undo: self.undo.clone(),
             redo: self.redo.clone(),

@@ -126,7 +126,7 @@ async fn import_notes(cx: &Context, ImportNotes { file }: ImportNotes) -> Result
     imported.markers = edit.pinned.len() - before.pinned.len();
     if imported.markers > 0 {
         edit.validate().map_err(|error| error.about(file.display()))?;
-        changes.extend(cut_changes(&snapshot, before, Some(edit)));
+        changes.extend(cut_changes(&snapshot, &snapshot.draft.shots, before, Some(edit)));
     }
 
     let deeds = [

@@ -70,6 +70,17 @@ impl Staging {
         Ok(id)
     }
 
+    /// Finds a file of the project, or one that has been kept so far.
+    pub fn finder(&self) -> impl Fn(&MediaId) -> PathBuf + Sync + use<> {
+        let (waiting, folder) = (self.waiting.clone(), self.media_folder.clone());
+        move |media| {
+            waiting
+                .iter()
+                .find(|(_, id)| id == media)
+                .map_or_else(|| folder.join(media.file_name()), |(path, _)| path.clone())
+        }
+    }
+
     pub fn picture(&mut self, path: &Path) -> Result<MediaId> {
         let copy = self.copy(path, MOST_STILL_BYTES)?;
         let clip = Clip::open_still(&copy).or_else(|refusal| {
@@ -131,6 +142,10 @@ pub(crate) fn check_file(path: &Path, most_bytes: u64) -> Result<u64> {
 
 /// Names the person's own file in an error about its content.
 pub(crate) fn naming(error: Error, path: &Path) -> Error {
+    if error.code == ErrorCode::BadMedia && ["pdf", "svg"].contains(&&*extension(path)) {
+        let advice = "it is a drawing, and not a clip or a still. Add it as a slide, in the Cut room or with `shotlock slides add`.";
+        return Error::bad_media(advice).about(path.display());
+    }
     if error.code == ErrorCode::BadMedia { error.about(path.display()) } else { error }
 }
 

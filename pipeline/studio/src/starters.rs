@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
 use serde::Deserialize;
-use shotlock_api::{Change, Explain, Generate, ListSamples, ListTemplates, MakeLock, shot_changes};
+use shotlock_api::{
+    Change, Explain, Generate, ListSamples, ListTemplates, MakeLock, SetSlide, SlideKind, shot_changes,
+};
 use shotlock_macros::handler;
 use shotlock_model::{
     Error, Result,
@@ -64,10 +66,23 @@ pub(crate) struct StarterFile {
     shots: Vec<ShotEntry>,
     /// The folder that an explainer is drafted from.
     runs: Option<PathBuf>,
+    /// The explainer's own slides.
+    #[serde(default)]
+    slides: Vec<SlideEntry>,
     /// Another sample whose pictures this sample also uses.
     shares: Option<PathBuf>,
     #[serde(skip)]
     sample: Option<&'static Dir<'static>>,
+}
+
+#[derive(Deserialize)]
+struct SlideEntry {
+    kind: SlideKind,
+    /// The paths start at the folder of the runs.
+    #[serde(default)]
+    files: Vec<PathBuf>,
+    #[serde(flatten)]
+    fields: std::collections::BTreeMap<String, String>,
 }
 
 #[derive(Deserialize)]
@@ -272,8 +287,14 @@ pub(crate) async fn fill_from(cx: &Context, file: StarterFile) -> Result<()> {
             .and_then(|()| runs.extract(scratch.path()))
             .and_then(|()| std::fs::rename(&unpacked, &folder))
             .at(&folder)?;
-        let request = Explain { sources: Some(vec![RunSource { path: folder, method: None }]), ..Explain::default() };
-        return cx.run(request).await.map(drop);
+        let request =
+            Explain { sources: Some(vec![RunSource { path: folder.clone(), method: None }]), ..Explain::default() };
+        cx.run(request).await?;
+        for SlideEntry { kind, files, fields } in file.slides {
+            let files = files.iter().map(|name| folder.join(name)).collect();
+            cx.run(SetSlide { shot: None, kind, files, fields: fields.into_iter().collect() }).await?;
+        }
+        return Ok(());
     }
     let (rate, is_sample, summary) =
         (cx.snapshot().await?.project.rate, file.sample.is_some(), format!("Started from {}", file.title));

@@ -58,7 +58,7 @@ impl Excerpt {
 }
 
 /// Whoever asks for captions asks for the model, so it is fetched where it is missing.
-fn listener(machine: &Machine, progress: &Progress) -> Result<Whisper> {
+pub(crate) fn listener(machine: &Machine, progress: &Progress) -> Result<Whisper> {
     models::pull(machine, Some(Whisper::NAME), &progress.part(0, 0, 1))?;
     Whisper::load(&machine.model_store()?)
 }

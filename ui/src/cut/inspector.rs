@@ -102,6 +102,10 @@ pub fn Inspector(editor: CutEditor) -> impl IntoView {
             .map(|it| view! { <Banner tone=Tone::Bad text=text(it) /> })
             .collect_view()
     };
+    let is_own_slide = move || {
+        let shot = editor.item().filter(|item| id.read().as_ref() == Some(&item.id)).and_then(|item| item.shot);
+        shot.is_some_and(|shot| editor.view.read().own_slides.contains(&shot))
+    };
     let fetch_voices = move |_| start_task(FetchVoices { cut: editor.view.read_untracked().cut.name.clone() });
     view! {
             <aside class="cut-inspector" aria-label="Inspector">
@@ -111,6 +115,7 @@ pub fn Inspector(editor: CutEditor) -> impl IntoView {
                         count @ 2.. if id.read().is_some() => Some(format!("{count} parts")),
                         _ => id.get(),
                     }}</strong>
+                    <Show when=is_own_slide><IconButton icon=icons::LuPencil label=Action::EditSlide.title() action=Action::EditSlide /></Show>
                     <Show when=move || id.read().is_some()><IconButton icon=icons::LuTrash2 label="Take it out of the cut" action=Action::RemovePart /></Show>
                 </header>
                 <Show when=move || is_a_clip.get()>

@@ -76,7 +76,14 @@ impl Mark {
 /// `words` is the text of a card.
 pub fn item_view(item: Item, words: Option<String>, error: Option<String>) -> impl IntoView {
     let into = if item.is_drawn() { item.frames } else { 0 };
-    let src = item.source.as_ref().map(|source| media::picture(&source.media, source.first_frame + into, THUMBNAIL_PX));
+    let src = item.source.as_ref().map(|source| {
+        // A slide that is drawn again for another shape is only in the cache, which the page cannot read.
+        media::picture(
+            if item.is_drawn() { &source.footage } else { &source.media },
+            source.first_frame + into,
+            THUMBNAIL_PX,
+        )
+    });
     let mark = |(label, icon, tone, about): (&'static str, IconData, Tone, &str)| {
         view! { <span class="cut-mark" data-mark=label data-tone=tone.name() title=about.to_owned()><Icon icon /></span> }
     };

@@ -17,7 +17,14 @@ fn groups(editor: CutEditor) -> Vec<Vec<Action>> {
     let is_a_sound =
         view.edit.pinned.iter().any(|it| ids == [it.id.clone()] && matches!(it.what, Attachment::Sound(_)));
     let is_one = ids.len() == 1;
+    let item = editor.item().filter(|item| ids == [item.id.clone()]);
+    let is_own = item.as_ref().and_then(|item| item.shot.as_ref()).is_some_and(|shot| view.own_slides.contains(shot));
     let groups = [
+        vec![
+            (EditSlide, is_own),
+            (SaveSvg, item.as_ref().is_some_and(Item::is_drawn)),
+            (Record, item.is_some_and(|item| view.lines.iter().any(|(id, _)| *id == item.id))),
+        ],
         vec![
             (Split, is_one && are_takes && are_items || is_a_sound),
             (CutIn, is_one),

@@ -5,6 +5,7 @@ mod drag;
 mod drawing;
 mod editor;
 mod edits;
+mod explaining;
 mod export;
 mod field;
 mod film;
@@ -92,6 +93,7 @@ fn Room(
     presets: ReadSignal<Vec<Preset>>,
 ) -> impl IntoView {
     let editor = CutEditor::new(view, preset);
+    let slide = RwSignal::new(None);
     let name = Memo::new(move |_| view.read().cut.name.clone());
     Effect::new(move || put(app().cut, name.get()));
     let written = Memo::new(move |_| export.get().and_then(|task| Some((task.id, task.reply::<Export>()?))));
@@ -106,7 +108,7 @@ fn Room(
     let body = move || {
         match written.get().filter(|_| show_film.get()) {
         Some((task, reports)) => view! { <film::Film task reports presets close=move || show_film.set(false) /> }.into_any(),
-        None if has_any.get() => view! { <Workplace editor /> }.into_any(),
+        None if has_any.get() => view! { <Workplace editor slide /> }.into_any(),
         None if is_drafting.get() => {
             view! { <EmptyState icon=icons::LuChartLine title="Drafting the explainer" text="Its runs are being read, and its charts drawn." /> }.into_any()
         }
@@ -128,11 +130,16 @@ fn Room(
                 </Show>
                 <Show when=move || has_any.get() && !show_film.get()><toolbar::Tools editor preset presets /></Show>
                 <div class="grow"><TaskProgress kind=TaskKind::Export /></div>
-                <Show when=move || view.read().edit.story == Story::Explainer><IconButton icon=icons::LuChartLine label="The explainer's runs, task card and numbers" action=Action::Explain /></Show>
+                <Show when=move || view.read().edit.story == Story::Explainer>
+                    <Button label="Slide…" icon=icons::LuPresentation action=Action::AddSlide />
+                    <IconButton icon=icons::LuMic label=Action::Record.title() action=Action::Record />
+                    <IconButton icon=icons::LuChartLine label="The explainer's runs, task card and numbers" action=Action::Explain />
+                </Show>
                 <Button label="Export…" icon=icons::LuUpload action=Action::Export disabled=running />
             </div>
             {refusal}
             {body}
+            <explaining::Explaining editor slide />
             <Opens action=Action::MakeSound dialog=move |close| view! { <composing::SoundDialog frame=editor.frame.get_untracked() close /> } />
             <Opens action=Action::AddCover dialog=move |close| view! { <toolbar::NewCover editor close /> } />
             <Opens action=Action::MatchFilm dialog=move |close| view! { <MatchDialog request=ProposeGrades { cut: name.get(), ..ProposeGrades::default() } close /> } />
@@ -155,10 +162,14 @@ fn nothing_to_cut() -> impl IntoView {
 }
 
 #[component]
-fn Workplace(editor: CutEditor) -> impl IntoView {
+fn Workplace(editor: CutEditor, slide: RwSignal<Option<SetSlide>>) -> impl IntoView {
     edits::answer_keys(editor);
+    let add = move |files: Vec<PathBuf>| match explaining::slide_from(editor, &files) {
+        None => editor.add_files(files),
+        asked => slide.set(asked),
+    };
     view! {
-        <DropZone class="cut-workplace" hint="Add as music, an effect, captions, a logo, a font, a LUT or a client's notes" on_drop=move |files| editor.add_files(files)>
+        <DropZone class="cut-workplace" hint="Add as music, an effect, captions, a slide, a logo, a font, a LUT or a client's notes" on_drop=add>
             <viewer::Viewer editor />
             <timeline::Timeline editor />
         </DropZone>

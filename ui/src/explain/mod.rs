@@ -1,5 +1,8 @@
 //! The explainer's dialog: its runs, its task card, and the numbers that the film rests on.
 
+mod record;
+mod slide;
+
 use leptos::{prelude::*, task::spawn_local};
 use shotlock_api::*;
 use shotlock_keys::Room;
@@ -16,10 +19,33 @@ use crate::{
     tasks,
 };
 
+pub use self::{record::RecordDialog, slide::SlideDialog};
+
+/// The fields that are a choice, each with its values and their words. The first is the usual one.
+const CHOICES: [(&str, &[(&str, &str)]); 5] = [
+    ("audience", &[("", "The public"), ("reviewers", "Reviewers")]),
+    (
+        "footage",
+        &[("", "As the logs say"), ("simulated", "Simulated"), ("recorded", "Recorded"), ("generated", "Generated")],
+    ),
+    ("average", &[("", "Mean"), ("median", "Median"), ("iqm", "Interquartile mean")]),
+    (
+        "band",
+        &[
+            ("", "Range of the runs"),
+            ("deviation", "Standard deviation"),
+            ("interval", "95% bootstrap interval"),
+            ("none", "None"),
+        ],
+    ),
+    ("theme", &[("", "Dark"), ("light", "Light")]),
+];
+
 #[derive(Clone, Copy, PartialEq)]
 enum Page {
     Runs,
     Card,
+    Plots,
     Facts,
 }
 
@@ -57,7 +83,8 @@ fn Form(explainer: Option<Explainer>, is_open: bool, close: Callback<()>) -> imp
         explainer.sources.iter().map(|it| row(it.path.display().to_string(), it.method.clone().unwrap_or_default()));
     let rows =
         RwSignal::new(stored.chain(explainer.sources.is_empty().then(Row::default)).enumerate().collect::<Vec<_>>());
-    let card = CARD_FIELDS.map(|(name, ..)| RwSignal::new(explainer.card.get(name).cloned().unwrap_or_default()));
+    let typed = |name: &str| RwSignal::new(explainer.card.get(name).cloned().unwrap_or_default());
+    let (card, plots) = (CARD_FIELDS.map(|(name, ..)| typed(name)), PLOT_FIELDS.map(|(name, ..)| typed(name)));
     let (anonymous, title, location) =
         (RwSignal::new(explainer.anonymous), RwSignal::new("Explainer".to_owned()), RwSignal::new(String::new()));
     let page = RwSignal::new(if !last.changes.is_empty() {
@@ -77,7 +104,12 @@ fn Form(explainer: Option<Explainer>, is_open: bool, close: Callback<()>) -> imp
             Some(RunSource { path: non_empty(&path.get())?.into(), method: non_empty(&method.get()) })
         };
         let sources: Vec<_> = rows.read().iter().filter_map(source).collect();
-        let fields = CARD_FIELDS.iter().zip(card).map(|((name, ..), text)| ((*name).into(), text.get())).collect();
+        let fields = CARD_FIELDS
+            .iter()
+            .zip(card)
+            .chain(PLOT_FIELDS.iter().zip(plots))
+            .map(|((name, ..), text)| ((*name).into(), text.get()))
+            .collect();
         let (has_runs, anonymous) = (!sources.is_empty(), Some(anonymous.get()));
         let (title, location) = (title.get(), location.get());
         let start = async move || -> Result<()> {
@@ -123,15 +155,17 @@ fn Form(explainer: Option<Explainer>, is_open: bool, close: Callback<()>) -> imp
     };
     let add_row = move |_| rows.update(|rows| rows.push((rows.last().map_or(0, |(key, _)| key + 1), Row::default())));
     let card_field = |((name, label, asks), text): ((&'static str, &'static str, &'static str), RwSignal<String>)| {
-        let origins =
-            [("", "As the logs say"), ("simulated", "Simulated"), ("recorded", "Recorded"), ("generated", "Generated")];
-        let control = match name {
-            "footage" => view! { <Select label options=origins.map(|(value, words)| (value.into(), words.into())).to_vec() value=text on_change=move |it| text.set(it) /> }.into_any(),
-            _ => view! { <input class="input" name=name placeholder=explainer.found.get(name).cloned().unwrap_or(asks.into()) bind:value=text /> }.into_any(),
+        let control = match CHOICES.iter().find(|(field, _)| *field == name) {
+            Some((_, choices)) => {
+                let options = Vec::from_iter(choices.iter().map(|&(value, words)| (value.into(), words.into())));
+                view! { <Select label options value=text on_change=move |it| text.set(it) /> }.into_any()
+            }
+            None => view! { <input class="input" name=name placeholder=explainer.found.get(name).cloned().unwrap_or(asks.into()) bind:value=text /> }.into_any(),
         };
         view! { <label class="explain-field"><span class="field-label">{label}</span>{control}</label> }
     };
     let card_fields = CARD_FIELDS.into_iter().zip(card).map(card_field).collect_view();
+    let plot_fields = PLOT_FIELDS.into_iter().zip(plots).map(card_field).collect_view();
     let fact = |Fact { name, value, how, files }| {
         view! { <li><span>{name}</span><strong class="figures">{value}</strong><span class="heading">{format!("{how}. From {}.", words::list(files))}</span></li> }
     };
@@ -143,9 +177,9 @@ fn Form(explainer: Option<Explainer>, is_open: bool, close: Callback<()>) -> imp
         told("Changed by the last update:", Tone::Info, &last.changes),
         told("Still to fill in:", Tone::Warning, &explainer.missing),
     );
-    let pages = [(Page::Runs, "Runs"), (Page::Card, "Task card"), (Page::Facts, "Numbers")]
+    let pages = [(Page::Runs, "Runs"), (Page::Card, "Task card"), (Page::Plots, "Plots"), (Page::Facts, "Numbers")]
         .into_iter()
-        .take(if is_drafted { 3 } else { 2 })
+        .take(if is_drafted { 4 } else { 3 })
         .collect();
     let hidden = move |own| move || page.get() != own;
     view! {
@@ -163,6 +197,7 @@ fn Form(explainer: Option<Explainer>, is_open: bool, close: Callback<()>) -> imp
                     </Show>
                 </div>
                 <div class="stack explain-card" hidden=hidden(Page::Card)>{missing}{card_fields}</div>
+                <div class="stack explain-card" hidden=hidden(Page::Plots)>{plot_fields}</div>
                 <div class="stack selectable" hidden=hidden(Page::Facts)>{changes}<ul class="explain-facts">{explainer.facts.into_iter().map(fact).collect_view()}</ul></div>
             </div>
             {move || refusal.get().map(|error| view! { <Banner tone=Tone::Bad text=error.message /> })}

@@ -42,7 +42,7 @@ fn by_field<T: Serialize>(subject: &str, before: T, after: T) -> Vec<Line> {
     differing.map(line).collect()
 }
 
-/// The explainer's task card, its facts and the outcomes that a person marked.
+/// The explainer's task card, its facts, its own slides and the outcomes that a person marked.
 fn stated(explainer: Option<&Explainer>) -> BTreeMap<String, String> {
     let of = |it: &Explainer| {
         let outcome =
@@ -56,6 +56,9 @@ fn stated(explainer: Option<&Explainer>) -> BTreeMap<String, String> {
             .into_iter()
             .chain(it.facts.iter().map(|fact| (fact.name.clone(), fact.value.clone())))
             .chain(marked)
+            .chain(it.slides.iter().flat_map(|slide| {
+                slide.fields.iter().map(|(field, text)| (format!("{field} of {}", slide.shot), text.clone()))
+            }))
             .collect()
     };
     explainer.map(of).unwrap_or_default()

@@ -54,15 +54,19 @@ fn room_tab(room: Room) -> impl IntoView {
 #[component]
 fn LockState() -> impl IntoView {
     let state = app().select(|status| (status.lock, status.unlocked.len()));
+    let is_an_explainer = app().select(|status| status.is_an_explainer);
     move || {
         let (icon, label, tone) = match state.get() {
+            (None, _) if is_an_explainer.get() => return None,
             (None, _) => (icons::LuLockOpen, "Not locked".into(), "neutral"),
             (Some(number), 0) => (icons::LuLock, format!("Lock {number}"), "neutral"),
             (Some(number), changes) => {
                 (icons::LuLockOpen, format!("{} since lock {number}", count(changes, "change")), "warning")
             }
         };
-        view! { <button class="badge lock-state" data-tone=tone on:click=|_| actions::run(Action::Lock)><Icon icon />{label}</button> }
+        Some(
+            view! { <button class="badge lock-state" data-tone=tone on:click=|_| actions::run(Action::Lock)><Icon icon />{label}</button> },
+        )
     }
 }
 

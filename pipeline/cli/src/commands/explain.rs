@@ -36,7 +36,8 @@ pub struct ExplainArgs {
     /// Runs of one method. The path may hold *. The film is about the first
     #[arg(long = "group", value_name = "NAME=RUNS", value_parser = group)]
     groups: Vec<RunSource>,
-    /// title, authors, task, success, failures, environment, reward, checkpoint, methods, next, footage or metric
+    /// Of the task card: audience, title, authors, task, success, failures, environment, reward, checkpoint, method, methods,
+    /// next, footage. Of the plots: metric, unit, x, x_range, y_range, x_label, y_label, smoothing, average, band, theme, conditions
     #[arg(long = "set", value_name = "FIELD=VALUE", value_parser = field)]
     fields: Vec<(String, String)>,
     /// Keeps names, logos and paths out of the film and its manifest
@@ -114,7 +115,7 @@ async fn reply(studio: &Studio, mut explained: Explained, film: Option<Export>) 
     text += &format!("\nThe explainer is in {}.", studio.store.root().display());
     let mut exported = None;
     if let Some(film) = film {
-        let request = Export { draft: !explained.missing.is_empty(), ..film };
+        let request = Export { draft: explained.missing.len() > explained.left_out.len(), ..film };
         let reports = export::export(studio, request).await?;
         explained.warnings.extend(export::warnings_of(&reports));
         (text, exported) = (format!("{text}\n{}", export::describe(&reports)), Some(export::Exported::from(reports)));

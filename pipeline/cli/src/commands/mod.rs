@@ -19,6 +19,7 @@ mod qc;
 mod queue;
 mod review;
 mod shots;
+mod slides;
 mod story;
 mod studies;
 mod transcribe;
@@ -168,6 +169,11 @@ pub enum Command {
     Make(export::Make),
     /// Drafts an explainer from training runs, or brings one up to date
     Explain(explain::ExplainArgs),
+    /// Adds figures, equations, tables, points, grids of clips and decks to an explainer
+    #[command(subcommand)]
+    Slides(slides::Slides),
+    /// Has your own recording speak the lines, and times the shots to it
+    Narrate(slides::NarrateArgs),
     /// Reads training runs, and marks how rollouts ended
     #[command(subcommand)]
     Runs(explain::Runs),
@@ -288,6 +294,8 @@ impl Command {
             Self::Export(export) => export.run(studio.await?).await,
             Self::Make(make) => make.run(machine).await,
             Self::Explain(explain) => explain.run(context).await,
+            Self::Slides(slides) => slides.run(studio.await?).await,
+            Self::Narrate(narrate) => narrate.run(studio.await?).await,
             Self::Runs(command) => command.run(context).await,
             Self::History(history) => history.run(studio.await?, context.as_json).await,
             Self::Undo { agent } => studio.await?.run(Undo { of_agent: agent }).await.map(history::entry_reply),

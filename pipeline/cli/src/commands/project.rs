@@ -83,6 +83,7 @@ pub async fn status(studio: &Studio) -> Result<Reply> {
         ]
     });
     let lock = match (status.lock, status.unlocked.len()) {
+        (None, _) if status.is_an_explainer => "An explainer.".into(),
         (None, _) => "Not locked.".into(),
         (Some(lock), 0) => format!("Lock {lock}."),
         (Some(lock), edits) => format!("Lock {lock}, with {} since.", count(edits, "change")),

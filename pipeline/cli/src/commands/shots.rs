@@ -236,7 +236,8 @@ fn parts_table(shots: &[Shot], rate: Rate) -> String {
         [
             id,
             length,
-            words(Part::Subject),
+            // Footage, such as a slide, may be known by its sentence alone.
+            cell(shot.parts.words(Part::Subject).or(shot.footage.then_some(&shot.sentence))),
             words(Part::Action),
             words(Part::Camera),
             if shot.drive.is_some() { "driven".into() } else { cell(shot.camera_move) },

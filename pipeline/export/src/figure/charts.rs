@@ -1,9 +1,12 @@
 //! Curves and bars.
 
 use shotlock_model::{Result, words::decimal};
-use shotlock_timeline::explain::{Bar, Curve, number, percent};
+use shotlock_timeline::explain::{Bar, Curve, Plot, number, percent};
 
-use super::{Entrance, FAINT, FOOT, LEFT, MUTED, RIGHT, Slide, TOP, WHITE};
+use super::{Entrance, Palette, Slide};
+
+/// The length of the piece of line that stands before a curve's name.
+const KEY: f32 = 5.0;
 
 /// Round values that span `least` and `most`, about `count` steps apart.
 fn ticks([least, most]: [f64; 2], count: f64) -> Vec<f64> {
@@ -35,82 +38,145 @@ fn range(values: impl Iterator<Item = f64>) -> [f64; 2] {
     values.fold([f64::MAX, f64::MIN], |[least, most], value| [least.min(value), most.max(value)])
 }
 
+/// The stretches of a line that lie between two levels, each cut where it leaves them.
+fn between(line: &[[f32; 2]], [top, foot]: [f32; 2]) -> Vec<Vec<[f32; 2]>> {
+    let mut stretches = Vec::<Vec<_>>::new();
+    for pair in line.windows(2).filter(|it| it[0][1].max(it[1][1]) >= top && it[0][1].min(it[1][1]) <= foot) {
+        let [from, to] = [[pair[0], pair[1]], [pair[1], pair[0]]].map(|[[x, y], [other_x, other_y]]| {
+            let level = y.clamp(top, foot);
+            if level == y { [x, y] } else { [x + (other_x - x) * (level - y) / (other_y - y), level] }
+        });
+        match stretches.last_mut().filter(|stretch| stretch.last() == Some(&from)) {
+            Some(stretch) => stretch.push(to),
+            None => stretches.push(vec![from, to]),
+        }
+    }
+    stretches
+}
+
 impl Slide {
-    pub(super) fn curves(&mut self, x_label: &str, is_share: bool, curves: &[Curve]) -> Result<()> {
-        let points = || curves.iter().flat_map(|curve| &curve.points);
-        let (steps, values) = (range(points().map(|it| it[0])), range(points().flat_map(|it| [it[2], it[3]])));
-        let (across, up) = (ticks(steps, 6.0), ticks(if is_share { [0.0, 1.0] } else { values }, 4.0));
-        let (left, right, top, foot) =
-            (LEFT + 14.0, RIGHT - if curves.len() > 1 { 31.0 } else { 3.0 }, TOP + 1.0, FOOT - 9.5);
-        let x = |step: f64| left + (right - left) * ((step - across[0]) / (steps[1] - across[0]).max(1e-9)) as f32;
-        let y = |value: f64| foot - (foot - top) * ((value - up[0]) / (up[up.len() - 1] - up[0])) as f32;
+    /// Writes a curve's name after a piece of its line, and gives the name's height.
+    fn name(&mut self, curve: &Curve, [left, top]: [f32; 2], [width, height]: [f32; 2]) -> Result<f32> {
+        let colour = self.palette.colour_of(curve.method);
+        self.canvas.dashed_line(
+            &[[left, top + 2.6], [left + KEY - 1.5, top + 2.6]],
+            0.75,
+            Palette::dashes_of(curve.method),
+            colour,
+        );
+        Ok(self.write(&curve.name, [left + KEY, top], (4.0, [0.0; 2]), [width - KEY, height], self.palette.ink)?[1])
+    }
+
+    /// The names stand at the curves' ends or, on a narrow slide, under the plot.
+    pub(super) fn curves(&mut self, plot: &Plot, heading: &str) -> Result<()> {
+        let (palette, points) = (self.palette, || plot.curves.iter().flat_map(|curve| &curve.points));
+        let (steps, own) = (range(points().map(|it| it[0])), range(points().flat_map(|it| [it[1], it[2], it[3]])));
+        let own = if plot.is_share { [0.0, 1.0] } else { own };
+        let [least, most] = [0, 1].map(|end| plot.y_range[end].unwrap_or(own[end]));
+        let across = ticks(steps, if self.is_narrow() { 4.0 } else { 6.0 });
+        let mut up = ticks(if least <= most { [least, most] } else { own }, 4.0);
+        let [least, most] =
+            [0, 1].map(|end| plot.y_range[end].filter(|_| least < most).unwrap_or(up[end * (up.len() - 1)]));
+        up.retain(|value| (least - 1e-9 * (most - least)..=most + 1e-9 * (most - least)).contains(value));
+        // An axis that would start well before its curves starts with them.
+        let first = if steps[0] - across[0] > 0.1 * (steps[1] - steps[0]) { steps[0] } else { across[0] };
+
+        let named = if plot.curves.len() > 1 { &plot.curves[..] } else { &[] };
+        let widths = named.iter().map(|curve| Ok(self.measure(&curve.name, 4.0, [34.0, 10.0])?[0] + KEY + 2.5));
+        let widest = widths.collect::<Result<Vec<_>>>()?.into_iter().fold(3.0, f32::max);
+        let columns = ((self.width() / (widest + 2.0)) as usize).max(2);
+        let (beside, below) =
+            if self.is_narrow() { (3.0, 5.5 * named.len().div_ceil(columns) as f32) } else { (widest, 0.0) };
+        let has_y_label = !heading.starts_with(&plot.y_label);
+        let (left, right) = (self.left + 14.0, self.right - beside);
+        let top = self.top + if has_y_label { 8.0 } else { 1.0 };
+        let foot = (self.foot - below - 10.5).min(top + 1.05 * (right - left));
+        let x = |step: f64| left + (right - left) * ((step - first) / (steps[1] - first).max(1e-9)) as f32;
+        let y = |value: f64| foot - (foot - top) * ((value - least) / (most - least)).clamp(-1e4, 1e4) as f32;
+        if has_y_label {
+            self.write(&plot.y_label, [self.left, self.top], (3.6, [0.0; 2]), [self.width(), 5.0], palette.muted)?;
+        }
         for &value in &up {
-            self.canvas.line(&[[left, y(value)], [right, y(value)]], 0.15, FAINT, 1.0);
-            self.write(
-                &if is_share { percent(value) } else { short(value, &up) },
-                [left - 2.0, y(value)],
-                (3.6, [1.0, 0.5]),
-                [18.0, 5.0],
-                MUTED,
-            )?;
+            self.canvas.line(&[[left, y(value)], [right, y(value)]], 0.15, palette.faint, 1.0);
+            let label = if plot.is_share { format!("{}%", decimal(100.0 * value, 1)) } else { short(value, &up) };
+            self.write(&label, [left - 2.0, y(value)], (3.6, [1.0, 0.5]), [18.0, 5.0], palette.muted)?;
         }
-        for &step in across.iter().filter(|&&step| step <= steps[1]) {
-            self.write(&short(step, &across), [x(step), foot + 1.2], (3.6, [0.5, 0.0]), [24.0, 5.0], MUTED)?;
+        for &step in across.iter().filter(|step| (first..=steps[1]).contains(step)) {
+            self.write(&short(step, &across), [x(step), foot + 1.2], (3.6, [0.5, 0.0]), [24.0, 5.0], palette.muted)?;
         }
-        self.write(x_label, [f32::midpoint(left, right), foot + 5.8], (3.6, [0.5, 0.0]), [100.0, 5.0], MUTED)?;
+        self.write(
+            &plot.x_label,
+            [f32::midpoint(left, right), foot + 5.8],
+            (3.6, [0.5, 0.0]),
+            [right - left, 5.0],
+            palette.muted,
+        )?;
         self.step(Entrance::Fade, 0.0);
-        for curve in curves.iter().rev() {
-            let edge = |nth: usize| curve.points.iter().map(move |point| [x(point[0]), y(point[nth])]);
-            self.canvas.area(&Vec::from_iter(edge(2).chain(edge(3).rev())), self.colour(curve.method), 0.25);
-            self.canvas.line(&Vec::from_iter(edge(1)), 0.75, self.colour(curve.method), 1.0);
+
+        let edge =
+            |curve: &Curve, nth: usize| Vec::from_iter(curve.points.iter().map(|point| [x(point[0]), y(point[nth])]));
+        for curve in plot.curves.iter().rev() {
+            let outline = edge(curve, 2).into_iter().chain(edge(curve, 3).into_iter().rev());
+            let outline = Vec::from_iter(outline.map(|[x, y]| [x, y.clamp(top, foot)]));
+            self.canvas.area(&outline, palette.colour_of(curve.method), 0.2);
+        }
+        for curve in plot.curves.iter().rev() {
+            for stretch in between(&edge(curve, 1), [top - 0.01, foot + 0.01]) {
+                self.canvas.dashed_line(
+                    &stretch,
+                    0.75,
+                    Palette::dashes_of(curve.method),
+                    palette.colour_of(curve.method),
+                );
+            }
         }
         self.step(Entrance::Wipe(left - 1.0, right + 1.0), 2.4);
-        let mut ends: Vec<_> = curves
-            .iter()
-            .filter(|_| curves.len() > 1)
-            .filter_map(|curve| Some((y(curve.points.last()?[1]), curve)))
-            .collect();
-        ends.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let mut free = top - 2.5;
-        // A name has two lines where there is room for that.
-        let height = ((foot + 5.0 - free) / ends.len() as f32).min(9.5);
-        for (nth, (level, curve)) in ends.iter().enumerate() {
-            let at = (level - 2.5).min(foot + 5.0 - height * (ends.len() - nth) as f32).max(free);
-            free = at
-                + self.write(
-                    &curve.name,
-                    [right + 2.5, at],
-                    (4.2, [0.0; 2]),
-                    [RIGHT - right + 2.0, height],
-                    self.colour(curve.method),
-                )?[1];
+
+        if self.is_narrow() {
+            let width = self.width() / columns.min(named.len()).max(1) as f32;
+            for (nth, curve) in named.iter().enumerate() {
+                let at = [self.left + (nth % columns) as f32 * width, foot + 12.0 + 5.5 * (nth / columns) as f32];
+                self.name(curve, at, [width - 1.0, 5.2])?;
+            }
+        } else {
+            let mut ends: Vec<_> = named.iter().filter_map(|curve| Some((y(curve.points.last()?[1]), curve))).collect();
+            ends.sort_by(|a, b| a.0.total_cmp(&b.0));
+            let mut free = top - 2.5;
+            // A name has two lines where there is room for that.
+            let height = ((foot + 5.0 - free) / ends.len() as f32).min(10.0);
+            for (nth, (level, curve)) in ends.iter().enumerate() {
+                let at = (level - 2.5).min(foot + 5.0 - height * (ends.len() - nth) as f32).max(free);
+                free = at + self.name(curve, [right + 2.5, at], [beside - 2.0, height])?;
+            }
         }
         self.step(Entrance::Fade, 0.4);
         Ok(())
     }
 
+    /// On a narrow slide, each bar stands under its label and its figures.
     pub(super) fn bars(&mut self, bars: &[Bar]) -> Result<()> {
+        let (palette, is_narrow) = (self.palette, self.is_narrow());
         let groups: Vec<_> = bars.chunk_by(|a, b| a.group == b.group).collect();
-        let (headed, left, right) =
-            (groups.iter().filter(|group| !group[0].group.is_empty()).count() as f32, LEFT + 43.0, RIGHT - 43.0);
-        let row = ((FOOT - TOP - 7.5 * headed) / bars.len() as f32).min(14.0);
-        let (mut top, mut levels) =
-            (TOP + ((FOOT - TOP - 7.5 * headed - row * bars.len() as f32) / 2.0).min(10.0), Vec::new());
-        let (x, thickness) = (|share: f64| left + (right - left) * share as f32, row * 0.66);
-        for bar in groups.iter().flat_map(|group| group.iter().enumerate()) {
-            let (nth, bar) = bar;
+        let headed = 7.5 * groups.iter().filter(|group| !group[0].group.is_empty()).count() as f32;
+        let row = ((self.height() - headed) / bars.len() as f32).min(if is_narrow { 18.0 } else { 14.0 });
+        // With too little height for two lines a bar, a square slide is laid out as a wide one is.
+        let is_stacked = is_narrow && row > 9.0;
+        let side = if is_stacked { 0.0 } else { (0.3 * self.width()).min(43.0) };
+        let (left, right, scale) =
+            (self.left + side, self.right - side, if is_narrow && !is_stacked { 0.72 } else { 1.0 });
+        let (thickness, words_above) = if is_stacked { (0.3 * row, 0.42 * row) } else { (0.66 * row, 0.0) };
+        let mut top = self.top + ((self.height() - headed - row * bars.len() as f32) / 2.0).min(10.0);
+        let (x, mut levels) = (|share: f64| left + (right - left) * share as f32, Vec::new());
+        for (nth, bar) in groups.iter().flat_map(|group| group.iter().enumerate()) {
             if nth == 0 && !bar.group.is_empty() {
-                self.write(&bar.group, [LEFT, top + 1.8], (4.0, [0.0; 2]), [RIGHT - LEFT, 5.5], MUTED)?;
+                self.write(&bar.group, [self.left, top + 1.8], (4.0, [0.0; 2]), [self.width(), 5.5], palette.muted)?;
                 top += 7.5;
             }
-            self.write(&bar.label, [LEFT, top + row / 2.0], (4.7, [0.0, 0.5]), [left - LEFT - 2.0, row], WHITE)?;
-            self.canvas.plate(
-                [left, top + (row - thickness) / 2.0],
-                [right - left, thickness],
-                0.6,
-                FAINT.map(|level| level - 22),
-            );
-            levels.push(top + row / 2.0);
+            let level = top + (row + words_above) / 2.0;
+            let room = if is_stacked { [self.width() - 44.0, 6.0] } else { [side - 2.0, row] };
+            self.write(&bar.label, [self.left, level - words_above], (4.7 * scale, [0.0, 0.5]), room, palette.ink)?;
+            self.canvas.plate([left, level - thickness / 2.0], [right - left, thickness], 0.6, palette.well);
+            levels.push(level);
             top += row;
         }
         self.step(Entrance::Fade, 0.0);
@@ -120,27 +186,33 @@ impl Slide {
                 [left, level - thickness / 2.0],
                 [x(share(bar)) - left, thickness],
                 0.6,
-                self.colour(bar.method),
+                palette.colour_of(bar.method),
             );
         }
         self.step(Entrance::Wipe(left, right + 1.0), 1.4);
         for (bar, &level) in bars.iter().zip(&levels) {
             if let Some([from, to]) = bar.interval.map(|bounds| bounds.map(x)) {
                 let [above, below] = [level - thickness / 4.0, level + thickness / 4.0];
-                self.canvas.line(
-                    &[[from, above], [from, below], [from, level], [to, level], [to, above], [to, below]],
-                    0.4,
-                    WHITE,
-                    1.0,
-                );
+                let whisker = [[from, above], [from, below], [from, level], [to, level], [to, above], [to, below]];
+                // The edge keeps it clear on a bar of the ink's own colour.
+                self.canvas.line(&whisker, 0.8, palette.well, 1.0);
+                self.canvas.line(&whisker, 0.4, palette.ink, 1.0);
             }
-            self.write(&percent(share(bar)), [right + 19.0, level], (5.2, [1.0, 0.5]), [19.0, 6.8], WHITE)?;
+            let (end, level) = (self.right - 24.0 * scale, level - words_above);
             self.write(
-                &format!("{} of {}", number(bar.count as f64), number(bar.of as f64)),
-                [right + 22.0, level],
-                (3.7, [0.0, 0.5]),
-                [30.0, 5.0],
-                MUTED,
+                &percent(share(bar)),
+                [end, level],
+                (5.2 * scale, [1.0, 0.5]),
+                [19.0 * scale, 6.8],
+                palette.ink,
+            )?;
+            let counts = format!("{} of {}", number(bar.count as f64), number(bar.of as f64));
+            self.write(
+                &counts,
+                [end + 3.0 * scale, level],
+                (3.7 * scale, [0.0, 0.5]),
+                [26.0 * scale, 5.0],
+                palette.muted,
             )?;
         }
         self.step(Entrance::Fade, 0.5);

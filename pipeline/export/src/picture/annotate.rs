@@ -131,6 +131,7 @@ impl<'a> Annotator<'a> {
             self.all.iter().filter(|(it, ..)| it.what.kind != AnnotationKind::Zoom && is_seen(it))
         {
             let canvas = canvas.get_or_insert_with(|| Canvas {
+                svg: None,
                 sheet: RgbaImage::new(size.width, size.height),
                 unit,
                 origin: [0.0; 2],

@@ -1,7 +1,10 @@
 //! The design of titles and captions. Sizes are in hundredths of the picture's shorter side.
 
 pub(crate) mod canvas;
+pub(crate) mod formula;
+mod mixed;
 pub(crate) mod sheet;
+pub(crate) mod svg;
 pub(crate) mod type_set;
 
 use image::{RgbaImage, imageops};

@@ -15,10 +15,11 @@ use shotlock_model::{Error, Result, error::AtPath, words};
 
 use super::sheet::dab;
 
+pub(crate) static SANS: &[u8] = include_bytes!("../../../../assets/fonts/Inter-Medium.otf");
 /// The bundled faces go by names and weights of our own, so that an installed copy cannot replace one, and so that the
 /// system's regular and bold faces are found to go with them.
-const BUNDLED: [(&str, Weight, &[u8]); 4] = [
-    ("Shotlock Sans", Weight::NORMAL, include_bytes!("../../../../assets/fonts/Inter-Medium.otf")),
+static BUNDLED: [(&str, Weight, &[u8]); 4] = [
+    ("Shotlock Sans", Weight::NORMAL, SANS),
     ("Shotlock Sans Bold", Weight::BOLD, include_bytes!("../../../../assets/fonts/Inter-SemiBold.otf")),
     ("Shotlock Serif", Weight::NORMAL, include_bytes!("../../../../assets/fonts/EBGaramond12-Regular.otf")),
     ("Shotlock Display", Weight::BOLD, include_bytes!("../../../../assets/fonts/LeagueSpartan-Bold.otf")),
@@ -187,6 +188,19 @@ impl Paragraph {
                 .fold([0.0; 2], |[widest, down], run| [run.line_w.max(widest), down + run.line_height]);
         }
         Ok(Self { buffer, with_system, sides })
+    }
+
+    /// How far below the top the first line's baseline lies.
+    pub(super) fn baseline(&self) -> f32 {
+        self.buffer.layout_runs().next().map_or(0.0, |run| run.line_y)
+    }
+
+    /// The words of each line, and its baseline.
+    pub(super) fn lines(&self) -> impl Iterator<Item = (&str, f32)> {
+        self.buffer.layout_runs().filter_map(|run| {
+            let [start, end] = [run.glyphs.iter().map(|it| it.start).min()?, run.glyphs.iter().map(|it| it.end).max()?];
+            Some((run.text.get(start..end)?.trim(), run.line_y))
+        })
     }
 
     fn lacking(&self) -> BTreeSet<String> {

@@ -1,6 +1,8 @@
 //! Will a viewer see what the shot was meant to show?
 
+pub mod alignment;
 mod camera;
+pub mod facts;
 pub mod lettering;
 mod pacing;
 pub mod placeholder;

@@ -39,16 +39,14 @@ fn in_title(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Each slide that is in the cut, with the placeholders that were drawn on it.
-fn on_slides<'a>(
-    cut: &'a Cut,
-    explainer: &'a Explainer,
-    is_slide: impl Fn(&Item) -> bool,
-) -> Vec<(&'a Item, &'a String)> {
+fn on_slides<'a>(cut: &'a Cut, explainer: &'a Explainer, is_slide: impl Fn(&Item) -> bool) -> Vec<(&'a Item, String)> {
     let (mut found, mut unplaced) = (Vec::new(), Some(&explainer.missing));
     for item in cut.items.iter().filter(|item| is_slide(item)) {
         let drafted = explainer.drafted.values().find(|it| Some(&it.shot) == item.shot.as_ref());
         let shown = drafted.and_then(|it| it.placeholders.as_ref().or_else(|| unplaced.take()));
-        found.extend(shown.into_iter().flatten().map(|words| (item, words)));
+        let own = item.shot.as_ref().and_then(|shot| explainer.slide(shot)?.drawing.as_ref()?.figure());
+        let own = own.map(|figure| figure.placeholders(&[])).unwrap_or_default();
+        found.extend(shown.into_iter().flatten().cloned().chain(own).map(|words| (item, words)));
     }
     found
 }
@@ -68,11 +66,11 @@ pub fn player_placeholders(first: &Cut, shot: Option<&ShotId>, place: &str, text
 }
 
 /// `is_slide` says whether an item shows a take that the explainer drew, and `line_of` gives its spoken line.
-pub fn placeholders<'a>(
+pub fn placeholders(
     cut: &Cut,
     explainer: Option<&Explainer>,
     is_slide: impl Fn(&Item) -> bool,
-    line_of: impl Fn(&Item) -> Option<&'a str>,
+    line_of: impl Fn(&Item) -> Option<String>,
 ) -> Vec<Finding> {
     let mut findings = Vec::<Finding>::new();
     let mut find = |owner: &str, start: u32, frames: u32, place: &str, words: &str, remedy: &str| {
@@ -92,7 +90,7 @@ pub fn placeholders<'a>(
         }
     }
     for line in cut.sound_clips.iter().filter(|it| it.what.bus == Bus::Voice) {
-        for words in cut.items.iter().find(|item| item.id == line.id).and_then(&line_of).into_iter().flat_map(in_speech)
+        for words in in_speech(&cut.items.iter().find(|item| item.id == line.id).and_then(&line_of).unwrap_or_default())
         {
             find(&line.id, line.start, line.frames, &format!("The line of {}", line.id), words, REWRITE);
         }
@@ -112,8 +110,8 @@ pub fn placeholders<'a>(
     }
     for (item, words) in explainer.map(|explainer| on_slides(cut, explainer, is_slide)).unwrap_or_default() {
         let owner = item.shot.as_ref().map_or(item.id.as_str(), |shot| shot.as_str());
-        let remedy = "Fill it in and update the explainer, or take the shot out of the cut.";
-        find(owner, item.start, item.frames, &format!("Shot {owner}"), words, remedy);
+        let remedy = "Fill it in, on the task card or the slide, or take the shot out of the cut.";
+        find(owner, item.start, item.frames, &format!("Shot {owner}"), &words, remedy);
     }
     findings
 }

@@ -7,7 +7,7 @@ use shotlock_model::{
 };
 use shotlock_timeline::{
     cut::{Cut, Item, Story, TitleKind},
-    explain::{ACTS, Explainer},
+    explain::{ACTS, Audience, Explainer},
 };
 
 use crate::delivered::error_of;
@@ -193,8 +193,10 @@ fn of_explainer<'a>(
     shot_of: impl Fn(&Item) -> Option<&'a Shot>,
 ) -> Vec<Lack> {
     let (whole, mut lacks) = ([0, cut.frames()], Vec::new());
+    // A film of a person's own slides alone has its own plan.
+    let has_acts = explainer.is_none_or(|explainer| !explainer.sources.is_empty());
     for act in ACTS.iter().filter(|&&act| {
-        !cut.items.iter().any(|item| shot_of(item).is_some_and(|shot| shot.scene.as_deref() == Some(act)))
+        has_acts && !cut.items.iter().any(|item| shot_of(item).is_some_and(|shot| shot.scene.as_deref() == Some(act)))
     }) {
         lacks.push((format!("The act \"{act}\" is missing."), whole, "Put a shot in the scene of that name."));
     }
@@ -222,7 +224,8 @@ fn of_explainer<'a>(
             "Add trials under conditions that training never had, marked held_out.",
         ));
     }
-    lacks.extend(jargon(said).into_iter().map(|term| {
+    let is_for_the_public = explainer.is_none_or(|it| it.settings().audience == Audience::Public);
+    lacks.extend(jargon(said).into_iter().filter(|_| is_for_the_public).map(|term| {
         (
             format!("\"{term}\" is never explained."),
             whole,

@@ -36,6 +36,7 @@ pub struct Comparison {
     pub wrong_percent: f64,
     /// The largest difference, as in `says “left” for “right”`. Empty where there is none.
     pub difference: String,
+    pub differs_in_a_number: bool,
 }
 
 struct Word {
@@ -49,11 +50,13 @@ impl Comparison {
     pub fn of(line: &str, heard: &str) -> Self {
         let (line, heard) = (words_of(line), words_of(heard));
         let [written, said] = [&line, &heard].map(|words| Vec::from_iter(words.iter().map(|word| word.text.as_str())));
-        let (mut wrong, mut largest) = (0, (0, String::new()));
+        let (mut wrong, mut largest, mut differs_in_a_number) = (0, (0, String::new()), false);
         for operation in similar::capture_diff_slices(Algorithm::Myers, &written, &said) {
             let (tag, old, new): (_, Range<usize>, Range<usize>) = operation.as_tag_tuple();
             let words = if tag == DiffTag::Equal { 0 } else { wrong_words(&line[old.clone()], &heard[new.clone()]) };
             wrong += words;
+            differs_in_a_number |=
+                words > 0 && line[old.clone()].iter().chain(&heard[new.clone()]).any(|word| word.is_figure);
             if words > largest.0 {
                 let (written, said) = (written[old].join(" "), said[new].join(" "));
                 let difference = match tag {
@@ -64,7 +67,11 @@ impl Comparison {
                 largest = (words, difference);
             }
         }
-        Self { wrong_percent: (100.0 * wrong as f64 / line.len().max(1) as f64).min(100.0), difference: largest.1 }
+        Self {
+            wrong_percent: (100.0 * wrong as f64 / line.len().max(1) as f64).min(100.0),
+            difference: largest.1,
+            differs_in_a_number,
+        }
     }
 }
 
@@ -92,6 +99,10 @@ fn is_a_foreign_number(figure: &[Word], words: &[Word]) -> bool {
     let is_english =
         |word: &Word| [SMALL_NUMBERS, TENS, UNITS].iter().any(|all| all.split(' ').any(|it| it == word.text));
     !figure.is_empty() && !words.is_empty() && figure.iter().all(|word| word.is_figure) && !words.iter().any(is_english)
+}
+
+pub(super) fn plain_words(text: &str) -> Vec<String> {
+    words_of(text).into_iter().map(|word| word.text).collect()
 }
 
 /// Splits a text into lower-case words, with numbers and contractions written out, and without directions in brackets.

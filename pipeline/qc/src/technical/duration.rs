@@ -3,6 +3,7 @@
 use shotlock_model::{finding::Severity, words::decimal};
 
 use crate::{
+    SubjectKind,
     check::{Case, Fault, Outcome},
     delivered::CAP_SLACK_SECONDS,
 };
@@ -18,6 +19,10 @@ pub fn check(case: &Case, outcome: &mut Outcome) {
 
 fn shorter_than_its_shot(case: &Case, outcome: &mut Outcome) {
     let (shown, Some((_, rate))) = (case.shown, case.sequence.film) else { return };
+    // A slide ends at rest, so holding it for a longer line shows nothing wrong.
+    if shown.subject.kind == SubjectKind::Slide {
+        return;
+    }
     let filled = shown.info.frames_at(rate).map(|frames| frames.saturating_sub(shown.subject.first_frame));
     let Some(filled) = filled.filter(|&filled| filled < rate.frames(shown.seconds)) else { return };
     let left_seconds = (shown.info.seconds - rate.seconds(shown.subject.first_frame)).max(0.0);

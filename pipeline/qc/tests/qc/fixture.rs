@@ -159,6 +159,7 @@ impl Film<'_> {
             first_frame: self.first_frame,
             playing: None,
             is_animatic: self.is_animatic,
+            kind: shotlock_qc::SubjectKind::Shot,
             is_voiced: false,
             opinions: Default::default(),
             read: Ok((&take.info, &take.measures)),

@@ -15,7 +15,7 @@ pub struct Dialect {
     has_decimal_comma: bool,
 }
 
-fn delimiter_of(line: &str) -> u8 {
+pub fn delimiter_of(line: &str) -> u8 {
     b";\t,".iter().copied().max_by_key(|&byte| line.matches(char::from(byte)).count()).unwrap_or(b',')
 }
 

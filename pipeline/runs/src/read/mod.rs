@@ -13,6 +13,8 @@ mod outcomes;
 mod table;
 mod wandb;
 
+pub(crate) use self::dialect::delimiter_of;
+
 use std::{
     collections::HashSet,
     fs,

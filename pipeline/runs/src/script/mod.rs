@@ -1,6 +1,7 @@
-//! Drafts the four acts. Every number that is said or shown is computed here, and kept as a fact with its files.
+//! Drafts the acts. Every number that is said or shown is computed here, and kept as a fact with its files.
 
 mod curve;
+mod grid;
 mod learning;
 mod metric;
 mod results;
@@ -11,7 +12,10 @@ use std::{collections::HashSet, path::PathBuf};
 use shotlock_model::words;
 use shotlock_timeline::{
     cut::captions::reading_seconds,
-    explain::{ACTS, Body, CARD_FIELDS, Explainer, Fact, Figure, number},
+    explain::{
+        ACTS, Audience, Body, CARD_FIELDS, Explainer, Fact, Figure, FilmSettings, METHOD_ACT, facts_named, listed,
+        number, read_aloud, with_facts,
+    },
 };
 
 use crate::{Episode, Study};
@@ -19,6 +23,8 @@ use crate::{Episode, Study};
 /// How long a shot stays on screen after its line has ended.
 const PAUSE_SECONDS: f64 = 0.4;
 const MOST_PLANS: usize = 4;
+const MOST_METHOD_POINTS: usize = 5;
+const MOST_NAMED: usize = 5;
 
 #[derive(Debug, Clone)]
 pub enum Picture {
@@ -46,6 +52,7 @@ pub struct Script {
     pub beats: Vec<Beat>,
     pub facts: Vec<Fact>,
     pub missing: Vec<String>,
+    pub left_out: Vec<String>,
     pub untested: Vec<String>,
     pub warnings: Vec<String>,
 }
@@ -53,6 +60,7 @@ pub struct Script {
 struct Writer<'a> {
     study: &'a Study,
     explainer: &'a Explainer,
+    settings: FilmSettings,
     script: Script,
     act: &'static str,
     explained: HashSet<&'static str>,
@@ -69,14 +77,37 @@ fn as_sentence(text: &str) -> String {
 
 impl Script {
     pub fn of(study: &Study, explainer: &Explainer) -> Self {
-        let mut writer = Writer { study, explainer, script: Self::default(), act: ACTS[0], explained: HashSet::new() };
-        let acts: [&[fn(&mut Writer)]; 4] = [
+        let first = Self::drafted(study, explainer);
+        if explainer.card.values().chain(explainer.found.values()).all(|text| facts_named(text).next().is_none()) {
+            return first;
+        }
+        // The task card names facts, which only a draft works out.
+        let mut filled = explainer.clone();
+        filled
+            .card
+            .values_mut()
+            .chain(filled.found.values_mut())
+            .for_each(|text| *text = with_facts(text, &first.facts));
+        Self::drafted(study, &filled)
+    }
+
+    fn drafted(study: &Study, explainer: &Explainer) -> Self {
+        let mut writer = Writer {
+            study,
+            explainer,
+            settings: explainer.settings(),
+            script: Self::default(),
+            act: ACTS[0],
+            explained: HashSet::new(),
+        };
+        let acts: [&[fn(&mut Writer)]; 5] = [
             &[|it| it.title(), |it| it.task_card(), |it| it.rollout(), |it| it.senses(), |it| it.wall()],
+            &[|it| it.method()],
             &[|it| it.curves(), |it| it.early_and_late()],
             &[|it| it.success(), |it| it.methods(), |it| it.hardware(), |it| it.failure_types(), |it| it.failure()],
             &[|it| it.stages(), |it| it.next()],
         ];
-        for (act, beats) in ACTS.into_iter().zip(acts) {
+        for (act, beats) in [ACTS[0], METHOD_ACT, ACTS[1], ACTS[2], ACTS[3]].into_iter().zip(acts) {
             writer.act = act;
             beats.iter().for_each(|beat| beat(&mut writer));
         }
@@ -87,6 +118,10 @@ impl Script {
 impl Writer<'_> {
     fn given(&self, field: &str) -> Option<String> {
         self.explainer.field(field).cloned()
+    }
+
+    fn is_for_reviewers(&self) -> bool {
+        self.settings.audience == Audience::Reviewers
     }
 
     fn warn(&mut self, warning: String) {
@@ -105,20 +140,13 @@ impl Writer<'_> {
         self.given(field).or(logged).unwrap_or_else(|| self.placeholder(asks, &format!("the field {field}")))
     }
 
-    /// Returns `term`, followed by its `meaning` the first time that it is used.
+    /// Returns `term`, followed by its `meaning` the first time that it is used. Reviewers need no meanings.
     fn term(&mut self, term: &'static str, meaning: &str) -> String {
-        if self.explained.insert(term) { format!("{term}{meaning}") } else { term.into() }
+        if !self.is_for_reviewers() && self.explained.insert(term) { format!("{term}{meaning}") } else { term.into() }
     }
 
     fn name(&self, method: usize) -> String {
-        match &self.study.methods[method] {
-            own if own.is_named => own.name.clone(),
-            _ if self.study.methods.len() == 1 => "The agent".into(),
-            own if !self.explainer.anonymous && !own.name.is_empty() => {
-                own.name.split('_').filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
-            }
-            _ => format!("Method {}", char::from(b'A' + (method % 26) as u8)),
-        }
+        self.study.name_of(method, self.explainer.anonymous)
     }
 
     /// Records a fact, and returns its value for use in a line.
@@ -135,7 +163,7 @@ impl Writer<'_> {
     }
 
     fn beat(&mut self, key: &'static str, sentence: &str, line: String, least_seconds: f64, picture: Picture) {
-        let line = words::non_empty(&line);
+        let line = words::non_empty(&read_aloud(&line));
         let seconds = line.as_deref().map_or(0.0, |line| reading_seconds(line) + PAUSE_SECONDS).max(least_seconds);
         let beat = Beat {
             key,
@@ -152,15 +180,22 @@ impl Writer<'_> {
         let seconds = match body {
             Body::Title => 3.0,
             Body::Tiles(_) => 4.0,
+            Body::Grid(_) => 6.0,
             _ => 5.0,
         };
-        self.beat(key, &heading.clone(), line, seconds, Picture::Figure(Figure { act: self.act, heading, note, body }));
+        self.beat(
+            key,
+            &heading.clone(),
+            line,
+            seconds,
+            Picture::Figure(Figure { act: self.act.into(), heading, note, body, theme: self.settings.theme }),
+        );
     }
 
-    /// Adds a stand-in for a shot whose data is lacking.
-    fn gap(&mut self, key: &'static str, heading: &str, words: &str, how: &str) {
-        let row = [String::new(), self.placeholder(words, how)];
-        self.figure(key, [heading.into(), capitalised(how)], String::new(), Body::Rows(vec![row]));
+    /// A slide that has nothing to show is left out, and the person is told what would bring it in.
+    fn leave_out(&mut self, words: &str, how: &str) {
+        self.placeholder(words, how);
+        self.script.left_out.extend(self.script.missing.last().cloned());
     }
 
     fn environment(&self) -> Option<String> {
@@ -219,17 +254,68 @@ impl Writer<'_> {
         self.figure("task", ["What has to be done".into(), String::new()], line, Body::Rows(rows));
     }
 
+    /// The other methods, as in "A, B and C".
+    fn baselines(&self) -> Option<String> {
+        let names: Vec<_> = (1..self.study.methods.len()).map(|method| self.name(method)).collect();
+        Some(match names.split_last()? {
+            (only, []) => format!("The baseline is {only}"),
+            (last, others) if others.len() < MOST_NAMED => {
+                format!("The baselines are {} and {last}", others.join(", "))
+            }
+            (_, others) => {
+                format!("The baselines are {} and {} more", others[..MOST_NAMED].join(", "), names.len() - MOST_NAMED)
+            }
+        })
+    }
+
+    fn method(&mut self) {
+        let given = self.given("method");
+        if given.is_none() && !self.is_for_reviewers() {
+            return;
+        }
+        let differences = self.given("methods").filter(|_| self.is_for_reviewers());
+        let own = given.iter().chain(&differences).flat_map(|text| listed(text, &[';'])).map(capitalised);
+        let mut points: Vec<_> = own.collect();
+        if points.len() > MOST_METHOD_POINTS {
+            self.warn(format!(
+                "Only the first {MOST_METHOD_POINTS} points of the method fit, and the rest are left out."
+            ));
+            points.truncate(MOST_METHOD_POINTS);
+        }
+        points.extend(self.baselines().filter(|_| self.is_for_reviewers()));
+        if points.is_empty() {
+            return self.leave_out("How your method works", "the field method, or a slide of your own");
+        }
+        let line = Vec::from_iter(points.iter().map(|point| as_sentence(point))).join(" ");
+        let heading = if given.is_some() { "How it works" } else { "What is compared" };
+        self.figure("method", [heading.into(), String::new()], line, Body::Points(points));
+    }
+
     fn next(&mut self) {
-        let given = self.field("next", None);
-        let mut plans: Vec<_> = given.split([';', '\n']).map(str::trim).filter(|plan| !plan.is_empty()).collect();
+        let Some(given) = self.given("next") else { return self.leave_out("What comes next", "the field next") };
+        let mut plans = listed(&given, &[';']);
         if plans.len() > MOST_PLANS {
             self.script
                 .warnings
                 .push(format!("Only the first {MOST_PLANS} next steps fit, and the rest are left out."));
             plans.truncate(MOST_PLANS);
         }
-        let line = self.given("next").map(|_| as_sentence(&format!("Next: {}", plans.join("; "))));
-        let rows = plans.iter().map(|plan| [String::new(), capitalised(plan)]);
-        self.figure("next", ["Next steps".into(), String::new()], line.unwrap_or_default(), Body::Rows(rows.collect()));
+        let line = as_sentence(&format!("Next: {}", plans.join("; ")));
+        let points = plans.into_iter().map(capitalised).collect();
+        self.figure("next", ["Next steps".into(), String::new()], line, Body::Points(points));
+    }
+}
+
+impl Study {
+    /// A name that came from a folder may give its authors away.
+    pub fn name_of(&self, method: usize, is_anonymous: bool) -> String {
+        match &self.methods[method] {
+            own if own.is_named => own.name.clone(),
+            _ if self.methods.len() == 1 => "The agent".into(),
+            own if !is_anonymous && !own.name.is_empty() => {
+                own.name.split('_').filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+            }
+            _ => format!("Method {}", char::from(b'A' + (method % 26) as u8)),
+        }
     }
 }

@@ -146,12 +146,7 @@ impl<'a> Writer<'a> {
     pub(super) fn success(&mut self) {
         let mut bars: Vec<_> = (0..self.study.methods.len()).flat_map(|method| self.rates(method)).collect();
         if bars.is_empty() {
-            return self.gap(
-                "success",
-                "How often it succeeds",
-                "A success rate",
-                "add a table of episodes, or mark the rollouts in Review",
-            );
+            return self.leave_out("A success rate", "add a table of episodes, or mark the rollouts in Review");
         }
         let groups: Vec<_> = bars.iter().map(|bar| bar.group.clone()).collect();
         // The strongest rival comes first, so that neither the line nor what is left out flatters the first method.
@@ -200,6 +195,7 @@ impl<'a> Writer<'a> {
                     share(ours)
                 )
             }
+            _ if self.is_for_reviewers() => format!("{of_trials}, or {}, none of them held out.", share(first)),
             _ => format!("{of_trials}, or {}. None of them is known to be new to it.", share(first)),
         };
         let on_hardware =
@@ -264,8 +260,8 @@ impl<'a> Writer<'a> {
                 .collect();
             let result = format!("{} of {}", own.iter().filter(|it| succeeded(it)).count(), own.len());
             (
-                name,
-                means,
+                name.to_owned(),
+                means.to_owned(),
                 (!own.is_empty()).then(|| {
                     self.fact(
                         format!("Success, {}", name.to_lowercase()),
@@ -276,12 +272,8 @@ impl<'a> Writer<'a> {
                 }),
             )
         });
-        let line = match stages.iter().rev().find_map(|(name, _, result)| Some((name, result.as_ref()?))) {
-            Some((name, result)) => {
-                format!("It has reached the {} stage, with {result} trials a success.", name.to_lowercase())
-            }
-            None => "No trial is logged for these stages yet.".into(),
-        };
+        let Some((name, _, Some(result))) = stages.iter().rfind(|(.., result)| result.is_some()) else { return };
+        let line = format!("It has reached the {} stage, with {result} trials a success.", name.to_lowercase());
         self.figure("stages", ["The way to real use".into(), String::new()], line, Body::Stages(stages.into()));
     }
 }

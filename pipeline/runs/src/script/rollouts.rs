@@ -4,18 +4,37 @@ use shotlock_model::rollout::Origin;
 use shotlock_timeline::explain::{Body, Tile};
 
 use super::{Picture, Writer, capitalised};
-use crate::Episode;
+use crate::{Episode, Method};
 
 const MOST_TILES: usize = 6;
 const ROLLOUT_SECONDS: f64 = 4.0;
 
-fn tile(episode: &Episode, label: &str) -> Option<Tile> {
+pub(super) fn tile(episode: &Episode, label: &str) -> Option<Tile> {
     let succeeded = episode.ending.as_ref().map(|ending| ending.succeeded);
-    Some(Tile { video: episode.video.clone()?, label: capitalised(label), succeeded, origin: episode.origin })
+    Some(Tile {
+        video: episode.video.clone()?,
+        label: capitalised(label),
+        succeeded,
+        origin: episode.origin,
+        speed: 1.0,
+    })
 }
 
 fn steps(episode: &Episode) -> f64 {
     episode.checkpoint.as_ref().map_or(f64::MAX, |it| it.0)
+}
+
+/// A method's episodes that have a video, with the latest checkpoints first.
+fn filmed(method: &Method) -> Vec<&Episode> {
+    let mut filmed: Vec<_> = method.episodes.iter().filter(|episode| episode.video.is_some()).collect();
+    filmed.sort_by(|a, b| steps(b).total_cmp(&steps(a)));
+    filmed
+}
+
+/// Those of its last checkpoint.
+pub(super) fn trained(method: &Method) -> Vec<&Episode> {
+    let filmed = filmed(method);
+    filmed.iter().copied().filter(|episode| steps(episode) == steps(filmed[0])).collect()
 }
 
 /// The two episodes, one from each side, that start most alike.
@@ -34,12 +53,8 @@ fn likeness([a, b]: [&Episode; 2]) -> String {
 }
 
 impl<'a> Writer<'a> {
-    /// A method's episodes that have a video, with the latest checkpoints first.
     fn filmed(&self, method: usize) -> Vec<&'a Episode> {
-        let episodes = self.study.methods.get(method).into_iter().flat_map(|method| &method.episodes);
-        let mut filmed: Vec<_> = episodes.filter(|episode| episode.video.is_some()).collect();
-        filmed.sort_by(|a, b| steps(b).total_cmp(&steps(a)));
-        filmed
+        self.study.methods.get(method).map(filmed).unwrap_or_default()
     }
 
     /// The rollout that a person has put in a shot, and the words that say whose it is.
@@ -53,8 +68,7 @@ impl<'a> Writer<'a> {
     }
 
     fn trained(&self, method: usize) -> Vec<&'a Episode> {
-        let filmed = self.filmed(method);
-        filmed.iter().copied().filter(|episode| steps(episode) == steps(filmed[0])).collect()
+        self.study.methods.get(method).map(trained).unwrap_or_default()
     }
 
     fn tiles(&mut self, key: &'static str, heading: &str, note: String, line: &str, tiles: Vec<Option<Tile>>) {
@@ -67,7 +81,7 @@ impl<'a> Writer<'a> {
             .iter()
             .min_by_key(|episode| episode.ending.as_ref().map_or(1, |it| if it.succeeded { 0 } else { 2 }));
         let Some((episode, whose)) = self.chosen("rollout").or(first.map(|&it| (it, String::new()))) else {
-            return self.gap("rollout", "The agent at work", "A rollout", "add a folder of videos");
+            return self.leave_out("A rollout", "add a folder of videos");
         };
         if filmed.iter().any(|episode| episode.origin.is_none()) {
             self.placeholder("Recorded or simulated?", "the field footage");
@@ -138,6 +152,23 @@ impl<'a> Writer<'a> {
     }
 
     pub(super) fn methods(&mut self) {
+        let filmed: Vec<_> = (0..self.study.methods.len()).filter(|&method| !self.filmed(method).is_empty()).collect();
+        let conditions = self.settings.conditions.unwrap_or(if filmed.len() > 2 { 2 } else { 1 });
+        let grid = self.study.grid(conditions, |method| self.name(method)).filter(|grid| grid.tiles.len() > 2);
+        if let Some(grid) = grid {
+            let (line, note) = match &grid.columns[..] {
+                [] if grid.tiles.len() < filmed.len() => (
+                    "Here are the methods side by side.".into(),
+                    format!("{} of {} methods", grid.tiles.len(), filmed.len()),
+                ),
+                [] => ("Here are the methods side by side.".into(), String::new()),
+                names => (
+                    format!("From left to right: {}.", names.join(", ")),
+                    if grid.rows.is_empty() { "They may not start alike".into() } else { String::new() },
+                ),
+            };
+            return self.figure("methods", ["The methods side by side".into(), note], line, Body::Grid(grid));
+        }
         let Some(pair) = best_pair(&self.trained(0), &self.trained(1)) else { return };
         let names = [0, 1].map(|method| self.name(method));
         let (heading, line) = (
@@ -171,7 +202,7 @@ impl<'a> Writer<'a> {
         let failed = self.filmed(0).into_iter().filter(|it| it.ending.as_ref().is_some_and(|ending| !ending.succeeded));
         let first = failed.min_by_key(|episode| episode.signals.is_none());
         let Some((episode, whose)) = self.chosen("failure").or(first.map(|it| (it, String::new()))) else {
-            return self.gap("failure", "One failure", "A rollout that fails", "mark one as failed in Review");
+            return self.leave_out("A rollout that fails", "mark one as failed in Review");
         };
         let line =
             match episode.ending.as_ref().filter(|ending| !ending.succeeded).map(|it| it.failure.replace('_', " ")) {

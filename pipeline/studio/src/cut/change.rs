@@ -5,7 +5,7 @@ use std::{path::Path, sync::Arc};
 use shotlock_api::{Change, ChangeCut};
 use shotlock_export::{Cube, check_family, check_font};
 use shotlock_macros::handler;
-use shotlock_model::{Error, ErrorCode, Result, id::ShotId, words};
+use shotlock_model::{Error, ErrorCode, Result, id::ShotId, shot::Shot, words};
 use shotlock_snapshot::{Snapshot, find_id};
 use shotlock_timeline::cut::{
     Asset, Assets, Cut, CutChange, CutChanged, CutFields, Edit, MAIN_CUT, captions, read_points, write_points,
@@ -73,22 +73,19 @@ async fn change_cut(cx: &Context, ChangeCut { cut: name, change }: ChangeCut) ->
         }
         let db = cx.edit().await?;
         if db.snapshot.cuts == stored {
-            let changes = cut_changes(&db.snapshot, before, edit);
+            let changes = cut_changes(&db.snapshot, &db.snapshot.draft.shots, before, edit);
             return db.commit_edit(summary, changes).await.map(|_| CutChanged { added: id, warnings });
         }
     }
 }
 
 /// The change from one edit to the next, and the same change in each cut that follows the main one. `before` must be
-/// following the shots, and `after` is `None` where the cut is deleted.
-pub(crate) fn cut_changes(snapshot: &Snapshot, before: Edit, after: Option<Edit>) -> Vec<Change> {
+/// following `shots`, and `after` is `None` where the cut is deleted.
+pub(crate) fn cut_changes(snapshot: &Snapshot, shots: &[Shot], before: Edit, after: Option<Edit>) -> Vec<Change> {
     let mut changes = Vec::new();
     if let Some(after) = after.as_ref().filter(|after| after.name == MAIN_CUT) {
-        for stored in snapshot.cuts.iter().filter(|edit| edit.follows_main) {
-            let own = stored.clone().following(&snapshot.draft.shots);
-            let followed = own.following_main(&before, after);
-            // The two cuts' values may not go together, as a speed and a ramp that pass the limit. It then stays as it is.
-            if followed != own && followed.validate().is_ok() {
+        for stored in snapshot.cuts.iter() {
+            if let Some(followed) = followed(stored, shots, &before, after) {
                 changes.push(Change::of_cut(&stored.name, Some(stored.clone()), Some(followed)));
             }
         }
@@ -96,6 +93,16 @@ pub(crate) fn cut_changes(snapshot: &Snapshot, before: Edit, after: Option<Edit>
     let name = after.as_ref().unwrap_or(&before).name.clone();
     changes.insert(0, Change::of_cut(&name, snapshot.cuts.iter().find(|stored| stored.name == name).cloned(), after));
     changes
+}
+
+/// The stored cut with the main cut's change, or `None` where it stays as it is.
+pub(crate) fn followed(stored: &Edit, shots: &[Shot], before: &Edit, after: &Edit) -> Option<Edit> {
+    if !stored.follows_main {
+        return None;
+    }
+    let own = stored.clone().following(shots);
+    // The two cuts' values may not go together, as a speed and a ramp that pass the limit.
+    Some(own.following_main(before, after)).filter(|followed| *followed != own && followed.validate().is_ok())
 }
 
 fn stage_files(store: &Store, change: &CutChange, staging: &mut Staging) -> Result<Files> {
@@ -144,7 +151,7 @@ pub(crate) fn stage_file(store: &Store, field: &str, path: &Path, staging: &mut 
 }
 
 impl CutContext {
-    fn shot_id(&self, label: &str) -> Result<ShotId> {
+    pub(crate) fn shot_id(&self, label: &str) -> Result<ShotId> {
         find_id(label, self.draft.shots.iter().map(|shot| &shot.id)).cloned()
     }
 
@@ -164,7 +171,9 @@ impl CutContext {
         }
         let (did, target) = match change {
             CutChange::Create { from, shots, .. } => {
-                self.start_cut(name, from.is_some(), shots, &cut)?;
+                // A follower takes a change only where it has the main cut's values, so it starts with them.
+                let is_copy = from.is_some() || fields.follow_main == Some(true);
+                self.start_cut(name, is_copy, shots, &cut)?;
                 ("Made".into(), None)
             }
             CutChange::Set { id, also, .. } => {

@@ -21,7 +21,7 @@ const BEFORE_BOUNDS: Size = Size::new(1280, 1280);
 const WAVEFORM: Size = Size::new(320, 128);
 const JPEG_QUALITY: u8 = 90;
 
-fn data_url(picture: &RgbImage) -> Result<String> {
+pub(crate) fn data_url(picture: &RgbImage) -> Result<String> {
     Ok(format!("data:image/jpeg;base64,{}", BASE64_STANDARD.encode(still::jpeg(picture, JPEG_QUALITY)?)))
 }
 

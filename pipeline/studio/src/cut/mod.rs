@@ -42,9 +42,10 @@ use tempfile::TempDir;
 use crate::{Context, Store, blocking, look::palette_of, presets, previews::is_plain_file, store};
 
 pub(crate) use self::{
-    change::{cut_changes, stage_file},
+    change::{cut_changes, followed, stage_file},
+    colour::data_url,
     preview::Shown,
-    speech::{check_voice, licence_of_voice, speak},
+    speech::{check_voice, licence_of_voice, speak, write_wav},
 };
 
 /// One edit, with all that it is laid out over. Its methods block, and a clone is cheap.
@@ -76,7 +77,8 @@ fn source_of(take: &Take, takes: &[Take], explainer: Option<&Explainer>) -> Sour
         } else if take.recipe.is_some() || take.embedded.is_some() {
             Some(Origin::Generated)
         } else {
-            explainer?.rollout(&take.media)?.origin
+            let is_a_figure = take.is_an_imported_still() && explainer.is_some_and(|it| !it.sources.is_empty());
+            is_a_figure.then_some(Origin::Drawn).or_else(|| explainer?.rollout(&take.media)?.origin)
         }
     };
     let start = take.recipe.as_ref().and_then(|recipe| recipe.start.as_ref());
@@ -208,10 +210,9 @@ impl CutContext {
         if self.edit.is_anonymous { "" } else { &self.project.title }
     }
 
-    /// The item's own line, or else its shot's.
-    pub(crate) fn line_of(&self, item: &Item) -> Option<&str> {
-        let own = self.edit.items.iter().find(|own| own.id == item.id).and_then(|own| own.line.as_deref());
-        own.or_else(|| self.shot_of(item)?.line.as_deref())
+    /// The item's own line, or else its shot's, as it is said.
+    pub(crate) fn line_of(&self, item: &Item) -> Option<String> {
+        self.material().line_of(self.edit.items.iter().find(|own| own.id == item.id)?, self.shot_of(item))
     }
 
     /// Each item's line, and then each caption, on a line of its own.
@@ -221,11 +222,11 @@ impl CutContext {
             .edit
             .pinned
             .iter()
-            .filter_map(|it| if let Attachment::Caption(text) = &it.what { Some(text.as_str()) } else { None });
+            .filter_map(|it| if let Attachment::Caption(text) = &it.what { Some(text.clone()) } else { None });
         lines.chain(captions).map(|text| text.replace('\n', " ") + "\n").collect()
     }
 
-    fn material(&self) -> Material<'_> {
+    pub(crate) fn material(&self) -> Material<'_> {
         static NO_WAVES: LazyLock<HashMap<MediaId, Wave>> = LazyLock::new(HashMap::new);
         let (Self { project, preset, sources, variants, .. }, Draft { look, cast, shots }) = (self, &*self.draft);
         Material {
@@ -239,6 +240,11 @@ impl CutContext {
             references: &look.references,
             palette: &[],
             waves: &NO_WAVES,
+            facts: self
+                .explainer
+                .as_ref()
+                .filter(|it| !it.facts.is_empty() || self.snapshot.is_an_explainer())
+                .map(|it| &*it.facts),
         }
     }
 
@@ -259,6 +265,7 @@ impl CutContext {
         if cut.clips().any(|clip| clip.framing == Framing::Follow) {
             cut.finder = self.finder();
         }
+        self.fit_slides(&mut cut);
         Ok(cut)
     }
 
@@ -293,7 +300,7 @@ impl CutContext {
             ffmpeg: &self.store.machine.ffmpeg()?,
             cut,
             draft,
-            media: [&self.store.media_folder(), &speech::folder(&self.store.machine)],
+            media: [&self.store.media_folder(), &speech::folder(&self.store.machine), &self.slides_folder()],
             cache: &self.cache(),
             find_subject: shotlock_generate::animatic::subject_of,
             map_subjects: &|footage, block| self.map_subjects(footage, block),

@@ -64,6 +64,17 @@ impl Previews {
                 sound_key: cut.has_sound().then(|| short(sound_key(&cut, Loudness::of(&cut_context.preset)))),
                 beats: cut_context.beats(&cut),
                 departure: cut_context.edit.departure(&cut_context.draft.shots),
+                lines: cut
+                    .items
+                    .iter()
+                    .filter_map(|item| Some((item.id.clone(), cut_context.line_of(item)?)))
+                    .collect(),
+                own_slides: cut_context
+                    .explainer
+                    .iter()
+                    .flat_map(|it| &it.slides)
+                    .map(|slide| slide.shot.clone())
+                    .collect(),
                 lacks_voices: !cut_context.lacking_voices().is_empty(),
                 cut,
             };

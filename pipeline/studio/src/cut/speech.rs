@@ -93,15 +93,16 @@ fn load(machine: &Machine, voice: &str) -> Result<Piper> {
 }
 
 fn write_line(piper: &mut Piper, words: &str, path: &Path) -> Result<()> {
-    let (samples, file) = (piper.say(words)?, PartialFile::beside(path)?);
-    let format = hound::WavSpec {
-        channels: 1,
-        sample_rate: piper.sample_rate,
-        bits_per_sample: 16,
-        sample_format: hound::SampleFormat::Int,
-    };
+    write_wav(&piper.say(words)?, piper.sample_rate, path)
+}
+
+/// `samples` are mono.
+pub(crate) fn write_wav(samples: &[f32], sample_rate: u32, path: &Path) -> Result<()> {
+    let file = PartialFile::beside(path)?;
+    let format =
+        hound::WavSpec { channels: 1, sample_rate, bits_per_sample: 16, sample_format: hound::SampleFormat::Int };
     let written = hound::WavWriter::create(file.path(), format).and_then(|mut writer| {
-        samples.into_iter().try_for_each(|sample| writer.write_sample((sample * f32::from(i16::MAX)) as i16))?;
+        samples.iter().try_for_each(|sample| writer.write_sample((sample * f32::from(i16::MAX)) as i16))?;
         writer.finalize()
     });
     written.map_err(|cause| {

@@ -237,6 +237,9 @@ impl Dump {
             media: HashMap::new(),
         };
         dump.cuts = super::cuts::read(folder, dump.project.rate, staging)?;
+        for file in dump.explainer.iter().flat_map(|it| &it.slides).flat_map(|slide| &slide.files) {
+            super::cuts::stage_asset(folder, file, staging)?;
+        }
         let sheets = dump
             .look
             .cast

@@ -183,7 +183,9 @@ async fn write_dump(cx: &Context, WriteDump { folder, force }: WriteDump) -> Res
 
     let stills = state.draft.files().into_iter().map(|(media, _)| media);
     dump_media(&cx.store, &stills.collect(), &folder.join(STILLS_FOLDER))?;
-    let assets = state.cuts.iter().flat_map(Edit::assets).map(|(_, asset)| &asset.media);
+    let of_slides = state.explainer.iter().flat_map(|it| &it.slides).flat_map(|slide| &slide.files);
+    let assets =
+        state.cuts.iter().flat_map(Edit::assets).map(|(_, asset)| asset).chain(of_slides).map(|asset| &asset.media);
     dump_media(&cx.store, &assets.collect(), &folder.join(FILES_FOLDER))?;
     files.iter().try_for_each(|file| outputs.write(&file.path, file.text.as_bytes()))?;
     log_dump(&cx.store, folder, |log| {

@@ -8,32 +8,28 @@ use shotlock_model::{Error, ErrorCode, Result, id::MediaId, rollout::Origin, tak
 use shotlock_runs::{Beat, Picture, Script, Study};
 use shotlock_support::{Progress, key_of};
 use shotlock_timeline::{
-    cut::{Asset, Cut, Lettering},
-    explain::{Drafted, Explainer, Figure, Rollout, Video},
+    cut::Asset,
+    explain::{Drafted, Drawing, Explainer, Figure, Rollout, Tile, Video},
 };
 
-use super::merge::is_annotation_of;
+use super::{drawing::picture_key, merge::is_annotation_of, slides::Made};
 use crate::{
     cut::{CutContext, stage_file},
     file_name,
     footage::{Footage, Staged},
-    look::palette_of,
     staging::{Staging, naming},
     toml_file,
 };
 
 /// The file that holds the task card. It lies in a run's folder or in the folder above.
 const CARD_FILE: &str = "task.toml";
-/// A data shot is drawn this much longer than it is shown, to allow for a dissolve or a slower line.
-const SPARE_SECONDS: f64 = 1.0;
-/// Raise this number when the same figure would be drawn differently.
-const DRAWING_VERSION: u32 = 1;
 
 pub(super) struct Gathered {
     pub explainer: Explainer,
     pub script: Script,
     pub shots: Vec<Shown>,
     pub rollouts: Vec<Staged>,
+    pub own: Vec<Made>,
 }
 
 pub(super) struct Shown {
@@ -41,11 +37,12 @@ pub(super) struct Shown {
     pub key: String,
     /// `None` where the figure has not changed.
     pub take: Option<Staged>,
+    pub drawing: Option<Drawing>,
     pub signals: Option<Asset>,
 }
 
 /// Turns a missing or unreadable file into a warning, so that the rest of the draft goes on.
-fn unless_unreadable<T>(result: Result<T>, warnings: &mut Vec<String>) -> Result<Option<T>> {
+pub(super) fn unless_unreadable<T>(result: Result<T>, warnings: &mut Vec<String>) -> Result<Option<T>> {
     match result {
         Err(error) if [ErrorCode::BadMedia, ErrorCode::BadInput, ErrorCode::NotFound].contains(&error.code) => {
             warnings.push(error.message);
@@ -62,6 +59,11 @@ impl CutContext {
         staging: &mut Staging,
         progress: &Progress,
     ) -> Result<Gathered> {
+        if explainer.sources.is_empty() && !explainer.slides.is_empty() {
+            let mut script = Script::default();
+            let own = self.redraw_own(&explainer, staging, &mut script.warnings, progress)?;
+            return Ok(Gathered { explainer, script, shots: Vec::new(), rollouts: Vec::new(), own });
+        }
         let mut study = Study::read(&explainer.sources, self.store.root())?;
         let mut warnings = std::mem::take(&mut study.warnings);
         let mut found = Explainer::default();
@@ -83,27 +85,30 @@ impl CutContext {
         let rollouts = self.bring_in(&mut study, &mut explainer, staging, &mut warnings, &progress.part(0, 1, 5))?;
         let mut script = Script::of(&study, &explainer);
 
-        let lettering = Lettering::of(&self.edit, &palette_of(&self.store, &self.draft.look.references));
-        let (easel, beats) =
-            (Cut { lettering, size: self.project.size, ..self.laid_out()? }, std::mem::take(&mut script.beats));
+        let (easel, beats) = (self.easel()?, std::mem::take(&mut script.beats));
         let (mut shots, count) = (Vec::new(), beats.len() as u32);
         for (beat, nth) in beats.into_iter().zip(0..) {
             let shown = match &beat.picture {
                 Picture::Figure(figure) => {
-                    let look = (
-                        DRAWING_VERSION,
-                        easel.size,
-                        easel.rate,
-                        Lettering { captions_high: false, ..easel.lettering.clone() },
-                    );
-                    let key = key_of(&(look, figure, beat.seconds)).to_hex().to_string();
+                    let key = picture_key(&easel, figure, beat.seconds);
                     let is_new = explainer.drafted.get(beat.key).is_none_or(|drafted| {
                         drafted.picture != key || self.takes.iter().all(|take| take.shot != drafted.shot)
                     });
-                    let take = is_new
-                        .then(|| self.draw(&easel, &beat, figure, staging, &progress.part(1, 4, 5).part(nth, 1, count)))
-                        .transpose();
-                    take.map(|take| Shown { key, take, signals: None, beat: beat.clone() })
+                    let draw = || {
+                        let figure = self.with_stored_videos(figure, &explainer, staging)?;
+                        self.draw(
+                            &easel,
+                            &figure,
+                            beat.seconds,
+                            beat.key,
+                            staging,
+                            &progress.part(1, 3, 5).part(nth, 1, count),
+                        )
+                    };
+                    is_new.then(draw).transpose().map(|drawn| {
+                        let (take, drawing) = drawn.map(|it| (it.take, it.drawing)).unzip();
+                        Shown { key, take, drawing, signals: None, beat: beat.clone() }
+                    })
                 }
                 Picture::Rollout(episode) | Picture::Failure(episode) => {
                     let media = episode.video.as_ref().map(|video| &explainer.rollouts[&self.name_of(video)].media);
@@ -116,6 +121,7 @@ impl CutContext {
                     Ok(Shown {
                         key: key_of(&(media, &signals)).to_hex().to_string(),
                         take,
+                        drawing: None,
                         signals,
                         beat: beat.clone(),
                     })
@@ -123,26 +129,22 @@ impl CutContext {
             };
             shots.extend(unless_unreadable(shown, &mut warnings)?);
         }
+        let with_facts = Explainer { facts: script.facts.clone(), ..explainer.clone() };
+        let own = self.redraw_own(&with_facts, staging, &mut warnings, &progress.part(4, 1, 5))?;
         script.warnings.splice(0..0, warnings);
         let mut rollouts: Vec<_> = rollouts.into_values().collect();
         rollouts.sort_by(|a, b| (a.source.len(), &a.source).cmp(&(b.source.len(), &b.source)));
-        Ok(Gathered { explainer, script, shots, rollouts })
+        Ok(Gathered { explainer, script, shots, rollouts, own })
     }
 
-    fn draw(
-        &self,
-        easel: &Cut,
-        beat: &Beat,
-        figure: &Figure,
-        staging: &mut Staging,
-        progress: &Progress,
-    ) -> Result<Staged> {
-        let (path, frames) = (
-            staging.scratch().path().join(format!("{}.mp4", beat.key)),
-            easel.rate.frames(beat.seconds + SPARE_SECONDS),
-        );
-        let clip = self.rendering(easel, false, |render| render.draw(figure, frames, &path, progress))?;
-        Ok(Staged::of(file_name(&path), staging.keep(&path)?, clip.info))
+    /// A slide plays the project's own copies of its videos, so that it can be drawn again without the runs.
+    fn with_stored_videos(&self, figure: &Figure, explainer: &Explainer, staging: &mut Staging) -> Result<Figure> {
+        let mut figure = figure.clone();
+        for Tile { video, .. } in figure.tiles_mut() {
+            let known = explainer.rollouts.get(&self.name_of(video)).map(|rollout| rollout.media.clone());
+            *video = Video::stored(&known.map_or_else(|| self.stage_video(video, staging).map(|it| it.media), Ok)?);
+        }
+        Ok(figure)
     }
 
     /// Gives each shot in which a person has picked or annotated a rollout, together with that rollout.
@@ -187,7 +189,7 @@ impl CutContext {
                 Some(take) => {
                     Some(Staged::of(take.source.clone().unwrap_or_default(), take.media.clone(), take.info.clone()))
                 }
-                None if is_chosen => unless_unreadable(self.stage_video(&video, nth, staging), warnings)?,
+                None if is_chosen => unless_unreadable(self.stage_video(&video, staging), warnings)?,
                 None => None,
             };
             let Some(take) = take else { continue };
@@ -212,7 +214,7 @@ impl CutContext {
     }
 
     /// An episode that shares its file with others is cut out of it.
-    fn stage_video(&self, video: &Video, nth: u32, staging: &mut Staging) -> Result<Staged> {
+    pub(super) fn stage_video(&self, video: &Video, staging: &mut Staging) -> Result<Staged> {
         let Some(span) = video.span else {
             let staged = Footage::File(video.path.clone()).stage(staging, self.project.rate, &Progress::default())?;
             return if staged.info.still {
@@ -221,7 +223,10 @@ impl CutContext {
                 Ok(staged)
             };
         };
-        let (ffmpeg, path) = (staging.machine.ffmpeg()?, staging.scratch().path().join(format!("episode-{nth}.mp4")));
+        let (ffmpeg, path) = (
+            staging.machine.ffmpeg()?,
+            staging.scratch().path().join(format!("episode-{}.mp4", key_of(&(&video.path, span)).to_hex())),
+        );
         let clip = Clip::open_video(&ffmpeg, &video.path).map_err(|error| naming(error, &video.path))?;
         let [first, end] = span.map(|seconds| clip.info.rate.frames(seconds).min(clip.info.frames));
         let own =

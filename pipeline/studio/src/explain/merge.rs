@@ -5,7 +5,7 @@ use shotlock_model::{
     Result,
     id::ShotId,
     project::Project,
-    shot::{Parts, Shot},
+    shot::Shot,
     take::{DRAWN, IMPORTED, Verdict},
     time::Rate,
 };
@@ -18,16 +18,20 @@ use shotlock_timeline::{
     explain::{Drafted, Explained, Explainer, Fact, is_placeholder},
 };
 
-use super::gather::{Gathered, Shown};
+use super::{
+    gather::{Gathered, Shown},
+    slides::footage_shot,
+};
 use crate::{
     Context, Machine,
+    cut::followed,
     footage::Staged,
     review::verdict_changes,
     store::{self, Connection, takes::NewTake},
 };
 
 const NARRATOR: &str = "ljspeech";
-const DISSOLVE_SECONDS: f64 = 0.3;
+pub(super) const DISSOLVE_SECONDS: f64 = 0.3;
 /// A long rollout is sped up by one of these, to about the length of its line.
 const SPEEDS: [f64; 6] = [1.0, 2.0, 3.0, 4.0, 8.0, 16.0];
 /// This many of a failure's last seconds are shown at half speed, with a freeze just before the end.
@@ -125,11 +129,17 @@ impl Shown {
         };
         let pinned: Vec<_> = annotations.into_iter().map(pinned).collect();
         let Some(own) = edit.items.iter_mut().find(|own| own.id == item.id) else { return Vec::new() };
-        *own = ItemEdit { line: own.line.take(), recording: own.recording.take(), ..item };
+        let (line, recording, recorded_line) = (own.line.take(), own.recording.take(), own.recorded_line.take());
+        *own = ItemEdit { stretch: item.stretch || recording.is_some(), line, recording, recorded_line, ..item };
         edit.pinned.retain(|it| !is_annotation_of(it, shot));
         edit.pinned.extend(pinned.clone());
         pinned
     }
+}
+
+pub(super) fn as_an_explainer(edit: Edit) -> Edit {
+    let voice = edit.voice.or(Some(NARRATOR.into()));
+    Edit { story: Story::Explainer, is_tagged: true, captions: CaptionMode::Burned, voice, ..edit }
 }
 
 pub(super) fn is_annotation_of(pinned: &Overlay, shot: &ShotId) -> bool {
@@ -137,7 +147,7 @@ pub(super) fn is_annotation_of(pinned: &Overlay, shot: &ShotId) -> bool {
 }
 
 /// The shot's take of this file, which is added if it has none.
-async fn take_of(
+pub(super) async fn take_of(
     machine: &Machine,
     db: &mut Connection,
     shot: &ShotId,
@@ -156,26 +166,42 @@ async fn take_of(
 fn write_shots(
     shots: &mut Vec<Shot>,
     retired: &[ShotId],
+    cuts: &[Edit],
     gathered: &mut Gathered,
     rate: Rate,
 ) -> Result<Vec<Option<ShotId>>> {
     let (known, drafted): (Vec<_>, _) =
         (shots.iter().map(|shot| shot.id.clone()).collect(), &gathered.explainer.drafted);
     shots.retain(|shot| {
-        drafted.iter().all(|(key, it)| it.shot != shot.id || gathered.shots.iter().any(|shown| shown.beat.key == key))
+        let is_gone = |key: &str| gathered.shots.iter().all(|shown| shown.beat.key != key);
+        let Some((_, earlier)) = drafted.iter().find(|(key, it)| it.shot == shot.id && is_gone(key)) else {
+            return true;
+        };
+        let mut items = cuts.iter().flat_map(|edit| &edit.items).filter(|item| item.shot.as_ref() == Some(&shot.id));
+        let has_own_words =
+            earlier.line != shot.line || items.any(|item| item.line.is_some() || item.recording.is_some());
+        if has_own_words {
+            gathered.script.warnings.push(format!(
+                "The runs no longer give shot {}. It stays as it was, since it has your own words.",
+                shot.id
+            ));
+        }
+        has_own_words
     });
     let (mut unused, mut next, mut ids) = (ShotId::unused(known.iter().chain(retired)), shots.len(), Vec::new());
     for shown @ Shown { beat, .. } in &gathered.shots {
         let earlier = drafted.get(beat.key);
         if let Some(id) = earlier.is_none().then(|| unused.next()).flatten() {
-            let shot = Shot {
-                scene: Some(beat.act.into()),
-                footage: true,
-                parts: Parts::default(),
-                camera_move: None,
-                ..Shot::new(id, &beat.sentence, rate)
+            // A new slide comes after a person's own that follow the slide before it, unless they are of a later act.
+            let is_own_of = |shot: &Shot, act: Option<&str>| {
+                gathered.explainer.slide(&shot.id).is_some() && shot.scene.as_deref() == act
             };
-            shots.insert(next, shot);
+            let act_before = next.checked_sub(1).and_then(|before| shots[before].scene.clone());
+            next += shots[next..]
+                .iter()
+                .take_while(|shot| act_before.as_deref() != Some(beat.act) && is_own_of(shot, act_before.as_deref()))
+                .count();
+            shots.insert(next, footage_shot(id, &beat.sentence, Some(beat.act.into()), rate));
         }
         let place = earlier.map_or(Some(next), |earlier| shots.iter().position(|shot| shot.id == earlier.shot));
         ids.push(place.and_then(|place| Some(shots.get(place)?.id.clone())));
@@ -209,21 +235,21 @@ pub(super) async fn merge(cx: &Context, mut gathered: Gathered) -> Result<Explai
         (db.snapshot.draft.shots.clone(), db.snapshot.retired_ids(), db.snapshot.cuts.to_vec());
     gathered.explainer.drafted = before.as_ref().map(|it| it.drafted.clone()).unwrap_or_default();
     let (rate, mut shots) = (project.rate, listed.clone());
-    let ids = write_shots(&mut shots, &retired, &mut gathered, rate)?;
+    let ids = write_shots(&mut shots, &retired, &cuts, &mut gathered, rate)?;
     let mut changes = shot_changes(&listed, &shots);
     // Takes need their shots' rows. The entry makes the same changes again, to no further effect.
     store::apply(&mut db, &changes).await?;
 
-    let Gathered { mut explainer, mut script, shots: shown, rollouts } = gathered;
+    let Gathered { mut explainer, mut script, shots: shown, rollouts, own } = gathered;
     let mut main = cuts
         .iter()
         .find(|edit| edit.name == MAIN_CUT)
         .cloned()
         .unwrap_or_else(|| Edit::named(MAIN_CUT))
         .following(&shots);
-    if before.is_none() {
-        let voice = main.voice.or(Some(NARRATOR.into()));
-        main = Edit { story: Story::Explainer, is_tagged: true, captions: CaptionMode::Burned, voice, ..main };
+    let old_main = main.clone();
+    if before.as_ref().is_none_or(|before| before.sources.is_empty()) && !explainer.sources.is_empty() {
+        main = as_an_explainer(main);
     }
     let (earlier, mut told) = (std::mem::take(&mut explainer.drafted), Vec::new());
     for (nth, (it, shot)) in shown.iter().zip(ids).enumerate() {
@@ -284,8 +310,21 @@ pub(super) async fn merge(cx: &Context, mut gathered: Gathered) -> Result<Explai
                     _ => Vec::new(),
                 }),
                 shows_generated: matches!(&it.beat.picture, Picture::Figure(figure) if figure.shows_generated()),
+                drawing: it.drawing.clone().or_else(|| old?.drawing.clone()).filter(|_| it.is_drawn()),
             },
         );
+    }
+    // A person may have changed their slides while these were drawn.
+    explainer.slides = before.as_ref().map(|it| it.slides.clone()).unwrap_or_default();
+    for made in own {
+        let (shot, now) = (made.slide.shot.clone(), explainer.slide(&made.slide.shot));
+        let is_the_same = now.is_some_and(|now| (&now.fields, &now.files) == (&made.slide.fields, &made.slide.files));
+        if is_the_same
+            && shots.iter().any(|it| it.id == shot)
+            && made.commit(cx, &mut db, &mut explainer, &mut changes).await?
+        {
+            told.push(format!("Shot {shot}, your own slide: a new picture."));
+        }
     }
     told.extend(
         listed
@@ -296,12 +335,14 @@ pub(super) async fn merge(cx: &Context, mut gathered: Gathered) -> Result<Explai
 
     let switches = before.as_ref().is_none_or(|before| before.anonymous != explainer.anonymous);
     main.validate()?;
-    for edit in [main].into_iter().chain(cuts.iter().filter(|edit| edit.name != MAIN_CUT).cloned()) {
+    let updated = |edit: &Edit| followed(edit, &shots, &old_main, &main).unwrap_or_else(|| edit.clone());
+    let others = Vec::from_iter(cuts.iter().filter(|edit| edit.name != MAIN_CUT).map(updated));
+    for edit in [main].into_iter().chain(others) {
         let (name, is_anonymous) = (edit.name.clone(), if switches { explainer.anonymous } else { edit.is_anonymous });
         let before = cuts.iter().find(|stored| stored.name == name).cloned();
         changes.push(Change::of_cut(&name, before, Some(Edit { is_anonymous, ..edit })));
     }
-    let title = match is_placeholder(&script.title) {
+    let title = match is_placeholder(&script.title) || script.title.is_empty() {
         // The project's title came from the folder's name, which may be its owner's name.
         true if explainer.anonymous => "Explainer".into(),
         true => project.title.clone(),
@@ -327,6 +368,7 @@ pub(super) async fn merge(cx: &Context, mut gathered: Gathered) -> Result<Explai
         facts: script.facts,
         changes: told.unwrap_or_default(),
         missing: script.missing,
+        left_out: script.left_out,
         warnings: script.warnings,
     })
 }

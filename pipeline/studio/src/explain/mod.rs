@@ -1,7 +1,11 @@
 //! Drafts an explainer from training runs, and brings it up to date with them.
 
+mod drawing;
 mod gather;
 mod merge;
+mod narration;
+mod slide_files;
+mod slides;
 
 use std::path::{Path, PathBuf};
 
@@ -81,7 +85,10 @@ async fn explain(cx: &Context, request: Explain) -> Result<Explained> {
         };
         explainer.sources = sources.into_iter().map(stored).collect::<Result<_>>()?;
     }
-    request.fields.iter().try_for_each(|(field, text)| explainer.set(field, text))?;
+    for (field, text) in &request.fields {
+        explainer.set(field, text)?;
+        shotlock_export::check_latex(text).map_err(|error| error.about(field))?;
+    }
     explainer.anonymous = request.anonymous.unwrap_or(explainer.anonymous);
     let progress = progress.clone();
     let (gathered, staging) = cx.store.stage(move |staging| cut_context.gather(explainer, staging, &progress)).await?;

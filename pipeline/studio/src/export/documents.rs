@@ -82,10 +82,8 @@ impl Delivery {
             Document::Storyboard => {
                 let panel = |item: &Item| {
                     let shot = cut_context.shot_of(item);
-                    let own_line =
-                        cut_context.edit.items.iter().find(|own| own.id == item.id).and_then(|own| own.line.clone());
                     let plate = shot.and_then(|shot| shot.plate.as_ref()).filter(|_| item.source.is_none());
-                    let line = own_line.or_else(|| shot?.line.clone()).filter(|line| line != "-");
+                    let line = cut_context.line_of(item);
                     Ok(Panel {
                         sentence: sentence(item),
                         line,

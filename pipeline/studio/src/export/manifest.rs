@@ -118,8 +118,9 @@ impl Delivery {
             let Some(take) = self.cut_context.take_of(item) else { continue };
             let is_tagged = item.source.iter().any(|source| source.origin == Some(Origin::Generated));
             let mut slides = self.cut_context.explainer.iter().flat_map(|explainer| explainer.drafted.values());
-            let plays_generated =
-                take.generator == DRAWN && slides.any(|slide| slide.shot == take.shot && slide.shows_generated);
+            let plays_generated = take.generator == DRAWN
+                && slides.any(|slide| slide.shot == take.shot && slide.shows_generated)
+                || self.cut_context.figure_of(item).is_some_and(|figure| figure.shows_generated());
             if take.recipe.is_some() || take.embedded.is_some() || is_tagged || plays_generated {
                 made += 1;
             } else if take.generator == DRAWN {

@@ -10,7 +10,7 @@ use shotlock_model::{
 };
 use shotlock_qc::{MEASURES_VERSION, Measures, delivered};
 use shotlock_support::{Progress, cached, key_of};
-use shotlock_timeline::cut::{Cut, Item};
+use shotlock_timeline::cut::{Attachment, Cut, Item};
 
 use crate::{cut::CutContext, file_name};
 
@@ -36,6 +36,50 @@ impl CutContext {
     pub(super) fn check_placeholders(&self, cut: &Cut) -> Vec<Finding> {
         let is_slide = |item: &Item| self.take_of(item).is_some_and(|take| take.generator == DRAWN);
         shotlock_qc::placeholders(cut, self.explainer.as_ref(), is_slide, |item| self.line_of(item))
+    }
+
+    /// Holds a person's own words to the explainer's facts, and their recordings to their lines.
+    pub(super) fn check_facts(&self, cut: &Cut) -> Vec<Finding> {
+        let (explainer, mut findings) = (self.explainer.clone().unwrap_or_default(), Vec::new());
+        for (item, entry) in
+            cut.items.iter().filter_map(|item| Some((item, self.edit.items.iter().find(|it| it.id == item.id)?)))
+        {
+            let (line, shot) = (self.line_of(item), item.shot.as_ref());
+            if let Some(recorded) =
+                entry.recorded_line.as_ref().filter(|_| entry.has_an_outdated_recording(line.as_deref()))
+            {
+                findings.push(shotlock_qc::outdated_recording(
+                    cut,
+                    item,
+                    recorded,
+                    line.as_deref().unwrap_or_default(),
+                ));
+            }
+            let is_drafted = |line: &&str| {
+                explainer.drafted.values().any(|it| Some(&it.shot) == shot && it.line.as_deref() == Some(line))
+            };
+            let typed_line =
+                entry.line.as_deref().or_else(|| self.shot_of(item)?.line.as_deref()).filter(|line| !is_drafted(line));
+            let mut typed = Vec::from_iter(typed_line.map(String::from));
+            let is_on_it = |at: &Option<String>| at.as_ref() == Some(&item.id);
+            for pinned in self.edit.pinned.iter().filter(|pinned| is_on_it(&pinned.at.item)) {
+                match &pinned.what {
+                    Attachment::Title(title) => typed.extend([title.text.clone(), title.subtitle.clone()]),
+                    Attachment::Caption(text) => typed.push(text.clone()),
+                    _ => {}
+                }
+            }
+            typed.extend(entry.card.iter().flat_map(|card| [card.text.clone(), card.subtitle.clone()]));
+            // A slide's own words are checked as they are drawn, in which a fact that is named has its true value.
+            typed.extend(
+                self.figure_of(item)
+                    .map(|figure| figure.statements(shot.is_some_and(|it| explainer.slide(it).is_some())))
+                    .unwrap_or_default(),
+            );
+            findings
+                .extend(typed.iter().flat_map(|text| shotlock_qc::typed_numbers(cut, item, text, &explainer.facts)));
+        }
+        findings
     }
 
     /// A player also shows words that are in no picture: its title and logline, the choices and the endings.

@@ -243,6 +243,7 @@ fn judge_words(cut_context: &CutContext, showing: &Showing, report: &mut QcRepor
             } else {
                 cut_context.edit.story
             };
+            report.findings.extend(cut_context.check_facts(cut));
             let said = cut_context.words_said(cut);
             report.findings.extend(shotlock_qc::story(cut, kind, cut_context.explainer.as_ref(), &said, |item| {
                 cut_context.shot_of(item)

@@ -16,10 +16,10 @@ use shotlock_model::{
     project::Project,
     shot::Shot,
     story::Walk,
-    take::Take,
+    take::{DRAWN, Take},
 };
 use shotlock_qc::{
-    Accepted, MEASURES_VERSION, Measures, Playing, Sequence, Standard, Subject,
+    Accepted, MEASURES_VERSION, Measures, Playing, Sequence, Standard, Subject, SubjectKind,
     vision::{self, Frames, Opinions},
 };
 use shotlock_snapshot::Snapshot;
@@ -57,6 +57,7 @@ pub struct Film {
     pub voiced: HashSet<ShotId>,
     /// Whether frames may go to the user's endpoints.
     pub may_send: bool,
+    pub is_an_explainer: bool,
 }
 
 pub struct Examiner {
@@ -72,6 +73,7 @@ pub struct Examined {
     pub opinions: Opinions,
     pub playing: Option<Playing>,
     is_voiced: bool,
+    kind: SubjectKind,
 }
 
 /// A take that has yet to be shown to the cold viewer, with the frames for that.
@@ -114,6 +116,7 @@ impl Film {
             waivers: snapshot.waivers.clone(),
             accepted: snapshot.findings().filter(is_accepted).cloned().collect(),
             may_send: true,
+            is_an_explainer: snapshot.is_an_explainer(),
             walk,
             picks,
             unpicked,
@@ -150,6 +153,14 @@ impl Film {
         let others: Vec<_> = (0..self.picks.len()).filter(|&at| self.picks[at].0.id != take.shot).collect();
         let at = others.partition_point(|&at| place(&self.picks[at].0.id) < place(&take.shot));
         (others, at)
+    }
+
+    fn kind_of(&self, take: &Take) -> SubjectKind {
+        match () {
+            () if take.generator == DRAWN || self.is_an_explainer && take.is_an_imported_still() => SubjectKind::Slide,
+            () if self.is_an_explainer && take.recipe.is_none() => SubjectKind::Evidence,
+            () => SubjectKind::Shot,
+        }
     }
 
     /// The pick that a finding is about.
@@ -205,6 +216,8 @@ impl Examiner {
         if let Some(frames) = take.trimmed_frames() {
             shot.parts.seconds = Some(self.film.project.rate.seconds(frames));
         }
+        let kind = self.film.kind_of(&take);
+        shot.footage |= kind != SubjectKind::Shot;
         let shares = if self.observer.models.effort == Effort::Kept { 1 } else { 4 };
         let (watch, mut frames) = (self.watch(&shot, &take), None);
         let measure = |watch: &Watch| {
@@ -222,7 +235,7 @@ impl Examiner {
         }
         frames.iter_mut().for_each(Frames::keep_viewed);
         let (is_voiced, shot) = (self.film.voiced.contains(&shot.id), self.film.in_its_light(shot, &take));
-        let examined = Examined { shot, take, measures, opinions, playing: None, is_voiced };
+        let examined = Examined { shot, take, measures, opinions, playing: None, is_voiced, kind };
         Ok(Unwatched { examined, watch, frames })
     }
 
@@ -243,7 +256,12 @@ impl Examiner {
             has_peers: !references.is_empty() || self.film.picks.len() > 1,
             references,
             meant: vision::meant(shot, &Vec::from_iter(&named)),
-            passes: self.film.passes.clone(),
+            // The models have nothing to say of a slide, or of footage that no sentence describes.
+            passes: if self.film.kind_of(take) == SubjectKind::Shot {
+                self.film.passes.clone()
+            } else {
+                vec![Pass::Technical]
+            },
         })
     }
 
@@ -285,7 +303,7 @@ impl Examiner {
 
 impl Examined {
     pub fn subject(&self) -> Subject<'_> {
-        let Self { shot, take, measures, opinions, playing, is_voiced } = self;
+        let Self { shot, take, measures, opinions, playing, is_voiced, kind } = self;
         Subject {
             name: format!("shot {}", take.shot_label()),
             key: take.id.to_string(),
@@ -295,6 +313,7 @@ impl Examined {
             playing: *playing,
             is_voiced: playing.map_or(*is_voiced, |playing| playing.is_voiced),
             is_animatic: is_animatic(take),
+            kind: *kind,
             read: measures.as_ref().map(|measures| (&take.info, measures)).map_err(Clone::clone),
             opinions: opinions.clone(),
         }

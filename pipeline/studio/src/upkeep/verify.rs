@@ -34,6 +34,11 @@ async fn verify(cx: &Context, _: Verify) -> Result<Vec<Damage>> {
                 users.entry(asset.media.clone()).or_default().push(format!("{} in the cut {}", asset.name, edit.name));
             }
         }
+        for slide in store::draft::explainer(db).await?.unwrap_or_default().slides {
+            for file in slide.files {
+                users.entry(file.media).or_default().push(format!("{} on the slide {}", file.name, slide.shot));
+            }
+        }
         let locked = store::draft::lock(db).await?.map(|lock| lock.frozen).unwrap_or_default();
         for (media, user) in locked.files() {
             users.entry(media.clone()).or_insert_with(|| vec![format!("{user}, in the lock")]);

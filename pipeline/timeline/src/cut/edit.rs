@@ -175,6 +175,9 @@ pub struct ItemEdit {
     pub line: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub recording: Option<Asset>,
+    /// The line as it read when it was recorded, with the values that its facts then had.
+    #[serde(skip_serializing_if = "is_default")]
+    pub recorded_line: Option<String>,
     /// Whether the item grows to fit its spoken line.
     #[serde(skip_serializing_if = "is_default")]
     pub stretch: bool,

@@ -358,6 +358,9 @@ impl ItemEdit {
         put(&mut self.mute, &mut fields.mute);
         put(&mut self.stretch, &mut fields.stretch);
         put(&mut self.line, &mut fields.line.take().map(|line| non_empty(&line)));
+        if !fields.recording.is_keep() {
+            self.recorded_line = None;
+        }
         put_file(&mut self.recording, &mut fields.recording, assets.get("recording"));
         if let Some(card) = &mut self.card {
             card.take_fields(fields, assets);

@@ -14,6 +14,8 @@ use shotlock_model::{
     words,
 };
 
+use crate::explain::{Fact, read_aloud, with_facts};
+
 use super::{
     Bus, Cut, Envelope, Finder, Finish, Item, Lettering, Placed, SoundClip, Source, Wave, anchor::Locator, edit::*,
     title::*, turns::Turn,
@@ -21,9 +23,14 @@ use super::{
 
 pub(super) const TITLE_SECONDS: f64 = 3.0;
 /// How long after its item's start a line begins, and how long a stretched item goes on after the line ends.
-const BREATH_SECONDS: [f64; 2] = [0.25, 0.35];
+pub const BREATH_SECONDS: [f64; 2] = [0.25, 0.35];
 /// For a vertical cut with no platform: the least that Shorts, Reels and TikTok all cover.
 const VERTICAL_MARGINS: [f32; 4] = [0.125, 0.34, 0.06, 0.06];
+
+/// An upright explainer is seldom shown under a platform's buttons, and its slides need the room.
+const UPRIGHT_SLIDE_MARGINS: [f32; 4] = [0.08, 0.1, 0.06, 0.06];
+/// A recording may run this far past its item with no one noticing.
+const OVERRUN_SECONDS: f64 = 0.1;
 
 /// What a cut is made of.
 pub struct Material<'a> {
@@ -40,6 +47,8 @@ pub struct Material<'a> {
     pub palette: &'a [Swatch],
     /// The beats of the music that is fitted.
     pub waves: &'a HashMap<MediaId, Wave>,
+    /// The facts that words may name, where the project is an explainer.
+    pub facts: Option<&'a [Fact]>,
 }
 
 /// Words for a voice to say.
@@ -182,6 +191,10 @@ fn drop_parts_past_the_end(slots: &mut Vec<Slot>) -> Vec<String> {
 }
 
 impl ItemEdit {
+    pub fn has_an_outdated_recording(&self, line: Option<&str>) -> bool {
+        self.recording.is_some() && self.recorded_line.as_deref().is_some_and(|recorded| Some(recorded) != line)
+    }
+
     /// For how many frames this item can play a shot that lasts `whole` frames.
     pub(super) fn rest_of(&self, whole: u32) -> u32 {
         let start = if self.skip < whole { f64::from(self.skip) + self.phase } else { 0.0 };
@@ -217,6 +230,16 @@ impl Transition {
 }
 
 impl Material<'_> {
+    /// A person's words as they are spoken or captioned, with today's value of each fact that they name.
+    pub fn said(&self, words: &str) -> String {
+        self.facts.map_or_else(|| words.into(), |facts| read_aloud(&with_facts(words, facts)))
+    }
+
+    /// The item's own line, or else its shot's, as it is said.
+    pub fn line_of(&self, item: &ItemEdit, shot: Option<&Shot>) -> Option<String> {
+        item.line.as_deref().or_else(|| shot?.line.as_deref()).filter(|&line| line != "-").map(|line| self.said(line))
+    }
+
     fn by_id(&self) -> HashMap<&ShotId, &Shot> {
         self.shots.iter().map(|shot| (&shot.id, shot)).collect()
     }
@@ -247,7 +270,11 @@ impl Edit {
     pub fn laid_out(&self, material: &Material, spoken: &Spoken) -> Result<Cut> {
         let Material { project, preset, .. } = material;
         let size = self.size(project.size, preset);
-        let usual_margins = if size.aspect() < 0.6 { VERTICAL_MARGINS } else { [0.05; 4] };
+        let usual_margins = match (size.aspect() < 0.6, material.facts) {
+            (true, Some(_)) => UPRIGHT_SLIDE_MARGINS,
+            (true, None) => VERTICAL_MARGINS,
+            (false, _) => [0.05; 4],
+        };
         let references =
             material.references.iter().filter(|_| self.colour_match > 0.0).map(|still| still.image.clone());
         let mut cut = Cut {
@@ -288,6 +315,12 @@ impl Edit {
         if self.is_tagged {
             cut.tag();
         }
+        for title in cut.titles.iter_mut().map(|title| &mut title.what) {
+            for words in [&mut title.text, &mut title.subtitle, &mut title.footer] {
+                *words = material.said(words);
+            }
+        }
+        cut.annotations.iter_mut().for_each(|mark| mark.what.text = material.said(&mark.what.text));
         cut.settle();
         Ok(cut)
     }
@@ -370,6 +403,15 @@ impl Edit {
             Placed { id: id.clone(), start, frames, what }
         };
         cut.sound_clips.extend(entry.recording.clone().map(|file| voice(file, from, line_frames)));
+        let over = rate.seconds((from + line_frames).saturating_sub(start + frames + entry.sound_lag.max(0) as u32));
+        if entry.recording.is_some() && over > OVERRUN_SECONDS {
+            let over = words::decimal(over, 1);
+            cut.cautions
+                .push(format!("The recording of {id} runs {over} s over its shot. Stretch the item to fit it."));
+        }
+        if entry.has_an_outdated_recording(material.line_of(entry, shot).as_deref()) {
+            cut.cautions.push(format!("The line of {id} has changed since it was recorded. Record it again."));
+        }
         // Each speaker gets their share of the line's time.
         let at = |done: u32| from + (u64::from(length) * u64::from(done) / u64::from(all_turns.max(1))) as u32;
         let mut done = 0;

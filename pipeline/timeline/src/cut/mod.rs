@@ -51,7 +51,7 @@ pub use self::{
     field_edit::{Assets, CutFields},
     field_text::read_frames,
     fields::{Fields, write_keys},
-    layout::{Line, Material, Spoken},
+    layout::{BREATH_SECONDS, Line, Material, Spoken},
     outline::{CutOutline, PartOutline},
     scene::{Annotations, Backing, CoverLayer, Finish, Footage, Lettering, Scene, TextLayer},
     stillness::Stillness,
@@ -239,6 +239,9 @@ pub struct CutView {
     pub beats: Vec<u32>,
     /// Whether a voice that the cut uses has not been fetched.
     pub lacks_voices: bool,
+    /// The id and the line of each item that has a line.
+    pub lines: Vec<(String, String)>,
+    pub own_slides: Vec<ShotId>,
     pub departure: Departure,
 }
 

@@ -85,7 +85,7 @@ impl Edit {
                     let frames = frames.unwrap_or(usual);
                     cut.titles.push(Placed { id: id.clone(), start, frames, what: self.shown(title_text) });
                 }
-                Attachment::Caption(text) => pinned.place_caption(text, start, cut),
+                Attachment::Caption(text) => pinned.place_caption(&material.said(text), start, cut),
                 Attachment::Sound(sound) => {
                     if let Some(clip) = pinned.sound_clip(start, rate) {
                         sound.place(clip, *frames, material, cut);

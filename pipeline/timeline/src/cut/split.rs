@@ -55,6 +55,7 @@ impl Edit {
             frames: first.frames.map(|frames| frames.saturating_sub(offset).max(1)),
             line: Some("-".into()),
             recording: None,
+            recorded_line: None,
             transition: Transition::Cut,
             sound_lead: 0,
             ..first.clone()

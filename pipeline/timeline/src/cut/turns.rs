@@ -90,11 +90,9 @@ pub fn speech_in_picture(shot: &Shot, cast: &[Sheet]) -> Option<Speech> {
 impl Material<'_> {
     /// The item's line, without its speakers' names.
     pub(super) fn turns(&self, edit: &Edit, item: &ItemEdit, shot: Option<&Shot>) -> Vec<Turn> {
-        let Some(line) = item.line.as_deref().or_else(|| shot?.line.as_deref()).filter(|&line| line != "-") else {
-            return Vec::new();
-        };
+        let Some(line) = &self.line_of(item, shot) else { return Vec::new() };
         let source = self.variants.get(&item.id).map_or_else(|| self.sources.get(&shot?.id), Option::as_ref);
-        let is_in_the_take = source.is_some_and(|source| source.line.as_deref() == Some(line));
+        let is_in_the_take = source.is_some_and(|source| source.line.as_ref() == Some(line));
         let mut turns = Vec::new();
         for (sheet, words) in by_sheet(line, shot, self.cast) {
             let voice = sheet.and_then(|sheet| sheet.voice.clone()).or_else(|| edit.voice.clone());

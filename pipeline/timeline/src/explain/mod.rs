@@ -1,6 +1,9 @@
 //! Explainers: films that are drafted from training runs, and follow them.
 
 mod figure;
+mod settings;
+mod slides;
+mod words;
 
 use std::{collections::BTreeMap, path::PathBuf};
 
@@ -11,18 +14,26 @@ use shotlock_model::{
     id::{MediaId, ShotId},
     rollout::{Ending, Origin},
     shot::check_length,
-    words::{self, non_empty},
+    words::{list, non_empty},
 };
 
 use crate::cut::Overlay;
 
-pub use self::figure::*;
+pub use self::{
+    figure::*,
+    settings::*,
+    slides::*,
+    words::{Run as TextRun, facts_named, find_fact, listed, read_aloud, runs as text_runs, with_facts},
+};
 
 /// The scenes of an explainer.
 pub const ACTS: [&str; 4] = ["The task", "How it learns", "Where it fails", "What comes next"];
+/// A film for reviewers has this scene too, after the first.
+pub const METHOD_ACT: &str = "The method";
 
 /// What only a person knows: each field, its label, and what it asks for.
 pub const CARD_FIELDS: [(&str, &str, &str); 13] = [
+    ("audience", "Audience", "public or reviewers"),
     ("title", "Title", "The film's title"),
     ("authors", "Authors", "Who made it"),
     ("task", "Task", "What the agent has to do"),
@@ -31,11 +42,10 @@ pub const CARD_FIELDS: [(&str, &str, &str); 13] = [
     ("environment", "Environment", "Environment and version"),
     ("reward", "Reward", "Reward and version"),
     ("checkpoint", "Checkpoint", "Which checkpoint"),
+    ("method", "Method", "How your method works, with ; between its points"),
     ("methods", "Methods", "How the methods differ"),
     ("next", "Next", "What comes next"),
     ("footage", "Footage", "recorded or simulated"),
-    ("metric", "Curve", "The series to plot"),
-    ("unit", "Counted in", "What the log's steps are, such as epochs"),
 ];
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -91,6 +101,8 @@ pub struct Drafted {
     /// Whether the shot's slide plays rollouts of which some were generated.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub shows_generated: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub drawing: Option<Drawing>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -106,8 +118,10 @@ pub struct Explainer {
     /// The rollouts, by their files.
     pub rollouts: BTreeMap<String, Rollout>,
     pub drafted: BTreeMap<String, Drafted>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub slides: Vec<OwnSlide>,
     pub facts: Vec<Fact>,
-    /// What the film has a placeholder for.
+    /// What the film has a placeholder for, or has left a slide out for.
     pub missing: Vec<String>,
     /// The methods that have a success rate, and no held-out trials.
     pub untested: Vec<String>,
@@ -128,21 +142,41 @@ impl Explainer {
         self.rollouts.values().find(|rollout| rollout.media == *media)
     }
 
+    /// A field that cannot be read, as in an edited dump, counts as not set.
+    pub fn settings(&self) -> FilmSettings {
+        let mut settings = FilmSettings::default();
+        self.found.iter().chain(&self.card).for_each(|(field, text)| drop(settings.set(field, text)));
+        settings
+    }
+
+    pub fn slide(&self, shot: &ShotId) -> Option<&OwnSlide> {
+        self.slides.iter().find(|slide| slide.shot == *shot)
+    }
+
+    /// What the slide shows whose take has this file.
+    pub fn figure_of(&self, media: &MediaId) -> Option<Figure> {
+        let own = self.slides.iter().flat_map(|slide| &slide.drawing);
+        own.chain(self.drafted.values().flat_map(|it| &it.drawing)).find(|it| it.media == *media)?.figure()
+    }
+
     /// An empty text clears the field.
     pub fn set(&mut self, field: &str, text: &str) -> Result<()> {
         check_length(field, text)?;
-        if CARD_FIELDS.iter().all(|(known, ..)| *known != field) {
-            let known = words::list(CARD_FIELDS.map(|(known, ..)| known));
-            return Err(Error::bad_input(format!("An explainer has no field \"{field}\". Use one of: {known}.")));
+        let known = || CARD_FIELDS.iter().chain(&PLOT_FIELDS).map(|(known, ..)| *known);
+        if known().all(|known| known != field) {
+            return Err(Error::bad_input(format!(
+                "An explainer has no field \"{field}\". Use one of: {}.",
+                list(known())
+            )));
+        }
+        if field == "title" && facts_named(text).next().is_some() {
+            return Err(Error::bad_input("it is also the project's name, so it cannot name a fact.").about(field));
         }
         match non_empty(text) {
-            Some(text)
-                if field == "footage"
-                    && !matches!(text.parse(), Ok(Origin::Recorded | Origin::Simulated | Origin::Generated)) =>
-            {
-                return Err(Error::bad_input("footage: use recorded, simulated or generated."));
+            Some(text) => {
+                FilmSettings::default().set(field, &text).map_err(|error| error.about(field))?;
+                self.card.insert(field.into(), text)
             }
-            Some(text) => self.card.insert(field.into(), text),
             None => self.card.remove(field),
         };
         Ok(())
@@ -155,5 +189,7 @@ pub struct Explained {
     /// The changes since the last draft, one line for each.
     pub changes: Vec<String>,
     pub missing: Vec<String>,
+    /// The entries of `missing` whose slides are left out, and so have no placeholder.
+    pub left_out: Vec<String>,
     pub warnings: Vec<String>,
 }

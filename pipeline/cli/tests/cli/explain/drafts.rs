@@ -29,14 +29,14 @@ fn a_monitor_and_videos_give_a_draft_that_follows_marks_and_new_logs_and_keeps_e
     assert_eq!([&reward["value"], &reward["files"]], [&json!("8"), &json!(["run/monitor.csv"])]);
     let mut scenes = items(&column(&fixture.shots(), "scene"));
     scenes.dedup();
-    assert_eq!(scenes, ["The task", "How it learns", "Where it fails", "What comes next"]);
+    assert_eq!(scenes, ["The task", "How it learns"]);
     let placeholders = || {
         let findings = items(&fixture.run(&["qc", "--pass", "clarity"]).json["findings"]);
         column(&Vec::from_iter(findings.into_iter().filter(|it| it["code"] == "placeholder")), "message").to_string()
     };
-    assert!(placeholders().contains("Shot 020 still has the placeholder [How it can fail]"), "{}", placeholders());
+    assert!(placeholders().contains("Shot 020 still has the placeholder [Which checkpoint]"), "{}", placeholders());
     fixture.ok(&["cut", "remove", "020"]);
-    assert!(placeholders().contains("[A success rate") && !placeholders().contains("can fail"), "{}", placeholders());
+    assert!(placeholders().contains("title]") && !placeholders().contains("checkpoint"), "{}", placeholders());
     fixture.ok(&["undo"]);
     assert_eq!(fixture.ok(&["export", "--draft", "-o", "draft.mp4"])["warnings"], json!([]));
 
@@ -54,8 +54,8 @@ fn a_monitor_and_videos_give_a_draft_that_follows_marks_and_new_logs_and_keeps_e
     assert_eq!(shot(&fixture, "Reward during training")["line"], "Our PPO gets there.");
     assert!(text(&second["warnings"][0]).ends_with("goes from 0 to 9."), "{second}");
 
-    let [stages, next] = ["The way to real use", "Next steps"].map(|sentence| shot(&fixture, sentence)["id"].clone());
-    fixture.ok(&["shots", "remove", text(&stages), text(&next)]);
+    fixture.explain(&["--set", "next=try again"]);
+    fixture.ok(&["shots", "remove", text(&shot(&fixture, "Next steps")["id"])]);
     fixture.explain(&[]);
     let told = story(&fixture).join("\n");
     for lack in ["\"What comes next\" is missing", "no held-out trials", "\"PPO\" is never explained"] {

@@ -5,6 +5,8 @@ mod claims;
 mod curves;
 mod drafts;
 mod logs;
+mod narration;
+mod slides;
 
 use serde_json::Value;
 

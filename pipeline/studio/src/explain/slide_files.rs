@@ -1,0 +1,188 @@
+//! Brings in the files of a person's slide. Everything here blocks.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use shotlock_export::VectorFile;
+use shotlock_model::{Error, Result, error::AtPath, media::Size};
+use shotlock_runs::Study;
+use shotlock_support::Progress;
+use shotlock_timeline::{
+    cut::Asset,
+    explain::{Grid, OwnSlide, RunSource, SlideKind, Video, listed},
+};
+
+use crate::{
+    cut::CutContext,
+    file_name,
+    staging::{Staging, check_file},
+    toml_file::read_text,
+};
+
+const MOST_DOCUMENT_BYTES: u64 = 500_000_000;
+const MOST_TABLE_BYTES: u64 = 20_000;
+const MOST_PAGES: usize = 200;
+/// A drawing is kept at up to this size, so that a small figure on a large page is still sharp without its margins.
+const FIGURE_BOUNDS: Size = Size::new(3200, 3200);
+const TABLES: [&str; 4] = ["csv", "tsv", "jsonl", "parquet"];
+
+fn ending(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+fn holds_episodes(path: &Path) -> bool {
+    TABLES.contains(&&*ending(path)) || path.is_dir()
+}
+
+/// Takes away what a grid says of the clips that these files replace.
+pub(super) fn forget_clips(slide: &mut OwnSlide, files: &[PathBuf]) {
+    let of_old_clips: &[_] = match files {
+        [] => &[],
+        [table] if holds_episodes(table) => &["labels", "outcomes", "rows", "columns", "shape", "footage"],
+        _ => &["labels", "outcomes"],
+    };
+    slide.fields.retain(|field, _| !of_old_clips.contains(&field.as_str()));
+}
+
+fn only(files: &[PathBuf]) -> Result<&Path> {
+    if let [file] = files { Ok(file) } else { Err(Error::bad_input("This kind of slide takes one file.")) }
+}
+
+/// Gives `None` for a file that is neither a PDF nor an SVG.
+fn open(path: &Path) -> Result<Option<VectorFile>> {
+    check_file(path, MOST_DOCUMENT_BYTES)?;
+    let opened = match &*ending(path) {
+        "pdf" => VectorFile::pdf(fs::read(path).at(path)?),
+        "svg" => VectorFile::svg(&fs::read(path).at(path)?),
+        _ => return Ok(None),
+    };
+    opened.map(Some).map_err(|error| error.about(path.display()))
+}
+
+/// The indices of the pages in a list such as `1, 4-6`, or of all where it is empty.
+fn pages_in(list: &str, all: usize) -> Result<Vec<usize>> {
+    let range = |text: &str| {
+        let (first, last) = text.split_once(['-', '–']).unwrap_or((text, text));
+        let [first, last] = [first, last].map(|page| page.trim().parse().ok().filter(|page| (1..=all).contains(page)));
+        let pages =
+            first.zip(last).filter(|(first, last)| first <= last).map(|(first, last): (usize, usize)| first - 1..last);
+        pages.ok_or_else(|| Error::bad_input(format!("\"{text}\" is not among its pages, which run from 1 to {all}.")))
+    };
+    let ranges = listed(list, &[',']).into_iter().map(range).collect::<Result<Vec<_>>>()?;
+    let pages: Vec<_> = if ranges.is_empty() {
+        (0..all).collect()
+    } else {
+        ranges.into_iter().flatten().take(MOST_PAGES + 1).collect()
+    };
+    match pages.len() {
+        0 => Err(Error::bad_media("it has no pages.")),
+        1..=MOST_PAGES => Ok(pages),
+        _ => Err(Error::bad_input(format!("a deck has up to {MOST_PAGES} pages. Choose some with the field pages."))),
+    }
+}
+
+fn keep(picture: &image::RgbaImage, name: String, nth: usize, staging: &mut Staging) -> Result<Asset> {
+    let path = staging.scratch().path().join(format!("page-{nth}.png"));
+    picture.save(&path).map_err(|cause| Error::failed(format!("{name} could not be stored: {cause}.")))?;
+    Ok(Asset { media: staging.keep(&path)?, name, seconds: 0.0 })
+}
+
+impl CutContext {
+    /// The slide with these files in it. A deck gives one slide for each of its `pages`.
+    pub(super) fn with_files(
+        &self,
+        mut slide: OwnSlide,
+        files: &[PathBuf],
+        pages: &str,
+        staging: &mut Staging,
+        progress: &Progress,
+    ) -> Result<Vec<OwnSlide>> {
+        match slide.kind {
+            _ if files.is_empty() && !pages.is_empty() => {
+                return Err(Error::bad_input("To choose a page, name its file too."));
+            }
+            _ if files.is_empty() => {}
+            SlideKind::Points | SlideKind::Equation | SlideKind::Table => {
+                let field = slide.kind.fields()[1].0;
+                slide.set(field, &read_text(only(files)?, MOST_TABLE_BYTES)?.text)?;
+            }
+            SlideKind::Figure => {
+                let path = only(files)?;
+                let of_page = |file: VectorFile| {
+                    file.figure(pages_in(if pages.is_empty() { "1" } else { pages }, file.pages())?[0], FIGURE_BOUNDS)
+                };
+                slide.files = vec![match open(path)? {
+                    Some(file) => {
+                        keep(&of_page(file).map_err(|error| error.about(path.display()))?, file_name(path), 0, staging)?
+                    }
+                    None => Asset { media: staging.picture(path)?, name: file_name(path), seconds: 0.0 },
+                }];
+            }
+            SlideKind::Deck => {
+                let path = only(files)?;
+                let file = open(path)?
+                    .ok_or_else(|| Error::bad_input("a deck is a PDF. Export it as one.").about(path.display()))?;
+                let (pages, mut slides) =
+                    (pages_in(pages, file.pages()).map_err(|error| error.about(path.display()))?, Vec::new());
+                let side = self.project.size.width.max(self.project.size.height).max(1920);
+                for &page in &pages {
+                    progress.step(slides.len() as u32, pages.len() as u32)?;
+                    let picture =
+                        file.page(page, Size::new(side, side)).map_err(|error| error.about(path.display()))?;
+                    let asset =
+                        keep(&picture, format!("Page {} of {}", page + 1, file_name(path)), slides.len(), staging)?;
+                    slides.push(OwnSlide { files: vec![asset], ..slide.clone() });
+                }
+                return Ok(slides);
+            }
+            SlideKind::Grid => {
+                let videos = match files {
+                    [table] if holds_episodes(table) => self.grid_of(table, &mut slide)?,
+                    _ => files.iter().map(|path| Video { path: path.clone(), bytes: 0, span: None }).collect(),
+                };
+                if videos.len() > Grid::MOST_ACROSS * Grid::MOST_ACROSS {
+                    return Err(Error::bad_input("A grid has up to 16 clips."));
+                }
+                slide.files.clear();
+                for (video, nth) in videos.iter().zip(0..) {
+                    progress.step(nth, videos.len() as u32)?;
+                    let clip = self.stage_video(video, staging)?;
+                    slide.files.push(Asset { media: clip.media, name: clip.source, seconds: clip.info.seconds });
+                }
+            }
+        }
+        Ok(vec![slide])
+    }
+
+    /// Gives the videos of a table's methods, and fills in the fields that the slide does not have yet.
+    fn grid_of(&self, table: &Path, slide: &mut OwnSlide) -> Result<Vec<Video>> {
+        let study = Study::read(&[RunSource { path: table.into(), method: None }], Path::new(""))?;
+        let is_anonymous = self.explainer.as_ref().is_some_and(|explainer| explainer.anonymous);
+        let grid = study.grid(Grid::MOST_ACROSS, |method| study.name_of(method, is_anonymous));
+        let grid =
+            grid.ok_or_else(|| Error::bad_input("it does not have videos of two methods.").about(table.display()))?;
+        let of_tiles = |word: &dyn Fn(&shotlock_timeline::explain::Tile) -> Option<String>| {
+            let words = Vec::from_iter(grid.tiles.iter().map(word));
+            if words.iter().any(Option::is_some) {
+                words.into_iter().map(|word| word.unwrap_or("-".into())).collect()
+            } else {
+                Vec::new()
+            }
+        };
+        let origins: Option<Vec<_>> = grid.tiles.iter().map(|tile| Some(tile.origin?.to_string())).collect();
+        let fields = [
+            ("rows", grid.rows.clone()),
+            ("columns", grid.columns.clone()),
+            ("labels", of_tiles(&|tile| Some(tile.label.clone()).filter(|label| !label.is_empty()))),
+            ("outcomes", of_tiles(&|tile| Some(if tile.succeeded? { "success" } else { "failure" }.into()))),
+            ("footage", origins.unwrap_or_default()),
+        ];
+        for (field, values) in fields.into_iter().filter(|(_, values)| !values.is_empty()) {
+            // The last mark keeps a single label with a comma in one piece.
+            slide.fields.entry(field.into()).or_insert(values.join("; ") + if values.len() == 1 { ";" } else { "" });
+        }
+        Ok(grid.tiles.into_iter().map(|tile| tile.video).collect())
+    }
+}
