@@ -37,7 +37,7 @@ fn a_paper_video_gets_a_figure_an_equation_a_table_a_grid_and_a_recorded_line() 
         "audience=reviewers",
         "method=we vary the target",
     ];
-    fixture.new_project(&["--size", "320x180", "--fps", "12"]);
+    fixture.new_project(&["--size", "320x180", "--fps", "24"]);
     let run = fixture.path("run");
     fixture.cli(&[&["explain", &run][..], &card.map(|field| ["--set", field]).concat()].concat());
     fixture.cli(&["cut", "set", "voice="]);

@@ -6,12 +6,16 @@ use std::{fs, path::Path, process::Command};
 
 use shotlock_stand_ins::{Comfy, KEY, Maker, Service};
 
-use crate::fixture::{Fixture, items, names_in, skipped, text};
+use crate::{
+    explain::DECK,
+    fixture::{Fixture, items, names_in, skipped, text},
+};
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 const WORKFLOW: &str = include_str!("../../../../presets/generators/comfyui-wan-2.2.json");
 /// These need a cluster, a download or a language model, so only their words and flags are checked.
-const NOT_RUN: [&str; 10] = [
+const NOT_RUN: [&str; 11] = [
+    "shotlock narrate",
     "--from-speech",
     "shotlock transcribe",
     "--slurm",
@@ -42,7 +46,11 @@ fn prepared() -> (Fixture, String) {
     for (name, seed) in ["a.jpg", "b.jpg", "c.jpg", "look.jpg", "pip.png"].into_iter().zip(1..) {
         fixture.still(&format!("project/{name}"), seed);
     }
-    ["project/a.mp4", "project/b.mp4"].iter().for_each(|name| drop(fixture.clip(name, 1.0)));
+    for name in ["a", "b", "c", "d"] {
+        fixture.clip(&format!("project/{name}.mp4"), 1.0);
+    }
+    fixture.write("project/paper.pdf", DECK);
+    fixture.write("project/results.csv", "Method,Success\nOurs,92%\nSAC,71%\n");
     fs::create_dir(fixture.path("project/downloads")).unwrap();
     for (name, seconds) in [("project/downloads/1.mp4", 0.5), ("project/downloads/2.mp4", 0.75)] {
         fixture.clip(name, seconds);

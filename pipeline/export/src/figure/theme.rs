@@ -8,8 +8,7 @@ pub(super) type Colour = [u8; 3];
 /// those that show on its ground.
 const ON_DARK: [Colour; 6] =
     [[86, 180, 233], [230, 159, 0], [235, 235, 235], [204, 121, 167], [240, 228, 66], [213, 94, 0]];
-const ON_LIGHT: [Colour; 6] =
-    [[0, 114, 178], [213, 94, 0], [30, 30, 30], [204, 121, 167], [86, 180, 233], [230, 159, 0]];
+const ON_LIGHT: [Colour; 6] = [[0, 114, 178], [213, 94, 0], [30, 30, 30], [86, 180, 233], [230, 159, 0], [0, 158, 115]];
 /// Past three curves no colours are far apart for all eyes, so the lines differ too.
 const DASHES: [&[f32]; 3] = [&[], &[2.2, 1.7], &[0.01, 1.5]];
 

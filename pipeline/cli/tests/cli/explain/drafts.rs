@@ -36,7 +36,7 @@ fn a_monitor_and_videos_give_a_draft_that_follows_marks_and_new_logs_and_keeps_e
     };
     assert!(placeholders().contains("Shot 020 still has the placeholder [Which checkpoint]"), "{}", placeholders());
     fixture.ok(&["cut", "remove", "020"]);
-    assert!(placeholders().contains("title]") && !placeholders().contains("checkpoint"), "{}", placeholders());
+    assert_eq!(placeholders(), "[]");
     fixture.ok(&["undo"]);
     assert_eq!(fixture.ok(&["export", "--draft", "-o", "draft.mp4"])["warnings"], json!([]));
 

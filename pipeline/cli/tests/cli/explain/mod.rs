@@ -8,6 +8,9 @@ mod logs;
 mod narration;
 mod slides;
 
+#[cfg(unix)]
+pub use slides::DECK;
+
 use serde_json::Value;
 
 use crate::fixture::{Fixture, items, text};

@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// Two pages of 16 by 9 points, of which the first is red and the second blue.
-const DECK: &str = "%PDF-1.4
+pub const DECK: &str = "%PDF-1.4
 1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj
 2 0 obj<</Type/Pages/Kids[3 0 R 4 0 R]/Count 2>>endobj
 3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 16 9]/Contents 5 0 R>>endobj
