@@ -24,7 +24,7 @@ const USAGE: &str =
 
 fn main() -> ExitCode {
     #[cfg(target_os = "linux")]
-    draw_directly_without_a_gpu();
+    configure_webkit();
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
     let project = match arguments.as_slice() {
         [flag] if flag == "--help" || flag == "-h" => return say(USAGE),
@@ -88,15 +88,23 @@ fn run(project: Option<PathBuf>) -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-/// WebKitGTK's compositor runs in software where there is no GPU, and makes a frame step three times slower.
+/// WebKitGTK takes these choices only from the environment. One that a person has set there stands.
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code)]
-fn draw_directly_without_a_gpu() {
-    const SWITCH: &str = "WEBKIT_DISABLE_COMPOSITING_MODE";
+fn configure_webkit() {
     let mut devices = std::fs::read_dir("/dev/dri").into_iter().flatten().flatten();
     let has_gpu = devices.any(|device| device.file_name().to_string_lossy().starts_with("renderD"));
-    if !has_gpu && std::env::var_os(SWITCH).is_none() {
-        // SAFETY: `main` calls this first, while the process has one thread.
-        unsafe { std::env::set_var(SWITCH, "1") };
+    let choices = [
+        // With no GPU the compositor runs in software, and makes a frame step three times slower.
+        ("WEBKIT_DISABLE_COMPOSITING_MODE", "1", !has_gpu),
+        // A signal can overwrite what this WebAssembly interpreter has saved on the stack, which crashes the page.
+        // WebKit itself sends a signal for each function that it compiles.
+        ("JSC_useWasmIPInt", "0", cfg!(target_arch = "x86_64")),
+    ];
+    for (name, value, is_wanted) in choices {
+        if is_wanted && std::env::var_os(name).is_none() {
+            // SAFETY: `main` calls this first, while the process has one thread.
+            unsafe { std::env::set_var(name, value) };
+        }
     }
 }
