@@ -168,6 +168,9 @@ impl Footage {
                 None,
                 sequence.files().next().and_then(|first| shotlock_generate::embedded::read(&ffmpeg, first)),
             ),
+            Self::File(path) if let Some(page) = staging.first_page(path)? => {
+                (file_name(path), Clip::open_still(&page)?, None, None)
+            }
             Self::File(path) => {
                 // A large file that is going to be refused is not copied first.
                 if check_file(path, MOST_CLIP_BYTES)? > SLOW_COPY_BYTES {

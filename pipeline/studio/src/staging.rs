@@ -6,8 +6,15 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use shotlock_export::VectorFile;
 use shotlock_media::Clip;
-use shotlock_model::{Error, ErrorCode, Result, error::AtPath, id::MediaId, media::Still, words};
+use shotlock_model::{
+    Error, ErrorCode, Result,
+    error::AtPath,
+    id::MediaId,
+    media::{Size, Still},
+    words,
+};
 use shotlock_support::{hash_file, sync_and_rename};
 
 use crate::{Machine, Store, blocking, scratch::Scratch};
@@ -18,6 +25,8 @@ const DEPTH_EXTENSIONS: [&str; 7] = ["png", "tif", "tiff", "webp", "jpg", "jpeg"
 
 pub(crate) const MOST_CLIP_BYTES: u64 = 100_000_000_000;
 const MOST_STILL_BYTES: u64 = 1_000_000_000;
+const MOST_DOCUMENT_BYTES: u64 = 500_000_000;
+const PAGE_BOUNDS: Size = Size::new(3840, 3840);
 
 pub(crate) struct Staging {
     pub machine: Machine,
@@ -81,7 +90,21 @@ impl Staging {
         }
     }
 
+    /// The first page of a PDF, or an SVG, as a picture in the scratch folder. Any other file gives `None`.
+    pub fn first_page(&mut self, path: &Path) -> Result<Option<PathBuf>> {
+        let Some(drawing) = open_drawing(path)? else { return Ok(None) };
+        let page = drawing.page(0, PAGE_BOUNDS).map_err(|error| error.about(path.display()))?;
+        self.copies += 1;
+        let picture = self.scratch.path().join(format!("copy-{}.png", self.copies));
+        page.save(&picture)
+            .map_err(|cause| Error::failed(format!("it could not be stored: {cause}.")).about(path.display()))?;
+        Ok(Some(picture))
+    }
+
     pub fn picture(&mut self, path: &Path) -> Result<MediaId> {
+        if let Some(page) = self.first_page(path)? {
+            return self.keep(&page);
+        }
         let copy = self.copy(path, MOST_STILL_BYTES)?;
         let clip = Clip::open_still(&copy).or_else(|refusal| {
             let ffmpeg = self.machine.ffmpeg().map_err(|_| refusal)?;
@@ -140,10 +163,21 @@ pub(crate) fn check_file(path: &Path, most_bytes: u64) -> Result<u64> {
     Err(Error::bad_media(refusal).about(path.display()))
 }
 
+/// Gives `None` for a file that is neither a PDF nor an SVG.
+pub(crate) fn open_drawing(path: &Path) -> Result<Option<VectorFile>> {
+    let read = || check_file(path, MOST_DOCUMENT_BYTES).and_then(|_| fs::read(path).at(path));
+    let opened = match &*extension(path) {
+        "pdf" => VectorFile::pdf(read()?),
+        "svg" => VectorFile::svg(&read()?),
+        _ => return Ok(None),
+    };
+    opened.map(Some).map_err(|error| error.about(path.display()))
+}
+
 /// Names the person's own file in an error about its content.
 pub(crate) fn naming(error: Error, path: &Path) -> Error {
     if error.code == ErrorCode::BadMedia && ["pdf", "svg"].contains(&&*extension(path)) {
-        let advice = "it is a drawing, and not a clip or a still. Add it as a slide, in the Cut room or with `shotlock slides add`.";
+        let advice = "it is a drawing, and a clip or a picture is needed here.";
         return Error::bad_media(advice).about(path.display());
     }
     if error.code == ErrorCode::BadMedia { error.about(path.display()) } else { error }

@@ -1,12 +1,9 @@
 //! Brings in the files of a person's slide. Everything here blocks.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use shotlock_export::VectorFile;
-use shotlock_model::{Error, Result, error::AtPath, media::Size};
+use shotlock_model::{Error, Result, media::Size};
 use shotlock_runs::Study;
 use shotlock_support::Progress;
 use shotlock_timeline::{
@@ -17,11 +14,10 @@ use shotlock_timeline::{
 use crate::{
     cut::CutContext,
     file_name,
-    staging::{Staging, check_file},
+    staging::{Staging, open_drawing},
     toml_file::read_text,
 };
 
-const MOST_DOCUMENT_BYTES: u64 = 500_000_000;
 const MOST_TABLE_BYTES: u64 = 20_000;
 const MOST_PAGES: usize = 200;
 /// A drawing is kept at up to this size, so that a small figure on a large page is still sharp without its margins.
@@ -48,17 +44,6 @@ pub(super) fn forget_clips(slide: &mut OwnSlide, files: &[PathBuf]) {
 
 fn only(files: &[PathBuf]) -> Result<&Path> {
     if let [file] = files { Ok(file) } else { Err(Error::bad_input("This kind of slide takes one file.")) }
-}
-
-/// Gives `None` for a file that is neither a PDF nor an SVG.
-fn open(path: &Path) -> Result<Option<VectorFile>> {
-    check_file(path, MOST_DOCUMENT_BYTES)?;
-    let opened = match &*ending(path) {
-        "pdf" => VectorFile::pdf(fs::read(path).at(path)?),
-        "svg" => VectorFile::svg(&fs::read(path).at(path)?),
-        _ => return Ok(None),
-    };
-    opened.map(Some).map_err(|error| error.about(path.display()))
 }
 
 /// The indices of the pages in a list such as `1, 4-6`, or of all where it is empty.
@@ -113,7 +98,7 @@ impl CutContext {
                 let of_page = |file: VectorFile| {
                     file.figure(pages_in(if pages.is_empty() { "1" } else { pages }, file.pages())?[0], FIGURE_BOUNDS)
                 };
-                slide.files = vec![match open(path)? {
+                slide.files = vec![match open_drawing(path)? {
                     Some(file) => {
                         keep(&of_page(file).map_err(|error| error.about(path.display()))?, file_name(path), 0, staging)?
                     }
@@ -122,7 +107,7 @@ impl CutContext {
             }
             SlideKind::Deck => {
                 let path = only(files)?;
-                let file = open(path)?
+                let file = open_drawing(path)?
                     .ok_or_else(|| Error::bad_input("a deck is a PDF. Export it as one.").about(path.display()))?;
                 let (pages, mut slides) =
                     (pages_in(pages, file.pages()).map_err(|error| error.about(path.display()))?, Vec::new());

@@ -273,3 +273,19 @@ fn an_upright_cut_that_follows_gets_the_narration_new_slides_and_updates() {
     assert_eq!(shown("upright"), shown("main"));
     assert_eq!(shown("upright")[2]["stretch"], "yes");
 }
+
+#[test]
+fn the_first_page_of_a_pdf_is_a_still() {
+    let fixture = Fixture::with_shots(&["A figure, 1s"]);
+    fixture.write("talk.PDF", DECK);
+    let added = fixture.ok(&["takes", "add", "010", "talk.PDF"]);
+    fixture.ok(&["pick", text(&added["takes"][0]["id"])]);
+    let picture = &fixture.export("film.mp4", &["--draft"]).pictures_at(&[1])[0];
+    assert_colour(picture.rgb(60, 50), [255, 0, 0], 12, "the first page");
+    fixture.ok(&["look", "set", "--ref", "talk.PDF"]);
+    fixture.run(&["takes", "add", "010", &fixture.write("cut.pdf", "%PDF-1.4")]).refused(
+        2,
+        "bad-media",
+        "not a whole PDF",
+    );
+}
