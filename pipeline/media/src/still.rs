@@ -70,7 +70,7 @@ pub fn save_png(picture: &RgbImage, path: &Path) -> Result<()> {
 }
 
 /// Saves the picture as a PNG, with all its bits and its transparency.
-pub(crate) fn save(picture: &DynamicImage, path: &Path) -> Result<()> {
+pub fn save(picture: &DynamicImage, path: &Path) -> Result<()> {
     picture.save_with_format(path, ImageFormat::Png).map_err(|cause| unwritable(cause, path))
 }
 

@@ -77,3 +77,8 @@ pub fn bytes(bytes: u64) -> String {
         n => format!("{} GB", decimal(n / 1e9, 2)),
     }
 }
+
+/// Whether the word is one of those in `list`, which has spaces between them.
+pub fn is_among(word: &str, list: &str) -> bool {
+    list.split_whitespace().any(|listed| listed == word)
+}

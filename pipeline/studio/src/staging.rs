@@ -6,8 +6,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use image::RgbaImage;
 use shotlock_export::VectorFile;
-use shotlock_media::Clip;
+use shotlock_media::{Clip, still};
 use shotlock_model::{
     Error, ErrorCode, Result,
     error::AtPath,
@@ -94,11 +95,14 @@ impl Staging {
     pub fn first_page(&mut self, path: &Path) -> Result<Option<PathBuf>> {
         let Some(drawing) = open_drawing(path)? else { return Ok(None) };
         let page = drawing.page(0, PAGE_BOUNDS).map_err(|error| error.about(path.display()))?;
+        self.save_page(page).map(Some)
+    }
+
+    /// Writes a page that has been drawn into the scratch folder, and gives its path.
+    pub fn save_page(&mut self, page: RgbaImage) -> Result<PathBuf> {
         self.copies += 1;
-        let picture = self.scratch.path().join(format!("copy-{}.png", self.copies));
-        page.save(&picture)
-            .map_err(|cause| Error::failed(format!("it could not be stored: {cause}.")).about(path.display()))?;
-        Ok(Some(picture))
+        let path = self.scratch.path().join(format!("copy-{}.png", self.copies));
+        still::save(&page.into(), &path).map(|()| path)
     }
 
     pub fn picture(&mut self, path: &Path) -> Result<MediaId> {
@@ -183,7 +187,7 @@ pub(crate) fn naming(error: Error, path: &Path) -> Error {
     if error.code == ErrorCode::BadMedia { error.about(path.display()) } else { error }
 }
 
-fn extension(path: &Path) -> String {
+pub(crate) fn extension(path: &Path) -> String {
     let is_plain = |extension: &&str| {
         (1..=8).contains(&extension.len()) && extension.bytes().all(|byte| byte.is_ascii_alphanumeric())
     };

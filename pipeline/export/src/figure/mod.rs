@@ -163,7 +163,7 @@ impl Render<'_> {
         let sides @ [width, height] = [size.width, size.height].map(|side| side as f32 / unit);
         let head = height * above + 0.6;
         Slide {
-            canvas: Canvas { sheet, unit, origin: [0.0; 2], svg: None },
+            canvas: Canvas { sheet, unit, svg: None },
             heading,
             plain,
             palette,

@@ -154,7 +154,7 @@ impl Slide {
         let sides = [start + self.canvas.measure(&words, &pen)?[0] + 0.4 * size, 1.5 * size];
         let [across, down] = sides.map(|side| ((side * self.canvas.unit) as u32 / 2 * 2).max(2));
         let sheet = RgbaImage::from_pixel(across, down, BADGE_GROUND.into());
-        let mut canvas = Canvas { sheet, unit: self.canvas.unit, origin: [0.0; 2], svg: None };
+        let mut canvas = Canvas { sheet, unit: self.canvas.unit, svg: None };
         tile.succeeded
             .into_iter()
             .for_each(|succeeded| mark(&mut canvas, succeeded, [0.4 * size, sides[1] / 2.0], 0.8 * size));

@@ -134,7 +134,6 @@ impl<'a> Annotator<'a> {
                 svg: None,
                 sheet: RgbaImage::new(size.width, size.height),
                 unit,
-                origin: [0.0; 2],
             });
             if let Some(series) = signal {
                 self.plot(

@@ -34,7 +34,6 @@ pub(crate) struct Canvas {
     pub sheet: RgbaImage,
     /// The size of one unit, in pixels.
     pub unit: f32,
-    pub origin: Point,
     /// Where this is set, all that is drawn goes into it too.
     pub svg: Option<Svg>,
 }
@@ -66,13 +65,13 @@ fn without_its_middle(text: &str, kept: usize) -> String {
 
 impl Canvas {
     pub fn pixels(&self, [x, y]: Point) -> Point {
-        [self.origin[0] + x * self.unit, self.origin[1] + y * self.unit]
+        [x * self.unit, y * self.unit]
     }
 
     fn painting(&mut self, [r, g, b]: [u8; 3], opacity: f32, draw: impl FnOnce(&mut PixmapMut, &Paint, Transform)) {
         let (mut paint, (width, height)) = (Paint::default(), self.sheet.dimensions());
         paint.set_color_rgba8(r, g, b, (opacity * 255.0) as u8);
-        let placed = Transform::from_row(self.unit, 0.0, 0.0, self.unit, self.origin[0], self.origin[1]);
+        let placed = Transform::from_scale(self.unit, self.unit);
         if let Some(mut pixmap) = PixmapMut::from_bytes(&mut self.sheet, width, height) {
             draw(&mut pixmap, &paint, placed);
         }

@@ -119,7 +119,7 @@ fn quotations(sentence: &str) -> Vec<Quotation<'_>> {
 
 fn is_among(word: &str, list: &str) -> bool {
     let key = word.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
-    list.split_whitespace().any(|listed| listed == key)
+    crate::words::is_among(&key, list)
 }
 
 fn has_word(text: &str, list: &str) -> bool {

@@ -5,7 +5,7 @@
 
 use shotlock_model::{
     finding::{Code, Finding, Severity},
-    words,
+    words::{self, is_among},
 };
 use shotlock_timeline::{
     cut::{Cut, Item},
@@ -40,10 +40,6 @@ const AT_MOST: &str = "under below most";
 const ROUGHLY: &str = "about around roughly nearly almost approximately";
 /// A plain number is of a measure only within this many words of the measure's name.
 const NEAR_WORDS: usize = 6;
-
-fn is_among(word: &str, list: &str) -> bool {
-    list.split_whitespace().any(|listed| listed == word)
-}
 
 fn words_of(text: &str) -> Vec<String> {
     let plain = text

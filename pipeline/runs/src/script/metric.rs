@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use shotlock_model::words;
+use shotlock_model::words::{self, is_among};
 
 use super::Writer;
 use crate::{Method, unit::Unit};
@@ -58,10 +58,6 @@ fn words_of(name: &str) -> Vec<String> {
         spaced.push(if c.is_alphanumeric() { c } else { ' ' });
     }
     spaced.split_whitespace().map(str::to_lowercase).collect()
-}
-
-fn is_among(word: &str, list: &str) -> bool {
-    list.split_whitespace().any(|listed| listed == word)
 }
 
 fn kind_of(word: &str) -> Option<Kind> {

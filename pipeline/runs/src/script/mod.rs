@@ -10,18 +10,13 @@ mod rollouts;
 use std::{collections::HashSet, path::PathBuf};
 
 use shotlock_model::words;
-use shotlock_timeline::{
-    cut::captions::reading_seconds,
-    explain::{
-        ACTS, Audience, Body, CARD_FIELDS, Explainer, Fact, Figure, FilmSettings, METHOD_ACT, facts_named, listed,
-        number, read_aloud, with_facts,
-    },
+use shotlock_timeline::explain::{
+    ACTS, Audience, Body, CARD_FIELDS, Explainer, Fact, Figure, FilmSettings, METHOD_ACT, facts_named, listed, number,
+    read_aloud, seconds_for_line, with_facts,
 };
 
 use crate::{Episode, Study};
 
-/// How long a shot stays on screen after its line has ended.
-const PAUSE_SECONDS: f64 = 0.4;
 const MOST_PLANS: usize = 4;
 const MOST_METHOD_POINTS: usize = 5;
 const MOST_NAMED: usize = 5;
@@ -164,7 +159,7 @@ impl Writer<'_> {
 
     fn beat(&mut self, key: &'static str, sentence: &str, line: String, least_seconds: f64, picture: Picture) {
         let line = words::non_empty(&read_aloud(&line));
-        let seconds = line.as_deref().map_or(0.0, |line| reading_seconds(line) + PAUSE_SECONDS).max(least_seconds);
+        let seconds = line.as_deref().map_or(0.0, seconds_for_line).max(least_seconds);
         let beat = Beat {
             key,
             act: self.act,

@@ -80,9 +80,7 @@ fn figure_in(cell: &str) -> Option<f64> {
 /// 1 where the highest figure under this heading is the best, -1 where the lowest is, and `None` where none is.
 fn direction(heading: &str, lower: &[String]) -> Option<f64> {
     let small = heading.to_lowercase();
-    let has = |list: &str| {
-        small.split(|c: char| !c.is_alphanumeric()).any(|word| list.split_whitespace().any(|it| it == word))
-    };
+    let has = |list: &str| small.split(|c: char| !c.is_alphanumeric()).any(|word| words::is_among(word, list));
     match () {
         () if lower.iter().any(|name| small.starts_with(&name.to_lowercase())) => Some(-1.0),
         () if small.contains('↑') || small.contains("\\uparrow") => Some(1.0),

@@ -1,9 +1,6 @@
 //! Drawing slides: as takes, and again for a cut that has another shape or timing. Everything here blocks.
 
-use std::{
-    path::PathBuf,
-    sync::{Mutex, PoisonError},
-};
+use std::{path::PathBuf, sync::Mutex};
 
 use shotlock_export::check_latex;
 use shotlock_model::{Result, id::MediaId};
@@ -14,7 +11,7 @@ use shotlock_timeline::{
     explain::{Body, Drawing, Explainer, Figure, OwnSlide},
 };
 
-use crate::{cut::CutContext, file_name, footage::Staged, look::palette_of, staging::Staging};
+use crate::{cut::CutContext, file_name, footage::Staged, look::palette_of, machine::locked, staging::Staging};
 
 /// A slide is drawn this much longer than it is shown, to allow for a dissolve or a slower line.
 const SPARE_SECONDS: f64 = 1.0;
@@ -115,8 +112,7 @@ impl CutContext {
                 let lettering = Lettering::of(&self.edit, &palette_of(&self.store, &self.draft.look.references));
                 Cut { lettering, ..cut.clone() }
             });
-            let (_turn, key) =
-                (TURN.lock().unwrap_or_else(PoisonError::into_inner), picture_key(easel, &figure, frames.into()));
+            let (_turn, key) = (locked(&TURN), picture_key(easel, &figure, frames.into()));
             let redrawn = format!("{key}.{}", ending_of(&figure)).parse().and_then(|media: MediaId| {
                 let path = self.slides_folder().join(media.file_name());
                 let draw = || {

@@ -15,7 +15,7 @@ use shotlock_timeline::{
         Anchor, Annotation, AnnotationKind, Attachment, CaptionMode, Edit, ItemEdit, MAIN_CUT, Overlay, Story,
         Transition,
     },
-    explain::{Drafted, Explained, Explainer, Fact, is_placeholder},
+    explain::{Drafted, Explained, Explainer, Fact, is_placeholder, slowest_round_speed},
 };
 
 use super::{
@@ -32,8 +32,6 @@ use crate::{
 
 const NARRATOR: &str = "ljspeech";
 pub(super) const DISSOLVE_SECONDS: f64 = 0.3;
-/// A long rollout is sped up by one of these, to about the length of its line.
-const SPEEDS: [f64; 6] = [1.0, 2.0, 3.0, 4.0, 8.0, 16.0];
 /// This many of a failure's last seconds are shown at half speed, with a freeze just before the end.
 const FAILURE_SECONDS: f64 = 3.0;
 const BEFORE_THE_END_SECONDS: f64 = 0.3;
@@ -72,10 +70,8 @@ impl Shown {
         let episode = match &self.beat.picture {
             Picture::Figure(_) => return (ItemEdit { stretch: true, ..plain }, Vec::new()),
             Picture::Rollout(_) => {
-                let speed = SPEEDS
-                    .into_iter()
-                    .find(|speed| f64::from(whole) / speed < 1.6 * f64::from(wanted))
-                    .unwrap_or(SPEEDS[SPEEDS.len() - 1]);
+                // A long rollout is sped up to about the length of its line.
+                let speed = slowest_round_speed(|speed| f64::from(whole) / speed < 1.6 * f64::from(wanted));
                 let frames = ((f64::from(whole) / speed) as u32).clamp(1, 2 * wanted);
                 return (
                     ItemEdit { speed: Some(speed), frames: Some(frames), hold: wanted.saturating_sub(frames), ..plain },

@@ -1,10 +1,6 @@
 //! A person's own voice: one line, or one recording of them all, to which the shots are then timed.
 
-use std::{
-    ops::Range,
-    path::Path,
-    sync::{Mutex, MutexGuard, PoisonError},
-};
+use std::{ops::Range, path::Path, sync::Mutex};
 
 use shotlock_api::*;
 use shotlock_infer::Whisper;
@@ -18,6 +14,7 @@ use crate::{
     Context, Machine, blocking,
     cut::{self, CutContext, cut_changes, write_wav},
     file_name,
+    machine::locked,
     staging::{MOST_CLIP_BYTES, Staging, check_file},
     transcribe::listener,
 };
@@ -34,28 +31,24 @@ const SHORTEST_SLIDE_SECONDS: f64 = 2.0;
 
 static MICROPHONE: Mutex<Option<Microphone>> = Mutex::new(None);
 
-fn microphone() -> MutexGuard<'static, Option<Microphone>> {
-    MICROPHONE.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 #[handler]
 async fn start_recording(cx: &Context, _: StartRecording) -> Result<()> {
     let machine = cx.machine.clone();
-    *microphone() = None;
+    *locked(&MICROPHONE) = None;
     let started = blocking(move || Microphone::start(&machine.ffmpeg()?)).await?;
-    *microphone() = Some(started);
+    *locked(&MICROPHONE) = Some(started);
     Ok(())
 }
 
 #[handler]
 async fn get_recording_level(_: &Context, _: GetRecordingLevel) -> Result<Option<(f64, f32)>> {
-    Ok(microphone().as_ref().map(Microphone::level))
+    Ok(locked(&MICROPHONE).as_ref().map(Microphone::level))
 }
 
 /// The whole recording is kept as a file first, so that a narration which fails does not lose it.
 #[handler]
 async fn stop_recording(cx: &Context, StopRecording { keep }: StopRecording) -> Result<Option<PathBuf>> {
-    let Some(samples) = microphone().take().filter(|_| keep).map(Microphone::stop) else { return Ok(None) };
+    let Some(samples) = locked(&MICROPHONE).take().filter(|_| keep).map(Microphone::stop) else { return Ok(None) };
     let path = cx.store.cache_folder("recordings").join(format!("recording-{}.wav", cx.machine.now_ms()));
     blocking(move || write_wav(&samples, SAMPLE_RATE, &path).map(|()| Some(path))).await
 }

@@ -14,7 +14,7 @@ use shotlock_timeline::{
 use crate::{
     cut::CutContext,
     file_name,
-    staging::{Staging, open_drawing},
+    staging::{Staging, extension, open_drawing},
     toml_file::read_text,
 };
 
@@ -24,12 +24,8 @@ const MOST_PAGES: usize = 200;
 const FIGURE_BOUNDS: Size = Size::new(3200, 3200);
 const TABLES: [&str; 4] = ["csv", "tsv", "jsonl", "parquet"];
 
-fn ending(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
 fn holds_episodes(path: &Path) -> bool {
-    TABLES.contains(&&*ending(path)) || path.is_dir()
+    TABLES.contains(&&*extension(path)) || path.is_dir()
 }
 
 /// Takes away what a grid says of the clips that these files replace.
@@ -68,9 +64,8 @@ fn pages_in(list: &str, all: usize) -> Result<Vec<usize>> {
     }
 }
 
-fn keep(picture: &image::RgbaImage, name: String, nth: usize, staging: &mut Staging) -> Result<Asset> {
-    let path = staging.scratch().path().join(format!("page-{nth}.png"));
-    picture.save(&path).map_err(|cause| Error::failed(format!("{name} could not be stored: {cause}.")))?;
+fn keep(page: image::RgbaImage, name: String, staging: &mut Staging) -> Result<Asset> {
+    let path = staging.save_page(page)?;
     Ok(Asset { media: staging.keep(&path)?, name, seconds: 0.0 })
 }
 
@@ -100,7 +95,7 @@ impl CutContext {
                 };
                 slide.files = vec![match open_drawing(path)? {
                     Some(file) => {
-                        keep(&of_page(file).map_err(|error| error.about(path.display()))?, file_name(path), 0, staging)?
+                        keep(of_page(file).map_err(|error| error.about(path.display()))?, file_name(path), staging)?
                     }
                     None => Asset { media: staging.picture(path)?, name: file_name(path), seconds: 0.0 },
                 }];
@@ -116,8 +111,7 @@ impl CutContext {
                     progress.step(slides.len() as u32, pages.len() as u32)?;
                     let picture =
                         file.page(page, Size::new(side, side)).map_err(|error| error.about(path.display()))?;
-                    let asset =
-                        keep(&picture, format!("Page {} of {}", page + 1, file_name(path)), slides.len(), staging)?;
+                    let asset = keep(picture, format!("Page {} of {}", page + 1, file_name(path)), staging)?;
                     slides.push(OwnSlide { files: vec![asset], ..slide.clone() });
                 }
                 return Ok(slides);

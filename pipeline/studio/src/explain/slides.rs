@@ -26,7 +26,6 @@ use crate::{
 };
 
 const PREVIEW_BOUNDS: Size = Size::new(960, 960);
-const PAUSE_SECONDS: f64 = 0.4;
 /// A grid stands on its outcomes for this long once its last clip has ended.
 const OUTCOME_SECONDS: f64 = 1.5;
 
@@ -59,7 +58,7 @@ fn usual_seconds(slide: &OwnSlide, figure: &Figure, line: Option<&str>) -> f64 {
         Body::Table(_) => 7.0,
         _ => 5.0,
     };
-    (line.map_or(0.0, |line| captions::reading_seconds(line) + PAUSE_SECONDS).max(to_see) * 4.0).ceil() / 4.0
+    (line.map_or(0.0, seconds_for_line).max(to_see) * 4.0).ceil() / 4.0
 }
 
 fn sentence_of(slide: &OwnSlide, figure: &Figure) -> String {
@@ -166,10 +165,8 @@ impl CutContext {
         Ok((slides, of_shot))
     }
 
-    fn unused_ids(&self) -> impl Iterator<Item = ShotId> + use<> {
-        let known: Vec<_> =
-            self.draft.shots.iter().map(|shot| shot.id.clone()).chain(self.snapshot.retired_ids()).collect();
-        Vec::from_iter(ShotId::unused(&known).take(1000)).into_iter()
+    fn unused_ids(&self) -> Box<dyn Iterator<Item = ShotId>> {
+        Box::new(ShotId::unused(self.draft.shots.iter().map(|shot| &shot.id).chain(&self.snapshot.retired_ids())))
     }
 
     /// The shot that a new slide follows, and its act. Unless a person says, results follow the results, and all else

@@ -119,14 +119,18 @@ impl Video {
     }
 }
 
+/// A long clip is sped up by a round number: the least that is fast enough, or else the greatest.
+pub fn slowest_round_speed(is_fast_enough: impl Fn(f64) -> bool) -> f64 {
+    [1.0, 2.0, 3.0, 4.0, 8.0].into_iter().find(|&speed| is_fast_enough(speed)).unwrap_or(16.0)
+}
+
 impl Grid {
     pub const MOST_ACROSS: usize = 4;
-    const SPEEDS: [f64; 6] = [1.0, 2.0, 3.0, 4.0, 8.0, 16.0];
     const LONGEST_SECONDS: f64 = 12.0;
 
     /// The slowest round speed at which a clip of this length does not outstay its welcome.
     pub fn speed_for(seconds: f64) -> f64 {
-        Self::SPEEDS.into_iter().find(|speed| seconds / speed <= Self::LONGEST_SECONDS).unwrap_or(16.0)
+        slowest_round_speed(|speed| seconds / speed <= Self::LONGEST_SECONDS)
     }
 
     /// As many columns as rows, or one more.

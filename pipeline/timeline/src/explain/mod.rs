@@ -17,7 +17,7 @@ use shotlock_model::{
     words::{list, non_empty},
 };
 
-use crate::cut::Overlay;
+use crate::cut::{Overlay, captions::reading_seconds};
 
 pub use self::{
     figure::*,
@@ -30,6 +30,14 @@ pub use self::{
 pub const ACTS: [&str; 4] = ["The task", "How it learns", "Where it fails", "What comes next"];
 /// A film for reviewers has this scene too, after the first.
 pub const METHOD_ACT: &str = "The method";
+
+/// How long a shot stays on screen after its line has ended.
+const PAUSE_SECONDS: f64 = 0.4;
+
+/// How long a shot must last for this line.
+pub fn seconds_for_line(line: &str) -> f64 {
+    reading_seconds(line) + PAUSE_SECONDS
+}
 
 /// What only a person knows: each field, its label, and what it asks for.
 pub const CARD_FIELDS: [(&str, &str, &str); 13] = [
