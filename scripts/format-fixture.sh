@@ -71,6 +71,10 @@ shotlock cut add --cut short marker text=Here at=3f
 shotlock cut set rest transition=flash
 shotlock cut match
 shotlock slides add equation 'latex=a^2' heading=Sides length=2f
+shotlock story variable Pip "gold: 0..500 = 20"
+shotlock story value gold 100..500 --describe "its purse is full"
+shotlock shots set fork "conversation=[if gold < 100] Pip: Nothing to spend.
+Pip: {library}" "question=Which way?" timer=8s idle=4f
 shotlock name First
 shotlock qc || true
 

@@ -17,6 +17,7 @@ file_writers=(python-docx==1.2.0 xlwt==1.3.0 odfpy==1.4.1 OpenEXR==3.5.5)
 godot_readers=(gdtoolkit==4.5.0 godot-parser==0.1.7)
 mcp_for_python=mcp==2.4.1
 mcp_for_typescript=@modelcontextprotocol/client@2.6.0
+ink_runtime=inkjs@2.4.0
 examples_need=(pillow==13.0.0)
 # ONNX Runtime is the version that Shotlock loads.
 optimum=(optimum-onnx==0.1.0 diffusers==0.39.0 transformers==4.57.6 onnxruntime==1.22.0 accelerate)
@@ -139,18 +140,28 @@ need_makers_clients() {
   export SHOTLOCK_TEST_CLIENTS=$tools/clients/bin/python
 }
 
-need_mcp_clients() {
-  need_python mcp "$mcp_for_python"
+# need_node NAME PACKAGE: installs one package from npm into a folder of that name.
+need_node() {
   if ! has node || ! has npm; then
-    is_debian || fail "the tests of the MCP server need Node.js 20 or newer, with npm. Install it."
+    is_debian || fail "the tests of the MCP server and of Ink need Node.js 20 or newer, with npm. Install it."
     apt_install nodejs npm
   fi
-  if [[ $(cat "$tools/mcp/node_modules/installed" 2>/dev/null) != "$mcp_for_typescript" ]]; then
-    say "installing $mcp_for_typescript"
-    npm install --silent --ignore-scripts --no-audit --no-fund --prefix "$tools/mcp" "$mcp_for_typescript"
-    echo "$mcp_for_typescript" >"$tools/mcp/node_modules/installed"
+  if [[ $(cat "$tools/$1/node_modules/installed" 2>/dev/null) != "$2" ]]; then
+    say "installing $2"
+    npm install --silent --ignore-scripts --no-audit --no-fund --prefix "$tools/$1" "$2"
+    echo "$2" >"$tools/$1/node_modules/installed"
   fi
+}
+
+need_mcp_clients() {
+  need_python mcp "$mcp_for_python"
+  need_node mcp "$mcp_for_typescript"
   export SHOTLOCK_TEST_MCP_CLIENTS=$tools/mcp
+}
+
+need_ink_runtime() {
+  need_node ink "$ink_runtime"
+  export SHOTLOCK_TEST_INK=$tools/ink
 }
 
 # copy_face_models FOLDER: for tests alone, where the makers cannot be reached. Shotlock holds the copies to its own hashes.

@@ -1,5 +1,7 @@
 //! Driving the camera in the real window, beside the same plate slid about flat on a canvas of the same size.
 //!
+//! The sample world model is driven too, with the ONNX Runtime in `SHOTLOCK_TEST_MODELS`.
+//!
 //! Keys go in through the X server. A picture counts at the display's next frame after its canvas has changed.
 
 #[cfg(target_os = "linux")]
@@ -17,11 +19,25 @@ mod measure {
     const WATCH: &str = "window.seen = { keys: [], pictures: [] };
         addEventListener('keydown', (event) => event.repeat || seen.keys.push(event.timeStamp), true);
         const draw = CanvasRenderingContext2D.prototype.drawImage;
+        seen.draw = draw;
         let isDue = false;
         CanvasRenderingContext2D.prototype.drawImage = function (...values) {
             draw.apply(this, values);
             if (!isDue) requestAnimationFrame(() => { isDue = false; seen.pictures.push(performance.now()); });
             isDue = true;
+        };";
+    /// A model draws all the time, so for it a picture counts only where it differs from the one before.
+    const WATCH_CHANGES: &str =
+        "const copy = document.createElement('canvas').getContext('2d', { willReadFrequently: true });
+        const counted = seen.counted = CanvasRenderingContext2D.prototype.drawImage;
+        let before = [];
+        CanvasRenderingContext2D.prototype.drawImage = function (...values) {
+            seen.draw.call(copy, values[0], 0, 0);
+            const now = copy.getImageData(100, 50, 100, 100).data;
+            let changed = 0;
+            for (let at = 1; at < now.length; at += 16) changed += Math.abs(now[at] - before[at]) > 2;
+            before = now;
+            (changed > 25 ? counted : seen.draw).apply(this, values);
         };";
     /// The least that any driving can cost here: no depth, no engine, and no pictures to fetch.
     const PEER: &str = "const own = document.querySelector('.story-drive canvas');
@@ -75,22 +91,37 @@ mod measure {
     }
 
     pub fn run() {
-        for rate in ["24", "60"] {
+        for (rate, is_a_model) in [("24", true), ("24", false), ("60", false)] {
             let fixture = Fixture::empty();
             fixture.new_project(&["--size", "640x360", "--fps", rate]);
             let plate = concat!(env!("CARGO_MANIFEST_DIR"), "/../assets/samples/trailer/plates/020.jpg");
             fixture.cli(&["shots", "add", "Pip walks"]);
             fixture.cli(&["shots", "set", "010", &format!("plate={plate}")]);
+            if let Ok(models) = std::env::var("SHOTLOCK_TEST_MODELS") {
+                fixture.cli(&["settings", "set", &format!("models={models}")]);
+            }
             let window = fixture.open();
             window.click("[data-shot='010']");
             window.press("W");
             window.wait_until("document.querySelector('.story-drive canvas')?.height === 360");
             window.script(WATCH, &[]);
+            if is_a_model {
+                window.choose("[aria-label='World model']", "+");
+                window.wait_for_text(".story-world output", " ms");
+                window.script(WATCH_CHANGES, &[]);
+            }
             let [fps, usual, worst] = drive(&window);
+            if is_a_model {
+                println!("the window says: {}", window.texts(".story-world output").concat());
+                window.choose("[aria-label='World model']", "");
+                window.wait_until("document.querySelector('.story-drive canvas')?.height === 360");
+                window.script("CanvasRenderingContext2D.prototype.drawImage = seen.counted", &[]);
+            }
+            let what = if is_a_model { "the sample world model" } else { "640x360" };
             window.script(PEER, &[]);
             let [peer_fps, peer_usual, _] = drive(&window);
             println!(
-                "drive 640x360 in a {rate} fps project: {fps:.1} fps (aim {AIM_FPS}), {:.2}x a flat canvas's {peer_fps:.1}; \
+                "drive {what} in a {rate} fps project: {fps:.1} fps (aim {AIM_FPS}), {:.2}x a flat canvas's {peer_fps:.1}; \
                  key to picture {usual:.0} ms, at worst {worst:.0}, {:.1}x its {peer_usual:.0} ms",
                 fps / peer_fps,
                 usual / peer_usual,

@@ -12,11 +12,12 @@ use shotlock_model::{
     duration,
     generator::read_setting,
     id::{MediaId, ShotId},
+    lock::Draft,
     look::Sheet,
     media::{Region, Size},
     prompt, sentence,
     shot::Shot,
-    story::{Condition, Effects, Variable, Walk, read_choices},
+    story::{Condition, Effects, Variable, Walk, read_choices, read_conversation},
     time::Rate,
     words::read_dollars,
 };
@@ -36,7 +37,7 @@ pub struct Target {
 
 const WORKFLOW: &[u8] = include_bytes!("../../presets/generators/comfyui-ltx-video.json");
 
-pub const TARGETS: [Target; 25] = [
+pub const TARGETS: [Target; 27] = [
     Target { name: "sentence", read: a_sentence, seeds: &[b"CU: A fox runs \"Hi\", slow push in, forest at dusk, tense, 3-5s"] },
     Target { name: "values", read: values, seeds: &[b"00:01:02:03", b"1920x1080", b"30000/1001", b"0.1,0.2,0.3,0.4", b"$1,50", b"1 min 30 s"] },
     Target {
@@ -128,6 +129,7 @@ pub const TARGETS: [Target; 25] = [
             b"n + 1",
             b"a: b | c = c",
             b"n: 3..-1",
+            b"n: -5..9000 = 20",
             b"n: 3000000000|3000000001",
         ],
     },
@@ -135,6 +137,16 @@ pub const TARGETS: [Target; 25] = [
         name: "story",
         read: a_story,
         seeds: &[b"2,Go back,1,Shot 3\na: b|c\nn: 0..3\nOn -> 3; Up -> 2 then n + 1\n-> 3 if n > 2 then a = c; Go back -> 1\n\n"],
+    },
+    Target {
+        name: "conversation",
+        read: a_conversation,
+        seeds: &[b"[if gold = 5..9] Ada (aside) (voice john): At 9:45.\nAda: {library: on the stairs}\n: [Silence]\n"],
+    },
+    Target {
+        name: "ink",
+        read: an_ink_script,
+        seeds: &[include_bytes!("../../pipeline/ink/tests/ink/scripts/ferry.ink"), include_bytes!("../../pipeline/ink/tests/ink/scripts/well.ink")],
     },
     Target {
         name: "drive",
@@ -207,6 +219,16 @@ fn some_rules(bytes: &[u8]) -> bool {
 }
 
 /// The first line is a path. Each other is a variable, or else the choices of a shot.
+fn a_conversation(bytes: &[u8]) -> bool {
+    read_conversation(&text(bytes)).is_ok()
+}
+
+fn an_ink_script(bytes: &[u8]) -> bool {
+    let story = shotlock_ink::read(&text(bytes), &|_| Ok(String::new()), Rate::FILM);
+    let draft = story.and_then(|story| shotlock_ink::merge(story, &Draft::default(), Rate::FILM));
+    draft.and_then(|(draft, _)| shotlock_ink::write(&draft, true)).is_ok()
+}
+
 fn a_story(bytes: &[u8]) -> bool {
     let (text, mut sheet, mut shots) = (text(bytes), Sheet::default(), Vec::new());
     let (path, rest) = text.split_once('\n').unwrap_or_default();

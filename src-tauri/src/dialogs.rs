@@ -50,7 +50,7 @@ pub fn choose(app: &AppHandle, choice: Choice, save_in: Option<PathBuf>) -> Vec<
 fn filtered(dialog: FileDialogBuilder<Wry>, kind: FileKind) -> FileDialogBuilder<Wry> {
     let (name, extensions) = match kind {
         FileKind::Any => return dialog,
-        FileKind::ShotList => ("Shot lists", "txt md markdown csv tsv xlsx xlsm xls ods docx fdx fountain spmd"),
+        FileKind::ShotList => ("Shot lists", "txt md markdown csv tsv xlsx xlsm xls ods docx fdx fountain spmd ink"),
         FileKind::Sound => ("Sounds", "wav mp3 flac ogg opus m4a aac aif aiff"),
         FileKind::Captions => ("Captions", "srt vtt"),
         FileKind::Font => ("Fonts", "ttf otf ttc"),
@@ -61,6 +61,7 @@ fn filtered(dialog: FileDialogBuilder<Wry>, kind: FileKind) -> FileDialogBuilder
         FileKind::Signal => ("Tables", "csv tsv jsonl parquet"),
         FileKind::Archive => ("Packed projects", "zip"),
         FileKind::Lut => ("LUTs", "cube"),
+        FileKind::Checkpoint => ("ONNX models", "onnx"),
         FileKind::Workflow => ("Workflows", "json"),
         FileKind::Still => ("Pictures", "jpg jpeg png webp gif tif tiff bmp tga qoi avif heic heif exr"),
     };

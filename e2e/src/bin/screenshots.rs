@@ -78,6 +78,11 @@ mod linux {
         window.click("[data-shot='050']");
         window.press("V V");
         save(&window, "story");
+        use_the_tests_models(&fixture);
+        window.press("W");
+        window.choose("[aria-label='World model']", "+");
+        window.wait_for_text(".story-world output", " ms");
+        save(&window, "world");
     }
 
     fn picture_the_explainer() {

@@ -128,8 +128,8 @@ fn a_drive_is_seen_over_any_states_plate() {
     window.press("W");
     window.wait_for(".story-drive:focus");
     eventually("the first plate", || is_mostly(&window, ".story-drive canvas", 0));
-    assert_eq!(window.texts("dialog option"), ["lamp = lit", "lamp = broken"]);
-    window.choose("dialog select", "1");
+    assert_eq!(window.texts("[aria-label='The plate to drive over'] option"), ["lamp = lit", "lamp = broken"]);
+    window.choose("[aria-label='The plate to drive over']", "1");
     eventually("the second plate", || is_mostly(&window, ".story-drive canvas", 2));
     window.wait_for(".story-drive:focus");
 }
@@ -161,6 +161,94 @@ fn a_drive_with_keys_and_the_pointer_becomes_the_shots_move() {
     // A frame's input turns the next frame, and on a busy machine the drag may fall into the last one.
     let turned = last["yaw"].as_f64().unwrap() + last["look"][0].as_f64().unwrap_or_default();
     assert!((turned - 3.0).abs() < 0.2, "a tenth of the picture is 3 degrees: {last}");
+}
+
+#[test]
+fn a_conversation_is_written_and_played_with_its_question_its_closed_choice_and_its_timer() {
+    let fixture = Fixture::with_shots(&["A stall, 12f", "A boat, 12f", "Dusk, 12f"]);
+    fixture.cli(&["cast", "add", "Ada"]);
+    fixture.cli(&["story", "variable", "Ada", "gold: 0..500 = 90"]);
+    fixture.cli(&[
+        "shots",
+        "set",
+        "010",
+        "choices=[shown] Buy -> 020 if gold > 100; Work -> 010 if gold < 100 then gold + 40; [default] -> 030",
+    ]);
+    fixture.cli(&["shots", "set", "030", "ending=Ashore"]);
+    fixture.cli(&["takes", "add", "010", &fixture.clip("stall.mp4", "testsrc2=s=320x180:r=24:d=1")]);
+    let window = fixture.open();
+    window.press("Ctrl+2 V");
+    window.click_text(".look-variable button", "Words and stills");
+    window.fill("[aria-label='A range to describe']", "400..500");
+    window.press("Enter");
+    window.fill("[aria-label='Words for 400..500']", "in furs");
+    window.press("Enter Ctrl+1");
+    eventually("the range", || fixture.cli(&["cast", "list"]).to_string().contains("in furs").then_some(()));
+    set(&window, "010", "Conversation", "[if gold > 100] Ada: You have been busy.");
+    set(&window, "010", "'Idle loop'", "6f");
+    eventually("the idle loop", || fixture.cli(&["shots", "list"]).to_string().contains("idle").then_some(()));
+
+    window.command("Play the story");
+    window.wait_for_text(".story-choices button:disabled", "Buy");
+    window.press("1");
+    window.wait_for_text(".story-choices p", "Ada: You have been busy.");
+    let picture = window.pixels(".story-picture canvas");
+    eventually("the idle loop to move", || (window.pixels(".story-picture canvas") != picture).then_some(()));
+    fixture.cli(&["shots", "set", "010", "timer=0.5s"]);
+    window.press("R");
+    window.wait_for_text(".story-choices h3", "Ashore");
+}
+
+#[test]
+fn the_sample_world_model_is_driven_live_and_its_recording_is_a_take_that_replays_alike() {
+    let Ok(models) = std::env::var("SHOTLOCK_TEST_MODELS") else {
+        return eprintln!("SKIPPED the live world model: SHOTLOCK_TEST_MODELS names no folder with ONNX Runtime.");
+    };
+    let fixture = Fixture::with_shots(&["A path, 12f"]);
+    fixture.cli(&["settings", "set", &format!("models={models}")]);
+    let plate = concat!(env!("CARGO_MANIFEST_DIR"), "/../assets/samples/trailer/plates/020.jpg");
+    fixture.cli(&["shots", "set", "010", &format!("plate={plate}")]);
+    fixture.cli(&["lock"]);
+    let window = fixture.open();
+    window.click("[data-shot='010']");
+    window.press("W");
+    window.choose("[aria-label='World model']", "+");
+    window.wait_for_text(".story-world output", " ms");
+    window.wait_until("document.querySelector('.story-drive:focus canvas')?.height === 180");
+    assert_eq!(window.texts(".story-world label .clip"), ["speed", "parallax"]);
+    window.script("const it = document.querySelector('.story-world input'); it.value = 2; it.dispatchEvent(new Event('input', { bubbles: true }))", &[]);
+    window.press("Space");
+    window.holding("d", || {
+        window.wait_until("parseFloat(document.querySelector('.story-recording').textContent) >= 1");
+    });
+    window.press("Space Enter");
+    window.wait_for_text(".toast", "Kept as take t1");
+
+    fixture.cli(&["generate", "--with", "sample-world"]);
+    let takes = fixture.cli(&["takes", "list"])["takes"].clone();
+    let (live, replay) = (&takes[0], &takes[1]);
+    assert_eq!((&live["stale"], &live["recipe"]["drive"]), (&json!(false), &replay["recipe"]["drive"]));
+    assert_eq!(live["path"], replay["path"], "the same actions give the same file");
+    let track = fs::read(fixture.project().join("media").join(live["recipe"]["drive"].as_str().unwrap())).unwrap();
+    let frames = serde_json::from_slice::<Value>(&track).unwrap()["frames"].as_array().unwrap().clone();
+    assert!(frames.iter().any(|frame| frame["keys"] == "d" && frame["controls"]["speed"] == 2.0), "{frames:?}");
+}
+
+#[test]
+fn a_world_model_that_fails_says_why_and_the_plate_can_be_driven_again() {
+    let fixture = Fixture::with_shots(&["A path, 12f"]);
+    fixture.cli(&["shots", "set", "010", &format!("plate={}", fixture.still("plate.png", RED))]);
+    fixture.cli(&["generators", "add", "broken", "--kind", "world", "--run", "sh -c 'echo No GPU was found >&2'"]);
+    let window = fixture.open();
+    window.click("[data-shot='010']");
+    window.press("W");
+    window.wait_for("option[value=broken]");
+    window.choose("[aria-label='World model']", "broken");
+    window.wait_for_text("dialog .banner", "No GPU was found");
+    window.choose("[aria-label='World model']", "");
+    window.wait_for(".story-drive:focus");
+    window.press("Space");
+    window.wait_for_text("dialog [type=submit]:enabled", "Use this move");
 }
 
 #[test]

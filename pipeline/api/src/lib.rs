@@ -17,6 +17,7 @@ mod status;
 mod story;
 mod task;
 mod window;
+mod world;
 mod writing;
 
 pub use std::path::PathBuf;
@@ -57,7 +58,7 @@ pub use shotlock_timeline::{cut::*, explain::*};
 
 pub use self::{
     bin::*, cuts::*, directing::*, explainers::*, export::*, feed::*, generate::*, history::*, local::*, projects::*,
-    qc::*, review::*, status::*, story::*, task::*, window::*, writing::*,
+    qc::*, review::*, status::*, story::*, task::*, window::*, world::*, writing::*,
 };
 
 /// Written with `#[operation]`.

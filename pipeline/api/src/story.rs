@@ -46,9 +46,20 @@ pub struct GetTakesBeside {
 }
 
 /// Gives one step of a play of the story, with its shot as a cut to show.
-#[operation(Read -> (Played, CutView))]
+#[operation(Read -> StoryStep)]
 pub struct PlayStory {
-    pub situation: usize,
+    /// The situations that have been played, from 0 to the one to show. Characters remember what they said in them.
+    pub way: Vec<usize>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct StoryStep {
+    pub played: Played,
+    pub view: CutView,
+    /// What plays round and round while the story waits.
+    pub idle: Option<CutView>,
+    /// The shot's question, or else the last thing that is said in it.
+    pub prompt: Option<String>,
 }
 
 /// Lists one character's lines, or all, the oldest first. It marks repeats and those outside their sheet.
@@ -63,6 +74,9 @@ pub struct AddLine {
     pub sheet: String,
     pub words: String,
     pub condition: Condition,
+    /// The moment that it is for.
+    #[serde(default)]
+    pub about: String,
 }
 
 /// Has a language model draft lines for a character, and gives their ids.

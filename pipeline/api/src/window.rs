@@ -138,6 +138,7 @@ pub enum FileKind {
     ShotList,
     Still,
     Workflow,
+    Checkpoint,
     Sound,
     Captions,
     Font,

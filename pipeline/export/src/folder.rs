@@ -78,6 +78,10 @@ impl Folder {
         })
     }
 
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
     pub fn text(&mut self, name: &str, text: &str) -> Result<()> {
         self.file(name, blake3::hash(text.as_bytes()), |path| fs::write(path, text).at(path))
     }

@@ -43,7 +43,7 @@ pub(crate) fn last_fraction(printed: &str) -> Option<f64> {
     digits.parse::<f64>().ok().filter(|percent| (0.0..=100.0).contains(percent)).map(|percent| percent / 100.0)
 }
 
-fn words_of(setup: &Setup) -> Result<Vec<String>> {
+pub(crate) fn words_of(setup: &Setup) -> Result<Vec<String>> {
     let line = setup.run.clone().unwrap_or_default();
     let line = if cfg!(windows) { line.replace('\\', "\\\\") } else { line };
     let unreadable = || Error::bad_input("The command is empty, or has a quote that is not closed.");
@@ -168,7 +168,7 @@ pub(crate) fn collect_output(
     collect_file(ffmpeg, &own, scratch)
 }
 
-fn find_program(setup: &Setup) -> Result<PathBuf> {
+pub(crate) fn find_program(setup: &Setup) -> Result<PathBuf> {
     let name = words_of(setup)?.remove(0);
     let folder = setup.folder.clone().unwrap_or_default();
     let on_path = if name.contains(std::path::is_separator) { None } else { program::find(&name) };
@@ -232,7 +232,7 @@ pub(crate) fn failed_with(ending: &str, last_lines: &[String]) -> Error {
 }
 
 /// A progress bar ends its lines with a carriage return.
-fn read_lines(pipe: impl Read, sender: &mpsc::Sender<String>) {
+pub(crate) fn read_lines(pipe: impl Read, sender: &mpsc::Sender<String>) {
     let (mut reader, mut line) = (BufReader::new(pipe), Vec::new());
     while let Ok(bytes @ [_, ..]) = reader.fill_buf() {
         let end = bytes.iter().position(|byte| b"\r\n".contains(byte));

@@ -12,6 +12,7 @@ mod pictures;
 mod result;
 pub mod sdcpp;
 pub mod slurm;
+pub mod world;
 
 use std::path::{Path, PathBuf};
 
@@ -88,6 +89,7 @@ pub fn of(kind: Kind) -> &'static dyn Generator {
         Kind::Gemini => &hosted::Hosted(&hosted::Gemini),
         Kind::OpenaiImages => &hosted::Hosted(&hosted::OpenAi),
         Kind::Command => &command::UsersProgram,
+        Kind::World => &world::WorldModel,
     }
 }
 
@@ -106,6 +108,8 @@ pub trait Models: Sync {
     /// The folder of a diffusion model, by its path or its name on the hub.
     fn diffusion_model(&self, model: &str, progress: &Progress) -> Result<PathBuf>;
     fn fetch_depth(&self, progress: &Progress) -> Result<()>;
+    /// Fetches the library that runs ONNX files, where it is missing.
+    fn fetch_runtime(&self, progress: &Progress) -> Result<()>;
     /// A WAV file of these words. The same words in the same voice give the same file.
     fn speak(&self, voice: &str, words: &str, progress: &Progress) -> Result<PathBuf>;
 }

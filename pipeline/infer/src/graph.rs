@@ -10,7 +10,7 @@ use std::{
 use half::f16;
 use ort::{
     session::{RunOptions, Session},
-    value::{DynValue, Tensor, TensorElementType},
+    value::{DynValue, Tensor, TensorElementType, ValueType},
 };
 use shotlock_model::{Error, Result};
 
@@ -52,10 +52,32 @@ impl Graph {
         Ok(Self { session, name: path.display().to_string() })
     }
 
+    /// Opens a graph that holds all of its weights.
+    pub(crate) fn of_bytes(runtime: &Runtime, bytes: &[u8], name: &str) -> Result<Self> {
+        Ok(Self { session: runtime.session(bytes, Path::new("."))?, name: name.into() })
+    }
+
+    /// What the exporter has noted under this key.
+    pub(crate) fn metadata(&self, key: &str) -> Option<String> {
+        self.session.metadata().ok()?.custom(key).filter(|text| !text.is_empty())
+    }
+
+    pub(crate) fn inputs(&self) -> Vec<String> {
+        self.session.inputs().iter().map(|outlet| outlet.name().into()).collect()
+    }
+
     /// A side that the graph leaves open is `None`.
     pub(crate) fn shape_of(&self, input: &str) -> Option<Vec<Option<usize>>> {
         let outlet = self.session.inputs().iter().find(|outlet| outlet.name() == input)?;
         Some(outlet.dtype().tensor_shape()?.iter().map(|&side| side.try_into().ok().filter(|&side| side > 0)).collect())
+    }
+
+    /// The name that the graph gives each side of an input. A side that has none has an empty one.
+    pub(crate) fn side_names(&self, input: &str) -> Vec<String> {
+        match self.session.inputs().iter().find(|outlet| outlet.name() == input).map(|outlet| outlet.dtype()) {
+            Some(ValueType::Tensor { dimension_symbols, .. }) => dimension_symbols.to_vec(),
+            _ => Vec::new(),
+        }
     }
 
     pub fn outputs(&self) -> Vec<String> {
@@ -69,6 +91,16 @@ impl Graph {
         wanted: [&str; N],
         is_cancelled: IsCancelled,
     ) -> Result<[Array; N]> {
+        let mut arrays = self.run_for(inputs, &wanted, is_cancelled)?.into_iter();
+        Ok(wanted.map(|_| arrays.next().unwrap_or_default()))
+    }
+
+    pub(crate) fn run_for(
+        &mut self,
+        inputs: &[(&str, &Array)],
+        wanted: &[&str],
+        is_cancelled: IsCancelled,
+    ) -> Result<Vec<Array>> {
         let mut fed = HashMap::new();
         for outlet in self.session.inputs() {
             let unknown =
@@ -91,12 +123,11 @@ impl Graph {
         });
         let outputs = outputs
             .map_err(|cause| if is_cancelled() { Error::cancelled() } else { failed(cause).about(&self.name) })?;
-        let mut arrays = [(); N].map(|()| Array::default());
-        for (array, name) in arrays.iter_mut().zip(wanted) {
+        let array = |&name: &&str| {
             let output = outputs.get(name).ok_or_else(|| failed(format_args!("{} gives no \"{name}\"", self.name)))?;
-            *array = array_of(output).map_err(failed)?;
-        }
-        Ok(arrays)
+            array_of(output).map_err(|cause| failed(format_args!("{}, \"{name}\": {cause}", self.name)))
+        };
+        wanted.iter().map(array).collect()
     }
 }
 
@@ -116,10 +147,16 @@ fn tensor(Array { shape, values }: &Array, element: Option<TensorElementType>) -
 }
 
 fn array_of(output: &DynValue) -> ort::Result<Array> {
+    macro_rules! cast {
+        ($convert:expr) => {
+            output.try_extract_tensor().map(|(shape, values)| (shape, values.iter().copied().map($convert).collect()))
+        };
+    }
     let (shape, values) = match output.dtype().tensor_type() {
-        Some(TensorElementType::Float16) => output
-            .try_extract_tensor::<f16>()
-            .map(|(shape, values)| (shape, values.iter().map(|it| it.to_f32()).collect())),
+        Some(TensorElementType::Float16) => cast!(f16::to_f32),
+        Some(TensorElementType::Float64) => cast!(|value: f64| value as f32),
+        Some(TensorElementType::Int32) => cast!(|value: i32| value as f32),
+        Some(TensorElementType::Int64) => cast!(|value: i64| value as f32),
         _ => output.try_extract_tensor::<f32>().map(|(shape, values)| (shape, values.to_vec())),
     }?;
     Ok(Array { shape: shape.iter().map(|&side| side as usize).collect(), values })

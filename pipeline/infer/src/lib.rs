@@ -15,6 +15,7 @@ mod siglip;
 mod smolvlm;
 mod store;
 mod whisper;
+pub mod world;
 
 pub use depth::DepthAnything;
 pub use dinov2::{Dinov2, PATCH_PIXELS, Patches};

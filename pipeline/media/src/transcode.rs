@@ -35,6 +35,13 @@ pub fn theora(ffmpeg: &Ffmpeg, film: &Path, frames: u32, output: &Path) -> Resul
     Child::output(command.arg(file_argument(output)))?.1.into_result()
 }
 
+/// Writes any sound as stereo Ogg Vorbis.
+pub fn vorbis(ffmpeg: &Ffmpeg, sound: &Path, output: &Path) -> Result<()> {
+    let mut command = ffmpeg.command();
+    command.args(ffmpeg.input(sound)).args(["-vn", "-af", TO_STEREO, "-c:a", "libvorbis", "-q:a", "5"]);
+    Child::output(command.args(REPEATABLE).args(["-f", "ogg"]).arg(file_argument(output)))?.1.into_result()
+}
+
 /// Writes any sound as stereo AAC in MP4.
 pub fn aac(ffmpeg: &Ffmpeg, sound: &Path, skip_seconds: f64, output: &Path) -> Result<()> {
     let mut command = ffmpeg.command();

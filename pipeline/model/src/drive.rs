@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result, duration, time::Rate};
+use crate::{Error, Result, duration, time::Rate, world::ControlValues};
 
 pub const TRACK_FORMAT: u32 = 1;
 pub const MAX_TRACK_SECONDS: f64 = 120.0;
@@ -57,6 +57,9 @@ pub struct CameraAction {
     pub keys: String,
     /// How far the camera turns to the right and down, in degrees.
     pub look: [f64; 2],
+    /// The controls of a world model that a person has moved from where they start.
+    #[serde(skip_serializing_if = "ControlValues::is_empty")]
+    pub controls: ControlValues,
 }
 
 /// One frame of a track. The frame is seen from its pose, and its action leads to the next frame's pose.
@@ -137,12 +140,23 @@ impl CameraAction {
     pub fn of_keys(keys: &str, rate: Rate) -> Self {
         let turn = |[on, back]: [char; 2]| f64::from(keys.contains(on)) - f64::from(keys.contains(back));
         let look = [['l', 'j'], ['k', 'i']].map(|keys| turn(keys) * DEGREES_A_SECOND / rate.fps());
-        Self { keys: KEYS.chars().filter(|&key| keys.contains(key)).collect(), look }
+        Self { keys: KEYS.chars().filter(|&key| keys.contains(key)).collect(), look, ..Self::default() }
     }
 
     pub fn holds(&self, key: char) -> bool {
         self.keys.contains(key)
     }
+
+    /// Whether the keys push the camera to the right, down and forward, each as 1, 0 or -1.
+    pub fn push(&self) -> [f64; 3] {
+        [['d', 'a'], ['q', 'e'], ['w', 's']].map(|[on, back]| f64::from(self.holds(on)) - f64::from(self.holds(back)))
+    }
+}
+
+/// The camera's velocity once an action has pushed it for this long.
+fn pushed(velocity: [f64; 3], action: &CameraAction, seconds: f64) -> [f64; 3] {
+    let (push, share) = (action.push(), 1.0 - (-seconds / INERTIA_SECONDS).exp());
+    [0, 1, 2].map(|axis| velocity[axis] + (push[axis] * SPEEDS[axis] - velocity[axis]) * share)
 }
 
 impl Driver {
@@ -153,13 +167,8 @@ impl Driver {
     /// Moves the camera on by one frame. The camera stops at the plate's edge.
     pub fn step(&mut self, action: &CameraAction) {
         let seconds = self.rate.seconds(1);
-        let push = [['d', 'a'], ['q', 'e'], ['w', 's']]
-            .map(|[on, back]| f64::from(action.holds(on)) - f64::from(action.holds(back)));
         let (aim, room, turn) = (self.pose.aim(), self.pose.room(self.aspect), [self.pose.yaw, self.pose.pitch]);
-        for axis in 0..3 {
-            self.velocity[axis] +=
-                (push[axis] * SPEEDS[axis] - self.velocity[axis]) * (1.0 - (-seconds / INERTIA_SECONDS).exp());
-        }
+        self.velocity = pushed(self.velocity, action, seconds);
         let [.., ahead] = self.velocity.map(|speed| speed * seconds);
         let forward = (self.pose.position[2] + ahead).clamp(TRAVEL[0], TRAVEL[1]) - self.pose.position[2];
         for axis in [0, 1] {
@@ -198,7 +207,10 @@ impl Recording {
         let mut driver = Driver::new(self.start, rate, aspect);
         let frame = |given: &CameraAction| {
             let keys = KEYS.chars().filter(|&key| given.holds(key)).collect();
-            let frame = TrackFrame { action: CameraAction { keys, look: given.look.map(rounded) }, pose: driver.pose };
+            let frame = TrackFrame {
+                action: CameraAction { keys, look: given.look.map(rounded), controls: given.controls.clone() },
+                pose: driver.pose,
+            };
             driver.step(&frame.action);
             frame
         };
@@ -229,6 +241,10 @@ impl Track {
         track.validate().map(|()| track)
     }
 
+    pub fn seconds(&self) -> f64 {
+        self.rate.seconds(self.frames.len() as u32)
+    }
+
     fn validate(&self) -> Result<()> {
         check_length(self.frames.len(), self.rate)?;
         if self.format > TRACK_FORMAT {
@@ -251,13 +267,41 @@ impl Track {
     /// The track resampled to `frames` frames at `rate`. Past the track's end, the camera stands still.
     #[must_use]
     pub fn fitted(&self, rate: Rate, frames: u32) -> Self {
-        let standing =
-            TrackFrame { pose: self.frames.last().map(|last| last.pose).unwrap_or_default(), ..TrackFrame::default() };
+        let mut standing = self.frames.last().cloned().unwrap_or_default();
+        standing.action = CameraAction { controls: standing.action.controls, ..CameraAction::default() };
+        let span = self.rate.fps() / rate.fps();
         let frame = |at: u32| {
             let mut frame = self.frames.get(self.rate.frames(rate.seconds(at)) as usize).unwrap_or(&standing).clone();
-            frame.action.look = frame.action.look.map(|turn| rounded(turn * self.rate.fps() / rate.fps()));
+            (frame.action.keys, frame.action.look) = self.done_between([at, at + 1].map(|at| f64::from(at) * span));
             frame
         };
         Self { format: self.format, rate, frames: (0..frames.max(1)).map(frame).collect() }
+    }
+
+    /// The keys and the whole look between two times, which are in frames. A tap counts however short it is.
+    fn done_between(&self, [from, to]: [f64; 2]) -> (String, [f64; 2]) {
+        let met = (from as usize..(to.ceil() as usize).min(self.frames.len()))
+            .map(|at| (at, &self.frames[at].action, to.min(at as f64 + 1.0) - from.max(at as f64)));
+        let is_held = |&key: &char| {
+            let mut held = met.clone().filter(|(_, action, _)| action.holds(key));
+            let goes_down = |at: usize| at as f64 >= from && (at == 0 || !self.frames[at - 1].action.holds(key));
+            held.clone().map(|(.., share)| share).sum::<f64>() > (to - from) / 2.0 || held.any(|(at, ..)| goes_down(at))
+        };
+        let look = [0, 1].map(|axis| rounded(met.clone().map(|(_, action, share)| action.look[axis] * share).sum()));
+        (KEYS.chars().filter(is_held).collect(), look)
+    }
+
+    /// Where the camera would be at each frame if the plate had no edges: to the right and down in shares of the first
+    /// frame's width, and forward as a distance.
+    pub fn path_without_edges(&self) -> Vec<[f64; 3]> {
+        let (mut place, mut velocity, seconds) = ([0.0; 3], [0.0; 3], self.rate.seconds(1));
+        let step = |TrackFrame { action, .. }: &TrackFrame| {
+            let before = [place[0] / REST_WIDTH, place[1] / REST_WIDTH, place[2]];
+            velocity = pushed(velocity, action, seconds);
+            let turn = [action.look[0].to_radians(), action.look[1].to_radians(), 0.0];
+            place = [0, 1, 2].map(|axis| place[axis] + velocity[axis] * seconds + turn[axis]);
+            before
+        };
+        self.frames.iter().map(step).collect()
     }
 }

@@ -8,6 +8,7 @@ use crate::{
     id::{MediaId, ShotId, TakeId},
     media::{Region, Size},
     time::Rate,
+    world::DrivingScores,
 };
 
 #[named("a pass")]
@@ -74,6 +75,9 @@ pub enum Code {
     Story,
     Placeholder,
     Fact,
+    Controls,
+    Revisit,
+    Collapse,
 }
 
 impl Code {
@@ -91,6 +95,8 @@ impl Code {
             | Self::Direction
             | Self::State
             | Self::DeadEnd
+            | Self::Revisit
+            | Self::Collapse
             | Self::Unreachable => Pass::Continuity,
             Self::Unclear
             | Self::Action
@@ -102,6 +108,7 @@ impl Code {
             | Self::SafeArea
             | Self::Story
             | Self::Placeholder
+            | Self::Controls
             | Self::Fact => Pass::Clarity,
             _ => Pass::Technical,
         }
@@ -113,10 +120,15 @@ impl Code {
         matches!(self, Identity | Prop | Drift | Morph | Style | Anatomy | GarbledText | Unclear | Action | Speech)
     }
 
+    /// Whether this check judges only the takes that a model made from a drive.
+    pub fn needs_a_drive(self) -> bool {
+        matches!(self, Self::Controls | Self::Revisit | Self::Collapse)
+    }
+
     /// What a re-run adds to its prompt. `None` where no new take would help.
     pub fn correction(self) -> Option<&'static str> {
         Some(match self {
-            Self::Damaged | Self::Duration => "",
+            Self::Damaged | Self::Duration | Self::Controls | Self::Revisit | Self::Collapse => "",
             Self::Black => "The picture stays visible throughout",
             Self::Freeze | Self::RepeatedFrames => "Smooth, continuous motion throughout",
             Self::Flicker | Self::Flash => "Steady light and exposure",
@@ -300,6 +312,9 @@ pub struct Summary {
     /// The words that are spoken in the pick, where its shot has a line.
     #[serde(default)]
     pub heard: Option<String>,
+    /// How the pick follows its drive, where a model made it from one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub driving: Option<DrivingScores>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

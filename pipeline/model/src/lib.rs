@@ -38,6 +38,7 @@ pub mod take;
 pub mod time;
 pub mod upkeep;
 pub mod words;
+pub mod world;
 
 // `#[named]` writes paths through this name, in this crate as in the others.
 extern crate self as shotlock_model;

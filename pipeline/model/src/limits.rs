@@ -121,6 +121,10 @@ pub struct Limits {
     pub move_percent: f64,
     /// A static camera may carry the picture this far across the frame.
     pub static_percent: f64,
+    /// A driven take's picture must follow this share of the key presses.
+    pub obeyed_percent: f64,
+    /// How like itself a place must be when a drive comes back to it.
+    pub revisit_likeness: f64,
     /// The time to take in a new picture, and the time for each word of its action.
     pub glance_seconds: f64,
     pub action_word_seconds: f64,
@@ -188,6 +192,8 @@ impl Default for Limits {
             continuity_allowance: 1.5,
             move_percent: 0.4,
             static_percent: 3.0,
+            obeyed_percent: 75.0,
+            revisit_likeness: 0.6,
             glance_seconds: 0.4,
             action_word_seconds: 0.12,
             drag_seconds: 8.0,

@@ -79,6 +79,8 @@ pub enum Document {
     Web,
     Godot,
     Dataset,
+    /// The story as a script for inkle's Ink.
+    Ink,
     /// A page that holds the film, on which a client leaves notes.
     Review,
 }
@@ -121,6 +123,7 @@ impl Preset {
             (_, Some(Document::Premiere)) => &["xml"],
             (_, Some(Document::Fcpxml)) => &["fcpxml", "xml"],
             (_, Some(Document::Review)) => &["html", "htm"],
+            (_, Some(Document::Ink)) => &["ink"],
             (_, Some(Document::Srt)) => &["srt"],
             (_, Some(Document::Vtt)) => &["vtt"],
             (_, Some(Document::Storyboard)) => &["pdf"],

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     finding::{Code, Finding},
     id::{MediaId, ShotId, TakeId},
+    world::DrivingScores,
 };
 
 pub const DEFAULT_ROUNDS: u32 = 3;
@@ -30,6 +31,9 @@ pub struct Ranked {
     pub findings: Vec<Finding>,
     /// The cold viewer's words, where it has watched.
     pub seen: Option<String>,
+    /// How the take follows its drive, where a model made it from one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub driving: Option<DrivingScores>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

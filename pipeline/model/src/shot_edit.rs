@@ -12,7 +12,10 @@ use crate::{
     patch::Patch,
     sentence,
     shot::{Part, Shot, check_length, parse_yes_or_no},
-    story::{Choice, Condition, Effects, check_choices, read_choices},
+    story::{
+        Choice, Condition, ConversationLine, Effects, check_choices, check_conversation, read_choices,
+        read_conversation,
+    },
     time::Rate,
     words::non_empty,
 };
@@ -60,6 +63,14 @@ pub struct ShotEdit {
     pub choices: Option<Vec<Choice>>,
     /// The name of the ending, where this shot ends the story.
     pub ending: Option<String>,
+    /// The lines that are said in the shot, each where its condition holds.
+    pub conversation: Option<Vec<ConversationLine>>,
+    /// What stays on screen while the choices are offered.
+    pub question: Option<String>,
+    /// The seconds that there are to choose in.
+    pub timer: Patch<f64>,
+    /// How many seconds of the shot's end play back and forth while the story waits.
+    pub idle: Patch<f64>,
 }
 
 impl ShotEdit {
@@ -73,7 +84,11 @@ impl ShotEdit {
     }
 
     fn read_field(&mut self, field: &str, text: &str, rate: Rate) -> Result<()> {
-        check_length(field, text)?;
+        // The limit holds for each line of a conversation, and for each choice.
+        match field {
+            "conversation" | "choices" => text.lines().try_for_each(|line| check_length(field, line))?,
+            _ => check_length(field, text)?,
+        }
         let words = Some(text.to_owned());
         // A file's name may start or end with a space.
         let path = Patch::from((!text.is_empty()).then(|| PathBuf::from(text)));
@@ -101,11 +116,15 @@ impl ShotEdit {
             "changes" => self.changes = Some(text.parse()?),
             "choices" => self.choices = Some(read_choices(text)?),
             "ending" => self.ending = words,
+            "conversation" => self.conversation = Some(read_conversation(text)?),
+            "question" => self.question = words,
+            "timer" => self.timer = Patch::parse(text, |text| duration::parse(text, rate))?,
+            "idle" => self.idle = Patch::parse(text, |text| duration::parse(text, rate))?,
             _ => {
                 return Err(Error::bad_input(format!(
                     "there is no field \"{field}\". Use sentence, subject, action, camera, environment, mood, seconds, \
                      move, scene, line, notes, footage, plate, depth, near, focus, end, continues, requires, changes, \
-                     choices, ending or drive."
+                     choices, ending, conversation, question, timer, idle or drive."
                 )));
             }
         }
@@ -129,6 +148,7 @@ impl ShotEdit {
             ("line", &self.line),
             ("notes", &self.notes),
             ("ending", &self.ending),
+            ("question", &self.question),
         ];
         for (field, text) in self.parts().map(|(part, text)| (part.name(), text)).into_iter().chain(others) {
             check_length(field, text.as_deref().unwrap_or_default())?;
@@ -139,6 +159,7 @@ impl ShotEdit {
         if let Some(focus) = self.focus.value() {
             focus.validate()?;
         }
+        check_conversation(self.conversation.as_deref().unwrap_or_default())?;
         check_choices(self.choices.as_deref().unwrap_or_default())
     }
 
@@ -167,7 +188,13 @@ impl ShotEdit {
             self.focus.apply_to(&mut plate.focus);
         }
         let Shot { scene, line, notes, footage, continues, rules, .. } = shot;
-        let texts = [(scene, &self.scene), (line, &self.line), (notes, &self.notes), (&mut rules.ending, &self.ending)];
+        let texts = [
+            (scene, &self.scene),
+            (line, &self.line),
+            (notes, &self.notes),
+            (&mut rules.ending, &self.ending),
+            (&mut rules.question, &self.question),
+        ];
         for (place, text) in texts {
             if let Some(text) = text {
                 *place = non_empty(text);
@@ -178,7 +205,10 @@ impl ShotEdit {
         replace(&mut rules.requires, &self.requires);
         replace(&mut rules.changes, &self.changes);
         replace(&mut rules.choices, &self.choices);
-        Ok(())
+        replace(&mut rules.conversation, &self.conversation);
+        self.timer.apply_to(&mut rules.timer);
+        self.idle.apply_to(&mut rules.idle);
+        rules.check_lengths()
     }
 }
 

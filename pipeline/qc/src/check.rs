@@ -52,6 +52,11 @@ impl Shown<'_> {
         self.shot().is_some_and(|shot| shot.footage)
     }
 
+    /// Whether the take stands still wherever its driver did, which is then no fault.
+    pub(crate) fn follows_a_drive(&self) -> bool {
+        self.is_driven() && self.subject.is_animatic || self.subject.opinions.driving.is_some()
+    }
+
     /// Whether a person drove the camera, and so chose its every start and stop.
     pub(crate) fn is_driven(&self) -> bool {
         self.shot().is_some_and(|shot| shot.drive.is_some())

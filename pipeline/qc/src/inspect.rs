@@ -290,8 +290,10 @@ pub(crate) fn readable<'a>(sequence: &Sequence<'a>) -> Vec<Shown<'a>> {
 /// The remedies that can be applied to a take with this fault on `frames`, which lie within the `used` frames.
 fn remedies(subject: &Subject, code: Code, frames: &Range<usize>, used: &Range<usize>) -> Vec<Remedy> {
     use Code::*;
-    let is_passing =
-        matches!(code, Damaged | Black | Freeze | RepeatedFrames | Flicker | Flash | JumpCut | Drift | Morph);
+    let is_passing = matches!(
+        code,
+        Damaged | Black | Freeze | RepeatedFrames | Flicker | Flash | JumpCut | Drift | Morph | Collapse
+    );
     let can_be_cut_off =
         is_passing && frames.start < used.end && subject.playing.is_none_or(|playing| playing.follows_the_trim);
     let clean = frames.start.saturating_sub(used.start).max(used.end.saturating_sub(frames.end));

@@ -6,6 +6,7 @@ mod clarity;
 mod continuity;
 mod cut_face;
 pub mod delivered;
+pub mod driving;
 mod grade;
 mod inspect;
 mod judged;

@@ -4,6 +4,7 @@ use shotlock_model::{
     finding::{Code, Finding, Severity},
     limits::Limits,
     words::decimal,
+    world::DrivingScores,
 };
 
 use crate::{
@@ -40,6 +41,7 @@ pub struct Merit {
     /// The reasons for and against the take, the weightiest first.
     pub reasons: Vec<String>,
     pub findings: Vec<Finding>,
+    pub driving: Option<DrivingScores>,
 }
 
 /// Returns a merit for each subject of `takes`, which are alternatives and not a sequence. Only the findings that
@@ -57,7 +59,10 @@ pub fn merits(takes: &Sequence, counts: impl Fn(&Finding) -> bool) -> Vec<Merit>
             finding.needs_attention() && counts(finding) && !(are_stills && finding.code == Code::Camera)
         });
         let mut weighed: Vec<_> = findings.iter().map(|finding| (cost_of(finding), finding.reason())).collect();
+        let mut driving = None;
         if let Some(shown) = readable(&alone).first() {
+            driving = shown.driving_scores();
+            weighed.extend(driving.into_iter().flat_map(|scores| of_driving(scores, shown)));
             let style = continuity::style::standing(&alone, std::slice::from_ref(shown), 0).map(|it| it.gap.distance);
             let share = style.map(|distance| distance / takes.preset.limits.style);
             weighed
@@ -73,7 +78,7 @@ pub fn merits(takes: &Sequence, counts: impl Fn(&Finding) -> bool) -> Vec<Merit>
         // An animatic is not followed, and must not win against generated takes for that.
         let unfollowed = if alone.subjects[0].opinions.steadiness.is_err() { unrest_cost(most_unrest) } else { 0.0 };
         let cost = unfollowed + weighed.iter().map(|(cost, _)| cost).sum::<f64>();
-        Merit { cost, reasons: weighed.into_iter().map(|(_, reason)| reason).collect(), findings }
+        Merit { cost, reasons: weighed.into_iter().map(|(_, reason)| reason).collect(), findings, driving }
     };
     takes.subjects.iter().map(merit).collect()
 }
@@ -88,6 +93,18 @@ fn cost_of(finding: &Finding) -> f64 {
 
 fn unrest_cost(unrest: f64) -> f64 {
     UNREST_COST * (unrest / CALM).hypot(1.0).ln()
+}
+
+fn of_driving(scores: DrivingScores, shown: &Shown) -> impl Iterator<Item = (f64, String)> + use<> {
+    let lacking = |share: f64| WARNING_COST * (1.0 - share).max(0.0);
+    let lasting = match scores.collapse_seconds {
+        Some(seconds) => (lacking(seconds / shown.seconds), format!("Holds together for: {} s", decimal(seconds, 1))),
+        None => (0.0, "Holds together to its end".into()),
+    };
+    let obeying = scores.obeyed.map(|share| (lacking(share), format!("Keys obeyed: {:.0}%", share * 100.0)));
+    let returning =
+        scores.likeness_on_return.map(|it| (lacking(it), format!("Likeness on return: {}", decimal(it, 2))));
+    obeying.into_iter().chain(returning).chain([lasting])
 }
 
 fn qualities(shown: &Shown, references: &[Appearance], limits: &Limits) -> Vec<(f64, String)> {

@@ -31,6 +31,7 @@ pub fn of(case: &Case, style_distance: Option<f64>) -> Option<Summary> {
         style_distance: style_distance
             .map(|distance| rounded(distance / case.limit(Code::Style, case.limits.style), 3)),
         heard: opinions.words_heard(),
+        driving: shown.driving_scores(),
     })
 }
 

@@ -14,6 +14,7 @@ use shotlock_model::{
     time::Rate,
     words::{decimal, non_empty},
 };
+use shotlock_support::spreadsheet::{self, unguarded};
 
 use crate::{
     Warnings, at_line,
@@ -41,23 +42,17 @@ const COLUMNS: [&str; 15] = [
 ];
 /// Where a story's columns go: before `corrected` and `fingerprint`, which are not for people.
 const RULES_AT: usize = COLUMNS.len() - 2;
-/// Without this mark, Excel does not read the file as UTF-8.
-const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
-/// A spreadsheet takes text that starts with one of these for a formula, unless an apostrophe comes first.
-const FORMULA_STARTS: [char; 7] = ['=', '+', '-', '@', '\t', '\r', '\''];
 
 /// The shots as a CSV file that opens in a spreadsheet and imports again.
 pub fn to_csv(shots: &[Shot], rate: Rate) -> Vec<u8> {
-    let mut writer = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(BYTE_ORDER_MARK.to_vec());
     let rules = |shot: &Shot| Rules::FIELDS.map(|field| shot.rules.text(field));
     let has_a_story = shots.iter().flat_map(rules).any(|cell| !cell.is_empty());
     let names = (COLUMNS.map(String::from), Rules::FIELDS.map(String::from));
-    for (cells, rules) in [names].into_iter().chain(shots.iter().map(|shot| (cells(shot, rate), rules(shot)))) {
+    let rows = [names].into_iter().chain(shots.iter().map(|shot| (cells(shot, rate), rules(shot))));
+    spreadsheet::to_csv(rows.map(|(cells, rules)| {
         let (before, after) = cells.split_at(RULES_AT);
-        let record = before.iter().chain(rules.iter().filter(|_| has_a_story)).chain(after);
-        writer.write_record(record.map(|cell| guarded(cell))).expect("records of one length always fit in memory");
-    }
-    writer.into_inner().expect("flushing to memory cannot fail")
+        [before, if has_a_story { &rules } else { &[] }, after].concat()
+    }))
 }
 
 fn cells(shot: &Shot, rate: Rate) -> [String; COLUMNS.len()] {
@@ -79,16 +74,6 @@ fn cells(shot: &Shot, rate: Rate) -> [String; COLUMNS.len()] {
         shot.corrected.iter().map(|part| part.name()).collect::<Vec<_>>().join(" "),
         Fingerprint::write(shot, rate),
     ]
-}
-
-fn guarded(cell: &str) -> String {
-    if cell.trim_start_matches(' ').starts_with(FORMULA_STARTS) { format!("'{cell}") } else { cell.into() }
-}
-
-fn unguarded(cell: &str) -> &str {
-    cell.strip_prefix('\'')
-        .filter(|rest| rest.starts_with(FORMULA_STARTS) || rest.starts_with(' '))
-        .map_or(cell, str::trim)
 }
 
 /// A row's fingerprint, written `v1/<subject>/.../<seconds>/<move>/<id>`. Each part is the hash of its cell, followed

@@ -1,8 +1,15 @@
 //! Editing the cast sheets.
 
-use shotlock_api::{Change, Commit, EditSheet, RemoveSheet, RenameSheet};
+use shotlock_api::{Change, Commit, EditSheet, RemoveSheet, RenameSheet, shot_changes};
 use shotlock_macros::handler;
-use shotlock_model::{Error, Result, lines::CharacterLine, look::Sheet, shot::check_length, words::non_empty};
+use shotlock_model::{
+    Error, Result,
+    lines::CharacterLine,
+    look::Sheet,
+    shot::{Shot, check_length},
+    story::{ConversationLine, check_conversation, name_of_speaker, same},
+    words::non_empty,
+};
 use shotlock_snapshot::Snapshot;
 
 use crate::{
@@ -62,6 +69,7 @@ async fn rename_sheet(cx: &Context, RenameSheet { name, new_name }: RenameSheet)
         if is_painted { Some(before.study_name().into()) } else { other_study_name(&db.snapshot, &new_name) };
     let after = Sheet { name: new_name.clone(), painted_as, ..before.clone() };
     let mut changes = line_changes(&db.snapshot, &before.name, Some(&new_name));
+    changes.extend(speaker_changes(&db.snapshot.draft.shots, &before.name, &new_name));
     changes.extend([
         Change::Sheet { name: before.name.clone(), before: Some(before), after: None },
         Change::Sheet { name: new_name, before: None, after: Some(after) },
@@ -96,6 +104,22 @@ fn line_changes(snapshot: &Snapshot, sheet: &str, new_name: Option<&String>) -> 
         before: Some(line),
     };
     snapshot.lines.iter().filter(|line| line.sheet == sheet).cloned().map(change).collect()
+}
+
+/// A speaker keeps the voice and the library of a sheet that is renamed.
+fn speaker_changes(shots: &[Shot], sheet: &str, new_name: &str) -> Vec<Change> {
+    let mut renamed = shots.to_vec();
+    for line in renamed.iter_mut().flat_map(|shot| &mut shot.rules.conversation) {
+        let Some(speaker) = line.speaker.as_ref().filter(|speaker| same(name_of_speaker(speaker), sheet)) else {
+            continue;
+        };
+        let new =
+            ConversationLine { speaker: Some(speaker.replacen(name_of_speaker(speaker), new_name, 1)), ..line.clone() };
+        if check_conversation(std::slice::from_ref(&new)).is_ok() {
+            *line = new;
+        }
+    }
+    shot_changes(shots, &renamed)
 }
 
 fn sheet_name(typed: &str) -> Result<String> {

@@ -95,6 +95,7 @@ pub struct Studio {
     pub previews: Previews,
     pub tasks: Tasks,
     qc: Qc,
+    live_world: story::LiveWorld,
 }
 
 impl Studio {
@@ -105,6 +106,7 @@ impl Studio {
             previews: Previews::new(&store),
             tasks: Tasks::default(),
             qc: Qc::new(&store),
+            live_world: story::LiveWorld::default(),
             store,
         }
     }

@@ -1,6 +1,9 @@
 //! Locking, and what a lock makes stale.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
 use shotlock_api::*;
 use shotlock_macros::handler;
@@ -32,7 +35,13 @@ pub(crate) async fn lock_with(
     let mut snapshot = db.snapshot.clone();
     if !changes.is_empty() {
         let mut contents = Contents::clone(&snapshot);
-        contents.apply(&changes, &mut HashMap::new());
+        let mut edited = HashMap::new();
+        contents.apply(&changes, &mut edited);
+        for shot in &mut Arc::make_mut(&mut contents.draft).shots {
+            if let Some(edited) = edited.remove(&shot.id) {
+                *shot = edited;
+            }
+        }
         snapshot = Snapshot::new(contents).into();
     }
     let (report, new) = plan(&cx.store, &mut db, &snapshot).await?;

@@ -13,6 +13,7 @@ use shotlock_macros::handler;
 use shotlock_model::{
     Error, ErrorCode, Result,
     id::{MediaId, ShotId},
+    lock::Draft,
     media::Still,
     patch::{Patch, fields_set_in},
     shot::{ImportReport, MAX_SHOTS, Shot, Warning, check_length},
@@ -31,6 +32,11 @@ use crate::{
 #[handler]
 fn parse_shots(_: &MachineContext, ParseShots { file, rate }: ParseShots) -> Result<ParsedShots> {
     let path = file.as_path();
+    if story::is_ink(path) {
+        let story = story::read_ink(path, rate, &|_| Ok(()))?;
+        let (draft, report) = shotlock_ink::merge(story, &Draft::default(), rate)?;
+        return Ok(ParsedShots { shots: draft.shots, warnings: report.warnings });
+    }
     let merged = shotlock_shotlist::merge(&read_list(path, rate)?, &[], &[], rate)
         .map_err(|error| error.about(path.display()))?;
     Ok(ParsedShots { shots: merged.shots, warnings: merged.report.warnings })
@@ -75,6 +81,9 @@ async fn add_shots(cx: &Context, AddShots { sentences, after }: AddShots) -> Res
 async fn import_shots(cx: &Context, ImportShots { file }: ImportShots) -> Result<ImportReport> {
     let path = file.as_path();
     cx.check_text_input(path)?;
+    if story::is_ink(path) {
+        return story::import_ink(cx, path).await;
+    }
     let mut list = read_list(path, cx.snapshot().await?.project.rate)?;
     // Plates are copied before the write lock is taken, which needs a first merge to learn their names.
     let names: HashSet<_> =
@@ -117,6 +126,11 @@ async fn export_shots(cx: &Context, ExportShots { file, force }: ExportShots) ->
         return Err(Error::bad_input("shots are exported as CSV, which spreadsheets open. End the name in .csv.")
             .about(path.display()));
     }
+    if story::is_ink(path) {
+        return Err(
+            Error::bad_input("shots are exported as CSV. For Ink, export with the preset ink.").about(path.display())
+        );
+    }
     let outputs = outputs_for(cx, path, force).await?;
     let snapshot = cx.snapshot().await?;
     let (rate, shots) = (snapshot.project.rate, snapshot.draft.shots.clone());
@@ -128,6 +142,9 @@ async fn export_shots(cx: &Context, ExportShots { file, force }: ExportShots) ->
 async fn set_shots(cx: &Context, SetShots { shots: labels, set }: SetShots) -> Result<Vec<Shot>> {
     if let Some(track) = set.drive.value() {
         cx.check_text_input(track)?;
+    }
+    for voice in HashSet::<_>::from_iter(set.conversation.iter().flatten().flat_map(|line| &line.voice)) {
+        crate::cut::check_voice(&cx.machine, voice)?;
     }
     let ((files, set), staging) = cx.store.stage(move |staging| Ok((Files::stage(staging, &set)?, set))).await?;
     let db = cx.edit().await?;

@@ -12,12 +12,14 @@ use shotlock_model::{
     Error, Result,
     error::AtPath,
     id::ShotId,
+    lines::CharacterLine,
     lock::Draft,
     look::{CastKind, Look, Sheet},
     media::{Near, Region, Size, Still},
     project::{NewProject, Project, Starter},
     shot::Shot,
-    story::{Condition, Effects, Rules, StatePlate, check_variables, read_choices},
+    story::{Condition, Effects, Rules, StatePlate, check_variables, read_choices, read_conversation},
+    take::Verdict,
     time::Rate,
     words,
 };
@@ -29,6 +31,7 @@ use crate::{
         self,
         story::{PlateEntry, VariableEntry},
     },
+    lines::checked_words,
     presets,
     queue::queue,
     shots::commit_shots,
@@ -64,6 +67,8 @@ pub(crate) struct StarterFile {
     cast: Vec<SheetEntry>,
     #[serde(default)]
     shots: Vec<ShotEntry>,
+    #[serde(default)]
+    lines: Vec<LineEntry>,
     /// The folder that an explainer is drafted from.
     runs: Option<PathBuf>,
     /// The explainer's own slides.
@@ -128,6 +133,23 @@ struct ShotEntry {
     #[serde(default)]
     choices: Vec<String>,
     ending: Option<String>,
+    #[serde(default)]
+    conversation: Vec<String>,
+    question: Option<String>,
+    timer: Option<f64>,
+    idle: Option<f64>,
+}
+
+/// A picked line of a character's library.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct LineEntry {
+    sheet: String,
+    words: String,
+    #[serde(rename = "if", default)]
+    condition: Condition,
+    #[serde(default)]
+    about: String,
 }
 
 #[handler]
@@ -257,8 +279,13 @@ impl StarterFile {
                 changes: entry.changes.clone(),
                 choices: read_choices(&entry.choices.join("\n"))?,
                 ending: entry.ending.clone(),
+                conversation: read_conversation(&entry.conversation.join("\n"))?,
+                question: entry.question.clone(),
+                timer: entry.timer,
+                idle: entry.idle,
                 plates: entry.plates.iter().map(|it| it.read(&mut still).map(alike)).collect::<Result<_>>()?,
             };
+            rules.check_lengths()?;
             let shot = Shot::new(entry.id.clone().unwrap_or(unused), &entry.sentence, rate);
             let shot = Shot {
                 scene: entry.scene.clone(),
@@ -277,7 +304,7 @@ impl StarterFile {
 }
 
 /// A sample goes on to be locked, with its takes queued.
-pub(crate) async fn fill_from(cx: &Context, file: StarterFile) -> Result<()> {
+pub(crate) async fn fill_from(cx: &Context, mut file: StarterFile) -> Result<()> {
     if let Some(runs) =
         file.sample.zip(file.runs.as_ref()).and_then(|(sample, runs)| sample.get_dir(sample.path().join(runs)))
     {
@@ -298,6 +325,7 @@ pub(crate) async fn fill_from(cx: &Context, file: StarterFile) -> Result<()> {
     }
     let (rate, is_sample, summary) =
         (cx.snapshot().await?.project.rate, file.sample.is_some(), format!("Started from {}", file.title));
+    let lines = std::mem::take(&mut file.lines);
     let ((draft, corrected, cuts), staging) = cx.store.stage(move |staging| file.stage(staging, rate)).await?;
     staging.store().await?;
     let mut changes = shot_changes(&[], &draft.shots);
@@ -308,6 +336,11 @@ pub(crate) async fn fill_from(cx: &Context, file: StarterFile) -> Result<()> {
         after: Some(sheet),
     }));
     changes.extend(cuts.into_iter().map(|edit| Change::of_cut(&edit.name.clone(), None, Some(edit))));
+    for (LineEntry { sheet, words, condition, about }, number) in lines.into_iter().zip(1..) {
+        let (id, words, verdict) = (format!("l{number}"), checked_words(&words)?, Some(Verdict::Picked));
+        let line = CharacterLine { id, sheet, words, condition, about, model: None, verdict };
+        changes.push(Change::Line { line: line.id.clone(), before: None, after: Some(line) });
+    }
     cx.edit().await?.commit_edit(summary, changes).await?;
     if is_sample {
         cx.run(MakeLock::default()).await?;

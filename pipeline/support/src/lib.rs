@@ -5,6 +5,7 @@ mod log;
 mod partial;
 pub mod program;
 mod progress;
+pub mod spreadsheet;
 pub mod text;
 
 pub use self::{

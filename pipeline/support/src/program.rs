@@ -137,6 +137,12 @@ impl Running {
         self.0.try_wait()
     }
 
+    /// Kills all that the program has started, also where the program itself has just ended.
+    pub fn stop(&mut self) {
+        // This fails where nothing is left to kill.
+        let _ = self.0.start_kill();
+    }
+
     /// Closes the program's input before waiting, so that a program which reads to the end can finish.
     pub fn wait(&mut self) -> io::Result<ExitStatus> {
         self.stdin().take();

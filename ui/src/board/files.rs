@@ -15,8 +15,8 @@ use crate::{
     tasks::{self, start_task},
 };
 
-const SHOT_LISTS: [&str; 13] =
-    ["txt", "md", "markdown", "csv", "tsv", "xlsx", "xlsm", "xls", "ods", "docx", "fdx", "fountain", "spmd"];
+const SHOT_LISTS: [&str; 14] =
+    ["txt", "md", "markdown", "csv", "tsv", "xlsx", "xlsm", "xls", "ods", "docx", "fdx", "fountain", "spmd", "ink"];
 /// GIF is not listed, since a GIF is nearly always a clip.
 pub const STILLS: [&str; 13] =
     ["jpg", "jpeg", "png", "webp", "tif", "tiff", "bmp", "tga", "qoi", "avif", "heic", "heif", "exr"];

@@ -3,7 +3,7 @@
 use leptos::{prelude::*, task::spawn_local};
 use shotlock_api::*;
 use shotlock_model::{
-    story::{Possible, StatePlate},
+    story::{Possible, StatePlate, summary_of},
     words::list,
 };
 
@@ -18,7 +18,7 @@ const PICTURE_PX: u32 = 160;
 
 /// Describes a state in words, such as `lantern lit or broken, health 3`.
 pub fn in_words(state: &Possible) -> String {
-    list(state.iter().map(|(name, values)| format!("{name} {}", values.join(" or "))))
+    list(state.iter().map(|(name, values)| format!("{name} {}", summary_of(values))))
 }
 
 pub fn section(board: Board, shot: LiveShot) -> impl IntoView {
@@ -65,9 +65,13 @@ fn fields(shot: LiveShot) -> impl IntoView {
         }
     };
     let state = move || {
-        let row = |(name, values): (String, Vec<String>)| view! { <div class="board-property"><span class="clip">{name}</span><p>{values.join(" or ")}</p></div> };
+        let row = |(name, values): (String, Vec<String>)| view! { <div class="board-property"><span class="clip">{name}</span><p>{summary_of(&values)}</p></div> };
         shot.read(|status| status.state.clone()).into_iter().map(row).collect_view()
     };
+    let asks = Memo::new(move |_| {
+        let is_set = |field: &&str| shot.read(|status| !status.shot.rules.text(field).is_empty());
+        ["choices", "conversation", "question", "timer", "idle"].iter().any(is_set)
+    });
     let diagnostics = app()
         .select(move |status| Vec::from_iter(status.story.diagnostics.iter().filter(|it| shot.is(&it.shot)).cloned()));
     let diagnostic = |it: shotlock_model::story::Diagnostic| {
@@ -80,7 +84,13 @@ fn fields(shot: LiveShot) -> impl IntoView {
             {field("requires", "Requires", "Such as door = open", 1)}
             {field("changes", "Changes", "Such as health - 1", 1)}
             {field("ending", "Ending", "Its name, if it is one", 1)}
+            {field("conversation", "Conversation", "Such as [if door = open] Ada: Who left this open?", 4)}
             {field("choices", "Choices", "Such as Go in -> 030 if health > 0 then door = shut", 4)}
+            <Show when=move || asks.get()>
+                {field("question", "Question", "Stays up with the choices", 1)}
+                {field("timer", "Timer", "Such as 8s to choose in", 1)}
+                {field("idle", "Idle loop", "Such as 2s of its end", 1)}
+            </Show>
         </div>
         {plates(shot)}
     }

@@ -156,7 +156,7 @@ fn unit(code: Code) -> &'static str {
         Code::Loudness => " LUFS",
         Code::TruePeak => " dBTP",
         Code::Lighting => " stops",
-        Code::Camera | Code::Direction | Code::Speech => "%",
+        Code::Camera | Code::Controls | Code::Direction | Code::Speech => "%",
         _ => "",
     }
 }

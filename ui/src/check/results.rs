@@ -94,7 +94,7 @@ impl Results {
         let worst = [Severity::Error, Severity::Warning].into_iter().find(|&severity| open(severity) > 0);
         let skipped: Vec<_> =
             self.skipped_for(shot).filter(|(of, _)| *of == pass).map(|(_, each)| each.check.as_str()).collect();
-        let mut checks = Code::ALL.iter().filter(|code| code.pass() == pass);
+        let mut checks = Code::ALL.iter().filter(|code| code.pass() == pass && !code.needs_a_drive());
         match worst {
             Some(severity) => Mark::Found(severity, open(severity)),
             None if pick.is_none() => Mark::NoPick,

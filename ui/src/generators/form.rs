@@ -267,7 +267,16 @@ fn fields(form: Form, kind: Kind, fitting: Memo<Vec<ModelPreset>>, preset: Memo<
     });
     let bind = Callback::new(move |(slot, paths)| form.base.update(|base| drop(base.bind.insert(slot, paths))));
     view! {
-        {(kind != Kind::Command).then(|| view! {
+        {(kind == Kind::World).then(|| {
+            let choice = Choice::File { title: "Choose a checkpoint".into(), kind: FileKind::Checkpoint };
+            view! {
+                <PathField label="ONNX file" value=form.text("model") choice placeholder="Empty for the sample model" />
+                <Field label="Or a program" help="It answers each action with a frame, over its standard input and output.">
+                    {form.input("run", "python /path/to/world.py")}
+                </Field>
+            }
+        })}
+        {(kind != Kind::Command && kind != Kind::World).then(|| view! {
             <Field label="Model"><Select label="Model" options value=chosen on_change=choose />{about}</Field>
             {own_model}
         })}
@@ -289,9 +298,9 @@ fn fields(form: Form, kind: Kind, fitting: Memo<Vec<ModelPreset>>, preset: Memo<
                 <Field label="Address">{form.input("url", "The maker's own")}</Field>
             </div>
         })}
-        {(!has_host).then(|| view! { <Checkbox label="Run its jobs on Slurm" checked=form.slurm /> })}
+        {(!has_host && kind != Kind::World).then(|| view! { <Checkbox label="Run its jobs on Slurm" checked=form.slurm /> })}
         <Field label="Other inputs" help="One INPUT=VALUE to a line. They are part of every recipe.">
-            <textarea class="input" name="inputs" rows="2" spellcheck="false" placeholder="steps=30" bind:value=form.inputs />
+            <textarea class="input" name="inputs" rows="2" spellcheck="false" placeholder=if kind == Kind::World { "gravity=1.6" } else { "steps=30" } bind:value=form.inputs />
         </Field>
         {more(form, kind, variable)}
     }

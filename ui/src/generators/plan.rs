@@ -226,6 +226,7 @@ fn row(jobs: &[PlannedJob]) -> impl IntoView + use<> {
     let length = order.map_or(Some(recipe.rate.seconds(recipe.frames)), |order| order.seconds);
     let size =
         order.filter(|order| order.kind != Kind::Onnx || length.is_none()).map_or(recipe.size, |order| order.size);
+    let size = if recipe.kind() == Kind::World { "the model's own size".into() } else { size.to_string() };
     let what =
         format!("{} × {}, {size}, by {}", jobs.len(), length.map_or("still".into(), format::length), recipe.generator);
     let price = match jobs.iter().map(|job| job.dollars).sum::<Option<f64>>() {

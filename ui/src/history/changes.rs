@@ -169,6 +169,9 @@ fn value_view(value: &Value) -> AnyView {
         Value::Object(_) if let Ok(choice) = serde_json::from_value::<story::Choice>(value.clone()) => {
             view! { <p>{choice.to_string()}</p> }.into_any()
         }
+        Value::Object(_) if let Ok(line) = serde_json::from_value::<story::ConversationLine>(value.clone()) => {
+            view! { <p>{line.to_string()}</p> }.into_any()
+        }
         Value::Object(_) if let Ok(variable) = serde_json::from_value::<story::Variable>(value.clone()) => {
             let described = variable
                 .values

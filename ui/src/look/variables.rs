@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     engine,
-    kit::{Button, DropZone, Icon, IconButton, Style, TextInput, icons},
+    kit::{Button, DropZone, Icon, IconButton, Style, TextInput, icons, toast},
     state::{spawn_edit, spawn_undoable},
 };
 
@@ -45,7 +45,7 @@ pub fn Variables(name: StoredValue<String>, is_adding: RwSignal<bool>) -> impl I
         Effect::new(move || _ = field.get().map(|field| field.focus()));
         view! {
             <div class="row">
-                <input class="input" node_ref=field aria-label="A new variable" placeholder="lantern: lit | broken, or health: 0..3" spellcheck="false" bind:value=typed on:keydown=on_key />
+                <input class="input" node_ref=field aria-label="A new variable" placeholder="lantern: lit | broken, or gold: 0..500" spellcheck="false" bind:value=typed on:keydown=on_key />
                 <Button label="Add" on:click=move |_| declare() />
             </div>
         }
@@ -106,6 +106,20 @@ fn row(holder: StoredValue<String>, name: StoredValue<String>) -> impl IntoView 
             </DropZone>
         }
     };
+    // A long counter has rows only for the ranges that are seen, and for one that is being described.
+    let is_long = Memo::new(move |_| own.read().values.iter().any(|value| value.name.contains("..")));
+    let new_range = RwSignal::new(None::<String>);
+    let rows = move || {
+        let listed = own.get().values.into_iter().filter(|it| it.is_visible() || !is_long.get()).map(|it| it.name);
+        let mut names = Vec::from_iter(listed);
+        names.extend(new_range.get().filter(|new| !names.contains(new)));
+        if is_open.get() { names } else { Vec::new() }
+    };
+    let add_range = move |text: String| match own.read_untracked().value(&text) {
+        Ok(range) => new_range.set(Some(range.name)),
+        Err(error) => toast::say(error.message),
+    };
+    let no_range = Signal::derive(move || new_range.with(|_| String::new()));
     view! {
         <div class="look-variable" role="group" aria-label=name.get_value()>
             <div class="row">
@@ -118,7 +132,13 @@ fn row(holder: StoredValue<String>, name: StoredValue<String>) -> impl IntoView 
                 <Button label="Words and stills" style=Style::Quiet pressed=is_open on:click=move |_| is_open.update(|it| *it = !*it) />
                 <IconButton icon=icons::LuTrash2 label=format!("Remove the variable {}", name.read_value()) on:click=remove />
             </div>
-            <For each=move || Vec::from_iter(own.get().values.into_iter().map(|it| it.name).filter(|_| is_open.get())) key=Clone::clone children=value />
+            <For each=rows key=Clone::clone children=value />
+            <Show when=move || is_open.get() && is_long.get()>
+                <div class="look-value">
+                    <span></span>
+                    <TextInput label="A range to describe" placeholder="A range that looks different, such as 100..500" value=no_range on_commit=add_range />
+                </div>
+            </Show>
         </div>
     }
 }

@@ -26,6 +26,6 @@ pub async fn set_state_plate(shot: ShotId, condition: String, file: Option<PathB
     engine::run(SetStatePlate { shot: shot.to_string(), condition: condition.parse()?, file }).await
 }
 
-pub async fn add_line(sheet: String, words: String, condition: String) -> Result<String> {
-    engine::run(AddLine { sheet, words, condition: condition.parse()? }).await
+pub async fn add_line(sheet: String, words: String, condition: String, about: String) -> Result<String> {
+    engine::run(AddLine { sheet, words, condition: condition.parse()?, about }).await
 }

@@ -1,11 +1,12 @@
-//! Flies the camera over a shot's plate, and records that as its move.
+//! Flies the camera over a shot's plate, or through a world model, and records that as its move.
 
 use leptos::{html, prelude::*, task::spawn_local};
 use shotlock_api::*;
-use shotlock_model::story::Condition;
+use shotlock_model::{story::Condition, time::Rate};
 use wasm_bindgen::JsCast;
 use web_sys::{CanvasRenderingContext2d, KeyboardEvent, PointerEvent};
 
+use super::world::{LiveModel, now_ms};
 use crate::{
     engine::{self, labels},
     format,
@@ -48,6 +49,15 @@ struct Cockpit {
     asked: Option<(CameraPose, bool)>,
 }
 
+impl Cockpit {
+    /// What the keys and the pointer have asked for since the last step.
+    fn take_action(&mut self, rate: Rate) -> CameraAction {
+        let mut action = CameraAction::of_keys(&(std::mem::take(&mut self.tapped) + &self.held), rate);
+        action.look.iter_mut().zip(std::mem::take(&mut self.dragged)).for_each(|(look, dragged)| *look += dragged);
+        action
+    }
+}
+
 #[component]
 pub fn DriveDialog(shot: ShotId, close: Callback<()>) -> impl IntoView {
     let Project { rate, size, .. } = app().project.get_untracked();
@@ -71,12 +81,16 @@ pub fn DriveDialog(shot: ShotId, close: Callback<()>) -> impl IntoView {
         (Memo::new(move |_| app().shot_status(&shot.read_value()).map(|it| it.shot)), RwSignal::new(0));
     let plate = Memo::new(move |_| Some(of_shot.read().as_ref()?.plates().nth(nth.get())?.1.clone()));
     give_way_while(|| true);
+    let show =
+        Callback::new(move |address: String| loader.get_untracked().iter().for_each(|loader| loader.set_src(&address)));
+    let model = LiveModel::new(shot.get_value(), nth, show);
+    let is_live = move || untrack(|| model.is_chosen());
 
     // One picture is on its way at a time, so that a slow machine drops frames and never falls behind.
     let ask = move || {
         let (Some(loader), mut cockpit) = (loader.get_untracked(), cockpit.write_value()) else { return };
         let pose = cockpit.driver.pose;
-        if cockpit.asked.is_none_or(|(asked, has_come)| has_come && asked != pose) {
+        if !is_live() && cockpit.asked.is_none_or(|(asked, has_come)| has_come && asked != pose) {
             cockpit.asked = Some((pose, false));
             loader.set_src(&media::viewfinder(&shot.read_value(), nth.get_untracked(), pose, WIDTH_PX));
         }
@@ -98,25 +112,36 @@ pub fn DriveDialog(shot: ShotId, close: Callback<()>) -> impl IntoView {
         }
         cockpit.write_value().asked.iter_mut().for_each(|(_, has_come)| *has_come = true);
         put(has_failed, false);
+        model.count_picture();
         ask();
     };
+    // Says whether the action was recorded.
+    let note = move |action: &CameraAction, rate: Rate| {
+        let was_recording = is_recording.get_untracked();
+        if was_recording {
+            recording.write().actions.push(action.clone());
+            put(is_recording, recording.read_untracked().actions.len() < rate.frames(MAX_TRACK_SECONDS) as usize);
+        }
+        was_recording
+    };
+    let step_model = move |is_urgent: bool| {
+        model.advance(is_urgent, |rate| {
+            let action = cockpit.write_value().take_action(rate);
+            let is_recorded = note(&action, rate);
+            (action, is_recorded)
+        });
+    };
     let step = move || {
-        let mut cockpit = cockpit.write_value();
-        let (now, frame_ms) = (window().performance().map_or(0.0, |it| it.now()), 1000.0 / rate.fps());
+        if is_live() {
+            let has_a_new_key = !cockpit.read_value().tapped.is_empty();
+            return step_model(has_a_new_key);
+        }
+        let (mut cockpit, now, frame_ms) = (cockpit.write_value(), now_ms(), 1000.0 / rate.fps());
         let mut stepped = cockpit.stepped_ms.unwrap_or(now).max(now - MOST_STEPS_AT_ONCE * frame_ms);
         while stepped + frame_ms <= now {
-            let keys = std::mem::take(&mut cockpit.tapped) + &cockpit.held;
-            let mut action = CameraAction::of_keys(&keys, rate);
-            action
-                .look
-                .iter_mut()
-                .zip(std::mem::take(&mut cockpit.dragged))
-                .for_each(|(look, dragged)| *look += dragged);
+            let action = cockpit.take_action(rate);
             cockpit.driver.step(&action);
-            if is_recording.get_untracked() {
-                recording.write().actions.push(action);
-                put(is_recording, recording.read_untracked().actions.len() < rate.frames(MAX_TRACK_SECONDS) as usize);
-            }
+            note(&action, rate);
             stepped += frame_ms;
         }
         cockpit.stepped_ms = Some(stepped);
@@ -132,26 +157,51 @@ pub fn DriveDialog(shot: ShotId, close: Callback<()>) -> impl IntoView {
 
     let focus = move || drop(keys.get_untracked().map(|keys| keys.focus()));
     let record = move || {
+        // What a model has recorded before it failed can still be kept.
+        if model.error.read_untracked().is_some() {
+            return put(is_recording, false);
+        }
         if !is_recording.get_untracked() {
             // The engine works the poses out again from here, at a standstill.
             let start = cockpit.read_value().driver.pose;
             cockpit.write_value().driver = at(start);
             recording.set(Recording { start, actions: Vec::new() });
+            // A model's drive starts from its first frame, or no other model could be given the same.
+            model.restart(true);
         }
         is_recording.update(|it| *it = !*it);
         focus();
     };
     let reset = move || {
         put(is_recording, false);
+        if model.error.read_untracked().is_some() {
+            recording.set(Recording::default());
+        }
         cockpit.write_value().driver = at(CameraPose::default());
+        model.restart(false);
         focus();
     };
+    // A recording belongs to what it was made in.
+    let start_afresh = move || {
+        recording.set(Recording::default());
+        cockpit.write_value().asked = None;
+        reset();
+    };
     let is_empty = Signal::derive(move || recording.read().actions.is_empty());
+    let is_keeping = StoredValue::new(false);
     let keep = move || {
-        if !is_empty.get_untracked() {
+        if !is_empty.get_untracked() && !is_keeping.get_value() {
+            is_keeping.set_value(true);
             put(is_recording, false);
             spawn_local(async move {
-                if let Some(shot) = edit(engine::run(RecordDrive {
+                if is_live() {
+                    if let Some(take) = edit(model.keep()).await {
+                        close.try_run(());
+                        toast::say(format!(
+                            "Kept as take {take}. Generate with another world model to replay its actions."
+                        ));
+                    }
+                } else if let Some(shot) = edit(engine::run(RecordDrive {
                     shot: shot.get_value().to_string(),
                     recording: recording.get_untracked(),
                 }))
@@ -160,6 +210,7 @@ pub fn DriveDialog(shot: ShotId, close: Callback<()>) -> impl IntoView {
                     close.try_run(());
                     toast::undoable(format!("Shot {} now follows your drive. It counts from the next lock.", shot.id));
                 }
+                is_keeping.try_set_value(false);
             });
         }
     };
@@ -169,7 +220,8 @@ pub fn DriveDialog(shot: ShotId, close: Callback<()>) -> impl IntoView {
             _ if event.ctrl_key() || event.meta_key() => return,
             (Some(_), _) | (_, "Space") if event.repeat() => {}
             (Some(key), _) => {
-                cockpit.update_value(|it| [&mut it.held, &mut it.tapped].into_iter().for_each(|keys| keys.push(key)))
+                cockpit.update_value(|it| [&mut it.held, &mut it.tapped].into_iter().for_each(|keys| keys.push(key)));
+                step_model(true);
             }
             (_, "Space") => record(),
             (_, "KeyR") => reset(),
@@ -195,7 +247,10 @@ pub fn DriveDialog(shot: ShotId, close: Callback<()>) -> impl IntoView {
         }
     };
 
-    let length = Memo::new(move |_| format::length(rate.seconds(recording.read().actions.len() as u32)));
+    let length = Memo::new(move |_| {
+        let rate = model.spec.read().as_ref().map_or(rate, |spec| spec.rate);
+        format::length(rate.seconds(recording.read().actions.len() as u32))
+    });
     let hint = |chord: &'static str, does: &'static str| view! { <span><Kbd chord />{does}</span> };
     let options = Memo::new(move |_| {
         let name = |state: Option<&Condition>| state.map_or("The shot's own plate".into(), Condition::to_string);
@@ -207,9 +262,10 @@ pub fn DriveDialog(shot: ShotId, close: Callback<()>) -> impl IntoView {
     let has_several = move || options.read().len() > 1;
     let show_plate = move |chosen: String| {
         nth.set(chosen.parse().unwrap_or_default());
+        is_live().then(start_afresh);
         focus();
     };
-    let is_flat = move || plate.read().as_ref().is_some_and(|plate| plate.depth.is_none());
+    let is_flat = move || plate.read().as_ref().is_some_and(|plate| plate.depth.is_none()) && !model.is_chosen();
     view! {
         <Dialog title=format!("Drive the camera of shot {}", shot.read_value()) class="story-stage" on_close=close on_submit=keep>
             <div
@@ -231,6 +287,8 @@ pub fn DriveDialog(shot: ShotId, close: Callback<()>) -> impl IntoView {
                 <p class="story-recording figures" class:live=is_recording hidden=move || is_empty.get() && !is_recording.get()>{length}</p>
             </div>
             <Show when=move || has_failed.get()><Banner tone=Tone::Bad text="The plate or its depth map cannot be read." /></Show>
+            {move || model.error.get().map(|text| view! { <Banner tone=Tone::Bad text /> })}
+            {model.panel(Callback::new(move |()| focus()))}
             <Show when=is_flat>
                 <Banner tone=Tone::Info text="This plate has no depth map, so it moves as a flat picture.">
                     <Button label="Work out its depth" on:click=move |_| { start_task(EstimateDepth { shots: labels(&[shot.get_value()]) }); focus(); } />
@@ -243,11 +301,12 @@ pub fn DriveDialog(shot: ShotId, close: Callback<()>) -> impl IntoView {
                 <Show when=has_several>
                     <Select label="The plate to drive over" options value=Signal::derive(move || nth.get().to_string()) on_change=show_plate />
                 </Show>
+                {model.chooser(Callback::new(move |()| start_afresh()))}
                 <Button label="Centre" icon=icons::LuLocateFixed style=Style::Quiet attr:title="Centre (R)" on:click=move |_| reset() />
                 <button class="button" type="button" data-action="record" on:click=move |_| record()>
                     <span>{move || if is_recording.get() { "Stop" } else if is_empty.get() { "Record" } else { "Record again" }}</span><Kbd chord="Space" />
                 </button>
-                <Button label="Use this move" style=Style::Primary submit=true disabled=is_empty />
+                {move || view! { <Button label=if model.is_chosen() { "Keep as a take" } else { "Use this move" } style=Style::Primary submit=true disabled=is_empty /> }}
             </footer>
         </Dialog>
     }

@@ -79,7 +79,10 @@ pub fn LinesDialog(name: String, close: Callback<()>) -> impl IntoView {
             event.prevent_default();
             let Some(words) = non_empty(&own.read_untracked()) else { return };
             spawn_local(async move {
-                if edit(typed::add_line(name.get_value(), words, condition.get_untracked())).await.is_some() {
+                if edit(typed::add_line(name.get_value(), words, condition.get_untracked(), about.get_untracked()))
+                    .await
+                    .is_some()
+                {
                     own.try_set(String::new());
                 }
             });

@@ -3,5 +3,6 @@
 mod drive;
 mod lines;
 mod player;
+mod world;
 
 pub use self::{drive::DriveDialog, lines::LinesDialog, player::PlayerDialog};

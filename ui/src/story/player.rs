@@ -1,20 +1,35 @@
 //! Plays the story, with its choices.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use leptos::{html, prelude::*, task::spawn_local};
 use shotlock_api::*;
-use shotlock_model::take::slot_label;
+use shotlock_model::{story::Offer, take::slot_label};
 
 use crate::{
     cut::Stage,
     engine,
     frames::Moving,
     kit::{Banner, Button, Chip, Dialog, Spinner, Style, Tone, icons},
-    state::{app, give_way_while, put},
+    state::{app, every, give_way_while, put},
 };
 
-type Step = (Played, Arc<CutView>);
+/// How often a choice's timer is counted down.
+const TICK: Duration = Duration::from_millis(100);
+
+#[derive(Clone)]
+struct Step {
+    way: Vec<usize>,
+    played: Played,
+    view: Arc<CutView>,
+    idle: Option<Arc<CutView>>,
+    prompt: Option<String>,
+}
+
+async fn fetch(way: Vec<usize>) -> shotlock_model::Result<Step> {
+    let StoryStep { played, view, idle, prompt } = engine::run(PlayStory { way: way.clone() }).await?;
+    Ok(Step { way, played, view: view.into(), idle: idle.map(Arc::new), prompt })
+}
 
 #[derive(Clone, Copy)]
 struct Player {
@@ -22,22 +37,24 @@ struct Player {
     way: RwSignal<Vec<usize>>,
     step: RwSignal<Option<Step>>,
     /// The shots that can follow, so that a choice shows at once.
-    ahead: RwSignal<Vec<(usize, Step)>>,
+    ahead: RwSignal<Vec<(Vec<usize>, Step)>>,
     frame: RwSignal<u32>,
     speed: RwSignal<f64>,
+    /// Whether the shot has played to its end.
+    is_over: RwSignal<bool>,
+    /// The seconds that are left to choose in.
+    time_left: RwSignal<Option<f64>>,
     error: RwSignal<Option<String>>,
 }
 
 impl Player {
     fn go(self, way: Vec<usize>) {
-        let Some(&to) = way.last() else { return };
+        let known = self.ahead.get_untracked().into_iter().find(|(other, _)| *other == way).map(|(_, step)| step);
         self.way.set(way.clone());
-        let known = self.ahead.get_untracked().into_iter().find(|(at, _)| *at == to).map(|(_, step)| step);
-        let fetch =
-            async |at| engine::run(PlayStory { situation: at }).await.map(|(played, view)| (played, Arc::new(view)));
-        let is_wanted = move || self.way.try_with_untracked(|now| *now == way) == Some(true);
+        self.time_left.set(None);
         spawn_local(async move {
-            let step = if let Some(step) = known { Ok(step) } else { fetch(to).await };
+            let is_wanted = || self.way.try_with_untracked(|now| *now == way) == Some(true);
+            let step = if let Some(step) = known { Ok(step) } else { fetch(way.clone()).await };
             let step = match step {
                 _ if !is_wanted() => return,
                 Ok(step) => step,
@@ -45,25 +62,63 @@ impl Player {
             };
             self.ahead.set(Vec::new());
             self.frame.set(0);
+            self.is_over.set(false);
             self.step.set(Some(step.clone()));
             self.speed.set(1.0);
-            for (_, at) in step.0.exits {
-                match fetch(at).await {
-                    Ok(step) if is_wanted() => self.ahead.write().push((at, step)),
+            for (_, at) in step.played.exits {
+                let further = [&way[..], &[at]].concat();
+                match fetch(further.clone()).await {
+                    Ok(step) if is_wanted() => self.ahead.write().push((further, step)),
                     _ => return,
                 }
             }
         });
     }
 
-    fn last_frame(self) -> u32 {
-        self.step.read().as_ref().map_or(0, |(_, view)| view.cut.frames().saturating_sub(1))
+    /// The shot, or its idle loop once the story waits.
+    fn view(self) -> Option<Arc<CutView>> {
+        let Step { view, idle, played, .. } = self.step.get()?;
+        Some(idle.filter(|_| self.is_over.get() && !played.offers.is_empty()).unwrap_or(view))
     }
 
-    fn choose(self, nth: usize) {
-        if let Some((_, to)) = self.step.get_untracked().and_then(|(played, _)| played.exits.get(nth).cloned()) {
-            self.go([self.way.get_untracked(), vec![to]].concat());
+    fn last_frame(self) -> u32 {
+        self.view().map_or(0, |view| view.cut.frames().saturating_sub(1))
+    }
+
+    /// The picture has stopped on its last frame.
+    fn reach_the_end(self) {
+        let Some(Step { played, idle, .. }) = self.step.get_untracked() else { return };
+        if !self.is_over.get_untracked() {
+            self.is_over.set(true);
+            self.time_left.set(played.timer.filter(|_| !played.offers.is_empty()));
         }
+        if played.offers.is_empty() {
+            self.take(0);
+        } else if idle.is_some() {
+            self.frame.set(0);
+            self.speed.set(1.0);
+        }
+    }
+
+    fn count_down(self) {
+        match self.time_left.get_untracked().map(|left| left - TICK.as_secs_f64()) {
+            Some(left) if left > 0.0 => self.time_left.set(Some(left)),
+            Some(_) => self.take(self.step.get_untracked().map_or(0, |step| step.played.default)),
+            None => {}
+        }
+    }
+
+    fn take(self, exit: usize) {
+        let (Some(step), way) = (self.step.get_untracked(), self.way.get_untracked()) else { return };
+        if let Some(&(_, to)) = step.played.exits.get(exit).filter(|_| way == step.way) {
+            self.go([way, vec![to]].concat());
+        }
+    }
+
+    /// `nth` counts the choices that are open.
+    fn choose(self, nth: usize) {
+        let offers = self.step.get_untracked().map(|step| step.played.offers).unwrap_or_default();
+        offers.iter().filter_map(|offer| offer.exit).nth(nth).into_iter().for_each(|exit| self.take(exit));
     }
 
     fn back(self) {
@@ -72,6 +127,9 @@ impl Player {
     }
 
     fn skip(self) {
+        if self.is_over.get_untracked() {
+            return;
+        }
         self.frame.set(untrack(|| self.last_frame()));
         put(self.speed, 0.0);
     }
@@ -79,19 +137,18 @@ impl Player {
 
 #[component]
 pub fn PlayerDialog(close: Callback<()>) -> impl IntoView {
-    let (way, step, ahead, frame, speed, error) = Default::default();
-    let (player, keys) = (Player { way, step, ahead, frame, speed, error }, NodeRef::<html::Div>::new());
+    let (way, step, ahead, frame, speed, is_over, time_left, error) = Default::default();
+    let player = Player { way, step, ahead, frame, speed, is_over, time_left, error };
+    let keys = NodeRef::<html::Div>::new();
     player.go(vec![0]);
     give_way_while(move || speed.get() != 0.0);
-    let played = Memo::new(move |_| step.get().map(|(played, _)| played));
-    let is_over =
-        Memo::new(move |_| played.read().is_some() && speed.get() == 0.0 && frame.get() == player.last_frame());
+    let played = Memo::new(move |_| step.get().map(|step| step.played));
     Effect::new(move || {
-        let is_unasked = |it: &Played| it.exits.first().is_some_and(|(words, _)| words.is_empty());
-        if is_over.get() && played.read_untracked().as_ref().is_some_and(is_unasked) {
-            player.choose(0);
+        if speed.get() == 0.0 && frame.get() == untrack(|| player.last_frame()) {
+            player.reach_the_end();
         }
     });
+    every(TICK, move || player.count_down());
     let on_key = move |event: web_sys::KeyboardEvent| {
         match event.key().as_str() {
             " " if !is_over.get_untracked() => speed.update(|speed| *speed = 1.0 - *speed),
@@ -107,25 +164,34 @@ pub fn PlayerDialog(close: Callback<()>) -> impl IntoView {
         keys.get_untracked().map(|keys| keys.focus());
     };
     let asking = move || {
-        let Played { exits, ending, .. } = played.get().filter(|_| is_over.get())?;
-        let choice = move |(nth, (words, _)): (usize, (String, usize))| {
+        let Step { played: Played { exits, offers, ending, timer, default, .. }, prompt, .. } =
+            step.get().filter(|_| is_over.get())?;
+        let mut digits = 1..;
+        let choice = |Offer { words, exit }| {
             let choose = move |_| {
                 keys.get_untracked().map(|keys| keys.focus());
-                player.choose(nth);
+                exit.into_iter().for_each(|exit| player.take(exit));
             };
-            (!words.is_empty()).then(|| view! { <button class="button" type="button" on:click=choose><kbd>{nth + 1}</kbd><span>{words}</span></button> })
+            let digit = exit.and_then(|_| digits.next()).map(|digit: usize| view! { <kbd>{digit}</kbd> });
+            let is_usual = timer.is_some() && exit == Some(default);
+            view! { <button class="button" class:usual=is_usual type="button" disabled=exit.is_none() on:click=choose>{digit}<span>{words}</span></button> }
         };
+        let prompt =
+            prompt.filter(|_| !offers.is_empty()).map(|words| view! { <p><span dir="auto">{words}</span></p> });
+        let timer = timer.filter(|_| !offers.is_empty()).map(|seconds| {
+            view! { <p><progress aria-label="Time left" max=seconds prop:value=move || time_left.get().unwrap_or(0.0)></progress></p> }
+        });
         let end = exits.is_empty().then(|| view! { <h3>{ending.unwrap_or("A dead end".into())}</h3> });
-        Some(
-            view! { <div class="story-choices" role="group" aria-label="Choices">{end}{exits.into_iter().enumerate().map(choice).collect_view()}</div> },
-        )
+        let choices = offers.into_iter().map(choice).collect_view();
+        Some(view! { <div class="story-choices" role="group" aria-label="Choices">{prompt}{timer}{end}{choices}</div> })
     };
     let has_begun = Memo::new(move |_| step.read().is_some());
     let stage = move || {
-        let first = step.get_untracked()?.1;
-        let view = Signal::derive(move || step.get().map_or_else(|| first.clone(), |(_, view)| view));
+        let first = step.get_untracked()?.view;
+        let view = Signal::derive(move || player.view().unwrap_or_else(|| first.clone()));
         let next = Signal::derive(move || {
-            ahead.read().iter().filter_map(|(_, (_, view))| Some((Moving::Scene(*view.keys.first()?), 0))).collect()
+            let views = ahead.get().into_iter().map(|(_, step)| step.view).chain(step.get().and_then(|step| step.idle));
+            views.filter_map(|view| Some((Moving::Scene(*view.keys.first()?), 0))).collect()
         });
         Some(view! { <Stage view frame speed muted=false next>{asking}</Stage> })
     };
@@ -144,7 +210,7 @@ pub fn PlayerDialog(close: Callback<()>) -> impl IntoView {
     let lacks_a_take = move || {
         step.read()
             .as_ref()
-            .is_some_and(|(_, view)| view.cut.items.iter().any(|it| it.shot.is_some() && it.source.is_none()))
+            .is_some_and(|step| step.view.cut.items.iter().any(|it| it.shot.is_some() && it.source.is_none()))
     };
     view! {
         <Dialog title=app().project.read_untracked().title.clone() class="story-stage" on_close=close on:keydown=on_key>

@@ -68,13 +68,14 @@ pub enum Generators {
 #[derive(Args)]
 pub struct Add {
     name: String,
-    /// animatic, onnx, comfyui, sdcpp, fal, replicate, runway, gemini, openai-images or command
+    /// animatic, onnx, comfyui, sdcpp, fal, replicate, runway, gemini, openai-images, command or world
     #[arg(long)]
     kind: Kind,
     /// The service's address. Several are a pool of ComfyUI servers [default: the maker's]
     #[arg(long)]
     url: Vec<String>,
-    /// A preset's name (see `shotlock presets`), the service's id, or for onnx a folder or hub name [default: a model for each role]
+    /// A preset's name (see `shotlock presets`), the service's id, for onnx a folder or hub name, or for world an ONNX file
+    /// [default: a model for each role, or the sample world model]
     #[arg(long, value_name = "ID")]
     model: Option<String>,
     /// A ComfyUI workflow in API format. A copy is kept

@@ -52,6 +52,9 @@ pub enum Lines {
         /// The state that it is for
         #[arg(long = "if", value_name = "CONDITION", default_value = "", hide_default_value = true)]
         condition: String,
+        /// The moment that it is for, which a conversation can ask for as {library: MOMENT}
+        #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
+        about: String,
     },
     /// Lists the lines, and marks repeats and those outside their sheet
     List { sheet: Option<String> },
@@ -92,8 +95,8 @@ impl Lines {
                 let request = DraftLines { sheet, about, condition: condition.parse()?, count, url, model };
                 run_metered(studio, "Drafting", request).await?
             }
-            Self::Add { sheet, words, condition } => {
-                vec![studio.run(AddLine { sheet, words, condition: condition.parse()? }).await?]
+            Self::Add { sheet, words, condition, about } => {
+                vec![studio.run(AddLine { sheet, words, condition: condition.parse()?, about }).await?]
             }
             Self::Set { line, words } => {
                 studio.run(RewordLine { line: line.clone(), words }).await.map(|_| vec![line])?

@@ -65,7 +65,8 @@ pub enum Shots {
     Set {
         id: String,
         /// sentence, subject, action, camera, environment, mood, seconds, move, scene, line, notes, footage, plate,
-        /// depth, near, focus, end, continues, requires, changes, choices, ending or drive. An empty value clears the field
+        /// depth, near, focus, end, continues, requires, changes, choices, ending, conversation, question, timer, idle
+        /// or drive. An empty value clears the field
         #[arg(required = true, value_name = "FIELD=VALUE", value_parser = field)]
         fields: Vec<(String, String)>,
     },

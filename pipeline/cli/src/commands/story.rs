@@ -8,7 +8,7 @@ use shotlock_api::*;
 use shotlock_model::{
     Error, Result,
     look::{Sheet, StillsEdit},
-    story::{Variable, VariableEdit, Way, same},
+    story::{Variable, VariableEdit, Way, same, summary_of},
     take::slot_label,
     words::{self, count},
 };
@@ -23,7 +23,7 @@ pub enum Story {
     /// Gives a cast sheet a variable, or changes its values
     Variable {
         sheet: String,
-        /// As "lantern: lit | broken" or "health: 0..3 = 3". It starts on the value after =, or else on the first
+        /// As "lantern: lit | broken" or "gold: 0..500 = 20". It starts on the value after =, or else on the first
         declaration: String,
         /// Whether it is seen in every shot, as the time of day is
         #[arg(long, value_name = "true|false", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
@@ -32,6 +32,7 @@ pub enum Story {
     /// Gives a value words for the prompt and stills, which make it visible
     Value {
         variable: String,
+        /// A value or, for a counter, a range such as 100..500
         #[arg(allow_hyphen_values = true)]
         value: String,
         #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
@@ -112,7 +113,9 @@ struct Shown<'a> {
 async fn show(studio: &Studio) -> Result<Reply> {
     let (told, status) = (studio.run(GetStory).await?, studio.run(GetStatus).await?);
     let row = |ShotStatus { shot, state, variants, .. }: &ShotStatus| {
-        let state = words::list(state.iter().map(|(name, values)| format!("{name} {}", values.join("|"))));
+        let state = words::list(
+            state.iter().map(|(name, values)| format!("{name} {}", summary_of(values).replace(" or ", "|"))),
+        );
         let onward = shot
             .rules
             .ending

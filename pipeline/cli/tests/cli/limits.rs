@@ -138,7 +138,7 @@ fn a_story_or_a_drive_past_a_limit_is_refused_with_its_count() {
         (&format!("story variable Pip count:{values}"), "129 values"),
         (&format!("story variable Pip {}:a|b", "n".repeat(41)), "1 to 40 letters"),
         (&format!("shots set s0 choices={}", "Go->s1;".repeat(10)), "9 of them with words"),
-        (&format!("shots set s0 choices={}", "->s1;".repeat(65)), "64 choices"),
+        (&format!("shots set s0 choices={}", "->s1;".repeat(257)), "256 choices"),
         (&format!("shots set s0 requires={}", "v0=on,".repeat(2000)), "10000 characters"),
         (&format!("lines add Pip {}", "é".repeat(501)), "500 characters"),
         ("shots drive s0 w\t120s,s\t1f", "120 s"),

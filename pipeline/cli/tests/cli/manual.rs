@@ -14,7 +14,7 @@ use crate::{
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 const WORKFLOW: &str = include_str!("../../../../presets/generators/comfyui-wan-2.2.json");
 /// These need a cluster, a download or a language model, so only their words and flags are checked.
-const NOT_RUN: [&str; 11] = [
+const NOT_RUN: [&str; 12] = [
     "shotlock narrate",
     "--from-speech",
     "shotlock transcribe",
@@ -22,6 +22,7 @@ const NOT_RUN: [&str; 11] = [
     "--with local",
     "--with world",
     "--kind onnx",
+    "--model step-9000.onnx",
     "models pull",
     "shots draft",
     "lines draft",

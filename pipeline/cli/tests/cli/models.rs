@@ -75,3 +75,10 @@ fn a_download_resumes_and_a_wrong_one_is_discarded() {
     assert_eq!(fixture.ok(&["models", "remove"])["models"][2]["present"], false);
     assert!(folder.join("mine.txt").exists());
 }
+
+impl Fixture {
+    /// Says whether there are any.
+    pub fn use_the_tests_models(&self, test: &str) -> bool {
+        test_models(test).map(|folder| self.ok(&["settings", "set", &format!("models={}", folder.display())])).is_some()
+    }
+}

@@ -128,6 +128,15 @@ fn a_project_of_format_9_opens_whole_with_its_cover_and_its_grades() {
 }
 
 #[test]
+fn a_project_of_format_10_opens_whole_with_its_conversation_and_its_counter() {
+    let fixture = opened_whole(10);
+    fixture.ok(&["export", "--preset", "ink", "-o", "story.ink"]);
+    assert!(String::from_utf8(fixture.read("story.ink")).unwrap().contains("Pip: Nothing to spend."));
+    while fixture.run(&["undo"]).status == Some(0) {}
+    fixture.ok(&["verify"]);
+}
+
+#[test]
 fn a_caption_from_before_takes_had_ends_keeps_its_frame_through_a_trim() {
     let fixture = fixture_of_format(5);
     let caption = || {

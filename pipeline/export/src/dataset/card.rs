@@ -46,7 +46,8 @@ pub fn write(dataset: &Dataset, splits: &[Vec<&Episode>; 2], cut: &Cut, draft: b
         let _ = writeln!(card, "| {split} | {} | {} |", episodes.len(), counts.join(" | "));
     }
     card += "\nEach shot has about one chance in ten of being held out, by a lot drawn from its id. A shot's \
-             variants, and shots that start from the same picture, stay in one split.\n\n\
+             variants, and shots that start from the same picture, stay in one split. The training split has \
+             driven shots wherever the dataset does.\n\n\
              ## Licences\n\n| Generator | Model | Licence | Terms | Commercial use | Shots |\n|---|---|---|---|---|---|\n";
     card.extend(
         dataset.credits.iter().map(|it| licence_row(&it.generator, &it.model, &it.licence, words::list(&it.shots))),

@@ -91,11 +91,15 @@ impl Dataset<'_> {
     }
 
     /// Splits the episodes by lot, so that a new pick moves no episode, and a new shot seldom does. With two groups or
-    /// more, neither split is empty.
+    /// more, neither split is empty. Where any shot is driven, the training split holds one, and so does the other split
+    /// where two groups are driven.
     fn splits(&self) -> [Vec<&Episode>; 2] {
         let lots: Vec<_> = self.groups().into_iter().map(|first| lot_of(&self.episodes[first].shot)).collect();
-        let [least, most] = [lots.iter().min(), lots.iter().max()].map(|lot| lot.copied().unwrap_or(0));
-        let is_held_out = |lot: u64| lot <= least.max(u64::MAX / HELD_OUT_ONE_IN) && lot != most;
+        let driven = || self.episodes.iter().zip(&lots).filter(|(it, _)| !it.actions.is_empty()).map(|(_, &lot)| lot);
+        let kept = driven().max().or(lots.iter().copied().max());
+        let others = |lot: &u64| Some(*lot) != kept;
+        let first_held_out = driven().filter(others).min().or(lots.iter().copied().filter(others).min());
+        let is_held_out = |lot: u64| others(&lot) && (lot <= u64::MAX / HELD_OUT_ONE_IN || Some(lot) == first_held_out);
         let own = |held_out| self.episodes.iter().zip(&lots).filter(move |&(_, &lot)| is_held_out(lot) == held_out);
         [false, true].map(|held_out| own(held_out).map(|(episode, _)| episode).collect())
     }

@@ -4,16 +4,20 @@ use shotlock_media::{SoundFormat, transcode};
 use shotlock_model::{Result, error::AtPath};
 use shotlock_support::Progress;
 
-use super::{Music, Story};
+use super::{Endings, Music, Story};
 use crate::{Folder, Render};
 
-const FILES: [(&str, &str); 7] = [
+const ENDINGS: Endings = Endings { video: "ogv", sound: "ogg" };
+const FILES: [(&str, &str); 9] = [
     ("cutscene/cutscene.gd", include_str!("godot/cutscene.gd")),
     ("cutscene/cutscene.tscn", include_str!("godot/cutscene.tscn")),
     ("cutscene/rules.gd", include_str!("godot/rules.gd")),
     ("demo/demo.gd", include_str!("godot/demo.gd")),
     ("demo/demo.tscn", include_str!("godot/demo.tscn")),
     ("cutscene/README.md", include_str!("godot/README.md")),
+    ("cutscene/words.gd", include_str!("godot/words.gd")),
+    // Godot would take each CSV file for one of its own translations.
+    ("languages/.gdignore", ""),
     (".gitignore", ".godot/\n"),
 ];
 
@@ -30,13 +34,18 @@ fn project_file(story: &Story) -> String {
 }
 
 impl Render<'_> {
-    pub fn godot(&self, story: &Story, folder: &mut Folder, progress: &Progress) -> Result<()> {
+    /// Gives warnings.
+    pub fn godot(&self, story: &Story, folder: &mut Folder, progress: &Progress) -> Result<Vec<String>> {
         transcode::check_theora(self.ffmpeg)?;
+        let (languages, warnings) = story.translate(&[], folder)?;
+        story.write_lines("cutscene/", ENDINGS.sound, folder, |sound, path| {
+            transcode::vorbis(self.ffmpeg, sound, path)
+        })?;
         std::fs::create_dir_all(self.cache).at(self.cache)?;
         let scratch = tempfile::tempdir_in(self.cache).at(self.cache)?;
         for (piece, progress) in story.pieces(progress) {
             let (render, film) = (piece.render(self), scratch.path().join("piece.mp4"));
-            folder.file(&format!("cutscene/{}", piece.file("ogv")), render.film_key(story.preset), |path| {
+            folder.file(&format!("cutscene/{}", piece.file(ENDINGS.video)), render.film_key(story.preset), |path| {
                 render.write_piece(story.preset, &film, &progress.part(0, 1, 3))?;
                 transcode::theora(self.ffmpeg, &film, piece.frames().len() as u32, path)
                     .and_then(|()| progress.step(1, 1))
@@ -46,8 +55,8 @@ impl Render<'_> {
         if let Some(Music { file, .. }) = music {
             self.write_music(&format!("cutscene/{file}"), SoundFormat::Vorbis, folder, progress)?;
         }
-        folder.text("cutscene/story.json", &(story.json("ogv", music) + "\n"))?;
+        folder.text("cutscene/story.json", &(story.json(ENDINGS, music, &languages) + "\n"))?;
         FILES.iter().try_for_each(|(name, text)| folder.text(name, text))?;
-        folder.text("project.godot", &project_file(story))
+        folder.text("project.godot", &project_file(story)).map(|()| warnings)
     }
 }

@@ -1,9 +1,16 @@
 //! A story that is played and not just watched: a file for each variant, the rules as data, and a player of them.
 
 mod godot;
+mod languages;
+mod talk;
 mod web;
 
-use std::{collections::HashSet, ops::Range, path::Path, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    ops::Range,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use serde::Serialize;
 use shotlock_media::SoundFormat;
@@ -16,8 +23,13 @@ use shotlock_model::{
     story::{Possible, Script, Variable},
 };
 use shotlock_support::{Progress, key_of};
-use shotlock_timeline::cut::{Bus, CaptionMode, Cut, captions};
+use shotlock_timeline::cut::{BREATH_SECONDS, Bus, CaptionMode, Cut, Line, PAUSE_SECONDS, captions};
 
+pub use self::talk::{LibraryLine, Talk};
+use self::{
+    languages::Languages,
+    talk::{LibraryData, TalkData},
+};
 use crate::{Folder, Loudness, Render, segment::RENDER_VERSION, sound_key};
 
 const STORY_FORMAT: u32 = 1;
@@ -35,7 +47,18 @@ pub struct Story<'a> {
     pub variables: Vec<&'a Variable>,
     /// The story starts at the first shot.
     pub shots: Vec<StoryShot<'a>>,
+    /// Every picked line.
+    pub library: Vec<LibraryLine<'a>>,
+    /// The sound file and the seconds of each of [`Self::voiced_lines`] that could be spoken.
+    pub sounds: HashMap<Line, (PathBuf, f64)>,
     pub preset: &'a Preset,
+}
+
+/// The endings of one player's files.
+#[derive(Clone, Copy)]
+struct Endings {
+    video: &'static str,
+    sound: &'static str,
 }
 
 pub struct StoryShot<'a> {
@@ -43,6 +66,7 @@ pub struct StoryShot<'a> {
     /// Empty unless prompts may go out with the story.
     pub sentence: &'a str,
     pub script: Script,
+    pub conversation: Vec<Talk<'a>>,
     pub variants: Vec<&'a Piece>,
 }
 
@@ -56,6 +80,8 @@ pub struct Piece {
     /// Where the story does not branch, all pieces share the whole cut, and each shows the items of its `excerpt`.
     pub cut: Arc<Cut>,
     pub excerpt: Option<[usize; 2]>,
+    /// What plays round and round after it, while the story waits.
+    pub idle: Option<Box<Piece>>,
 }
 
 /// Gives out names that any file system takes.
@@ -90,6 +116,8 @@ struct StoryData<'a> {
     music: Option<Music>,
     variables: Vec<VariableData<'a>>,
     shots: Vec<ShotData<'a>>,
+    library: Vec<LibraryData<'a>>,
+    languages: &'a Languages,
 }
 
 /// Music is a file of its own, so that it has no gap where one shot's file gives way to the next.
@@ -114,6 +142,9 @@ struct VariableData<'a> {
     name: &'a str,
     values: Vec<&'a str>,
     start: &'a str,
+    /// A counter's first and last number.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    range: Option<[i32; 2]>,
 }
 
 #[derive(Serialize)]
@@ -121,6 +152,8 @@ struct ShotData<'a> {
     id: &'a ShotId,
     sentence: &'a str,
     variants: Vec<VariantData<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    conversation: Vec<TalkData<'a>>,
     #[serde(flatten)]
     script: &'a Script,
 }
@@ -136,6 +169,10 @@ struct VariantData<'a> {
     captions: Vec<CaptionData>,
     /// When someone speaks, in seconds. Music dips there.
     speech: Vec<[f64; 2]>,
+    /// When the shot's conversation may begin, in seconds.
+    conversation_start: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    idle: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -146,6 +183,21 @@ struct CaptionData {
 }
 
 impl Piece {
+    pub fn new(stem: String, cut: Arc<Cut>) -> Self {
+        Self { variant: String::new(), when: Possible::new(), stem, cut, excerpt: None, idle: None }
+    }
+
+    /// A conversation waits for the shot's own line, and for any card before the shot.
+    fn conversation_start(&self) -> f64 {
+        let (cut, Some(item)) = (&self.cut, self.cut.items.iter().find(|item| item.shot.is_some())) else { return 0.0 };
+        let of_captions = cut.captions.iter().filter(|it| it.id == item.id).map(|it| it.end());
+        let of_voices = cut.sound_clips.iter().filter(|it| it.what.bus == Bus::Voice).map(|it| it.end());
+        let pause = cut.rate.frames(PAUSE_SECONDS);
+        let first = item.start + cut.rate.frames(BREATH_SECONDS[0]);
+        let frame = of_voices.map(|end| end + pause).chain(of_captions).fold(first, u32::max);
+        cut.rate.ticks(frame, 1000) as f64 / 1000.0
+    }
+
     fn render<'a>(&'a self, whole: &Render<'a>) -> Render<'a> {
         Render { cut: &self.cut, excerpt: self.excerpt, ..*whole }
     }
@@ -188,22 +240,26 @@ impl Piece {
             start: length(shown.start),
             captions: captions.collect(),
             speech: speech.collect(),
+            conversation_start: if self.excerpt.is_some() { 0.0 } else { self.conversation_start() },
+            idle: self.idle.as_ref().map(|idle| idle.file(ending)),
         }
     }
 }
 
 impl Story<'_> {
     /// The JSON has a line for each value, so that a change to the story is a small diff.
-    fn json(&self, ending: &str, music: Option<Music>) -> String {
+    fn json(&self, endings: Endings, music: Option<Music>, languages: &Languages) -> String {
         let variables = self.variables.iter().map(|it| VariableData {
             name: &it.name,
             values: it.values.iter().map(|value| value.name.as_str()).collect(),
             start: &it.start,
+            range: it.range(),
         });
         let shots = self.shots.iter().map(|it| ShotData {
             id: it.id,
             sentence: it.sentence,
-            variants: it.variants.iter().map(|piece| piece.data(ending)).collect(),
+            variants: it.variants.iter().map(|piece| piece.data(endings.video)).collect(),
+            conversation: it.conversation.iter().map(|talk| self.talk_data(talk, endings.sound)).collect(),
             script: &it.script,
         });
         let Self { title, logline, disclosure, credits: models, voices, size: Size { width, height }, .. } = *self;
@@ -220,13 +276,16 @@ impl Story<'_> {
             music,
             variables,
             shots,
+            library: self.library.iter().map(|line| self.library_data(line, endings.sound)).collect(),
+            languages,
         };
         serde_json::to_string_pretty(&data).unwrap_or_default()
     }
 
     /// Each piece comes with its share of the progress.
     fn pieces(&self, progress: &Progress) -> Vec<(&Piece, Progress)> {
-        let all: Vec<_> = self.shots.iter().flat_map(|shot| shot.variants.iter().copied()).collect();
+        let variants = self.shots.iter().flat_map(|shot| shot.variants.iter().copied());
+        let all: Vec<_> = variants.flat_map(|piece| [piece].into_iter().chain(piece.idle.as_deref())).collect();
         all.iter().zip(0..).map(|(&piece, done)| (piece, progress.part(done, 1, all.len() as u32))).collect()
     }
 }

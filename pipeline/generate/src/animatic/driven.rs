@@ -20,12 +20,17 @@ const RELIEF_A_BEARABLE_SHIFT: f64 = 12.0;
 
 /// The recipe's track, with a pose for each frame of the recipe. `media` is the folder that holds the track.
 pub fn track_of(recipe: &Recipe, media: &Path) -> Result<Option<Track>> {
+    Ok(raw_track_of(recipe, media)?.map(|track| track.fitted(recipe.rate, recipe.frames)))
+}
+
+/// The recipe's track at the rate at which it was driven.
+pub fn raw_track_of(recipe: &Recipe, media: &Path) -> Result<Option<Track>> {
     let Some(id) = recipe.inputs.drive.as_ref().filter(|_| recipe.role.is_clip() && recipe.source.is_none()) else {
         return Ok(None);
     };
     let path = media.join(id.file_name());
     let track = fs::read_to_string(&path).at(&path).and_then(|json| Track::read(&json));
-    Ok(Some(track.map_err(|error| error.about("The drive"))?.fitted(recipe.rate, recipe.frames)))
+    track.map(Some).map_err(|error| error.about("The drive"))
 }
 
 /// How a track's space lies on one still.

@@ -24,7 +24,7 @@ use crate::{Generator, JobContext, JobError, Rig};
 
 pub(crate) use self::scene::Subject;
 pub use self::{
-    driven::{Viewfinder, track_of},
+    driven::{Viewfinder, raw_track_of, track_of},
     geometry::Geometry,
     plan::plan,
     pose::Pose,

@@ -1,6 +1,6 @@
 //! Stable Diffusion and its kin, from a folder that diffusers or Optimum exported to ONNX.
 
-mod noise;
+pub(crate) mod noise;
 mod sampler;
 mod schedule;
 mod text;

@@ -1,6 +1,6 @@
 //! Normal noise from a seed. SplitMix64 is written out, since a seed must give the same picture after any upgrade.
 
-pub(super) struct Noise(pub u64);
+pub(crate) struct Noise(pub u64);
 
 impl Noise {
     /// Returns a number above 0 and below 1.

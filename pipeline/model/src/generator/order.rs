@@ -91,6 +91,9 @@ impl Recipe {
     /// Gives the recipe its [`Order`], and returns a remark on each thing in the recipe that the model cannot do.
     /// `wish` is a size to ask for.
     pub fn order_from(&mut self, preset: &ModelPreset, wish: Option<Size>) -> Result<Vec<String>> {
+        if preset.kind == Kind::World && self.inputs.drive.is_none() {
+            return Err(Error::bad_input("needs actions to follow. Drive the shot's camera, then lock again"));
+        }
         let mut said = Vec::new();
         let (size, offer) = fit_size(preset, self.size, wish);
         if self.source.is_none()
@@ -269,7 +272,7 @@ impl Recipe {
     /// Fits the prompt to the model's limit. The locked descriptors are never cut.
     fn fit_prompt(&mut self, preset: &ModelPreset, references: &[Start], said: &mut Vec<String>) -> Result<()> {
         if !preset.takes("prompt") {
-            if self.source.is_none() {
+            if self.source.is_none() && preset.kind != Kind::World {
                 said.push("takes no prompt, so the shot's words and the descriptors are not used".into());
             }
             return Ok(());

@@ -236,7 +236,7 @@ impl ModelPreset {
             takes_source: self.takes("source"),
             needs_source: self.needs_source(),
             references: self.references,
-            camera_control: self.kind.is_local() || self.takes("camera"),
+            camera_control: self.kind.is_local() || self.kind == Kind::World || self.takes("camera"),
             largest: sizes.max_by_key(|size| (size.pixels(), size.width)),
             longest_seconds: self.seconds.iter().copied().chain(most_frames).reduce(f64::max),
             dollars_a_second: price.as_ref().map_or(0.0, |price| price.dollars_a_second),

@@ -68,6 +68,8 @@ impl ModelPreset {
         match role {
             // The animatic stands in wherever a role is empty, so it fills none.
             _ if self.kind == Kind::Animatic => false,
+            // A world model makes only driven shots.
+            _ if self.kind == Kind::World => false,
             GeneratorRole::TextToImage => makes(Role::Keyframe) && works_from_words,
             GeneratorRole::ImageFromReferences => makes(Role::Keyframe) && self.references > 0,
             GeneratorRole::ImageToVideo => makes(Role::Clip) && (self.takes("start") || self.references > 0),

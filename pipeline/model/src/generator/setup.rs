@@ -34,6 +34,7 @@ pub enum Kind {
     Gemini,
     OpenaiImages,
     Command,
+    World,
 }
 
 impl Kind {
@@ -49,6 +50,7 @@ impl Kind {
             Self::Gemini => "Gemini",
             Self::OpenaiImages => "OpenAI images",
             Self::Command => "Command",
+            Self::World => "World model",
         }
     }
 
@@ -59,7 +61,7 @@ impl Kind {
 
     /// Whether this kind of generator is a service that charges for each take.
     pub fn is_hosted(self) -> bool {
-        !self.is_local() && !matches!(self, Self::Comfyui | Self::Sdcpp | Self::Command)
+        !self.is_local() && !matches!(self, Self::Comfyui | Self::Sdcpp | Self::Command | Self::World)
     }
 
     /// The environment variables that usually hold the maker's key, in the order in which they are tried.
@@ -70,7 +72,7 @@ impl Kind {
             Self::Runway => &["RUNWAYML_API_SECRET"],
             Self::Gemini => &["GOOGLE_API_KEY", "GEMINI_API_KEY"],
             Self::OpenaiImages => &["OPENAI_API_KEY"],
-            Self::Animatic | Self::Onnx | Self::Comfyui | Self::Sdcpp | Self::Command => &[],
+            Self::Animatic | Self::Onnx | Self::Comfyui | Self::Sdcpp | Self::Command | Self::World => &[],
         }
     }
 
@@ -217,14 +219,19 @@ impl Setup {
         let is_variable =
             |name: &String| name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
         let has_odd_side = |size: Size| !SIDES.contains(&size.width) || !SIDES.contains(&size.height);
+        let runs_programs = matches!(kind, Kind::Command | Kind::World);
         let rules = [
             (self.name == IMPORTED, "that name stands for footage from elsewhere. Choose another."),
             (kind == Kind::Command && self.run.is_none(), "a command needs the program to run."),
-            (kind != Kind::Command && self.run.is_some(), "only a command has a program to run."),
+            (!runs_programs && self.run.is_some(), "only a command or a world model has a program to run."),
+            (
+                kind == Kind::World && self.run.is_some() && self.model.is_some(),
+                "a world model is an ONNX file or a program, and not both.",
+            ),
             (kind != Kind::Comfyui && self.workflow.is_some(), "only ComfyUI takes a workflow."),
             (kind != Kind::Comfyui && !self.bind.is_empty(), "only a ComfyUI workflow has inputs to bind."),
             (kind != Kind::Comfyui && self.urls.len() > 1, "only ComfyUI can have several addresses."),
-            ((kind.is_local() || kind == Kind::Command) && !self.urls.is_empty(), "this kind has no address."),
+            ((kind.is_local() || runs_programs) && !self.urls.is_empty(), "this kind has no address."),
             (self.slurm && !kind.is_local() && kind != Kind::Command, "only commands and local jobs run on Slurm."),
             (self.concurrency.is_some_and(|most| !(1..=MAX_CONCURRENCY).contains(&most)), "concurrency is 1 to 64."),
             (self.per_minute.is_some_and(|most| !(0.01..=1e6).contains(&most)), "per_minute must be above 0."),

@@ -2,18 +2,21 @@
 
 use std::collections::HashMap;
 
-use super::{Comparison, Condition, Effects, Possible, Rules, Shift, State, Test, Variable, fault::Fault, folded};
+use super::{
+    Comparison, Condition, Effects, Places, Possible, Rules, Shift, State, Test, Variable, fault::Fault, folded,
+    variable::Scale,
+};
 use crate::{Result, id::ShotId, look::Sheet, shot::Shot, words};
 
-/// Each variable's value as an index into its values, in the order of the variables.
-pub(super) type Values = Box<[u8]>;
+/// Each variable's value as its place among its values, in the order of the variables.
+pub(super) type Values = Box<[u16]>;
 
-/// A variable, and a bit for each value that passes.
-pub(super) type Masks = Vec<(usize, u128)>;
+/// Variables, each with the values that pass.
+pub(super) type Masks = Vec<(usize, Places)>;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Setting {
-    To(u8),
+    To(u16),
     By(i16),
 }
 
@@ -25,6 +28,7 @@ pub(super) struct Turning {
     pub choice: usize,
     pub to: usize,
     pub is_worded: bool,
+    pub is_default: bool,
     pub condition: Masks,
     pub effects: Settings,
 }
@@ -37,7 +41,10 @@ pub(super) struct Leg {
     pub turnings: Vec<Turning>,
     /// The conditions of the state plates, each with its index among the shot's plates.
     pub plates: Vec<(usize, Masks)>,
+    /// The conditions of the conversation's lines, each with its index among them.
+    pub lines: Vec<(usize, Masks)>,
     pub is_ending: bool,
+    pub is_timed: bool,
 }
 
 /// Where the story can go from a shot.
@@ -46,7 +53,8 @@ pub(super) enum Onward<'a> {
     Next,
     /// The story takes this turning without asking.
     Taken(&'a Turning),
-    /// The story offers these turnings. An empty list is a dead end.
+    /// The story offers these turnings. An empty list is a dead end. One without words comes last, and is taken when the
+    /// time runs out.
     Offered(Vec<&'a Turning>),
 }
 
@@ -55,11 +63,12 @@ pub(super) enum Onward<'a> {
 pub(super) struct Variables {
     /// Each variable, with the name of its sheet.
     pub all: Vec<(String, Variable)>,
+    pub scales: Vec<Scale>,
     places: HashMap<String, usize>,
 }
 
-pub(super) fn holds(masks: &Masks, values: &[u8]) -> bool {
-    masks.iter().all(|&(variable, mask)| mask >> values[variable] & 1 == 1)
+pub(super) fn holds(masks: &Masks, values: &[u16]) -> bool {
+    masks.iter().all(|(variable, mask)| mask.contains(values[*variable]))
 }
 
 impl Variables {
@@ -68,7 +77,8 @@ impl Variables {
         let of_sheet =
             |sheet: &Sheet| sheet.variables.iter().map(|it| (sheet.name.clone(), it.clone())).collect::<Vec<_>>();
         let all: Vec<_> = cast.iter().flat_map(of_sheet).collect();
-        Ok(Self { places: all.iter().map(|(_, variable)| folded(&variable.name)).zip(0..).collect(), all })
+        let scales = all.iter().map(|(_, variable)| Scale::of(variable)).collect();
+        Ok(Self { scales, places: all.iter().map(|(_, variable)| folded(&variable.name)).zip(0..).collect(), all })
     }
 
     pub fn at(&self, place: usize) -> &Variable {
@@ -76,34 +86,43 @@ impl Variables {
     }
 
     pub fn start(&self) -> Values {
-        self.all.iter().map(|(_, variable)| variable.place_of(&variable.start).unwrap_or(0) as u8).collect()
+        let start = |((_, variable), scale): (&(_, Variable), &Scale)| {
+            scale.find(variable, &variable.start).map_or(0, |span| span[0])
+        };
+        self.all.iter().zip(&self.scales).map(start).collect()
     }
 
-    pub fn named(&self, values: &[u8]) -> State {
-        let name = |((_, variable), &value): (&(_, Variable), &u8)| {
-            (variable.name.clone(), variable.values[usize::from(value)].name.clone())
-        };
-        self.all.iter().zip(values).map(name).collect()
+    pub fn name_of(&self, place: usize, value: u16) -> String {
+        self.scales[place].name(self.at(place), [value; 2])
     }
 
-    /// The values whose bits are set.
-    pub fn possible(&self, masks: impl IntoIterator<Item = (usize, u128)>) -> Possible {
-        let names = |(place, mask): (usize, u128)| {
-            let values = self.at(place).values.iter().zip(0..).filter(|&(_, bit)| mask >> bit & 1 == 1);
-            (self.at(place).name.clone(), values.map(|(value, _)| value.name.clone()).collect())
+    pub fn named(&self, values: &[u16]) -> State {
+        values
+            .iter()
+            .enumerate()
+            .map(|(place, &value)| (self.at(place).name.clone(), self.name_of(place, value)))
+            .collect()
+    }
+
+    /// The values that pass all of the masks.
+    pub fn possible(&self, masks: impl IntoIterator<Item = (usize, Places)>) -> Possible {
+        let mut joint = HashMap::<_, Places>::new();
+        for (place, mask) in masks {
+            joint.entry(place).and_modify(|known| *known = known.intersection(&mask)).or_insert(mask);
+        }
+        let names = |(place, mask): (usize, Places)| {
+            (self.at(place).name.clone(), self.scales[place].names(self.at(place), &mask))
         };
-        let mut joint = HashMap::<_, u128>::new();
-        masks.into_iter().for_each(|(place, mask)| *joint.entry(place).or_insert(mask) &= mask);
         joint.into_iter().map(names).collect()
     }
 
-    pub fn after(&self, settings: &Settings, values: &[u8]) -> Values {
+    pub fn after(&self, settings: &Settings, values: &[u16]) -> Values {
         let mut values = Values::from(values);
         for &(place, setting) in settings {
-            let last = self.at(place).values.len() as i32 - 1;
+            let last = i32::from(self.scales[place].count) - 1;
             values[place] = match setting {
                 Setting::To(value) => value,
-                Setting::By(steps) => (i32::from(values[place]) + i32::from(steps)).clamp(0, last) as u8,
+                Setting::By(steps) => (i32::from(values[place]) + i32::from(steps)).clamp(0, last) as u16,
             };
         }
         values
@@ -114,18 +133,20 @@ impl Variables {
         self.places.get(&folded(name)).copied().ok_or_else(|| Fault::NoVariable { name: name.into(), known: known() })
     }
 
-    fn mask(&self, test: &Test) -> Result<(usize, u128), Fault> {
+    fn mask(&self, test: &Test) -> Result<(usize, Places), Fault> {
         let place = self.find(&test.variable)?;
-        let named = test.values.iter().map(|value| self.at(place).find_value(value)).collect::<Result<Vec<_>, _>>()?;
-        let passes = |value: &usize| match test.comparison {
-            Comparison::Is => named.contains(value),
-            Comparison::IsNot => !named.contains(value),
-            Comparison::Below => named.iter().all(|limit| value < limit),
-            Comparison::AtMost => named.iter().all(|limit| value <= limit),
-            Comparison::Above => named.iter().all(|limit| value > limit),
-            Comparison::AtLeast => named.iter().all(|limit| value >= limit),
+        let (scale, variable) = (&self.scales[place], self.at(place));
+        let spans = test.values.iter().map(|value| scale.find(variable, value)).collect::<Result<Vec<_>, _>>()?;
+        let limit = spans.first().map_or(0, |span| span[0]);
+        let passing = match test.comparison {
+            Comparison::Is => Places::of_spans(spans),
+            Comparison::IsNot => Places::of_spans(spans).complement(scale.count),
+            Comparison::Below => Places::all(limit),
+            Comparison::AtMost => Places::all(limit + 1),
+            Comparison::Above => Places::all(limit + 1).complement(scale.count),
+            Comparison::AtLeast => Places::all(limit).complement(scale.count),
         };
-        Ok((place, (0..self.at(place).values.len()).filter(passes).fold(0, |mask, value| mask | 1 << value)))
+        Ok((place, passing))
     }
 
     pub fn masks(&self, condition: &Condition) -> Result<Masks, Fault> {
@@ -136,7 +157,7 @@ impl Variables {
         let setting = |effect: &super::Effect| {
             let place = self.find(&effect.variable)?;
             Ok(match &effect.shift {
-                Shift::To(value) => (place, Setting::To(self.at(place).find_value(value)? as u8)),
+                Shift::To(value) => (place, Setting::To(self.scales[place].find(self.at(place), value)?[0])),
                 Shift::By(steps) => (place, Setting::By(*steps)),
             })
         };
@@ -154,11 +175,14 @@ impl Leg {
         places: &HashMap<ShotId, usize>,
     ) -> (Self, Vec<Fault>) {
         let mut faults = Vec::new();
-        let mut leg = Self { is_ending: rules.ending.is_some(), ..Self::default() };
+        let mut leg = Self { is_ending: rules.ending.is_some(), is_timed: rules.timer.is_some(), ..Self::default() };
         faults.extend(variables.masks(&rules.requires).map(|masks| leg.requires = masks).err());
         faults.extend(variables.settings(&rules.changes).map(|settings| leg.changes = settings).err());
         for (place, plate) in rules.plates.iter().enumerate() {
             faults.extend(variables.masks(&plate.condition).map(|masks| leg.plates.push((place, masks))).err());
+        }
+        for (place, line) in rules.conversation.iter().enumerate() {
+            faults.extend(variables.masks(&line.condition).map(|masks| leg.lines.push((place, masks))).err());
         }
         for (place, choice) in rules.choices.iter().enumerate() {
             let loosely = || places.get(ShotId::find(choice.to.as_str(), shots.iter().map(|shot| &shot.id))?);
@@ -168,6 +192,7 @@ impl Leg {
                     choice: place,
                     to: *places.get(&choice.to).or_else(loosely).ok_or_else(missing)?,
                     is_worded: !choice.words.is_empty(),
+                    is_default: choice.is_default,
                     condition: variables.masks(&choice.condition)?,
                     effects: variables.settings(&choice.effects)?,
                 })
@@ -180,13 +205,21 @@ impl Leg {
     }
 
     /// Where the story can go from this shot. `values` is the state after the shot's own changes.
-    pub fn onward(&self, values: &[u8], is_last: bool) -> Onward<'_> {
-        let open: Vec<_> = self.turnings.iter().filter(|turning| holds(&turning.condition, values)).collect();
-        match open.iter().find(|turning| !turning.is_worded) {
-            _ if self.is_ending || is_last && self.turnings.is_empty() => Onward::Ends,
-            Some(turning) => Onward::Taken(turning),
-            None if is_last || self.turnings.iter().any(|turning| turning.is_worded) => Onward::Offered(open),
-            None => Onward::Next,
+    pub fn onward(&self, values: &[u16], is_last: bool) -> Onward<'_> {
+        if self.is_ending || is_last && self.turnings.is_empty() {
+            return Onward::Ends;
         }
+        let open = self.turnings.iter().filter(|turning| holds(&turning.condition, values));
+        let (mut offered, silent): (Vec<_>, Vec<_>) = open.partition(|turning| turning.is_worded);
+        let unasked = silent.iter().find(|turning| !turning.is_default);
+        if let Some(turning) = unasked.or(silent.first().filter(|_| offered.is_empty())) {
+            return Onward::Taken(turning);
+        }
+        if !is_last && self.turnings.iter().all(|turning| !turning.is_worded) {
+            return Onward::Next;
+        }
+        let is_left_to_silence = self.is_timed && offered.iter().all(|turning| !turning.is_default);
+        offered.extend(silent.first().filter(|_| is_left_to_silence));
+        Onward::Offered(offered)
     }
 }

@@ -1,8 +1,10 @@
 //! Story state and branching. Sheets have [`Variable`]s, shots have [`Rules`], and a [`Walk`] follows both.
 
+mod conversation;
 mod course;
 mod fault;
 mod path;
+mod places;
 mod player;
 mod rule;
 mod variable;
@@ -10,12 +12,21 @@ mod variant;
 mod walk;
 
 pub use self::{
-    path::{Route, Way},
-    player::{Move, Played, Script},
-    rule::{
-        Choice, Comparison, Condition, Effect, Effects, Rules, Shift, StatePlate, Test, check_choices, read_choices,
+    conversation::{
+        ConversationLine, Listener, MAX_CONVERSATION_LINES, Utterance, check_conversation, name_of_speaker,
+        read_conversation,
     },
-    variable::{MAX_VALUES, MAX_VARIABLES, State, Value, Variable, VariableEdit, check_variables},
+    path::{Route, Way},
+    places::Places,
+    player::{Move, Offer, Played, Script, ScriptLine},
+    rule::{
+        Choice, Comparison, Condition, Effect, Effects, MAX_CHOICES, Rules, Shift, StatePlate, Test, check_choices,
+        read_choices,
+    },
+    variable::{
+        MAX_STEPS, MAX_VALUES, MAX_VARIABLES, State, Value, Variable, VariableEdit, check_variables, checked_name,
+        overlap, summary_of,
+    },
     variant::{Possible, Seen, ShotVariant, Variant},
     walk::{Diagnostic, Edge, MAX_SITUATIONS, MAX_VARIANTS, Outline, Walk},
 };

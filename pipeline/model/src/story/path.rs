@@ -17,6 +17,9 @@ pub struct Way {
     /// The choice at each shot that asks, counted from 1 among those that are open.
     pub choices: Vec<usize>,
     pub ending: String,
+    /// The situation at each shot.
+    #[serde(skip)]
+    pub situations: Vec<usize>,
 }
 
 /// A stretch of some way, round one edge.
@@ -33,7 +36,7 @@ fn reads_as(words: &str, label: &str) -> bool {
 }
 
 impl Walk {
-    fn asks(&self, situation: &Situation) -> bool {
+    pub(super) fn asks(&self, situation: &Situation) -> bool {
         let choices = &self.stages[situation.stage].rules.choices;
         situation.exits.iter().any(|(choice, _)| choice.is_some_and(|choice| !choices[choice].words.is_empty()))
     }
@@ -135,13 +138,17 @@ impl Walk {
             shots: way.iter().map(|&at| self.slot(&self.situations[at])).collect(),
             choices: way.windows(2).filter_map(number).collect(),
             ending: self.ending_of(self.situations[way[way.len() - 1]].stage),
+            situations: way,
         })
     }
 
     fn refusal(&self, here: &Situation, label: &str, endings: &[String]) -> Error {
         let stage = &self.stages[here.stage];
         let open = here.exits.iter().filter_map(|exit| Some(&stage.rules.choices[exit.0?].words)).zip(1..);
-        let offers = match words::list(open.map(|(words, nth)| format!("{nth} \"{words}\""))) {
+        let offers = match words::list(open.map(|(words, nth)| match words.as_str() {
+            "" => format!("{nth} for letting the time run out"),
+            _ => format!("{nth} \"{words}\""),
+        })) {
             offers if self.asks(here) => format!("offers {offers}"),
             _ => "offers no choice".into(),
         };

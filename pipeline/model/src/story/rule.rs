@@ -1,23 +1,31 @@
 //! What a shot requires, changes and offers, as people write it.
 
-use std::{fmt, str::FromStr};
+use std::{collections::HashSet, fmt, str::FromStr};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use shotlock_macros::named;
 
-use super::variable::checked_name;
+use super::{
+    ConversationLine, read_conversation,
+    variable::{checked_name, checked_value, is_range},
+};
 use crate::{
-    Error, Result,
+    Error, Result, duration,
     id::ShotId,
     media::Still,
     names::{is_default, serde_as_text},
-    words::non_empty,
+    time::Rate,
+    words::{decimal, non_empty},
 };
 
 /// A shot can offer one worded choice for each digit key.
 const MAX_WORDED_CHOICES: usize = 9;
-const MAX_CHOICES: usize = 64;
+pub const MAX_CHOICES: usize = 256;
+const MAX_TIMER_SECONDS: f64 = 600.0;
+const MAX_IDLE_SECONDS: f64 = 10.0;
+const DEFAULT_MARK: &str = "[default]";
+const SHOWN_MARK: &str = "[shown]";
 
 /// An operator comes before any shorter operator that it contains, so that the longer one is found first.
 #[named("a comparison")]
@@ -77,6 +85,12 @@ pub struct Choice {
     pub condition: Condition,
     #[serde(rename = "then")]
     pub effects: Effects,
+    /// It is taken when the time runs out. Without words it is never offered, and is also taken where no other is open.
+    #[serde(rename = "default", default, skip_serializing_if = "is_default")]
+    pub is_default: bool,
+    /// It is shown, greyed out, while it is closed.
+    #[serde(rename = "shown", default, skip_serializing_if = "is_default")]
+    pub is_shown_closed: bool,
 }
 
 /// A plate that takes the place of the shot's own while a condition holds.
@@ -103,28 +117,62 @@ pub struct Rules {
     pub ending: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub plates: Vec<StatePlate>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub conversation: Vec<ConversationLine>,
+    /// What stays on screen while the choices are offered.
+    #[serde(skip_serializing_if = "is_default")]
+    pub question: Option<String>,
+    /// The seconds that there are to choose in.
+    #[serde(skip_serializing_if = "is_default")]
+    pub timer: Option<f64>,
+    /// This many seconds of the shot's end play back and forth while the story waits.
+    #[serde(skip_serializing_if = "is_default")]
+    pub idle: Option<f64>,
 }
 
 impl Rules {
-    pub const FIELDS: [&str; 4] = ["requires", "changes", "choices", "ending"];
+    pub const FIELDS: [&str; 8] =
+        ["requires", "changes", "choices", "ending", "conversation", "question", "timer", "idle"];
 
     /// Sets one of [`Self::FIELDS`] from text.
-    pub fn set(&mut self, field: &str, text: &str) -> Result<()> {
+    pub fn set(&mut self, field: &str, text: &str, rate: Rate) -> Result<()> {
+        let seconds = || non_empty(text).map(|text| duration::parse(&text, rate)).transpose();
         match field {
             "requires" => self.requires = text.parse()?,
             "changes" => self.changes = text.parse()?,
             "choices" => self.choices = read_choices(text)?,
+            "conversation" => self.conversation = read_conversation(text)?,
+            "question" => self.question = non_empty(text),
+            "timer" => self.timer = seconds()?,
+            "idle" => self.idle = seconds()?,
             _ => self.ending = non_empty(text),
+        }
+        self.check_lengths()
+    }
+
+    /// Refuses a timer or an idle loop that is too short or too long.
+    pub fn check_lengths(&self) -> Result<()> {
+        for (name, seconds, most) in
+            [("timer", self.timer, MAX_TIMER_SECONDS), ("idle loop", self.idle, MAX_IDLE_SECONDS)]
+        {
+            if seconds.is_some_and(|seconds| !(0.1..=most).contains(&seconds)) {
+                return Err(Error::bad_input(format!("the {name} lasts from 0.1 to {most} s.")));
+            }
         }
         Ok(())
     }
 
     /// The text of one of [`Self::FIELDS`], in the form that [`Self::set`] reads.
     pub fn text(&self, field: &str) -> String {
+        let seconds = |seconds: Option<f64>| seconds.map(|it| format!("{}s", decimal(it, 6))).unwrap_or_default();
         match field {
             "requires" => self.requires.to_string(),
             "changes" => self.changes.to_string(),
             "choices" => joined(&self.choices, "\n"),
+            "conversation" => joined(&self.conversation, "\n"),
+            "question" => self.question.clone().unwrap_or_default(),
+            "timer" => seconds(self.timer),
+            "idle" => seconds(self.idle),
             _ => self.ending.clone().unwrap_or_default(),
         }
     }
@@ -176,8 +224,8 @@ impl FromStr for Test {
         };
         let mut found = Comparison::ALL.iter().filter_map(|&it| Some((it, text.split_once(it.name())?)));
         let (comparison, (variable, values)) = found.next().ok_or_else(unreadable)?;
-        let values = values.split('|').map(checked_name).collect::<Result<Vec<_>>>().map_err(|_| unreadable())?;
-        if values.len() > 1 && !matches!(comparison, Comparison::Is | Comparison::IsNot) {
+        let values = values.split('|').map(checked_value).collect::<Result<Vec<_>>>().map_err(|_| unreadable())?;
+        if (values.len() > 1 || is_range(&values[0])) && !matches!(comparison, Comparison::Is | Comparison::IsNot) {
             return Err(unreadable());
         }
         Ok(Self { variable: checked_name(variable).map_err(|_| unreadable())?, comparison, values })
@@ -230,8 +278,19 @@ impl FromStr for Choice {
         })?;
         let (rest, effects) = split_at_word(rest, "then").unwrap_or((rest, ""));
         let (to, condition) = split_at_word(rest, "if").unwrap_or((rest, ""));
+        let (mut words, mut is_default, mut is_shown_closed) = (words.trim(), false, false);
+        while let Some((mark, rest)) = words.find(']').map(|end| words.split_at(end + 1)) {
+            match mark.to_ascii_lowercase().as_str() {
+                DEFAULT_MARK => is_default = true,
+                SHOWN_MARK => is_shown_closed = true,
+                _ => break,
+            }
+            words = rest.trim();
+        }
         Ok(Self {
-            words: words.trim().into(),
+            words: words.into(),
+            is_default,
+            is_shown_closed,
             to: to.trim_end_matches(|c: char| ",.;".contains(c) || c.is_whitespace()).parse()?,
             condition: condition.parse()?,
             effects: effects.parse()?,
@@ -304,6 +363,8 @@ impl fmt::Display for Effects {
 
 impl fmt::Display for Choice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let marks = [(self.is_default, DEFAULT_MARK), (self.is_shown_closed, SHOWN_MARK)];
+        marks.iter().filter(|(is_set, _)| *is_set).try_for_each(|(_, mark)| write!(f, "{mark} "))?;
         f.write_str(format!("{} -> {}", self.words, self.to).trim_start())?;
         let tails = [("if", self.condition.to_string()), ("then", self.effects.to_string())];
         tails.iter().filter(|(_, text)| !text.is_empty()).try_for_each(|(word, text)| write!(f, " {word} {text}"))
@@ -314,7 +375,9 @@ serde_as_text!(Condition);
 serde_as_text!(Effects);
 
 pub fn check_choices(choices: &[Choice]) -> Result<()> {
-    if choices.len() > MAX_CHOICES || choices.iter().filter(|it| !it.words.is_empty()).count() > MAX_WORDED_CHOICES {
+    // Choices with the same words are one choice that leads different ways in different states.
+    let worded = HashSet::<_>::from_iter(choices.iter().map(|it| &it.words).filter(|words| !words.is_empty()));
+    if choices.len() > MAX_CHOICES || worded.len() > MAX_WORDED_CHOICES {
         return Err(Error::bad_input(format!(
             "A shot has at most {MAX_CHOICES} choices, and {MAX_WORDED_CHOICES} of them with words."
         )));

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{State, Value, Variable, folded, same};
+use super::{State, Value, Variable, folded, overlap, same, variable::is_range};
 use crate::{id::ShotId, look::Sheet, media::Still, names::is_default};
 
 /// A shot and the name of one of its variants.
 pub type ShotVariant = (ShotId, String);
 
-/// The values that each variable can have.
+/// The values that each variable can have. A long counter has ranges among them, such as `10..25`.
 pub type Possible = BTreeMap<String, Vec<String>>;
 
 /// One variable, as a shot shows it. A value that has no visible sign is blank.
@@ -87,7 +87,7 @@ impl Variant {
     /// The variables that have one value, however the shot is reached.
     pub fn certain(&self) -> State {
         let only = |(variable, values): (&String, &Vec<String>)| match &values[..] {
-            [value] => Some((variable.clone(), value.clone())),
+            [value] if !is_range(value) => Some((variable.clone(), value.clone())),
             _ => None,
         };
         self.possible.iter().filter_map(only).collect()
@@ -112,7 +112,8 @@ impl Variant {
     pub fn carries_on(&self, earlier: &Self) -> bool {
         let left = |seen: &Seen| seen.becomes.as_ref().unwrap_or(&seen.value).name.clone();
         let allows = |variant: &Self, variable: &String, value: &String| {
-            value.is_empty() || variant.possible.get(variable).is_some_and(|values| values.contains(value))
+            value.is_empty()
+                || variant.possible.get(variable).is_some_and(|values| values.iter().any(|own| overlap(own, value)))
         };
         let was_so = |now: &Seen| match earlier.seen.iter().find(|then| then.variable == now.variable) {
             Some(then) => left(then) == now.value.name,
@@ -141,7 +142,13 @@ impl Variant {
         let taken: Vec<_> = names.iter().filter(is_named_other).collect();
         for variant in variants {
             let clause = |name: &String| match (&variant.possible[name][..], visible(variant, name)) {
-                ([only], _) => format!("{name}={only}"),
+                // The numbers of a range may end the shot in different ranges, so its end is part of the name.
+                (_, Some(Seen { value, becomes, .. })) if is_range(&value.name) => match becomes {
+                    Some(later) if later.name.is_empty() => format!("{name}={}>other", value.name),
+                    Some(later) => format!("{name}={}>{}", value.name, later.name),
+                    None => format!("{name}={}", value.name),
+                },
+                ([only], _) if !is_range(only) => format!("{name}={only}"),
                 (several, _) if taken.contains(&name) => format!("{name}={}", several.join("|")),
                 (_, Some(Seen { becomes: Some(later), .. })) => format!("{name}=other>{}", later.name),
                 _ => format!("{name}=other"),

@@ -8,9 +8,11 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Condition, Possible, Seen, ShotVariant, Value, Variant,
+    Condition, Places, Possible, Seen, ShotVariant, Value, Variant,
     course::{Leg, Onward, Values, Variables, holds},
     fault::Fault,
+    overlap,
+    places::Span,
     same,
 };
 use crate::{
@@ -46,8 +48,11 @@ pub(super) struct Stage {
     pub id: ShotId,
     pub rules: super::Rules,
     pub leg: Leg,
-    /// The variables that are seen in the shot, each with a bit for each value that shows.
-    watched: Vec<(usize, u128)>,
+    /// The variables that are seen in the shot, each with the runs of its values that show, in order. The values of one
+    /// run look alike.
+    watched: Vec<(usize, Vec<Span>)>,
+    /// The values that each variable can have as the shot begins. Empty where no way leads here.
+    possible: Vec<Places>,
     /// The names of the places that the shot features.
     pub settings: Vec<String>,
     pub variants: Vec<Variant>,
@@ -105,10 +110,10 @@ pub struct Outline {
     pub refusal: Option<String>,
 }
 
-/// For each watched variable, the value that shows as the shot begins and the value that shows as it ends.
-type VisibleValues = Vec<u8>;
+/// For each watched variable, the run that shows as the shot begins and the run that shows as it ends.
+type VisibleValues = Vec<u16>;
 /// Stands in [`VisibleValues`] for any value that does not show.
-const UNSEEN: u8 = u8::MAX;
+const UNSEEN: u16 = u16::MAX;
 
 /// The situations and variants that the walk has found so far.
 #[derive(Default)]
@@ -118,15 +123,28 @@ struct Known {
     has_too_many_variants: bool,
 }
 
+fn run_of(runs: &[Span], value: u16) -> u16 {
+    runs.iter().position(|run| (run[0]..=run[1]).contains(&value)).map_or(UNSEEN, |at| at as u16)
+}
+
 impl Stage {
     fn of(shot: &Shot, leg: Leg, variables: &Variables, telling: &[Sheet]) -> Self {
         let named = featured(shot, telling);
         let shows = |(place, (sheet, variable)): (usize, &(String, super::Variable))| {
             let is_there = variable.everywhere || named.iter().any(|it| it.name == *sheet);
-            let visible = variable.values.iter().zip(0..).filter(|(value, _)| is_there && value.is_visible());
-            let of_plates = leg.plates.iter().flat_map(|(_, masks)| masks).filter(|&&(other, _)| other == place);
-            let mask = visible.map(|(_, bit)| 1 << bit).chain(of_plates.map(|&(_, mask)| mask)).fold(0, |a, b| a | b);
-            (mask != 0 && !shot.footage).then_some((place, mask))
+            let scale = &variables.scales[place];
+            let of_plates = leg.plates.iter().flat_map(|(_, masks)| masks).filter(|(other, _)| *other == place);
+            let of_plates: Vec<_> = of_plates.flat_map(|(_, mask)| mask.spans()).collect();
+            // A run ends where a described range does, and where a plate starts or stops.
+            let edges: BTreeSet<_> =
+                scale.spans.iter().chain(of_plates.iter().copied()).flat_map(|span| [span[0], span[1] + 1]).collect();
+            let is_shown = |&[first, _]: &Span| {
+                is_there && variable.values[scale.listed_at(first)].is_visible()
+                    || of_plates.iter().any(|span| (span[0]..=span[1]).contains(&first))
+            };
+            let runs = edges.iter().zip(edges.iter().skip(1)).map(|(&first, &end)| [first, end - 1]);
+            let runs: Vec<_> = runs.filter(is_shown).collect();
+            (!runs.is_empty() && !shot.footage).then_some((place, runs))
         };
         let places = named.iter().filter(|sheet| sheet.kind == CastKind::Place && !shot.footage);
         Self {
@@ -134,27 +152,31 @@ impl Stage {
             rules: shot.rules.clone(),
             watched: variables.all.iter().enumerate().filter_map(shows).collect(),
             settings: places.map(|sheet| sheet.name.clone()).collect(),
+            possible: Vec::new(),
             variants: Vec::new(),
             firsts: Vec::new(),
             leg,
         }
     }
 
-    fn visible(&self, variables: &Variables, values: &[u8]) -> VisibleValues {
+    fn visible(&self, variables: &Variables, values: &[u16]) -> VisibleValues {
         let later = variables.after(&self.leg.changes, values);
-        let shown = |value: u8, mask: u128| if mask >> value & 1 == 1 { value } else { UNSEEN };
         let mut visible = VisibleValues::with_capacity(2 * self.watched.len());
-        for &(place, mask) in &self.watched {
-            visible.extend_from_slice(&[shown(values[place], mask), shown(later[place], mask)]);
+        for (place, runs) in &self.watched {
+            visible.extend([values[*place], later[*place]].map(|value| run_of(runs, value)));
         }
         visible
     }
 
-    fn variant(&self, variables: &Variables, values: &[u8], possible: Possible) -> Variant {
+    fn variant(&self, variables: &Variables, values: &[u16], possible: Possible) -> Variant {
         let visible = self.visible(variables, values);
-        let seen = |(&(place, _), &[first, last]): (&(usize, u128), &[u8; 2])| {
-            let (sheet, variable) = &variables.all[place];
-            let value = |at: u8| variable.values.get(usize::from(at)).cloned().unwrap_or_default();
+        let seen = |((place, runs), &[first, last]): (&(usize, Vec<Span>), &[u16; 2])| {
+            let ((sheet, variable), scale) = (&variables.all[*place], &variables.scales[*place]);
+            let of_run = |&run: &Span| Value {
+                name: scale.name(variable, run),
+                ..variable.values[scale.listed_at(run[0])].clone()
+            };
+            let value = |at: u16| runs.get(usize::from(at)).map(of_run).unwrap_or_default();
             ([first, last] != [UNSEEN; 2]).then(|| Seen {
                 variable: variable.name.clone(),
                 sheet: sheet.clone(),
@@ -268,15 +290,15 @@ impl Walk {
     }
 
     fn describe_variants(&mut self) {
-        let mut masks = HashMap::<_, Vec<u128>>::new();
+        let mut masks = HashMap::<_, Vec<Places>>::new();
         for Situation { stage, variant, values, .. } in &self.situations {
-            let masks = masks.entry((*stage, *variant)).or_insert_with(|| vec![0; values.len()]);
-            masks.iter_mut().zip(values).for_each(|(mask, value)| *mask |= 1 << value);
+            let masks = masks.entry((*stage, *variant)).or_insert_with(|| vec![Places::default(); values.len()]);
+            masks.iter_mut().zip(values).for_each(|(mask, &value)| mask.insert(value));
         }
         let start = self.variables.start();
         for (place, stage) in self.stages.iter_mut().enumerate() {
             let variant = |(nth, &first): (usize, &usize)| {
-                let possible = self.variables.possible(masks[&(place, nth)].iter().copied().enumerate());
+                let possible = self.variables.possible(masks[&(place, nth)].iter().cloned().enumerate());
                 stage.variant(&self.variables, &self.situations[first].values, possible)
             };
             let mut variants: Vec<_> = stage.firsts.iter().enumerate().map(variant).collect();
@@ -284,6 +306,9 @@ impl Walk {
             variants.extend(variants.is_empty().then(|| stage.variant(&self.variables, &start, Possible::new())));
             Variant::name_all(&mut variants);
             stage.variants = variants;
+            let union = |a: Vec<Places>, b: Vec<Places>| a.iter().zip(&b).map(|(a, b)| a.union(b)).collect();
+            let of_variants = (0..stage.firsts.len()).filter_map(|nth| masks.remove(&(place, nth)));
+            stage.possible = of_variants.reduce(union).unwrap_or_default();
         }
     }
 
@@ -322,14 +347,14 @@ impl Walk {
         for at in 0..self.situations.len() {
             let Situation { stage, ref values, ref exits, ends, .. } = self.situations[at];
             let Stage { leg, rules, .. } = &self.stages[stage];
-            let said = |places: BTreeSet<usize>, values: &[u8]| {
+            let said = |places: BTreeSet<usize>, values: &[u16]| {
                 let state = self.variables.named(values);
                 let names = places.into_iter().map(|place| &self.variables.at(place).name);
                 names.map(|name| (name.clone(), state[name].clone())).collect()
             };
             let mut found = Vec::new();
             if !holds(&leg.requires, values) && told.insert((stage, Code::State)) {
-                let failing = leg.requires.iter().filter(|&&test| !holds(&vec![test], values));
+                let failing = leg.requires.iter().filter(|(place, passing)| !passing.contains(values[*place]));
                 let (state, way) = (said(failing.map(|test| test.0).collect(), values), self.last_shots_before(at));
                 found.push(Fault::Unmet { requires: rules.requires.to_string(), state, way });
             }
@@ -418,7 +443,10 @@ impl Walk {
         let wanted = wanted.map(|masks| self.variables.possible(masks));
         let fits = |variant: &&Variant| {
             let may_be = |(name, values): (&String, &Vec<String>)| {
-                variant.possible.get(name).is_some_and(|own| own.iter().any(|value| values.contains(value)))
+                variant
+                    .possible
+                    .get(name)
+                    .is_some_and(|own| own.iter().any(|one| values.iter().any(|other| overlap(one, other))))
             };
             wanted.as_ref().is_some_and(|wanted| wanted.iter().all(may_be))
         };
@@ -437,15 +465,38 @@ impl Walk {
 
     /// The values that each variable can have as the shot begins.
     pub fn possible(&self, shot: &ShotId) -> Possible {
-        let can_be = |name: &String, value: &Value| {
-            self.variants(shot).iter().any(|it| it.possible.get(name).is_some_and(|own| own.contains(&value.name)))
+        let possible = self.places.get(shot).map_or(&[][..], |&place| &self.stages[place].possible);
+        self.variables.possible(possible.iter().cloned().enumerate())
+    }
+
+    /// The states that a variant is for, by the variables that tell it from the shot's other variants. They include
+    /// states that the story never reaches, since a game can set any.
+    pub fn states_of(&self, (shot, variant): &ShotVariant) -> Possible {
+        let Some(stage) = self.places.get(shot).map(|&place| &self.stages[place]).filter(|it| it.firsts.len() > 1)
+        else {
+            return Possible::new();
         };
-        let of_variable = |(_, variable): &(String, super::Variable)| {
-            let values = variable.values.iter().filter(|value| can_be(&variable.name, value));
-            let names: Vec<_> = values.map(|value| value.name.clone()).collect();
-            (!names.is_empty()).then(|| (variable.name.clone(), names))
+        let Some(nth) = stage.variants.iter().position(|it| it.name == *variant) else { return Possible::new() };
+        let own = &self.situations[stage.firsts[nth]].values;
+        let alike = |(place, runs): &(usize, Vec<Span>)| {
+            let sight = |value: u16| {
+                let mut values = own.clone();
+                values[*place] = value;
+                [value, self.variables.after(&stage.leg.changes, &values)[*place]].map(|it| run_of(runs, it))
+            };
+            let wanted = sight(own[*place]);
+            (*place, (0..self.variables.scales[*place].count).filter(|&value| sight(value) == wanted).collect())
         };
-        self.variables.all.iter().filter_map(of_variable).collect()
+        let is_seen = |(place, _): &&(usize, Vec<Span>)| {
+            stage.variants.iter().flat_map(|it| &it.seen).any(|seen| seen.variable == self.variables.at(*place).name)
+        };
+        self.variables.possible(stage.watched.iter().filter(is_seen).map(alike))
+    }
+
+    /// Whether what is said can differ from one play to the next.
+    pub fn talks_by_state(&self) -> bool {
+        let mut lines = self.stages.iter().flat_map(|stage| &stage.rules.conversation);
+        lines.any(|line| line.from_library || !line.condition.0.is_empty())
     }
 
     pub(super) fn ending_of(&self, stage: usize) -> String {

@@ -36,7 +36,7 @@ fn poses() -> impl Strategy<Value = CameraPose> {
 fn recordings() -> impl Strategy<Value = Recording> {
     let turn = || prop_oneof![3 => Just(0.0), 3 => -2.0..2.0, 1 => -360.0..360.0];
     let stretch = ("[wasdqex]{0,3}", [turn(), turn()], 1..30usize)
-        .prop_map(|(keys, look, frames)| vec![CameraAction { keys, look }; frames]);
+        .prop_map(|(keys, look, frames)| vec![CameraAction { controls: Default::default(), keys, look }; frames]);
     (poses(), vec(stretch, 1..5)).prop_map(|(start, stretches)| Recording { start, actions: stretches.concat() })
 }
 
@@ -108,5 +108,16 @@ fn a_tracks_keys_are_read_in_either_case_and_a_wrong_frame_is_named() {
         [(r#"{"keys":"wx"}"#, "Frame 1 holds the key 'x'"), (r#"{"look":[0,400]}"#, "Frame 1 has a look")]
     {
         assert!(read(frame).unwrap_err().to_string().starts_with(cause), "{frame}");
+    }
+}
+
+#[test]
+fn a_drive_at_another_rate_keeps_its_taps_and_its_whole_look() {
+    let recording = Recording::scripted("- 1f, l 2f, - 4f, d 2f, - 15f", Rate::FILM).unwrap();
+    let track = recording.track(Rate::FILM, 1.5).unwrap();
+    for fps in [4, 10, 60] {
+        let frames = track.fitted(Rate::from_fps(fps.into()).unwrap(), fps).frames;
+        let yaw: f64 = frames.iter().map(|frame| frame.action.look[0]).sum();
+        assert!((yaw - 1.0 / 3.0).abs() < 1e-4 && frames.iter().any(|frame| frame.action.holds('d')), "{fps}: {yaw}");
     }
 }

@@ -200,6 +200,7 @@ impl Graph {
                     .expect("choices"),
                 ending: node.ending.map(Into::into),
                 plates: node.plates.iter().enumerate().map(plate).collect(),
+                ..Rules::default()
             };
             let sentence = format!("{pip} waits {lantern}");
             Shot { rules, footage: node.footage, sentence, ..Shot::new(id(place), "", Rate::FILM) }

@@ -16,12 +16,13 @@ pub use camera::move_fit;
 use shotlock_model::finding::Code;
 pub use travel::Travel;
 
-use crate::{check::Check, judged};
+use crate::{check::Check, driving, judged};
 
 pub const CHECKS: &[Check] = &[
     (Code::Unclear, unclear::check),
     (Code::Action, judged::action),
     (Code::Speech, speech::check),
     (Code::Camera, camera::check),
+    (Code::Controls, driving::check_controls),
     (Code::Pacing, pacing::check),
 ];

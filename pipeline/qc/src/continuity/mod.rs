@@ -18,7 +18,7 @@ use odd_one_out::Quality;
 use shotlock_model::{finding::Code, limits::Limits};
 pub use state::story_finding;
 
-use crate::{check::Check, judged};
+use crate::{check::Check, driving, judged};
 
 pub const CHECKS: &[Check] = &[
     (Code::Identity, identity::character),
@@ -32,6 +32,8 @@ pub const CHECKS: &[Check] = &[
     (Code::Look, look::check),
     (Code::Direction, direction::check),
     (Code::State, state::check),
+    (Code::Revisit, driving::check_revisit),
+    (Code::Collapse, driving::check_collapse),
 ];
 
 /// How far a picture's light or palette lies outside the others', whichever is further, in limits.

@@ -29,7 +29,6 @@ use self::{
 };
 use crate::{clarity::Travel, statistics::rounded};
 
-pub(crate) use self::tone::pixels_within_bars;
 pub use self::{
     flashes::{Burst, FLASHING_SHARE, Flashing, TRANSITIONS},
     levels::Levels,
@@ -37,6 +36,7 @@ pub use self::{
     sound::Sound,
     tone::{Swatch, Tone},
 };
+pub(crate) use self::{levels::correlation, tone::pixels_within_bars};
 
 /// Grows when [`Measures`] changes in shape or meaning, so that cached ones are made again.
 pub const MEASURES_VERSION: u32 = 12;

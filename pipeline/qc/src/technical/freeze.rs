@@ -49,11 +49,7 @@ const STILL_SPEED: f64 = 0.0003;
 
 pub fn check(case: &Case, outcome: &mut Outcome) {
     let shown = case.shown;
-    if shown.info.still
-        || shown.is_footage()
-        || shown.shot().is_some_and(asked::stillness)
-        || shown.is_driven() && shown.subject.is_animatic
-    {
+    if shown.info.still || shown.is_footage() || shown.shot().is_some_and(asked::stillness) || shown.follows_a_drive() {
         return;
     }
     let seconds_seen = |frames: &Range<usize>| shown.seconds_of(frames) / shown.speed();

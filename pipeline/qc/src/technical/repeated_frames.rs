@@ -32,8 +32,7 @@ const CADENCE_SHARE: f64 = 0.7;
 
 pub fn check(case: &Case, outcome: &mut Outcome) {
     let (shown, limit) = (case.shown, case.limits.repeated_frames);
-    if shown.is_footage() || shown.shot().is_some_and(asked::stutter) || shown.is_driven() && shown.subject.is_animatic
-    {
+    if shown.is_footage() || shown.shot().is_some_and(asked::stutter) || shown.follows_a_drive() {
         return;
     }
     let gap = shown.frames_in(GAP_SECONDS).max(GAP_FRAMES);

@@ -53,6 +53,8 @@ pub struct Opinions {
     pub judgement: Option<Opinion<Judgement>>,
     pub states: Vec<StateMatch>,
     pub returns: Vec<Revisit>,
+    /// `None` unless a model made the take from a drive.
+    pub driving: Option<crate::driving::Driving>,
 }
 
 #[derive(Debug, Clone)]
@@ -82,6 +84,7 @@ impl Default for Opinions {
             judgement: None,
             states: Vec::new(),
             returns: Vec::new(),
+            driving: None,
         }
     }
 }

@@ -138,11 +138,12 @@ impl Table {
     /// A column that is named for a story's field, and whose cells read as that.
     fn find_rules(&mut self) {
         for field in Rules::FIELDS {
-            // Any words can be read as an ending's name, so that column counts only beside a column of choices.
-            let is_likely = field != "ending" || self.column(Role::Rule("choices")).is_some();
+            // Any words can be read as these, and other lists use their names, so they count only beside choices.
+            let is_doubtful = ["ending", "question", "timer", "idle"].contains(&field);
+            let is_likely = !is_doubtful || self.column(Role::Rule("choices")).is_some();
             let is_it = |&column: &usize| {
                 self.columns[column].name.eq_ignore_ascii_case(field)
-                    && self.mostly(column, |cell| Rules::default().set(field, cell).is_ok())
+                    && self.mostly(column, |cell| Rules::default().set(field, cell, Rate::FILM).is_ok())
             };
             if let Some(column) = (0..self.columns.len()).find(is_it).filter(|_| is_likely) {
                 self.columns[column].role = Some(Role::Rule(field));

@@ -34,7 +34,7 @@ use shotlock_model::{
 use shotlock_snapshot::Snapshot;
 use shotlock_support::cached;
 use shotlock_timeline::{
-    cut::{Attachment, Bus, Cut, Departure, Edit, Framing, Item, MAIN_CUT, Material, Source, Wave},
+    cut::{Attachment, Bus, Conversations, Cut, Departure, Edit, Framing, Item, MAIN_CUT, Material, Source, Wave},
     explain::Explainer,
 };
 use tempfile::TempDir;
@@ -65,6 +65,7 @@ pub(crate) struct CutContext {
     sources: Arc<HashMap<ShotId, Source>>,
     variants: Arc<HashMap<String, Option<Source>>>,
     places: Arc<HashMap<ShotId, usize>>,
+    conversations: Arc<Conversations>,
     /// A project that cannot be written to has no cache, but can still be exported.
     spare_cache: Option<Arc<TempDir>>,
 }
@@ -175,6 +176,7 @@ impl CutContext {
             sources: Arc::new(draft.shots.iter().chain(&*snapshot.removed_shots).filter_map(first_variant).collect()),
             places: Arc::new(draft.shots.iter().map(|shot| shot.id.clone()).zip(0..).collect()),
             variants: Arc::default(),
+            conversations: story::first_conversations(&snapshot).into(),
             slots: slots.into(),
             project: snapshot.project.clone(),
             takes: takes.into(),
@@ -237,6 +239,7 @@ impl CutContext {
             sources,
             variants,
             cast,
+            conversations: &self.conversations,
             references: &look.references,
             palette: &[],
             waves: &NO_WAVES,

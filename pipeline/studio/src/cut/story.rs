@@ -4,11 +4,24 @@ use std::sync::Arc;
 
 use shotlock_model::{
     Result,
-    story::{ShotVariant, Walk},
+    shot::Shot,
+    story::{Listener, ShotVariant, Walk},
 };
-use shotlock_timeline::cut::{Edit, ItemEdit, Transition};
+use shotlock_snapshot::Snapshot;
+use shotlock_timeline::cut::{Conversations, Cut, Edit, ItemEdit, Transition};
 
 use super::CutContext;
+
+/// What is said in each shot on the shortest way to it, for a cut that follows no one way.
+pub(super) fn first_conversations(snapshot: &Snapshot) -> Conversations {
+    let talking = snapshot.draft.shots.iter().filter(|shot| !shot.rules.conversation.is_empty());
+    let mut listener = None;
+    let heard = |shot: &Shot| {
+        let listener = listener.get_or_insert_with(|| Listener::new(snapshot.walk_or_plain(), &snapshot.lines));
+        (shot.id.clone(), listener.hear_first_visit(&shot.id))
+    };
+    Conversations { by_shot: talking.map(heard).collect(), ..Conversations::default() }
+}
 
 impl CutContext {
     pub fn walk(&self) -> Result<&Walk> {
@@ -17,6 +30,15 @@ impl CutContext {
 
     pub fn branches(&self) -> bool {
         self.walk().is_ok_and(Walk::branches)
+    }
+
+    /// Whether a player puts the story together from its shots. Otherwise it plays the cut as it was edited.
+    pub fn is_played_in_pieces(&self) -> bool {
+        self.walk().is_ok_and(|walk| walk.branches() || walk.talks_by_state())
+    }
+
+    pub fn saying(&self, conversations: Conversations) -> Self {
+        Self { conversations: conversations.into(), ..self.clone() }
     }
 
     /// Whether the cut shows every shot of a branching story in turn, which no one watches as a film.
@@ -43,20 +65,21 @@ impl CutContext {
         })
     }
 
-    /// `ends` says whether these shots open the film, and whether they close it.
-    pub fn along(&self, slots: &[ShotVariant], ends: [bool; 2]) -> Self {
-        let (edit, places) =
-            self.edit.along(&Vec::from_iter(slots.iter().map(|(shot, _)| shot)), ends, &self.snapshot.removed_shots);
-        self.showing(edit, &Vec::from_iter(places.into_iter().map(|place| &slots[place])))
-    }
-
     /// The whole film of one way through the story, which `path` names by its ending or its choices.
     pub fn along_path(&self, path: &str) -> Result<Self> {
-        Ok(self.along(&self.walk()?.way(path)?.shots, [true; 2]))
+        let (way, mut listener) = (self.walk()?.way(path)?, Listener::new(self.walk()?, &self.snapshot.lines));
+        let said: Vec<_> = way.situations.iter().map(|&situation| listener.hear(situation)).collect();
+        let shots = Vec::from_iter(way.shots.iter().map(|(shot, _)| shot));
+        let (edit, places) = self.edit.along(&shots, [true; 2], &self.snapshot.removed_shots);
+        let of_shots =
+            edit.items.iter().zip(&places).filter(|&(item, &place)| item.shot.as_ref() == Some(shots[place]));
+        let by_item = of_shots.filter_map(|(item, &place)| Some((item.id.clone(), said.get(place)?.clone()))).collect();
+        let talking = self.saying(Conversations { by_item, ..Conversations::default() });
+        Ok(talking.showing(edit, &Vec::from_iter(places.into_iter().map(|place| &way.shots[place]))))
     }
 
     /// A cut of one shot that can follow any other shot. It starts on a hard cut, lasts as long as its line needs, and
-    /// leaves out what belongs to the film as a whole.
+    /// leaves out what belongs to the film as a whole. It has no conversation, which a player says over it.
     pub fn piece(&self, slot: &ShotVariant, ends: [bool; 2]) -> Self {
         let Edit { mut items, mut pinned, .. } = self.edit.along(&[&slot.0], ends, &self.snapshot.removed_shots).0;
         // A story needs the shot, even where the cut has left it out.
@@ -69,6 +92,19 @@ impl CutContext {
         }
         pinned.retain(|it| items.iter().any(|item| it.at.item.as_ref() == Some(&item.id)) && !it.is_music());
         let (slots, fade_out) = (vec![slot; items.len()], if ends[1] { self.edit.fade_out } else { 0 });
-        self.showing(Edit { items, pinned, fade_out, ..self.edit.clone() }, &slots)
+        self.saying(Conversations::default()).showing(Edit { items, pinned, fade_out, ..self.edit.clone() }, &slots)
+    }
+
+    /// The loop that follows this piece while the story waits, where its shot asks for one. `cut` is the piece, laid out.
+    pub fn idle(&self, cut: &Cut) -> Option<Self> {
+        let last = cut.items.last().filter(|item| item.source.is_some())?;
+        let frames = cut.rate.frames(self.shot_of(last)?.rules.idle?);
+        let items = self.edit.items.iter().find(|entry| entry.id == last.id)?.back_and_forth(last, frames, cut.rate);
+        let source = self.variants.get(&last.id)?;
+        Some(Self {
+            variants: Arc::new(items.iter().map(|item| (item.id.clone(), source.clone())).collect()),
+            edit: Edit { items: items.into(), pinned: Vec::new(), fade_out: 0, ..self.edit.clone() },
+            ..self.clone()
+        })
     }
 }

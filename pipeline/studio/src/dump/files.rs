@@ -127,6 +127,12 @@ pub struct ShotEntry {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub choices: Vec<String>,
     pub ending: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub conversation: Vec<String>,
+    pub question: Option<String>,
+    /// These two are written as `seconds` is.
+    pub timer: Option<toml::Value>,
+    pub idle: Option<toml::Value>,
     pub drive: Option<PathBuf>,
     pub plate: Option<StillEntry>,
     pub end: Option<StillEntry>,
@@ -222,6 +228,10 @@ impl ShotEntry {
             changes: non_empty(&rules.text("changes")),
             choices: rules.choices.iter().map(ToString::to_string).collect(),
             ending: rules.ending.clone(),
+            conversation: rules.conversation.iter().map(ToString::to_string).collect(),
+            question: rules.question.clone(),
+            timer: rules.timer.map(Into::into),
+            idle: rules.idle.map(Into::into),
             drive: shot.drive.as_ref().map(|track| format!("{STILLS_FOLDER}/{track}").into()),
             plates: rules
                 .plates
@@ -239,7 +249,8 @@ impl ShotEntry {
 
     /// The shot that this entry describes, without its pictures.
     pub(crate) fn to_shot(&self, id: ShotId, rate: Rate) -> Result<Shot> {
-        let seconds = self.seconds.as_ref().map(|value| value.as_str().map_or_else(|| value.to_string(), Into::into));
+        let as_text = |value: &toml::Value| value.as_str().map_or_else(|| value.to_string(), Into::into);
+        let [seconds, timer, idle] = [&self.seconds, &self.timer, &self.idle].map(|it| it.as_ref().map(as_text));
         let fields = [
             ("sentence", &Some(self.sentence.clone())),
             ("subject", &self.subject),
@@ -256,6 +267,10 @@ impl ShotEntry {
             ("changes", &self.changes),
             ("choices", &Some(self.choices.join("\n"))),
             ("ending", &self.ending),
+            ("conversation", &Some(self.conversation.join("\n"))),
+            ("question", &self.question),
+            ("timer", &timer),
+            ("idle", &idle),
         ];
         let mut shot = Shot { footage: self.footage, continues: self.continues, ..Shot::new(id, "", rate) };
         fields

@@ -7,7 +7,7 @@ use shotlock_model::{
     Result,
     media::Still,
     names::is_default,
-    story::{StatePlate, Variable},
+    story::{StatePlate, Value, Variable},
 };
 
 #[derive(Serialize, Deserialize)]
@@ -54,9 +54,8 @@ impl<P> VariableEntry<P> {
     pub fn read(&self, mut still: impl FnMut(&P) -> Result<Still>) -> Result<Variable> {
         let mut variable = Variable { everywhere: self.everywhere, ..Variable::declared(&self.is)? };
         for (name, ValueEntry { words, stills }) in &self.value {
-            let place = variable.place_of(name)?;
-            let value = &mut variable.values[place];
-            (value.words, value.stills) = (words.clone(), stills.iter().map(&mut still).collect::<Result<_>>()?);
+            let stills = stills.iter().map(&mut still).collect::<Result<_>>()?;
+            variable.describe(Value { name: name.clone(), words: words.clone(), stills })?;
         }
         Ok(variable)
     }

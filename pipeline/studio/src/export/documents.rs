@@ -10,6 +10,7 @@ use shotlock_export::{
     boards::{Mood, Panel},
     editors::Handover,
 };
+use shotlock_ink::Written;
 use shotlock_media::still;
 use shotlock_model::{
     Result,
@@ -79,6 +80,11 @@ impl Delivery {
                 .outputs
                 .write(&self.output, captions::write(&cut.captions, cut.rate, document == Document::Vtt).as_bytes())?,
             Document::Moodboard => self.write_mood_board()?,
+            Document::Ink => {
+                let Written { script, warnings } = shotlock_ink::write(&cut_context.draft, self.with_recipes)?;
+                self.outputs.write(&self.output, script.as_bytes())?;
+                report.warnings.extend(warnings.iter().map(ToString::to_string));
+            }
             Document::Storyboard => {
                 let panel = |item: &Item| {
                     let shot = cut_context.shot_of(item);

@@ -1,14 +1,11 @@
 //! The exports that are folders, with a file for each shot and variant.
 
-use std::{
-    collections::{BTreeSet, HashSet},
-    sync::Arc,
-};
+use std::{collections::HashSet, sync::Arc};
 
 use shotlock_export::{
     Filled, Folder,
     dataset::{Dataset, Episode},
-    play::{Piece, Stems, Story, StoryShot},
+    play::{Piece, Stems},
 };
 use shotlock_generate::animatic::{Geometry, track_of};
 use shotlock_model::{
@@ -18,7 +15,6 @@ use shotlock_model::{
     preset::Document,
     story::{Variant, Walk},
     take::{Take, slot_label},
-    words,
 };
 use shotlock_support::Progress;
 use shotlock_timeline::cut::{Bus, Cut, Edit, Framing, Item, ItemEdit};
@@ -29,11 +25,14 @@ use crate::{
     qc::{self, Showing},
 };
 
+/// For how long the gate watches an idle loop, once it has gone round.
+const IDLE_WATCHED_SECONDS: f64 = 2.0;
+
 /// One variant of one shot, laid out.
 pub(super) struct Part {
-    shot: ShotId,
+    pub shot: ShotId,
     variant: Variant,
-    piece: Piece,
+    pub piece: Piece,
     cut_context: CutContext,
 }
 
@@ -67,17 +66,15 @@ pub(super) fn parts(cut_context: &CutContext, lay_out: impl Fn(&CutContext) -> R
     let shots = shots(cut_context, walk);
     for (place, &shot) in shots.iter().enumerate() {
         let ends = [place == 0, walk.script(shot, shots.get(place + 1).copied()).ending.is_some()];
-        let variants = walk.variants(shot);
-        let seen: HashSet<_> = variants.iter().flat_map(|it| &it.seen).map(|seen| &seen.variable).collect();
-        for variant in variants {
-            let own = match cut_context.preset.document {
-                Some(Document::Dataset) => bare(cut_context, shot, variant)?,
-                _ => cut_context.piece(&(shot.clone(), variant.name.clone()), ends),
-            };
-            let mut when = variant.possible.clone();
-            when.retain(|name, _| variants.len() > 1 && seen.contains(name));
-            let stem = stems.of(&format!("shot {}", slot_label(shot, &variant.name)));
-            let piece = Piece { variant: variant.name.clone(), when, stem, cut: lay_out(&own)?.into(), excerpt: None };
+        for variant in walk.variants(shot) {
+            let (slot, label) = ((shot.clone(), variant.name.clone()), slot_label(shot, &variant.name));
+            let is_for_a_dataset = cut_context.preset.document == Some(Document::Dataset);
+            let own = if is_for_a_dataset { bare(cut_context, shot, variant)? } else { cut_context.piece(&slot, ends) };
+            let (stem, cut) = (stems.of(&format!("shot {label}")), lay_out(&own)?);
+            let idle = own.idle(&cut).filter(|_| !is_for_a_dataset).map(|idle| lay_out(&idle)).transpose()?;
+            let idle = idle.map(|cut| Piece::new(stems.of(&format!("idle {label}")), cut.into()).into());
+            let (variant_name, when) = (variant.name.clone(), walk.states_of(&slot));
+            let piece = Piece { variant: variant_name, when, idle, ..Piece::new(stem, cut.into()) };
             parts.push(Part { shot: shot.clone(), variant: variant.clone(), piece, cut_context: own });
         }
     }
@@ -104,13 +101,8 @@ pub(super) fn excerpts(cut_context: &CutContext, whole: &Cut) -> Result<Vec<Part
     let part = |(&(start, shot), end): (&(usize, &ShotId), usize)| {
         let variant = walk.variants(shot).first()?.clone();
         let stem = stems.of(&format!("shot {}", slot_label(shot, &variant.name)));
-        let piece = Piece {
-            variant: variant.name.clone(),
-            when: Default::default(),
-            stem,
-            cut: cut.clone(),
-            excerpt: Some([start, end]),
-        };
+        let piece =
+            Piece { variant: variant.name.clone(), excerpt: Some([start, end]), ..Piece::new(stem, cut.clone()) };
         Some(Part { shot: shot.clone(), variant, piece, cut_context: cut_context.clone() })
     };
     Ok(starts.iter().zip(ends).filter_map(part).collect())
@@ -119,15 +111,24 @@ pub(super) fn excerpts(cut_context: &CutContext, whole: &Cut) -> Result<Vec<Part
 /// The parts as the gate sees them. A player goes from one to the next with a cut, across which they may flash.
 pub(super) fn showing(cut_context: &CutContext, parts: &[Part]) -> Result<Showing> {
     if let Some(Part { piece: Piece { cut, excerpt: Some(_), .. }, .. }) = parts.first() {
-        return Ok(Showing::Pieces { cuts: vec![Cut::clone(cut)], reels: vec![vec![0]] });
+        return Ok(Showing::Pieces { cuts: vec![Cut::clone(cut)], idles: Vec::new(), reels: vec![vec![0]] });
     }
     let (walk, all) = (cut_context.walk()?, 0..parts.len());
-    let reels = if cut_context.preset.document == Some(Document::Dataset) {
+    let mut reels: Vec<_> = if cut_context.preset.document == Some(Document::Dataset) {
         all.map(|place| vec![place]).collect()
     } else {
         qc::reels(walk, &Vec::from_iter(parts.iter().map(|part| (part.shot.clone(), part.variant.name.clone()))))
     };
-    Ok(Showing::Pieces { cuts: parts.iter().map(|part| Cut::clone(&part.piece.cut)).collect(), reels })
+    // A short loop can flash where the shot that it comes from does not.
+    let mut idles = Vec::new();
+    for (place, idle) in
+        parts.iter().enumerate().filter_map(|(place, part)| Some((place, &part.piece.idle.as_ref()?.cut)))
+    {
+        let rounds = 1 + idle.rate.frames(IDLE_WATCHED_SECONDS).div_ceil(idle.frames().max(1)) as usize;
+        reels.push([vec![place], vec![parts.len() + idles.len(); rounds]].concat());
+        idles.push(Cut::clone(idle));
+    }
+    Ok(Showing::Pieces { cuts: parts.iter().map(|part| Cut::clone(&part.piece.cut)).collect(), idles, reels })
 }
 
 /// Joins all the parts into one cut, for the picks and the report. Each item is named for its variant.
@@ -164,61 +165,6 @@ impl Delivery {
             _ => self.write_player(document, credits, &mut folder, progress)?,
         };
         Ok((folder.finish()?, warnings))
-    }
-
-    fn write_player(
-        &self,
-        document: Document,
-        credits: &[Credit],
-        folder: &mut Folder,
-        progress: &Progress,
-    ) -> Result<Vec<String>> {
-        let (cut_context, walk) = (&self.cut_context, self.cut_context.walk()?);
-        let groups: Vec<_> = self.parts.chunk_by(|a, b| a.shot == b.shot).collect();
-        let mut unreached = BTreeSet::new();
-        let shots = groups.iter().enumerate().map(|(place, parts)| {
-            let mut script = walk.script(&parts[0].shot, groups.get(place + 1).map(|next| &next[0].shot));
-            // A game could open such a choice, and would then wait for a shot that is not there.
-            unreached.extend(script.choices.extract_if(.., |it| !walk.is_reached(&it.to)).map(|it| it.to));
-            StoryShot {
-                id: &parts[0].shot,
-                sentence: cut_context
-                    .shot(&parts[0].shot)
-                    .filter(|_| self.with_recipes)
-                    .map_or("", |shot| &shot.sentence),
-                script,
-                variants: parts.iter().map(|part| &part.piece).collect(),
-            }
-        });
-        let story = Story {
-            title: cut_context.public_title(),
-            logline: &cut_context.project.logline,
-            disclosure: &self.disclosure(&self.cut, credits),
-            credits,
-            voices: &self.voices(),
-            size: self.cut.size,
-            variables: cut_context.draft.cast.iter().flat_map(|sheet| &sheet.variables).collect(),
-            shots: shots.collect(),
-            preset: &cut_context.preset,
-        };
-        let music =
-            self.cut.sound_clips.iter().find(|it| it.what.bus == Bus::Music).filter(|_| document == Document::Web);
-        cut_context.rendering(&self.cut, self.draft, |render| match document {
-            Document::Web => render.web(&story, music.map(|it| &it.what), folder, progress),
-            _ => render.godot(&story, folder, progress),
-        })?;
-        let of_the_film =
-            cut_context.edit.pinned.iter().filter(|it| walk.branches() && (it.at.item.is_none() || it.is_music()));
-        let lost = words::list(of_the_film.filter(|it| music.is_none_or(|music| music.id != it.id)).map(|it| &it.id));
-        let left_out = [
-            ("they belong to no one shot", lost),
-            ("no way leads to them, with the choices that name them", words::list(unreached)),
-        ];
-        Ok(left_out
-            .iter()
-            .filter(|it| !it.1.is_empty())
-            .map(|(why, what)| format!("Left out, since {why}: {what}."))
-            .collect())
     }
 
     fn geometry(&self, take: &Take) -> Result<Option<Geometry>> {

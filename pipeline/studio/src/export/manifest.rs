@@ -104,11 +104,7 @@ impl Delivery {
 
     /// The voices that speak in the cut, with their licences.
     pub(super) fn voices(&self) -> Value {
-        self.cut_context
-            .voices()
-            .iter()
-            .map(|voice| json!({ "name": voice, "licence": licence_of_voice(voice) }))
-            .collect()
+        self.voices_heard().iter().map(|voice| json!({ "name": voice, "licence": licence_of_voice(voice) })).collect()
     }
 
     /// Says how the film was made, in words that suit a store's or a conference's form.
@@ -131,7 +127,7 @@ impl Delivery {
         }
         let models = words::list(credits.iter().map(|credit| format!("{} ({})", credit.generator, credit.model)));
         let with_models = if models.is_empty() { models } else { format!(", with {models}") };
-        let voices = self.cut_context.voices();
+        let voices = self.voices_heard();
         let recordings = self.cut_context.edit.items.iter().any(|item| item.recording.is_some())
             || cut.sound_clips.iter().any(|it| it.what.bus != Bus::Voice);
         let sentences = [

@@ -6,6 +6,7 @@ mod folders;
 mod gate;
 mod manifest;
 mod overwrite;
+mod player;
 
 pub(crate) use overwrite::check_export;
 
@@ -27,7 +28,7 @@ use shotlock_model::{
     preset::{Document, Preset},
 };
 use shotlock_support::{LogError, PartialFile, Progress};
-use shotlock_timeline::cut::{Cut, Edit};
+use shotlock_timeline::cut::{Conversations, Cut, Edit};
 
 use crate::{
     Context, Machine, blocking,
@@ -198,9 +199,12 @@ async fn export(cx: &Context, request: Export) -> Result<Vec<ExportReport>> {
     Ok(reports)
 }
 
-/// Captions and boards show no take as it moves, so they need no picks and no QC.
+/// Captions, boards and scripts show no take as it moves, so they need no picks and no QC.
 fn is_gated(preset: &Preset) -> bool {
-    !matches!(preset.document, Some(Document::Srt | Document::Vtt | Document::Storyboard | Document::Moodboard))
+    !matches!(
+        preset.document,
+        Some(Document::Srt | Document::Vtt | Document::Storyboard | Document::Moodboard | Document::Ink)
+    )
 }
 
 /// Gives the cut as one preset delivers it and, for a folder, its parts. A cut that lacks what the preset needs is
@@ -215,7 +219,7 @@ async fn lay_out(
     let (is_folder, is_gated) = (preset.writes_a_folder(), is_gated(&preset));
     cut_context.preset = preset;
     match &request.path {
-        Some(_) if is_folder => {
+        Some(_) if is_folder || cut_context.preset.document == Some(Ink) => {
             return Err(Error::bad_input(format!("{} holds every path, so it takes none.", cut_context.preset.name)));
         }
         Some(path) => cut_context = cut_context.along_path(path)?,
@@ -225,8 +229,8 @@ async fn lay_out(
     let (cut_context, draft) = (Arc::new(cut_context), request.draft && is_gated);
     let (laying, fetching) = (cut_context.clone(), progress.clone());
     let (cut, parts) = blocking(move || {
-        if laying.preset.document == Some(Moodboard) {
-            return Ok((laying.laid_out()?, Vec::new()));
+        if matches!(laying.preset.document, Some(Moodboard | Ink)) {
+            return Ok((laying.saying(Conversations::default()).laid_out()?, Vec::new()));
         }
         // A draft goes on with captions alone where a voice cannot be had.
         let lay_out = |laying: &CutContext| {
@@ -240,13 +244,16 @@ async fn lay_out(
             gate::check_diagnostics(&cut).map(|()| cut)
         };
         if is_folder {
-            if laying.preset.document != Some(Dataset) && !laying.branches() {
+            if laying.preset.document != Some(Dataset) && !laying.is_played_in_pieces() {
                 let cut = lay_out(&laying)?;
                 let parts = folders::excerpts(&laying, &cut)?;
                 return Ok((cut, parts));
             }
             let parts = folders::parts(&laying, lay_out)?;
-            let whole = laying.showing(Edit { voice: None, ..laying.edit.clone() }, &[]).laid_out()?;
+            let whole = laying
+                .saying(Conversations::default())
+                .showing(Edit { voice: None, ..laying.edit.clone() }, &[])
+                .laid_out()?;
             return Ok((folders::reel(&parts, whole), parts));
         }
         let mut cut = lay_out(&laying)?;
@@ -290,7 +297,8 @@ impl Delivery {
 
     fn write(&self, film: Option<Film>, progress: &Progress) -> Result<ExportReport> {
         let (preset, cut) = (&self.cut_context.preset, self.delivered_cut()?);
-        let shows_takes = !matches!(preset.document, Some(Document::Srt | Document::Vtt | Document::Moodboard));
+        let shows_takes =
+            !matches!(preset.document, Some(Document::Srt | Document::Vtt | Document::Moodboard | Document::Ink));
         let models = match &film {
             _ if !shows_takes => Vec::new(),
             Some(film) => film.models.clone(),

@@ -15,7 +15,7 @@ use shotlock_api::{
     Connected, GetSetup, GetWorkflowInputs, ListGenerators, ListModelPresets, RemoveGenerator, SaveGenerator, SetKey,
     TestGenerator,
 };
-use shotlock_generate::{Rig, comfy::Workflow, onnx, slurm};
+use shotlock_generate::{Rig, comfy::Workflow, onnx, slurm, world};
 use shotlock_macros::handler;
 use shotlock_model::{
     Error, ErrorCode, Result,
@@ -119,7 +119,7 @@ pub fn model_presets(machine: &Machine) -> Result<Vec<ModelPreset>> {
 
 /// Finds a preset by its name or by the model's id. With neither a model nor a workflow, gives the kind's default.
 fn preset_of(machine: &Machine, setup: &Setup) -> Result<Option<ModelPreset>> {
-    if setup.kind == Kind::Animatic
+    if matches!(setup.kind, Kind::Animatic | Kind::World)
         || setup.model.is_none() && (setup.workflow.is_some() || setup.kind == Kind::Command)
     {
         return Ok(None);
@@ -198,6 +198,9 @@ fn anchored(machine: &Machine, mut setup: Setup) -> Result<Setup> {
     if let Some(model) = model.filter(|model| !onnx::is_hub_name(model)) {
         setup.model = Some(full_path(Path::new(&model))?.to_string_lossy().into());
     }
+    if let Some(model) = setup.model.as_mut().filter(|_| setup.kind == Kind::World) {
+        *model = full_path(Path::new(model))?.to_string_lossy().into();
+    }
     Ok(setup)
 }
 
@@ -273,6 +276,9 @@ fn test_generator(cx: &MachineContext, TestGenerator { setup, key }: TestGenerat
     let mut found = shotlock_generate::of(preset.kind).test(&rig, &preset, key.and_then(Key::new));
     if preset.kind == Kind::Onnx {
         found.extend(models::test_diffusion_model(&cx.machine, &preset.model));
+    }
+    if preset.kind == Kind::World && rig.setup.run.is_none() {
+        found.push(Diagnosis::of("Model", world::test_graph(&rig.setup, &cx.machine)));
     }
     found.extend(rig.setup.slurm.then(|| Diagnosis::of("Slurm", slurm::version())));
     found.push(Diagnosis::of(

@@ -8,7 +8,7 @@ use shotlock_model::{
     lines::{CharacterLine, DEFAULT_LINES},
     look::Sheet,
     shot::check_length,
-    story::{Comparison, Condition, Test, Walk, same},
+    story::{Comparison, Condition, Test, Walk, overlap, same},
     take::Verdict,
 };
 
@@ -54,8 +54,10 @@ pub(super) fn circumstances(cast: &[Sheet], condition: &Condition) -> String {
     let mut said = String::new();
     for (sheet, variable) in cast.iter().flat_map(|sheet| sheet.variables.iter().map(move |it| (sheet, it))) {
         let names = allowed.get(&variable.name).map_or(&[][..], Vec::as_slice);
-        for value in variable.values.iter().filter(|value| names.contains(&value.name)) {
-            said += &format!("{}, {}: it is \"{}\". {}\n", sheet.name, variable.declaration(), value.name, value.words);
+        for name in names {
+            let described = variable.values.iter().filter(|value| overlap(&value.name, name));
+            let words = Vec::from_iter(described.map(|value| value.words.as_str())).join(" ");
+            said += &format!("{}, {}: it is \"{name}\". {words}\n", sheet.name, variable.declaration());
         }
     }
     said

@@ -9,6 +9,7 @@ use shotlock_macros::handler;
 use shotlock_model::{
     Error, Result,
     lines::{CharacterLine, Library, MAX_LINE_CHARS, MAX_LINES},
+    shot::check_length,
     story::Walk,
     take::Verdict,
     words::{self, count, non_empty},
@@ -47,11 +48,12 @@ async fn list_lines(cx: &Context, ListLines { sheet }: ListLines) -> Result<Libr
 }
 
 #[handler]
-async fn add_line(cx: &Context, AddLine { sheet, words, condition }: AddLine) -> Result<String> {
+async fn add_line(cx: &Context, AddLine { sheet, words, condition, about }: AddLine) -> Result<String> {
     let db = cx.edit().await?;
     let sheet = db.snapshot.sheet(&sheet)?.name.clone();
     Walk::allowed_by(&db.snapshot.draft.cast.clone(), &condition)?;
-    let (id, about, model, verdict) = Default::default();
+    check_length("moment", &about)?;
+    let (about, (id, model, verdict)) = (about.trim().into(), Default::default());
     let line = CharacterLine { id, sheet, words: checked_words(&words)?, condition, about, model, verdict };
     Ok(commit_new_lines(db, "Wrote", vec![line]).await?.concat())
 }

@@ -169,6 +169,11 @@ impl shotlock_generate::Models for Machine {
         })
     }
 
+    fn fetch_runtime(&self, progress: &Progress) -> Result<()> {
+        let (machine, store, of_work) = (self.clone(), self.model_store()?, progress.clone());
+        unless_cancelled(progress, move || fill(&machine, &store, &[], &of_work))
+    }
+
     fn fetch_depth(&self, progress: &Progress) -> Result<()> {
         let (machine, mut failed) = (self.clone(), self.depth_failure());
         if !has_depth_model(self) {

@@ -31,6 +31,8 @@ pub(crate) enum Showing {
     /// The files of a folder export, and each sequence of them that can play one after another.
     Pieces {
         cuts: Vec<Cut>,
+        /// The loops that play while the story waits. In a reel they are numbered after the cuts.
+        idles: Vec<Cut>,
         reels: Vec<Vec<usize>>,
     },
 }
@@ -217,7 +219,7 @@ fn judge_picture(
             let pieces = slots.iter().map(|slot| cut_context.piece(slot, [false; 2]).laid_out());
             check_reels(&pieces.collect::<Result<Vec<_>>>()?, &reels(walk, &slots))
         }
-        Showing::Pieces { cuts, reels } => check_reels(cuts, reels),
+        Showing::Pieces { cuts, idles, reels } => check_reels(&[&cuts[..], idles].concat(), reels),
     }
 }
 

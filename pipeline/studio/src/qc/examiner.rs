@@ -6,6 +6,7 @@ use std::{
 };
 
 use shotlock_api::Actor;
+use shotlock_generate::animatic::raw_track_of;
 use shotlock_media::Clip;
 use shotlock_model::{
     Result,
@@ -20,6 +21,7 @@ use shotlock_model::{
 };
 use shotlock_qc::{
     Accepted, MEASURES_VERSION, Measures, Playing, Sequence, Standard, Subject, SubjectKind,
+    driving::{self, Driving},
     vision::{self, Frames, Opinions},
 };
 use shotlock_snapshot::Snapshot;
@@ -233,10 +235,27 @@ impl Examiner {
                 opinions.returns = self.revisits(&take, watch, &mut frames, &progress.unseen())?;
             }
         }
+        if let Some((watch, measures)) = watch.as_ref().zip(measures.as_ref().ok()) {
+            opinions.driving =
+                damage_or_stop(self.driving(&take, &watch.clip, measures, &progress.unseen()))?.unwrap_or_default();
+        }
         frames.iter_mut().for_each(Frames::keep_viewed);
         let (is_voiced, shot) = (self.film.voiced.contains(&shot.id), self.film.in_its_light(shot, &take));
         let examined = Examined { shot, take, measures, opinions, playing: None, is_voiced, kind };
         Ok(Unwatched { examined, watch, frames })
+    }
+
+    /// How the take follows its drive, where a model made it from one.
+    fn driving(&self, take: &Take, clip: &Clip, measures: &Measures, progress: &Progress) -> Result<Option<Driving>> {
+        let recipe = take.recipe.as_ref().filter(|it| it.follows_its_drive() && !is_animatic(take) && !take.info.still);
+        let Some((recipe, drive)) = recipe.and_then(|recipe| Some((recipe, recipe.inputs.drive.as_ref()?))) else {
+            return Ok(None);
+        };
+        let name = format!("{}-{}-driving-{}.json", take.media.hash(), &drive.hash()[..16], driving::VERSION);
+        cached(&self.store.cache_folder("measures").join(name), || {
+            let (ffmpeg, track) = (self.store.machine.ffmpeg()?, raw_track_of(recipe, &self.store.media_folder())?);
+            track.map(|track| driving::measure(&ffmpeg, clip, measures, &track, progress)).transpose()
+        })
     }
 
     /// Fails where the take's file is missing.

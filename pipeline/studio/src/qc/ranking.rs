@@ -150,6 +150,7 @@ impl Examiner {
                 reasons: merit.reasons,
                 findings: merit.findings,
                 seen: examined.opinions.seen(),
+                driving: merit.driving,
             }));
         }
         Ok(Ranking { takes: ranked, is_settled: !self.observer.models.is_behind })

@@ -9,7 +9,12 @@ use shotlock_api::Actor;
 use shotlock_generate::{JobContext, JobError};
 use shotlock_media::{Clip, cropped_clip, picture_in, still};
 use shotlock_model::{
-    Error, ErrorCode, Result, generator::Kind, id::MediaId, job::JobState, media::MediaInfo, recipe::Recipe,
+    Error, ErrorCode, Result,
+    generator::Kind,
+    id::{MediaId, ShotId},
+    job::JobState,
+    media::MediaInfo,
+    recipe::Recipe,
     study::Study,
 };
 use shotlock_remote::keys::hidden_in;
@@ -50,13 +55,23 @@ pub(super) struct JobRun {
     pub host: String,
 }
 
-pub(super) struct Made {
-    media: MediaId,
+pub(crate) struct Made {
+    pub media: MediaId,
     original: Option<MediaId>,
-    info: MediaInfo,
+    pub info: MediaInfo,
 }
 
 impl Made {
+    pub fn take_of<'a>(&'a self, shot: &'a ShotId, recipe: &'a Recipe) -> NewTake<'a> {
+        NewTake {
+            original: self.original.as_ref(),
+            recipe: Some(recipe),
+            licence: Some(recipe.order.as_ref().map_or(env!("CARGO_PKG_LICENSE"), |order| &order.licence.name)),
+            role: recipe.role,
+            ..NewTake::of(shot, &self.media, &self.info, &recipe.generator)
+        }
+    }
+
     /// A model makes a clip in the nearest shape that it supports, so the clip is cropped to the film's shape.
     pub fn of(clip: Clip, recipe: &Recipe, staging: &mut Staging) -> Result<Self> {
         // A reference must be a picture. Of a workflow that saves a clip, the first frame serves.
@@ -67,7 +82,8 @@ impl Made {
             return Ok(Self { original, ..Self::of(Clip::open_still(&path)?, recipe, staging)? });
         }
         let misfit = (clip.info.size.aspect() / recipe.size.aspect() - 1.0).abs();
-        if misfit < UNSEEN_MISFIT || recipe.order.is_none() || recipe.source.is_some() {
+        // A world model's take is there to be judged, so it stays whole.
+        if misfit < UNSEEN_MISFIT || recipe.order.is_none() || recipe.source.is_some() || recipe.kind() == Kind::World {
             return Ok(Self { media: staging.keep(&clip.path)?, original: None, info: clip.info });
         }
         // No cancel stops this: the take may have been paid for.
@@ -86,10 +102,10 @@ impl Made {
 pub(super) fn fitting(generator: &Result<Arc<Configured>>, recipe: &Recipe) -> Result<Arc<Configured>> {
     let generator = generator.clone()?;
     let is_same = generator.preset.kind == recipe.kind()
-        && (generator.rig.workflow.is_none() || generator.preset.model == recipe.model);
+        && (generator.rig.workflow.is_none() && recipe.kind() != Kind::World || generator.preset.model == recipe.model);
     let changed = || {
         Error::bad_input(format!(
-            "{} has had its kind or its workflow changed since. Queue the shot again.",
+            "{} has had its kind, its workflow or its checkpoint changed since. Queue the shot again.",
             recipe.generator
         ))
     };
@@ -256,16 +272,7 @@ impl Queue {
         };
         let first_frame = first_frame.min(made.info.frames_at(recipe.rate).unwrap_or(1) - 1);
         let dollars = recipe.order.as_ref().and_then(|order| order.dollars_for(made.info.seconds)).unwrap_or(0.0);
-        let take = NewTake {
-            original: made.original.as_ref(),
-            parent: claim.parent,
-            recipe: Some(recipe),
-            licence: Some(recipe.order.as_ref().map_or(env!("CARGO_PKG_LICENSE"), |order| &order.licence.name)),
-            role: recipe.role,
-            dollars,
-            first_frame,
-            ..NewTake::of(&claim.shot, &made.media, &made.info, &recipe.generator)
-        };
+        let take = NewTake { parent: claim.parent, dollars, first_frame, ..made.take_of(&claim.shot, recipe) };
         let take = store::takes::insert(&self.store.machine, &mut db, take).await?;
         if store::leases::finish(&self.store.machine, &mut db, claim, paid_under.as_deref(), take, dollars).await? {
             let subject = recipe.study.as_ref().map_or_else(|| format!("shot {}", claim.shot), Study::label);

@@ -32,6 +32,8 @@ use crate::{
 
 pub(crate) use self::{
     cluster::SLURM_CACHE,
+    job_run::Made,
+    plan::draft_recipe,
     plan::{Attempt, check_budget, enqueue, plan_attempt, plan_study, queue, refuse_unless_covered, vouch_for},
 };
 

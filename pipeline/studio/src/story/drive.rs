@@ -19,6 +19,7 @@ use shotlock_model::{
     patch::Patch,
     shot::Shot,
     shot_edit::ShotEdit,
+    time::Rate,
 };
 
 use crate::{Context, blocking, previews::Previews, shots::commit_shots, staging::Staging, toml_file::read_text};
@@ -29,7 +30,7 @@ const JPEG_QUALITY: u8 = 85;
 #[derive(Default)]
 pub(crate) struct ViewfinderCache(Mutex<Option<(Still, Size, Viewfinder)>>);
 
-fn keep(staging: &mut Staging, track: &Track) -> Result<MediaId> {
+pub(super) fn keep_track(staging: &mut Staging, track: &Track) -> Result<MediaId> {
     let json = serde_json::to_vec(track).unwrap_or_default();
     let path = staging.scratch().path().join(format!("{}.json", blake3::hash(&json)));
     fs::write(&path, json).at(&path).and_then(|()| staging.keep(&path))
@@ -38,7 +39,7 @@ fn keep(staging: &mut Staging, track: &Track) -> Result<MediaId> {
 /// Stages a camera track from a person's file.
 pub(crate) fn stage_track(staging: &mut Staging, path: &Path) -> Result<MediaId> {
     let track = Track::read(&read_text(path, MAX_TRACK_BYTES)?.text).map_err(|error| error.about(path.display()))?;
-    keep(staging, &track)
+    keep_track(staging, &track)
 }
 
 impl Previews {
@@ -67,17 +68,21 @@ impl Previews {
     }
 }
 
+/// The shot with a track as its move and its length.
+pub(super) fn driven(shot: &Shot, track: MediaId, seconds: f64, rate: Rate) -> Result<Shot> {
+    let mut driven = Shot { drive: Some(track), ..shot.clone() };
+    ShotEdit { seconds: Patch::Set(seconds), ..ShotEdit::default() }.apply_to(&mut driven, rate).map(|()| driven)
+}
+
 #[handler]
 async fn record_drive(cx: &Context, RecordDrive { shot, recording }: RecordDrive) -> Result<Shot> {
     let project = cx.snapshot().await?.project.clone();
     let track = recording.track(project.rate, project.size.aspect())?;
-    let frames = track.frames.len();
-    let (media, staging) = cx.store.stage(move |staging| keep(staging, &track)).await?;
+    let seconds = track.seconds();
+    let (media, staging) = cx.store.stage(move |staging| keep_track(staging, &track)).await?;
     let db = cx.edit().await?;
     let before = db.snapshot.shot(&shot)?.clone();
-    let mut after = Shot { drive: Some(media), ..before.clone() };
-    let seconds = Patch::Set(project.rate.seconds(frames as u32));
-    ShotEdit { seconds, ..ShotEdit::default() }.apply_to(&mut after, project.rate)?;
+    let after = driven(&before, media, seconds, project.rate)?;
     staging.store().await?;
     let summary = format!("Drove the camera of shot {}", after.id);
     commit_shots(db, summary, &[before], std::slice::from_ref(&after)).await.map(|_| after)

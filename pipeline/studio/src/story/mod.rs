@@ -1,8 +1,12 @@
 //! The story: its variables and rules, and playing it.
 
 mod drive;
+mod ink;
+mod live;
 
-use shotlock_api::{Change, EditVariable, GetStory, GetTakesBeside, GetWay, PlayStory, SetStatePlate, StoryMap};
+use shotlock_api::{
+    Change, EditVariable, GetStory, GetTakesBeside, GetWay, PlayStory, SetStatePlate, StoryMap, StoryStep,
+};
 use shotlock_macros::handler;
 use shotlock_model::{
     Error, Result,
@@ -10,11 +14,11 @@ use shotlock_model::{
     lock::Draft,
     look::{Sheet, StillsEdit},
     shot::Shot,
-    story::{Played, Rules, StatePlate, Variable, VariableEdit, Walk, Way, check_variables, same},
+    story::{Listener, Rules, StatePlate, Utterance, Variable, VariableEdit, Walk, Way, check_variables, same},
     take::Take,
 };
 use shotlock_snapshot::Snapshot;
-use shotlock_timeline::cut::CutView;
+use shotlock_timeline::cut::Conversations;
 
 use crate::{
     Context,
@@ -23,7 +27,11 @@ use crate::{
     shots::commit_shots,
 };
 
-pub(crate) use self::drive::{ViewfinderCache, stage_track};
+pub(crate) use self::{
+    drive::{ViewfinderCache, stage_track},
+    ink::{import_ink, is_ink, read_ink},
+    live::LiveWorld,
+};
 
 const MAX_STATE_PLATES: usize = 32;
 
@@ -70,11 +78,7 @@ fn declare(sheet: &mut Sheet, text: &str, everywhere: Option<bool>) -> Result<St
     let mut new = Variable::declared(text)?;
     let (place, name) = (place_of(sheet, &new.name).ok(), new.name.clone());
     let old = place.map(|place| sheet.variables.remove(place)).unwrap_or_default();
-    for value in &mut new.values {
-        if let Ok(known) = old.place_of(&value.name).map(|place| &old.values[place]) {
-            (value.words, value.stills) = (known.words.clone(), known.stills.clone());
-        }
-    }
+    new.inherit(&old)?;
     new.everywhere = everywhere.unwrap_or(old.everywhere);
     sheet.variables.insert(place.unwrap_or(sheet.variables.len()), new);
     Ok(name)
@@ -101,11 +105,11 @@ async fn edit_variable(cx: &Context, EditVariable { sheet, edit }: EditVariable)
         }
         VariableEdit::Describe { variable, value, words, .. } => {
             let variable = &mut after.variables[place_of(&before, &variable)?];
-            let place = variable.place_of(&value)?;
-            let value = &mut variable.values[place];
+            let mut value = variable.value(&value)?;
             value.stills = edited(&value.stills, &stills, added)?;
             value.words = words.map_or_else(|| value.words.clone(), |words| words.trim().into());
-            format!("Described {} = {}", variable.name, value.name)
+            let summary = format!("Described {} = {}", variable.name, value.name);
+            variable.describe(value).map(|()| summary)?
         }
     };
     let cast = db.snapshot.draft.cast.clone();
@@ -168,11 +172,30 @@ async fn get_takes_beside(cx: &Context, GetTakesBeside { slot }: GetTakesBeside)
 }
 
 #[handler]
-async fn play_story(cx: &Context, PlayStory { situation }: PlayStory) -> Result<(Played, CutView)> {
+async fn play_story(cx: &Context, PlayStory { way }: PlayStory) -> Result<StoryStep> {
     let cut_context = CutContext::of(&cx.store, cx.snapshot().await?, None, None).await?;
-    let played = cut_context.walk()?.played(situation)?;
-    let piece = cut_context.piece(&played.slot, [situation == 0, played.ending.is_some()]);
-    Ok((played, cx.previews.view(piece).await?))
+    let (walk, situation) = (cut_context.walk()?, way.last().copied().unwrap_or(0));
+    let (played, mut listener) = (walk.played(situation)?, Listener::new(walk, &cut_context.snapshot.lines));
+    let mut heard = Vec::from_iter(way.iter().map(|&situation| listener.hear(situation)));
+    let said = heard.pop().unwrap_or_default();
+    let came_unasked = way.iter().rev().nth(1).is_some_and(|&it| walk.played(it).is_ok_and(|it| it.offers.is_empty()));
+    let said_before = heard.last().filter(|_| came_unasked).and_then(|said| said.last()).map(Utterance::caption);
+    let piece = cut_context.piece(&played.slot, [way.len() <= 1, played.ending.is_some()]);
+    let last_words = said.last().map(Utterance::caption);
+    let talking =
+        piece.saying(Conversations { by_shot: [(played.slot.0.clone(), said)].into(), ..Conversations::default() });
+    let view = cx.previews.view(talking).await?;
+    let idle = match piece.idle(&view.cut) {
+        Some(idle) => Some(cx.previews.view(idle).await?),
+        None => None,
+    };
+    let last_caption = view.cut.captions.last().map(|caption| caption.what.clone());
+    Ok(StoryStep {
+        prompt: played.question.clone().or(last_words).or(last_caption).or(said_before),
+        played,
+        view,
+        idle,
+    })
 }
 
 /// The [`shotlock_model::story::Seen::key`] of the variant that a person names, or else of the shot's first.

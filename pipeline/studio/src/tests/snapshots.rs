@@ -49,7 +49,7 @@ async fn any_operation(fixture: &Fixture, studio: &Studio, random: &mut Rng) -> 
             cut: MAIN_CUT.into(),
             change: CutChange::Move { also: Vec::new(), id: shot, after: None },
         }),
-        23 => Call::of(&AddLine { sheet, words: "Hello".into(), condition: Default::default() }),
+        23 => Call::of(&AddLine { sheet, words: "Hello".into(), condition: Default::default(), about: String::new() }),
         24 => Call::of(&SetProject { set: ProjectEdit { logline: text, ..ProjectEdit::default() } }),
         25 => Call::of(&RunQc { passes: vec![Pass::Technical], flag: random.bool(), ..RunQc::default() }),
         26 => Call::of(&Waive {

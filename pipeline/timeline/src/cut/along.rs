@@ -2,9 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use shotlock_model::{id::ShotId, shot::Shot};
+use shotlock_model::{id::ShotId, shot::Shot, time::Rate};
 
-use super::{Anchor, edit::*};
+use super::{Anchor, Envelope, Item, edit::*};
 
 impl Edit {
     /// The cut's shots, each once, in the cut's order.
@@ -49,5 +49,33 @@ impl Edit {
         items.extend(cards.into_iter().filter(|_| closes).map(|card| (card, shots.len().saturating_sub(1))));
         let (items, places) = items.into_iter().unzip();
         (Self { items, pinned, fade_out: if closes { self.fade_out } else { 0 }, ..self.clone() }, places)
+    }
+}
+
+impl ItemEdit {
+    /// Two silent items that play the last `frames` in which this one moves, away from its last picture and back to it.
+    /// `shown` is this item as it is laid out.
+    pub fn back_and_forth(&self, shown: &Item, frames: u32, rate: Rate) -> [Self; 2] {
+        let moving = (shown.frames - shown.hold - shown.frames_lacking(rate)).max(1);
+        let (map, frames) = (shown.time_map(), frames.clamp(1, moving));
+        let last = (map.position_after((moving - 1).into()) - f64::from(map.origin)).max(0.0);
+        let start = if self.reverse { last } else { (last - f64::from(frames - 1) * self.speed()).max(0.0) };
+        [("away", !self.reverse), ("back", self.reverse)].map(|(name, reverse)| Self {
+            id: format!("{}~{name}", self.id),
+            skip: start as u32,
+            phase: start.fract(),
+            frames: Some(frames),
+            reverse,
+            ramp: Envelope::default(),
+            hold: 0,
+            hold_at: None,
+            is_split_off: false,
+            transition: Transition::Cut,
+            line: Some("-".into()),
+            recording: None,
+            stretch: false,
+            mute: true,
+            ..self.clone()
+        })
     }
 }

@@ -17,13 +17,18 @@ use shotlock_model::{
 use crate::explain::{Fact, read_aloud, with_facts};
 
 use super::{
-    Bus, Cut, Envelope, Finder, Finish, Item, Lettering, Placed, SoundClip, Source, Wave, anchor::Locator, edit::*,
-    title::*, turns::Turn,
+    Bus, Cut, Envelope, Finder, Finish, Item, Lettering, Placed, SoundClip, Source, Wave,
+    anchor::Locator,
+    edit::*,
+    title::*,
+    turns::{Conversations, Turn},
 };
 
 pub(super) const TITLE_SECONDS: f64 = 3.0;
 /// How long after its item's start a line begins, and how long a stretched item goes on after the line ends.
 pub const BREATH_SECONDS: [f64; 2] = [0.25, 0.35];
+/// The pause between two lines of a conversation.
+pub const PAUSE_SECONDS: f64 = 0.3;
 /// For a vertical cut with no platform: the least that Shorts, Reels and TikTok all cover.
 const VERTICAL_MARGINS: [f32; 4] = [0.125, 0.34, 0.06, 0.06];
 
@@ -43,6 +48,7 @@ pub struct Material<'a> {
     /// The source of each item that shows a variant other than its shot's first, by the item's id.
     pub variants: &'a HashMap<String, Option<Source>>,
     pub cast: &'a [Sheet],
+    pub conversations: &'a Conversations,
     pub references: &'a [Still],
     pub palette: &'a [Swatch],
     /// The beats of the music that is fitted.
@@ -251,7 +257,8 @@ impl Edit {
         let shots = material.by_id();
         let turns = |item: &ItemEdit| {
             let shot = item.shot.as_ref().map_or(Some(None), |shot| shots.get(shot).copied().map(Some))?;
-            item.recording.is_none().then(|| material.turns(self, item, shot))
+            let own = if item.recording.is_none() { material.turns(self, item, shot) } else { Vec::new() };
+            Some(own.into_iter().chain(material.conversation(self, item)))
         };
         self.items.iter().filter_map(turns).flatten().filter_map(|turn| turn.line()).collect()
     }
@@ -357,14 +364,12 @@ impl Edit {
     fn place_with_line(&self, parts: &mut [Slot], material: &Material, spoken: &Spoken, cut: &mut Cut) -> Result<()> {
         let Slot { entry, shot, .. } = parts[0];
         let (rate, start, id) = (cut.rate, cut.frames(), &entry.id);
-        let mut turns = material.turns(self, entry, shot);
-        if entry.recording.is_none() {
-            for turn in &mut turns {
-                match turn.line().and_then(|line| spoken.get(&line).cloned()) {
-                    Some(Ok(file)) => turn.heard = Some(file),
-                    Some(Err(error)) => cut.diagnostics.push((id.clone(), error.message)),
-                    None => {}
-                }
+        let (mut turns, mut conversation) = (material.turns(self, entry, shot), material.conversation(self, entry));
+        for turn in turns.iter_mut().filter(|_| entry.recording.is_none()).chain(&mut conversation) {
+            match turn.line().and_then(|line| spoken.get(&line).cloned()) {
+                Some(Ok(file)) => turn.heard = Some(file),
+                Some(Err(error)) => cut.diagnostics.push((id.clone(), error.message)),
+                None => {}
             }
         }
         let [before, after] = BREATH_SECONDS.map(|seconds| rate.frames(seconds));
@@ -372,9 +377,14 @@ impl Edit {
         let turn_frames: Vec<_> = turns.iter().map(Turn::seconds).map(frames_of).collect();
         let all_turns: u32 = turn_frames.iter().sum();
         let line_frames = entry.recording.as_ref().map_or(all_turns, |file| frames_of(file.seconds));
-        if entry.stretch && line_frames > 0 {
+        let pause = rate.frames(PAUSE_SECONDS);
+        let talk_frames: u32 = conversation.iter().map(|turn| frames_of(turn.seconds()) + pause).sum();
+        // A conversation differs from one way to the next, so its shot grows unless a person has set its length.
+        if entry.stretch && line_frames > 0
+            || talk_frames > 0 && (entry.stretch || parts[parts.len() - 1].entry.frames.is_none())
+        {
             let planned = parts.iter().map(Slot::frames).fold(0, u32::saturating_add);
-            parts[parts.len() - 1].shown += (before + line_frames + after).saturating_sub(planned);
+            parts[parts.len() - 1].shown += (before + line_frames + talk_frames + after).saturating_sub(planned);
         }
         for slot in parts {
             self.place_item(slot, material, cut)?;
@@ -388,8 +398,11 @@ impl Edit {
         };
         let from = first_word.max(cut.sound_clips.last().map_or(0, Placed::end));
         let is_heard = entry.recording.is_some() || turns.iter().any(|turn| turn.heard.is_some());
-        let length =
-            if is_heard { line_frames } else { line_frames.max((start + frames).saturating_sub(from)).min(frames) };
+        let length = if is_heard || talk_frames > 0 {
+            line_frames
+        } else {
+            line_frames.max((start + frames).saturating_sub(from)).min(frames)
+        };
         let voice = |file: Asset, start: u32, frames: u32| {
             let what = SoundClip {
                 bus: Bus::Voice,
@@ -423,6 +436,19 @@ impl Edit {
                 cut.caption(id, &turn.words, start, end - start + if is_heard { after } else { 0 });
             }
             cut.sound_clips.extend(turn.heard.map(|file| voice(file, start, own_frames)));
+        }
+        let mut next = from + length + if line_frames > 0 { pause } else { 0 };
+        if talk_frames > 0 && next + talk_frames > start + frames + pause {
+            cut.cautions.push(format!("The conversation of {id} runs over its shot. Stretch the item to fit it."));
+        }
+        for turn in conversation {
+            let own_frames = frames_of(turn.seconds());
+            if !self.lines_uncaptioned {
+                cut.end_captions_at(next);
+                cut.caption(id, &turn.caption(), next, own_frames + pause);
+            }
+            cut.sound_clips.extend(turn.heard.map(|file| voice(file, next, own_frames)));
+            next += own_frames + pause;
         }
         Ok(())
     }

@@ -51,7 +51,7 @@ pub use self::{
     field_edit::{Assets, CutFields},
     field_text::read_frames,
     fields::{Fields, write_keys},
-    layout::{BREATH_SECONDS, Line, Material, Spoken},
+    layout::{BREATH_SECONDS, Line, Material, PAUSE_SECONDS, Spoken},
     outline::{CutOutline, PartOutline},
     scene::{Annotations, Backing, CoverLayer, Finish, Footage, Lettering, Scene, TextLayer},
     stillness::Stillness,
@@ -59,7 +59,7 @@ pub use self::{
     take_sound::TakeSound,
     time_map::{Pace, Retime, TimeMap},
     title::*,
-    turns::{speech_in_picture, words_spoken},
+    turns::{Conversations, speech_in_picture, words_spoken},
     validate::SCALES,
 };
 

@@ -1,10 +1,14 @@
 //! Who says which words of an item's spoken line.
 
+use std::collections::HashMap;
+
 use shotlock_model::{
+    id::ShotId,
     look::{Sheet, featured},
     recipe::{Speech, SpokenTurn},
     sentence,
     shot::Shot,
+    story::{Utterance, name_of_speaker},
 };
 
 use super::{
@@ -13,9 +17,19 @@ use super::{
     layout::{Line, Material},
 };
 
+/// What is said in the shots' conversations.
+#[derive(Debug, Default)]
+pub struct Conversations {
+    pub by_shot: HashMap<ShotId, Vec<Utterance>>,
+    /// These come first. A way through the story may come to one shot twice, and hear other lines there.
+    pub by_item: HashMap<String, Vec<Utterance>>,
+}
+
 /// What one speaker says before the next one speaks.
 pub(super) struct Turn {
     pub words: String,
+    /// The speaker's name, where the caption shows it.
+    label: Option<String>,
     voice: Option<String>,
     pub heard: Option<Asset>,
 }
@@ -24,6 +38,10 @@ impl Turn {
     /// The line to speak, or `None` where the turn has no voice.
     pub fn line(&self) -> Option<Line> {
         Some(Line { voice: self.voice.clone()?, words: self.words.clone() })
+    }
+
+    pub fn caption(&self) -> String {
+        Utterance { speaker: self.label.clone(), voice: None, words: self.words.clone() }.caption()
     }
 
     pub fn seconds(&self) -> f64 {
@@ -98,9 +116,28 @@ impl Material<'_> {
             let voice = sheet.and_then(|sheet| sheet.voice.clone()).or_else(|| edit.voice.clone());
             let voice = voice.filter(|_| !is_in_the_take);
             let of_each = captions::speakers_in_line(words).into_iter();
-            turns.extend(of_each.map(|words| Turn { words, voice: voice.clone(), heard: None }));
+            turns.extend(of_each.map(|words| Turn { words, label: None, voice: voice.clone(), heard: None }));
         }
         turns
+    }
+
+    /// The conversation that follows the item's line. An item that is silenced has none.
+    pub(super) fn conversation(&self, edit: &Edit, item: &ItemEdit) -> Vec<Turn> {
+        let Conversations { by_shot, by_item } = self.conversations;
+        let said = by_item.get(&item.id).or_else(|| by_shot.get(item.shot.as_ref()?));
+        let turn = |it: &Utterance| Turn {
+            words: it.words.clone(),
+            label: it.speaker.clone(),
+            voice: self.voice_of(edit, it),
+            heard: None,
+        };
+        said.filter(|_| item.line.as_deref() != Some("-")).into_iter().flatten().map(turn).collect()
+    }
+
+    /// The line's own voice, or else its speaker's, or else the cut's.
+    pub fn voice_of(&self, edit: &Edit, said: &Utterance) -> Option<String> {
+        let of_sheet = || sheet_of(name_of_speaker(said.speaker.as_ref()?), self.cast)?.voice.clone();
+        said.voice.clone().or_else(of_sheet).or_else(|| edit.voice.clone())
     }
 }
 

@@ -145,3 +145,18 @@ fn footage_has_no_poses_and_one_clip_in_many_shots_stays_in_one_split() {
     let card = String::from_utf8(fixture.read("dataset/README.md")).unwrap();
     assert!(card.contains("| unknown | 010, 020, 030, 040 |"), "{card}");
 }
+
+#[test]
+fn the_one_driven_shot_is_trained_on_whichever_it_is() {
+    let fixture = Fixture::locked(&["A door, 6f", "A hall, 6f"]);
+    for (shot, other) in [("010", "020"), ("020", "010")] {
+        let plate = fixture.still(&format!("{shot}.png"), shot.parse().unwrap());
+        fixture.typed(&format!(
+            "shots set {shot} plate={plate}\nshots set {other} drive=\nshots drive {shot} 'w 6f'\nlock"
+        ));
+        let takes = items(&fixture.typed("generate --takes 1")["takes"]);
+        takes.iter().for_each(|take| drop(fixture.ok(&["pick", text(&take["id"])])));
+        deliver(&fixture, "dataset");
+        assert!(fixture.path(&format!("dataset/videos/train/shot-{shot}.mp4")).exists(), "{shot}");
+    }
+}

@@ -6,6 +6,7 @@ mod drive;
 mod godot;
 mod review;
 mod web;
+mod world;
 
 use std::{collections::BTreeMap, ffi::OsString, fs, path::Path, process::Command};
 
@@ -36,6 +37,18 @@ fn pick_all(fixture: &Fixture) {
 /// Into the folder of the preset's name.
 fn deliver(fixture: &Fixture, preset: &str) -> Value {
     fixture.ok(&["export", "--preset", preset, "-o", preset])
+}
+
+/// Exports the market as a draft, then translates some of it as a French Excel would save that, and exports it again.
+fn deliver_in_french(fixture: &Fixture, preset: &str) {
+    let export = || fixture.ok(&["export", "--preset", preset, "-o", preset, "--draft"]);
+    export();
+    let list = String::from_utf8(fixture.read(&format!("{preset}/languages/words.csv"))).unwrap();
+    assert!(list.contains("Nice coat.,,Library of Ada") && !list.contains("Never picked"), "{list}");
+    let french = "\u{feff}text;translation;where\r\nNice coat.;Joli manteau.;\r\nWhat now?;\"Alors ; quoi ?\";\r\nWork;Travailler;\r\nAda;;\r\n";
+    fixture.write(&format!("{preset}/languages/fr.csv"), french);
+    let warnings = export()["warnings"].to_string();
+    assert!(warnings.contains("languages/fr.csv lacks"), "{warnings}");
 }
 
 fn python_for(test: &str) -> Option<OsString> {

@@ -19,6 +19,7 @@ func _run() -> void:
 	_cutscene.choice_made.connect(_hear.bind(" -> "))
 	_cutscene.state_changed.connect(_hear.bind(" = "))
 	_cutscene.finished.connect(_on_finished)
+	_cutscene.line_said.connect(_hear.bind(": "))
 	root.add_child(demo)
 	var report := {"title": ProjectSettings.get_setting("application/config/name")}
 	report["first"] = await _watch(demo.get_node("Runner"))
@@ -86,14 +87,21 @@ func _watch(runner: Node2D) -> Dictionary:
 	return seen
 
 
-## Skips each shot, and answers each question with the next digit.
+## Hurries through each shot, and answers each question with the next digit.
 func _follow(digits: String) -> String:
 	while not _has_ended:
 		if _offered.is_empty():
-			await _press(KEY_ESCAPE)
+			# Escape would skip a conversation too, and Enter only hurries it.
+			var is_talking: bool = not _cutscene._lines.is_empty() or not _cutscene._line.is_empty()
+			await _press(KEY_ENTER if is_talking else KEY_ESCAPE)
 			continue
 		_heard.append(" | ".join(_offered))
-		assert(_cutscene.get_node("%Choices").get_child_count() == _offered.size())
+		assert(
+			(
+				_cutscene.get_node("%Choices").get_child_count()
+				== _offered.size() + _cutscene.closed_choices.size()
+			)
+		)
 		_offered = []
 		await _press((KEY_0 + int(digits[0])) as Key)
 		digits = digits.substr(1)

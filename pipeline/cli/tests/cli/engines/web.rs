@@ -44,7 +44,12 @@ fn each_ending_of_the_sample_is_played_with_the_keys() {
     }
 
     let Some(browser) = Browser::start(&fixture, "the web player's endings") else { return };
-    open(&browser, &fixture);
+    browser.open(&fixture.path("web/index.html?author"));
+    browser.run(include_str!("spy.js"));
+    let is_below =
+        "document.querySelector('h1').getBoundingClientRect().top >= spy.shown().getBoundingClientRect().bottom";
+    assert_eq!(browser.value(is_below), true, "the name is drawn over the picture");
+    let said = || browser.value("spy.said.splice(0)");
     assert_eq!(
         browser.value("[document.title, ...spy.texts('h1')]"),
         json!(["The Broken Lantern", "The Broken Lantern"])
@@ -67,6 +72,12 @@ fn each_ending_of_the_sample_is_played_with_the_keys() {
             json!([lake, climb, "The light returns", state("lit", "1")])
         ]
     );
+    let (warning, pieces) =
+        ("Owl: The bridge is quick, little light. It is also old.", "Pip: Eleven pieces. I counted twice.");
+    assert_eq!(
+        said(),
+        json!([warning, "Pip: One flame, two boots, a thousand steps.", "Owl: And not a scratch on the glass."])
+    );
     browser.press(ENTER);
     assert_eq!(
         follow(&browser, &["1", "1"]),
@@ -75,6 +86,7 @@ fn each_ending_of_the_sample_is_played_with_the_keys() {
             json!([bridge, climb, "A dark watch", state("broken", "1")])
         ]
     );
+    assert_eq!(said(), json!([warning, pieces, "Owl: There was a spare, you know."]));
     // The second time round there is no spare, so 2 is another choice.
     browser.press("r");
     assert_eq!(
@@ -84,7 +96,71 @@ fn each_ending_of_the_sample_is_played_with_the_keys() {
             json!([bridge, "Go back for the spare", bridge, "Turn for home", "Home again", state("broken", "0")])
         ]
     );
+    let again = [
+        "Owl: You again. I heard the glass go.",
+        "Pip: It was the plank's fault.",
+        "Pip: I have stopped counting the pieces.",
+    ];
+    assert_eq!(said(), json!([&[warning, pieces][..], &again].concat()));
     assert_eq!(browser.value("spy.texts('h1, #state dd')"), json!(["broken", "0", "Home again"]));
+    assert_eq!(browser.errors(), [] as [Value; 0]);
+}
+
+#[test]
+fn a_choice_waits_over_its_idle_loop_and_the_story_is_taken_up_again_in_french() {
+    let fixture = Fixture::market();
+    let has_a_voice = fixture.use_the_tests_models("the web player's voices");
+    has_a_voice.then(|| fixture.ok(&["cast", "add", "Ada", "--voice", "ljspeech"]));
+    deliver_in_french(&fixture, "web");
+    let idle = Film(fixture.path("web/shots/idle-010-gold-90.mp4")).pictures();
+    let last = Film(fixture.path("web/shots/shot-010-gold-90.mp4")).pictures().pop().unwrap();
+    let apart =
+        |at: usize| idle[at].luma().iter().zip(last.luma()).map(|(a, b)| u32::from(a.abs_diff(*b))).sum::<u32>();
+    assert!(idle.len() == 24 && 2 * apart(0).max(apart(23)) < apart(12), "it leaves the last picture and comes back");
+
+    let Some(browser) = Browser::start(&fixture, "the web player's choices") else { return };
+    open(&browser, &fixture);
+    browser.run("spy.release()");
+    browser.press(&[ENTER, "s"].concat());
+    wait_for(&browser, "choosing");
+    browser.until(
+        "spy.shown().src.includes('idle-010') && !spy.shown().paused && document.querySelector('#timer').value < 1",
+    );
+    let screen = || {
+        browser.value("spy.texts('#question, #choices :enabled, #state:not([hidden]), nav :not([hidden])#show-state')")
+    };
+    assert_eq!(screen(), json!(["What now?", "1Work"]));
+    assert_eq!(browser.value("spy.texts('#choices :disabled')"), json!(["Buy the boat"]));
+    browser.press("1");
+    browser.until("spy.said.length === 2");
+    wait_for(&browser, "choosing");
+
+    browser.open(&fixture.path("web/index.html?lang=fr-CA"));
+    browser.run(include_str!("spy.js"));
+    assert_eq!(browser.value("spy.texts('#choices button')"), json!(["Continue", "Start again"]));
+    browser.run("document.addEventListener('shotlock:line', () => (spy.sound = now.line.sound))");
+    // The line's time is stopped as it begins, so that a slow machine still sees it.
+    browser.run("document.addEventListener('shotlock:line', () => (now.line.seconds = 1e6), { once: true })");
+    browser.press(ENTER);
+    browser.until("spy.texts('#caption')[0] === 'Ada: Joli manteau.'");
+    if has_a_voice {
+        browser.until("spy.sound.currentTime > 0.1");
+    }
+    browser.run("spy.release()");
+    browser.press(ENTER);
+    wait_for(&browser, "choosing");
+    assert_eq!(screen(), json!(["Alors ; quoi ?", "1Buy the boat", "2Travailler"]));
+    browser.press("2");
+    browser.until("spy.said.length === 3");
+    assert_eq!(
+        browser.value("spy.said"),
+        json!(["Ada: Nice coat.", "Ada: Back so soon?", "Ada (aside): You look <b>rich</b>."])
+    );
+    wait_for(&browser, "choosing");
+    browser.run("now.timeLeft = 0.2");
+    assert_eq!(follow(&browser, &[])[1], json!(["Work", "", "Ashore", { "gold": "170" }]));
+    open(&browser, &fixture);
+    assert_eq!(browser.value("spy.texts('#choices button')"), json!(["Play"]), "a story that has ended is not kept");
     assert_eq!(browser.errors(), [] as [Value; 0]);
 }
 

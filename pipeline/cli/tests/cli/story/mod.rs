@@ -2,6 +2,7 @@
 
 mod branching;
 mod checks;
+mod conversation;
 mod lines;
 mod state;
 

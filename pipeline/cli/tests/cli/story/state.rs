@@ -209,7 +209,7 @@ fn a_wrong_rule_is_refused_in_words_and_changes_nothing() {
         ("shots set 020 'choices=Again -> 010'", "bad-input", "an ending has no choices"),
         ("story variable Owl 'Lantern: a | b'", "bad-input", "Both"),
         ("story variable Owl 'mood: calm'", "bad-input", "two values or more"),
-        ("story variable Owl 'age: 0..500'", "bad-input", "501 values"),
+        ("story variable Owl 'age: 0..50000'", "bad-input", "at most 10000 apart"),
         ("story variable Owl 'age: 0..3 = 7'", "bad-input", "no value \"7\""),
         ("story variable Fox 'age: 0..3'", "not-found", "no cast sheet \"Fox\""),
         ("story value lantern out --ref ref1.png", "bad-input", "no value \"out\""),

@@ -1,7 +1,11 @@
 extends Node2D
-## A stand-in for your game. It keeps moving under the cutscene, and shows what that signals.
+## A stand-in for your game. It keeps moving under the cutscene, and takes the story up where it was
+## left.
 
 const SPEED := 160.0
+
+## The state is for the author, so S shows it only in a debug build.
+var _shows_state := false
 
 @onready var _cutscene := $Cutscene
 @onready var _runner: Node2D = $Runner
@@ -12,6 +16,7 @@ func _ready() -> void:
 	_cutscene.state_changed.connect(func(_variable: String, _value: String) -> void: _say(""))
 	_cutscene.finished.connect(_on_finished)
 	_say("")
+	_begin.call_deferred()
 
 
 func _process(delta: float) -> void:
@@ -24,15 +29,26 @@ func _unhandled_input(event: InputEvent) -> void:
 		_cutscene.reset_state()
 		_cutscene.play()
 		_say("")
+	elif (
+		event is InputEventKey and event.pressed and event.keycode == KEY_S and OS.is_debug_build()
+	):
+		_shows_state = not _shows_state
+		_say("")
+
+
+func _begin() -> void:
+	if not _cutscene.resume():
+		_cutscene.play()
 
 
 func _on_finished(ending: String) -> void:
-	_say("%s. Enter plays it again." % (ending if ending != "" else "The end"))
+	_say("%s. Enter plays it again." % (_cutscene.translate(ending) if ending != "" else "The end"))
 
 
 func _say(words: String) -> void:
 	var parts := PackedStringArray()
-	for variable: String in _cutscene.state:
-		parts.append("%s: %s" % [variable, _cutscene.state[variable]])
+	if _shows_state:
+		for variable: String in _cutscene.state:
+			parts.append("%s: %s" % [variable, _cutscene.state[variable]])
 	parts.append(words)
 	_status.text = "     ".join(parts)

@@ -19,7 +19,7 @@ use shotlock_model::{
     project::Project,
     recipe::{Draw, Picks, Recipe},
     shot::Shot,
-    story::{ShotVariant, Variant, Walk},
+    story::{ShotVariant, Variant, Walk, overlap},
     take::{Flag, Role, Take},
     words::{self, count},
 };
@@ -27,7 +27,9 @@ use shotlock_snapshot::{Snapshot, Tally, find_id};
 
 use self::recipes::Planner;
 use crate::{
-    Context, Machine, Store, blocking, generators, models,
+    Context, Machine, Store, blocking,
+    generators::{self, Configured},
+    models,
     shots::naming,
     store::{self, Connection, Editing, history::NewEntry, spend},
 };
@@ -169,23 +171,25 @@ pub(crate) async fn plan_attempt(
 #[handler]
 async fn preview_recipe(cx: &Context, PreviewRecipe { shot }: PreviewRecipe) -> Result<Recipe> {
     let (mut db, snapshot) = cx.store.read().await?;
-    let (project, shot) = (snapshot.project.clone(), snapshot.shot(&shot)?.clone());
-    let frozen = Draft::clone(&snapshot.draft);
+    let (shot, generator) = (snapshot.shot(&shot)?, generators::find(&cx.machine, DEFAULT_GENERATOR)?);
+    draft_recipe(&mut db, &snapshot, (shot, &snapshot.walk()?.variants(&shot.id)[0]), &generator).await
+}
+
+/// The recipe of the shot's next take, as it would be once the draft is locked.
+pub(crate) async fn draft_recipe(
+    db: &mut Connection,
+    snapshot: &Snapshot,
+    (shot, variant): (&Shot, &Variant),
+    Configured { rig, preset, .. }: &Configured,
+) -> Result<Recipe> {
     let number = match snapshot.lock_number().filter(|_| snapshot.unlocked().is_empty()) {
         Some(number) => number,
-        None => store::draft::next_lock_number(&mut db).await?,
+        None => store::draft::next_lock_number(db).await?,
     };
-    let tally = snapshot.tallies.get(&shot.id).copied().unwrap_or_default();
-    let preset = generators::find(&cx.machine, DEFAULT_GENERATOR)?.preset;
-    let walk = snapshot.walk()?;
-    Ok(Recipe::resolve(
-        &project,
-        &Lock { number, frozen },
-        (&shot, &walk.variants(&shot.id)[0]),
-        DEFAULT_GENERATOR,
-        &preset,
-        draw(tally, 0),
-    ))
+    let lock = Lock { number, frozen: Draft::clone(&snapshot.draft) };
+    let draw = draw(snapshot.tallies.get(&shot.id).copied().unwrap_or_default(), 0);
+    let recipe = Recipe::resolve(&snapshot.project, &lock, (shot, variant), &rig.setup.name, preset, draw);
+    Ok(Recipe { settings: rig.setup.settings.clone(), ..recipe })
 }
 
 /// Checks what stands in the way of one generator's jobs, using the recipe of the first job.
@@ -213,7 +217,11 @@ fn check(machine: &Machine, (recipe, is_for_slurm): &(Recipe, bool)) -> Result<V
 /// The plan, and the changes that clear the flags which it answers.
 async fn plan(db: &mut Connection, situation: Situation<'_>, request: &Generate) -> Result<(Plan, Vec<Change>)> {
     let is_of_a_take = matches!(request.wanted, Wanted::From(_));
-    let takes = request.takes.unwrap_or(if is_of_a_take { 1 } else { DEFAULT_TAKES });
+    // A replay compares models on the same actions, for which one take of each will do.
+    let is_a_world =
+        |name: &String| generators::setup(&situation.store.machine, name).is_ok_and(|it| it.kind == Kind::World);
+    let is_a_replay = !request.generators.is_empty() && request.generators.iter().all(is_a_world);
+    let takes = request.takes.unwrap_or(if is_of_a_take || is_a_replay { 1 } else { DEFAULT_TAKES });
     if !(1..=MAX_TAKES).contains(&takes) {
         return Err(Error::bad_input(format!("{takes} takes a shot cannot be queued. Ask for 1 to {MAX_TAKES}.")));
     }
@@ -375,7 +383,10 @@ impl<'a> Situation<'a> {
         };
         let may_pass = |variant: &&Variant| {
             allowed.iter().all(|(name, values)| {
-                variant.possible.get(name).is_some_and(|own| own.iter().any(|it| values.contains(it)))
+                variant
+                    .possible
+                    .get(name)
+                    .is_some_and(|own| own.iter().any(|it| values.iter().any(|value| overlap(it, value))))
             })
         };
         let passing: Vec<_> = self.locked.variants(&shot.id).iter().filter(may_pass).collect();

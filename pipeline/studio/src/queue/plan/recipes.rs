@@ -177,6 +177,10 @@ impl<'a> Planner<'a> {
                         format!("keeps the take's {path} of {}, not its own {own}", recipe.settings[path])
                     })
                     .collect();
+                // Checkpoints are compared on the same noise.
+                if generator.preset.kind == Kind::World {
+                    recipe.seed = draw(self.situation.tally(&shot.id), of_other_variants + nth - first).seed;
+                }
                 // A seed in the settings is counted up for each take, or every take of the batch would be the same.
                 if let Some(seed) = recipe
                     .settings
