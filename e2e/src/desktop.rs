@@ -37,16 +37,21 @@ impl Window {
         let read =
             |name| geometry.lines().find_map(|line| line.strip_prefix(name)?.parse::<u32>().ok()).expect("a geometry");
         let height = self.script("return innerHeight", &[]).as_u64().expect("a height") as u32;
-        [read("X="), read("Y=") + read("HEIGHT=") - height, read("WIDTH="), height]
+        [read("X="), (read("Y=") + read("HEIGHT=")).saturating_sub(height), read("WIDTH="), height]
     }
 
     /// Makes the page this size, whatever the menu bar takes.
     pub fn resize(&self, width: u32, height: u32) {
         let main = self.main_window();
         self.xdotool(&["windowmove", &main, "0", "0"]);
-        let [_, menu_bar, ..] = self.page_on_screen();
-        self.xdotool(&["windowsize", &main, &width.to_string(), &(height + menu_bar).to_string()]);
-        self.wait_until(&format!("innerWidth === {width} && innerHeight === {height}"));
+        // The menu bar is measured wrongly while the window is still settling, so it is measured until the size is right.
+        eventually("the page's new size", || {
+            let [_, menu_bar, ..] = self.page_on_screen();
+            self.xdotool(&["windowsize", &main, &width.to_string(), &(height + menu_bar).to_string()]);
+            std::thread::sleep(std::time::Duration::from_millis(200));
+            let is_right = self.script(&format!("return innerWidth === {width} && innerHeight === {height}"), &[]);
+            (is_right == true && self.page_on_screen()[1] == menu_bar).then_some(())
+        });
     }
 
     /// Drags files out of another program's window, and drops them on an element.

@@ -9,10 +9,17 @@ use crate::{
 
 const LINE: &str = "We must turn left at the old bridge.";
 
-/// Five seconds, in which the words start after one.
+/// Five seconds, in which the words start after one. The voice draws fresh noise each time and now and then slurs a word,
+/// so it is asked again until it has spoken clearly.
 fn speaking(fixture: &Fixture, words: &str, name: &str) -> String {
-    fixture.ok(&["say", words, "--voice", "john", "-o", "words.wav", "--force"]);
-    fixture.ffmpeg("-f lavfi -i testsrc2=s=160x90:r=24 -i words.wav -af adelay=1000,apad -t 5 -pix_fmt yuv420p", name)
+    let clear_take = |nth: u32| {
+        fixture.ok(&["say", words, "--voice", "john", "-o", "words.wav", "--force"]);
+        let inputs = "-f lavfi -i testsrc2=s=160x90:r=24 -i words.wav -af adelay=1000,apad -t 5 -pix_fmt yuv420p";
+        let take = fixture.ffmpeg(inputs, &format!("{nth}-{name}"));
+        let heard = fixture.ok(&["transcribe", &take, "-o", &format!("{nth}-{name}.vtt")]);
+        text(&heard["captions"][0]["text"]).eq_ignore_ascii_case(words).then_some(take)
+    };
+    (0..6).find_map(clear_take).expect("a clear reading")
 }
 
 fn seconds(cue: &Value) -> [f64; 2] {
