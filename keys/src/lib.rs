@@ -1,8 +1,12 @@
 //! The one table of actions and their keys. Key handling, the palette, the menus and the manual all read it.
 
+mod search;
+
 use std::collections::BTreeMap;
 
 use shotlock_macros::named;
+
+pub use self::search::find_actions;
 
 #[named("a room")]
 #[derive(Default)]
@@ -157,7 +161,7 @@ actions! {
         PlayStory "play-story" "Play the story…" [];
         Lock "lock" "Lock…" ["Ctrl+L"] in Look;
         Direct "direct" "Make the film with the director…" ["Ctrl+Shift+D"];
-        DirectorReport "director-report" "The director's account…" [];
+        DirectorReport "director-report" "The director's report…" [];
         PaintLook "paint-look" "Paint references…" [] in Look;
         Generate "generate" "Generate missing and stale takes" ["Ctrl+G"];
         GenerateWith "generate-with" "Generate this shot with…" ["Ctrl+Shift+G"];
@@ -186,7 +190,7 @@ actions! {
     Board {
         Search "search" "Search the shots" ["/"];
         SwitchView "switch-view" "Cards, table or story" ["V"];
-        NextFilter "next-filter" "Filter by the next standing" ["T"];
+        NextFilter "next-filter" "Filter by the next status" ["T"];
         Details "details" "Go to the details" ["D"];
         ToggleDetails "toggle-details" "Show or hide the details" ["Shift+D"];
         ToggleSelected "toggle-selected" "Select or deselect this shot" ["X"];
@@ -200,7 +204,7 @@ actions! {
         RemoveShots "remove-shots" "Remove" ["Delete", "Backspace"];
         SetScene "set-scene" "Group in a scene…" ["S"];
         SetPlate "set-plate" "Choose a plate…" ["P"];
-        EstimateDepth "estimate-depth" "Work out the plate's depth" [];
+        EstimateDepth "estimate-depth" "Estimate the plate's depth" [];
         Drive "drive" "Drive the camera…" ["W"];
         ShowStory "show-story" "State and choices" ["C"];
         ShowPrompt "show-prompt" "Show the prompt" ["Shift+P"];
@@ -283,12 +287,12 @@ actions! {
     }
     Cut {
         NewCut "new-cut" "Make another cut…" [] in Cut;
-        CutIn "cut-in" "Start the item here" ["I"];
-        CutOut "cut-out" "End the item here" ["O"];
+        CutIn "cut-in" "Set the in point" ["I"];
+        CutOut "cut-out" "Set the out point" ["O"];
         ItemEarlier "item-earlier" "Move the item earlier" ["Alt+Left"];
         ItemLater "item-later" "Move the item later" ["Alt+Right"];
-        NextTransition "next-transition" "The next transition into the item" ["D"];
-        RemovePart "remove-part" "Take it out of the cut" ["Delete", "Backspace"];
+        NextTransition "next-transition" "Change the transition" ["D"];
+        RemovePart "remove-part" "Remove from the cut" ["Delete", "Backspace"];
         NextPart "next-part" "Select the next title, caption or sound" ["."];
         AddTitle "add-title" "Add a title" ["T"];
         AddLowerThird "add-lower-third" "Add a lower third" ["Shift+T"];
@@ -296,13 +300,13 @@ actions! {
         AddEndCard "add-end-card" "Add an end card" [];
         AddLogo "add-logo" "Add a logo…" [];
         AddCaption "add-caption" "Add a caption" ["C"];
-        ImportCaptions "import-captions" "Import captions…" [];
+        ImportCaptions "import-captions" "Import captions…" [] in Cut;
         CaptionSpeech "caption-speech" "Make captions from the speech" [];
-        AddMusic "add-music" "Add music…" [];
-        AddEffect "add-effect" "Add a sound effect…" [];
-        MakeSound "make-sound" "Generate music or a sound effect…" [];
-        Split "split" "Split the item or the sound here" ["X"];
-        Freeze "freeze" "Freeze on this frame" ["Shift+H"];
+        AddMusic "add-music" "Add music…" [] in Cut;
+        AddEffect "add-effect" "Add a sound effect…" [] in Cut;
+        MakeSound "make-sound" "Generate music or a sound effect…" [] in Cut;
+        Split "split" "Split at the playhead" ["X"];
+        Freeze "freeze" "Freeze frame" ["Shift+H"];
         DrawBox "draw-box" "Draw a box" ["Shift+B"];
         DrawArrow "draw-arrow" "Draw an arrow" ["A"];
         DrawLabel "draw-label" "Place a label" ["Shift+A"];
@@ -316,10 +320,10 @@ actions! {
         AddGap "add-gap" "Add a gap of black" [];
         AddMarker "add-marker" "Add a marker" ["Shift+M"];
         SelectItems "select-items" "Select all items" ["Ctrl+A"];
-        Reverse "reverse" "Play the item backward" [];
+        Reverse "reverse" "Reverse the item" [];
         MatchClips "match-clips" "Match the colour of the selection…" [];
         MatchFilm "match-film" "Match the film…" [] in Cut;
-        ResetGrade "reset-grade" "Take the grade away" [];
+        ResetGrade "reset-grade" "Reset the grade" [];
         BeforeAfter "before-after" "Before and after the grade" ["W"];
         FollowBoard "follow-board" "Follow the Board again" [] in Cut;
         SnapToBeats "snap-to-beats" "Move the cuts on to the beats" ["B"];

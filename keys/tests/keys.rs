@@ -2,7 +2,7 @@
 
 use std::{env, fmt::Write, fs};
 
-use shotlock_keys::{Action, Group, Keymap, key_caps};
+use shotlock_keys::{Action, Group, Keymap, find_actions, key_caps};
 
 const TABLES_START: &str = "<!-- The tables below are made from keys/src/lib.rs. -->\n";
 
@@ -46,6 +46,36 @@ fn a_chord_is_split_into_the_caps_of_its_keyboard() {
     assert_eq!(key_caps("Ctrl+Shift+Z", true), ["⌘", "⇧", "Z"]);
     assert_eq!(key_caps("Ctrl++", false), ["Ctrl", "+"]);
     assert_eq!(key_caps("+", false), ["+"]);
+}
+
+#[test]
+fn an_action_is_found_by_the_name_that_other_editors_give_it() {
+    for (search, first) in [
+        ("clip", Action::AddTakes),
+        ("split clips", Action::Split),
+        ("audio", Action::AddMusic),
+        ("import audio", Action::AddMusic),
+        ("grade", Action::ResetGrade),
+        ("colour grade", Action::MatchFilm),
+        (" Color ", Action::MatchFilm),
+        ("shar", Action::Export),
+        ("import", Action::ImportShots),
+        ("import video", Action::AddTakes),
+        ("subtitles", Action::ImportCaptions),
+    ] {
+        assert_eq!(find_actions(search, Action::ALL).first(), Some(&first), "{search}");
+    }
+    assert_eq!(find_actions("share", &[Action::Undo, Action::Pack]), [Action::Pack]);
+    assert_eq!(find_actions("share audio", Action::ALL), []);
+    assert_eq!(find_actions("", Action::ALL), Action::ALL);
+}
+
+#[test]
+fn an_action_s_own_title_finds_it_first() {
+    for &action in Action::ALL {
+        let found = find_actions(action.title(), Action::ALL);
+        assert!(found[0].title().starts_with(action.title()) && found.contains(&action), "{action}");
+    }
 }
 
 #[test]

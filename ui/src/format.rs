@@ -34,12 +34,9 @@ fn date(at_ms: i64) -> js_sys::Date {
     js_sys::Date::new(&(at_ms as f64).into())
 }
 
-/// `1:05:12` is a minute, five seconds and twelve frames.
+/// SMPTE timecode at the project's rate, as the hand-overs to other editors write it.
 pub fn timecode(frame: u32) -> String {
-    let rate = crate::state::rate();
-    let seconds = (rate.seconds(frame) + 0.5 / rate.fps()) as u32;
-    let frames = frame.saturating_sub(rate.frames(seconds.into()));
-    format!("{}:{:02}:{frames:02}", seconds / 60, seconds % 60)
+    shotlock_api::timecode::timecode(frame, crate::state::rate())
 }
 
 /// The page's `Path` type does not know Windows' separator, so the name is split off here.

@@ -31,6 +31,8 @@ mod look;
 #[cfg(target_arch = "wasm32")]
 mod media;
 #[cfg(target_arch = "wasm32")]
+mod names;
+#[cfg(target_arch = "wasm32")]
 mod players;
 #[cfg(target_arch = "wasm32")]
 mod queue;

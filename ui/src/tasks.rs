@@ -90,7 +90,7 @@ background! {
     }
     Board {
         AddTakes, |it| format!("Adding footage to {}", it.shot), |_, takes| added(&takes);
-        EstimateDepth, |_| "Working out depth".into(), |_, _| done("The depth is worked out. It counts from the next lock.");
+        EstimateDepth, |_| "Estimating depth".into(), |_, _| done("The depth map is ready. It counts from the next lock.");
         DraftShots, |_| "Drafting shots".into(), |_, shots| drafted(shots.len());
         DraftFilm, |_| "Writing the film".into(), |_, film| written(&film);
         Paint, |_| "Painting".into(), |_, plan| made(&plan, "Painted. Click a picture to use it.");

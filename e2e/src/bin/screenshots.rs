@@ -60,6 +60,11 @@ mod linux {
         window.wait_for(".cut-matches img");
         save(&window, "match");
         window.press("Escape");
+        window.wait_for_none("dialog");
+        window.press("Ctrl+E");
+        window.wait_for("dialog [data-preset=master]");
+        save(&window, "export");
+        window.press("Escape");
         window.press("Ctrl+W");
         window.wait_for(".start-recent img:not([hidden])");
         save(&window, "start");

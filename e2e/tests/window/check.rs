@@ -29,6 +29,7 @@ fn a_finding_is_followed_to_its_frame_and_waived_by_keyboard() {
     let window = fixture.open();
     run_qc(&window);
     window.wait_for_text("[data-pass=technical][data-mark=error]", "1 error");
+    window.wait_for_text(".check-findings header", "Take 1");
     window.wait_for_text(".check-finding[data-code=black] .check-facts", "24 to 35");
     assert!(window.pixels(".check-finding[data-code=black] img").pixels().all(|pixel| pixel.0 < [16; 3]));
 
@@ -120,7 +121,7 @@ fn new_takes_are_ranked_in_review_and_a_suggestion_is_accepted() {
     window.wait_for(".review-tile[data-take=t2] .review-rank[title*='black']");
 
     window.command("Suggest picks");
-    window.wait_for_text(".check-suggest li", "Shot 020: t3, in place of t2");
+    window.wait_for_text(".check-suggest li", "Shot 020: Take 2, in place of Take 1");
     assert_eq!(fixture.cli(&["takes", "list", "020"])["takes"][0]["verdict"], "picked");
     window.click(".check-suggest [type=submit]");
     window.wait_for(".review-tile[data-take=t3][data-verdict=picked]");

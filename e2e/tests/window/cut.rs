@@ -37,9 +37,9 @@ fn the_cut_steps_and_plays_across_its_shots_by_keyboard() {
     wait_for_channel(&window, 2);
     window.press("Left");
     wait_for_channel(&window, 0);
-    window.wait_for_text(".cut-timecode", "0:00:23");
+    window.wait_for_text(".cut-timecode", "00:00:00:23");
     window.press("Home Space");
-    window.wait_for_text(".cut-timecode", "0:01:23");
+    window.wait_for_text(".cut-timecode", "00:00:01:23");
     window.wait_for(".cut-transport [aria-label=Play]");
     wait_for_channel(&window, 2);
     window.press("Enter");
@@ -138,6 +138,11 @@ fn a_trailer_is_trimmed_titled_and_captioned_and_exported_with_its_vertical_cut(
     window.choose("dialog select", "9:16");
     window.press("Enter");
     window.wait_for_text(".cut-summary", "180x320");
+    window.press("Ctrl+E");
+    window.wait_for_text("[aria-label=Masters] [data-preset=master]", "180x320, 9:16");
+    window.wait_for_text("[aria-label=Platforms] [data-preset=youtube]", "1920x1080, 16:9");
+    window.press("Escape");
+    window.wait_for_none("dialog");
     window.drag(window.point(second, [0.5; 2]), window.point(".cut-item[data-shot='010']", [0.2, 0.5]));
     wait_for_span(&fixture, "vertical", "020", [0, 48]);
     window.click_text(".cut-inspector button", "Whole cut");
@@ -184,18 +189,19 @@ fn the_keys_for_a_shot_leave_the_picture_alone_while_the_music_is_selected() {
     let before = fixture.cli(&["cut", "show"]);
     let window = fixture.open();
     window.press("Ctrl+5 Home Right Right Right");
-    window.wait_for_text(".cut-timecode", "0:00:03");
+    window.wait_for_text(".cut-timecode", "00:00:00:03");
     window.click("[data-part=music1]");
     window.wait_for("[data-part=music1][aria-current=true]");
     for key in ["Shift+H", "D", "[", "]", "Alt+Right"] {
         window.press(key);
-        window.wait_for_text(".toast", "music1 is selected");
+        window.wait_for_text(".toast", "Music 1 is selected");
         window.click(".toast [aria-label=Dismiss]");
         window.wait_for_none(".toast");
     }
     assert_eq!(fixture.cli(&["cut", "show"]), before);
 
     window.press("Escape X");
+    window.wait_for_text("[data-part='010+1']", "010 part 2");
     window.wait_for_count(".cut-item", 3);
 }
 

@@ -21,9 +21,9 @@ fn space_plays_after_a_control_was_used_with_the_pointer() {
     let space_plays = || {
         window.wait_for(".cut-transport [aria-label=Play]");
         window.press("Home");
-        window.wait_for_text(".cut-timecode", "0:00:00");
+        window.wait_for_text(".cut-timecode", "00:00:00:00");
         window.press("Space");
-        window.wait_until("document.querySelector('.cut-timecode').textContent !== '0:00:00'");
+        window.wait_until("document.querySelector('.cut-timecode').textContent !== '00:00:00:00'");
         window.press("K");
         assert_eq!(window.texts("dialog"), [""; 0]);
     };

@@ -41,7 +41,7 @@ fn the_menu_acts_on_all_that_is_selected_and_the_scale_holds_still() {
     window.press("Ctrl+5");
     window.click(&item("010"));
     window.press("Ctrl+A");
-    window.wait_for_text(".cut-inspector header", "3 parts");
+    window.wait_for_text(".cut-inspector header", "3 selected");
     window.right_click(&item("020"));
     window.click(".cut-menu [data-action=reverse]");
     for shot in ["010", "020", "030"] {
@@ -84,7 +84,7 @@ fn a_match_is_seen_before_it_is_applied_and_a_grade_has_a_waveform_and_a_before(
     window.wait_until("document.querySelector('.cut-scope img')?.naturalWidth > 0");
     window.press("W");
     window.wait_until("document.querySelector('.cut-before img')?.naturalWidth === 320");
-    window.command("Take the grade away");
+    window.command("Reset the grade");
     wait_for_grey(&window, 0.9, |grey| grey < 55);
 }
 

@@ -112,6 +112,20 @@ fn footage_is_added_through_the_native_dialog() {
     assert_eq!(fixture.cli(&["takes", "list"])["takes"][0]["source"], "from elsewhere.mp4");
 }
 
+#[test]
+fn the_palette_adds_music_from_another_room_when_it_is_asked_for_audio() {
+    let fixture = Fixture::with_shots(&["A fox runs, pan left, 1s"]);
+    let song = fixture.clip("song.mp4", "color=s=16x16:d=2[out0];sine=d=2[out1]");
+    let window = fixture.open();
+    window.press("Ctrl+K");
+    window.wait_for(".palette input:focus");
+    window.type_text("import audio");
+    window.wait_for_text(".palette [aria-selected=true]", "Add music");
+    window.press("Enter");
+    window.choose_file("Add music", &song);
+    window.wait_for("main[data-room=cut] [data-part=music1]");
+}
+
 pub fn retitle(window: &Window, title: &str) {
     window.command("Title, budget and notes");
     crate::board::retype(window, "dialog [name=title]", title);

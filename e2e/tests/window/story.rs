@@ -222,7 +222,7 @@ fn the_sample_world_model_is_driven_live_and_its_recording_is_a_take_that_replay
         window.wait_until("parseFloat(document.querySelector('.story-recording').textContent) >= 1");
     });
     window.press("Space Enter");
-    window.wait_for_text(".toast", "Kept as take t1");
+    window.wait_for_text(".toast", "Kept as a new take");
 
     fixture.cli(&["generate", "--with", "sample-world"]);
     let takes = fixture.cli(&["takes", "list"])["takes"].clone();

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use shotlock_macros::named;
 
-use crate::{Error, Result, id::MediaId, names::serde_as_text, sound::SoundInfo, time::Rate};
+use crate::{Error, Result, id::MediaId, names::serde_as_text, sound::SoundInfo, time::Rate, words::decimal};
 
 /// The window gets a take's frames in packs of up to this many: JPEGs one after another, and then as many
 /// little-endian `u32`s, each the offset at which a JPEG ends, or 0 where there is none.
@@ -32,6 +32,16 @@ impl Size {
     /// not seen.
     pub fn has_shape_of(self, other: Self) -> bool {
         (self.aspect() / other.aspect() - 1.0).abs() < 0.01
+    }
+
+    /// The aspect ratio as the trade writes it, such as `16:9` or `2.39:1`.
+    pub fn shape(self) -> String {
+        let usual = [(16, 9), (9, 16), (1, 1), (4, 3), (3, 4), (3, 2), (2, 3), (5, 4), (4, 5)];
+        match usual.into_iter().find(|&(wide, high)| self.has_shape_of(Self::new(wide, high))) {
+            Some((wide, high)) => format!("{wide}:{high}"),
+            None if self.width > self.height => format!("{}:1", decimal(self.aspect(), 2)),
+            None => format!("1:{}", decimal(1.0 / self.aspect(), 2)),
+        }
     }
 
     pub fn pixels(self) -> usize {
@@ -222,6 +232,13 @@ impl MediaInfo {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_shape_is_named_as_the_trade_names_it() {
+        let shapes =
+            ["854x480", "1080x1920", "1080x1350", "2048x858", "500x1000"].map(|it| it.parse::<Size>().unwrap().shape());
+        assert_eq!(shapes, ["16:9", "9:16", "4:5", "2.39:1", "1:2"]);
+    }
 
     #[test]
     fn fitting_keeps_the_shape_and_gives_even_sides() {

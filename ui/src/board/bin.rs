@@ -143,7 +143,7 @@ fn tile(BinItem { id, name, media, info, .. }: BinItem) -> impl IntoView {
             </div>
             <p class="heading clip">{name.clone()}</p>
             <div class="row">
-                <Select label="Its shot" options value=shot on_change=move |it| chosen.set(Some(it)) />
+                <Select label="Shot for this clip" options value=shot on_change=move |it| chosen.set(Some(it)) />
                 <IconButton icon=icons::LuCheck label=format!("Add {name} to its shot") attr:disabled=move || shot.read().is_empty() on:click=move |_| place(vec![(id, shot.get())]) />
                 <IconButton icon=icons::LuTrash2 label=format!("Take {name} out of the bin") on:click=move |_| spawn_undoable(engine::run(RemoveFromBin { items: vec![id] }), removed.clone()) />
             </div>

@@ -80,7 +80,7 @@ pub fn BriefDialog(close: Callback<()>) -> impl IntoView {
         writer.start(brief, move || _ = close.try_run(()));
     };
     let counts = COUNTS.map(|count| (count.to_string(), format!("{count} shots")));
-    let options: Vec<_> = [(String::new(), "As many as it needs".into())].into_iter().chain(counts).collect();
+    let options: Vec<_> = [(String::new(), "Automatic".into())].into_iter().chain(counts).collect();
     view! {
         <Dialog title="Draft shots from a brief" class="wide" on_close=close on_submit=draft>
             <Field label="Brief">

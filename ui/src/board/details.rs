@@ -102,7 +102,7 @@ fn shot_details(board: Board, shot: LiveShot) -> impl IntoView {
                         <span class="checkbox">
                             <input type="checkbox" aria-label="Footage" prop:checked=footage on:change=move |event| shot.set("footage", event_target_checked(&event).to_string()) />
                             <Icon icon=icons::LuCheck />
-                            <span class="muted">"Comes from elsewhere"</span>
+                            <span class="muted">"Imported, not generated"</span>
                         </span>
                     </label>
                 </div>

@@ -215,7 +215,7 @@ fn band(board: Board, Band { scene, places }: Band) -> impl IntoView {
 
 fn no_match(board: Board) -> impl IntoView {
     view! {
-        <EmptyState icon=icons::LuSearchX title="No shot matches" text="Try other words, or another standing.">
+        <EmptyState icon=icons::LuSearchX title="No shot matches" text="Try other words, or another status.">
             <Button label="Show all shots" on:click=move |_| board.show_all() />
         </EmptyState>
     }

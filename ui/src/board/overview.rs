@@ -77,7 +77,7 @@ pub fn overview(board: Board) -> impl IntoView {
                 <p class="field-help">{film}</p>
             </section>
             <section>
-                <h3 class="heading">"Where the shots stand"</h3>
+                <h3 class="heading">"Shot status"</h3>
                 <div>{Standing::ALL.iter().enumerate().map(standing).collect_view()}</div>
             </section>
             <section><h3 class="heading">"Keys"</h3><ul class="board-keys">{KEYS_TO_KNOW.map(key)}</ul></section>

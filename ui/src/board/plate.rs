@@ -33,7 +33,7 @@ pub fn plate(shot: LiveShot) -> impl IntoView {
                 {slot(shot, "end", "End frame", end)}
             </div>
             <Show when=move || image.read().is_some() && depth.read().is_none()>
-                <Button label="Work out the plate's depth" icon=icons::LuLayers on:click=move |_| start_task(EstimateDepth { shots: labels(&[shot.id()]) }) />
+                <Button label="Estimate the plate's depth" icon=icons::LuLayers on:click=move |_| start_task(EstimateDepth { shots: labels(&[shot.id()]) }) />
             </Show>
             <div class="row" hidden=move || shot.read(|status| status.shot.plates().next().is_none())>
                 <Button label=move || if is_driven() { "Drive it again…" } else { "Drive the camera…" } icon=icons::LuGamepad2 action=Action::Drive attr:class="button grow" />

@@ -83,7 +83,7 @@ fn fields(shot: LiveShot) -> impl IntoView {
         <div>
             {field("requires", "Requires", "Such as door = open", 1)}
             {field("changes", "Changes", "Such as health - 1", 1)}
-            {field("ending", "Ending", "Its name, if it is one", 1)}
+            {field("ending", "Ending", "A name, if the story ends here", 1)}
             {field("conversation", "Conversation", "Such as [if door = open] Ada: Who left this open?", 4)}
             {field("choices", "Choices", "Such as Go in -> 030 if health > 0 then door = shut", 4)}
             <Show when=move || asks.get()>

@@ -20,7 +20,7 @@ pub fn head(board: Board) -> impl IntoView {
             <span>"Shot"</span>
             <span></span>
             {move || board.fields.get().iter().map(title).collect_view()}
-            <span>"Standing"</span>
+            <span>"Status"</span>
         </div>
     }
 }

@@ -96,10 +96,10 @@ fn filter(board: Board) -> impl IntoView {
     let options = Signal::derive(move || {
         let option =
             |(standing, shots): (Standing, usize)| (standing.name().into(), format!("{} ({shots})", standing.label()));
-        std::iter::once((String::new(), "Any standing".into())).chain(standings.get().into_iter().map(option)).collect()
+        std::iter::once((String::new(), "Any status".into())).chain(standings.get().into_iter().map(option)).collect()
     });
     let value = Signal::derive(move || board.filter.get().map_or("", Standing::name).to_owned());
-    view! { <Select label="Filter by standing" options value on_change=move |name: String| board.filter.set(name.parse().ok()) /> }
+    view! { <Select label="Filter by status" options value on_change=move |name: String| board.filter.set(name.parse().ok()) /> }
 }
 
 fn length(board: Board) -> impl IntoView {

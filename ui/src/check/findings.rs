@@ -14,6 +14,7 @@ use crate::{
     actions, engine,
     kit::{Banner, Button, Icon, Picture, Style, Tone, dialog_for, icons, toast},
     media,
+    names::take_namer,
     shell::Opens,
     state::{app, attempt, query, rerun_shot, spawn_undoable},
 };
@@ -31,7 +32,7 @@ pub fn Findings() -> impl IntoView {
     let check = Check::get();
     let status = Memo::new(|_| app().shot_status(&app().shot.get()?));
     let pick = Memo::new(move |_| status.read().as_ref()?.any_pick());
-    let take = fetched(pick.into());
+    let (take, name_of) = (fetched(pick.into()), take_namer(app().shot.into()));
     // A shot with variants has a pick for each.
     let card = move |finding: Finding| {
         let take = if status.read_untracked().iter().all(|it| it.variants.is_empty()) {
@@ -57,7 +58,7 @@ pub fn Findings() -> impl IntoView {
         <section class="check-findings" aria-label="Findings">
             <header class="row">
                 <h2 class="clip">{move || app().shot.get().map(|shot| format!("Shot {shot}"))}</h2>
-                <span class="muted grow">{move || pick.get().map(|take| format!("Take {take}"))}</span>
+                <span class="muted grow">{move || pick.get().and_then(name_of)}</span>
                 <Button label="Flag…" icon=icons::LuFlag style=Style::Quiet action=Action::Flag show_keys=true />
                 <Button label="Re-run" icon=icons::LuRefreshCw style=Style::Quiet action=Action::Rerun show_keys=true />
             </header>

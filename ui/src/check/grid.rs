@@ -85,7 +85,7 @@ fn appearance(mark: Mark) -> (&'static str, IconData, Tone, String) {
         Mark::Found(_, warnings) => ("warning", Tone::Warning.icon(), Tone::Warning, count(warnings, "warning")),
         Mark::Waived => ("waived", icons::LuStamp, Tone::Info, "Waived".into()),
         Mark::Skipped => ("skipped", icons::LuCircleSlash, Tone::Neutral, "Skipped".into()),
-        Mark::PartlySkipped => ("partly-skipped", icons::LuCircleMinus, Tone::Neutral, "Part skipped".into()),
+        Mark::PartlySkipped => ("partly-skipped", icons::LuCircleMinus, Tone::Neutral, "Partly checked".into()),
         Mark::Passed(0) => ("passed", icons::LuCheck, Tone::Good, "Passed".into()),
         Mark::Passed(notes) => ("passed", icons::LuCheck, Tone::Good, count(notes, "note")),
     }

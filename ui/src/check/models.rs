@@ -129,7 +129,7 @@ pub fn ModelsDialog(close: Callback<()>) -> impl IntoView {
             </Field>
             <div class="project-fields">
                 <Field label="Another cold viewer"><input class="input" name="viewer-url" placeholder="http://localhost:11434/v1" bind:value=url /></Field>
-                <Field label="Its model"><input class="input" name="viewer-model" bind:value=model /></Field>
+                <Field label="The viewer's model"><input class="input" name="viewer-model" bind:value=model /></Field>
             </div>
             <div class="project-fields">
                 <Field label="A judge"><input class="input" name="judge-url" placeholder="https://api.openai.com/v1" bind:value=judge_url /></Field>

@@ -8,6 +8,7 @@ use crate::{
     engine,
     kit::{Button, Dialog, Picture, Style, TaskProgress, toast},
     media,
+    names::take_namer,
     state::{app, edit, query},
     tasks::start_task,
 };
@@ -74,12 +75,15 @@ fn Suggestions(
         });
     };
     let row = |Suggestion { shot, variant, take, media, picked, reasons }| {
-        let shot = slot_label(&shot, &variant);
-        let instead = picked.map(|picked| format!(", in place of {picked}")).unwrap_or_default();
+        let (slot, name_of) = (slot_label(&shot, &variant), take_namer(Signal::stored(Some(shot))));
+        let change = move || {
+            let instead = picked.and_then(name_of).map(|picked| format!(", in place of {picked}"));
+            format!("Shot {slot}: {}{}", name_of(take).unwrap_or_default(), instead.unwrap_or_default())
+        };
         view! {
             <li>
                 <Picture src=Some(media::picture(&media, 0, THUMBNAIL_PX)) />
-                <div><strong>{format!("Shot {shot}: {take}{instead}")}</strong><p class="muted">{reasons.join(". ")}</p></div>
+                <div><strong>{change}</strong><p class="muted">{reasons.join(". ")}</p></div>
             </li>
         }
     };

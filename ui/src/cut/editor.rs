@@ -109,6 +109,7 @@ impl CutEditor {
     pub fn item_to_edit(self) -> Option<Item> {
         let item = self.item()?;
         if let Some(selected) = self.selected.get().filter(|selected| *selected != item.id) {
+            let selected = crate::names::part_name(&selected);
             toast::say(format!("That works on a shot, and {selected} is selected. Select the shot first."));
             return None;
         }

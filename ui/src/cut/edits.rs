@@ -229,7 +229,10 @@ pub fn answer_keys(editor: CutEditor) {
     on(Action::RemovePart, move || {
         let Some(ids) = Some(editor.selection()).filter(|ids| !ids.is_empty()) else { return };
         let (done, removing) = (
-            format!("Took {} out of the cut.", shotlock_model::words::list(&ids)),
+            format!(
+                "Removed {} from the cut.",
+                shotlock_model::words::list(ids.iter().map(|id| crate::names::part_name(id)))
+            ),
             editor.changing(Ok(CutChange::Remove { ids })),
         );
         put(editor.several, Vec::new());

@@ -6,12 +6,12 @@ use leptos::{prelude::*, task::spawn_local};
 use shotlock_api::*;
 use shotlock_model::{Result, words::non_empty};
 
-use super::scope;
+use super::{presets::preset_groups, scope};
 use crate::{
     check::gate::GateBanner,
     engine, format,
     input::typeahead,
-    kit::{Banner, Checkbox, Dialog, Footer, Icon, PathField, Segmented, Tone, icons},
+    kit::{Banner, Checkbox, Dialog, Footer, PathField, Segmented, Tone},
     state::{app, attempt, put, query},
     tasks::start_task,
 };
@@ -20,7 +20,13 @@ const MOST_NAME_CHARS: usize = 60;
 
 /// `shown_as` is the preset of the preview.
 #[component]
-pub fn ExportDialog(cut: String, shown_as: String, mut presets: Vec<Preset>, close: Callback<()>) -> impl IntoView {
+pub fn ExportDialog(
+    edit: Edit,
+    cut: String,
+    shown_as: String,
+    mut presets: Vec<Preset>,
+    close: Callback<()>,
+) -> impl IntoView {
     let mut last = match untrack(|| app().task(TaskKind::Export)).and_then(|task| task.request::<Export>()) {
         Some(request) if request.cut.as_ref() == Some(&cut) => request,
         _ => Export { preset: DEFAULT_PRESET.into(), ..Export::default() },
@@ -82,24 +88,7 @@ pub fn ExportDialog(cut: String, shown_as: String, mut presets: Vec<Preset>, clo
             </label>
         }
     });
-    let tick = move |Preset { name, title, source, .. }| {
-        let name = StoredValue::new(name);
-        let is_chosen = move || chosen.read().contains(&name.read_value());
-        let toggle = move |event| {
-            let mut chosen = chosen.write();
-            chosen.retain(|other| *other != *name.read_value());
-            chosen.extend(event_target_checked(&event).then(|| name.get_value()));
-        };
-        view! {
-            <label class="checkbox" title=source data-preset=name.get_value()>
-                <input type="checkbox" prop:checked=is_chosen on:change=toggle /><Icon icon=icons::LuCheck /><span class="clip">{title}</span>
-            </label>
-        }
-    };
-    let group = move |label: &'static str, belongs: fn(&Preset) -> bool| {
-        let ticks = presets.get_value().into_iter().filter(belongs).map(tick).collect_view();
-        view! { <div class="field" role="group" aria-label=label><span class="field-label">{label}</span><div class="cut-presets">{ticks}</div></div> }
-    };
+    let groups = preset_groups(&presets.read_value(), &edit, chosen);
     let can_be_marked = move || {
         let is_marked = Preset::marks_a_draft;
         presets
@@ -193,11 +182,7 @@ pub fn ExportDialog(cut: String, shown_as: String, mut presets: Vec<Preset>, clo
                     <div class="row"><Segmented label="Final or draft" options=vec![(false, "Final"), (true, "Draft")] value=draft /></div>
                     <span class="field-help">{about_draft}</span>
                 </div>
-                <div class="dialog-scroll cut-formats">
-                    {group("Films", |preset| preset.encoder.is_some())}
-                    {group("For clients, editors and pitches", |preset| preset.document.is_some() && !preset.writes_a_folder())}
-                    {group("For browsers, games and world models", Preset::writes_a_folder)}
-                </div>
+                <div class="dialog-scroll cut-formats">{groups}</div>
                 <div class="row" hidden=move || !is_for_an_editor.get()>
                     <span class="field-label">"The timeline links to"</span>
                     <Segmented label="Media" options=vec![(EditorMedia::Originals, "The original files"), (EditorMedia::Rendered, "Rendered ProRes")] value=media />

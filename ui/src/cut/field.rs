@@ -18,7 +18,7 @@ use crate::{
 type Options = &'static [(&'static str, &'static str)];
 
 pub const ASPECTS: Options = &[
-    ("", "The project's"),
+    ("", "Same as the project"),
     ("16:9", "Wide, 16:9"),
     ("9:16", "Vertical, 9:16"),
     ("1:1", "Square"),
@@ -68,11 +68,11 @@ fn control_of(name: &'static str) -> (&'static str, Control) {
         "lut" => ("LUT", File(FileKind::Lut)),
         "font" => ("Font", Font),
         "data" => ("Data", File(FileKind::Signal)),
-        "column" => ("Column", Text("The first")),
+        "column" => ("Column", Text("First column")),
         "points" => ("Points", Text("")),
-        "drawn_on" => ("On its frame", Text("")),
+        "drawn_on" => ("Drawn on frame", Text("")),
         "track" => ("Follow the object", Switch),
-        "hold_at" => ("Hold at", Text("Its end")),
+        "hold_at" => ("Hold at", Text("Last frame")),
         "tags" => ("Mark origin and speed", Switch),
         "anonymous" => ("Anonymous", Switch),
         "story" => {
@@ -81,7 +81,7 @@ fn control_of(name: &'static str) -> (&'static str, Control) {
         "origin" => (
             "Origin",
             Choice(&[
-                ("", "As its take says"),
+                ("", "From the take"),
                 ("recorded", "Recorded"),
                 ("simulated", "Simulated"),
                 ("generated", "Generated"),
@@ -103,8 +103,8 @@ fn control_of(name: &'static str) -> (&'static str, Control) {
                 ("whip", "Whip"),
             ]),
         ),
-        "follow" => ("Add new shots by itself", Switch),
-        "captions_high" => ("Burn them in at the top", Switch),
+        "follow" => ("Add new shots automatically", Switch),
+        "captions_high" => ("Captions at the top", Switch),
         "caption_lines" => ("Caption the spoken lines", Switch),
         "mute_takes" => ("Mute all the takes", Switch),
         "mute" => ("Mute the take", Switch),
@@ -118,15 +118,15 @@ fn control_of(name: &'static str) -> (&'static str, Control) {
         "speed" => ("Speed", Text("")),
         "hold" => ("Hold", Text("")),
         "gain" => ("Gain, dB", Text("")),
-        "duck" => ("Under speech, dB", Text("")),
+        "duck" => ("Ducking, dB", Text("")),
         "fade_in" => ("Fade in", Text("")),
         "fade_out" => ("Fade out", Text("")),
         "ramp" => ("Speed ramp", Keys("Such as 0s:1, 1s:0.3")),
         "crop" => ("Crop keys", Keys("None")),
         "levels" => ("Level keys, dB", Keys("Such as 4s:0, 5s:-12")),
-        "reverse" => ("Play backward", Switch),
+        "reverse" => ("Reverse", Switch),
         "flip" => ("Flip left and right", Switch),
-        "fit" => ("Shorten it on its beats to fit", Switch),
+        "fit" => ("Shorten to fit, on the beat", Switch),
         "follow_main" => ("Follow the main cut's changes", Switch),
         "sound_lead" => ("Leads by", Text("")),
         "sound_lag" => ("Lags by", Text("")),
@@ -255,7 +255,7 @@ pub(super) fn Row(editor: CutEditor, id: Option<String>, name: &'static str, fie
             </div>
         }
         .into_any(),
-        Control::Font => view! { <TextInput label value placeholder="The style's" on_commit=set />{browse(FileKind::Font)} }.into_any(),
+        Control::Font => view! { <TextInput label value placeholder="Style default" on_commit=set />{browse(FileKind::Font)} }.into_any(),
         Control::File(kind) => view! {
             <span class="grow clip" class:muted=move || value.read().is_empty()>{move || Some(value.get()).filter(|it| !it.is_empty()).unwrap_or("None".into())}</span>
             <Show when=move || !value.read().is_empty() && !["file", "data"].contains(&name)>

@@ -59,7 +59,8 @@ pub fn Film(
     on_cleanup(move || players::release(&players::film(), &media::film(task)));
     let others = reports.iter().map(|it| &it.path).filter(|&other| *other != report.path).chain(&report.beside);
     let others: Vec<_> = others.map(|other| view! { <li>{name_of(other)}</li> }).collect();
-    let others = (!others.is_empty()).then(|| view! { <dt>"With"</dt><dd class="selectable"><ul>{others}</ul></dd> });
+    let others =
+        (!others.is_empty()).then(|| view! { <dt>"Other files"</dt><dd class="selectable"><ul>{others}</ul></dd> });
     let mut warnings = Vec::new();
     reports
         .iter()
@@ -125,8 +126,8 @@ pub fn Film(
                     {report.draft.then(|| view! { <Badge icon=icons::LuPencilLine tone=Tone::Warning label="Draft" /> })}
                 </div>
                 <h2 class="selectable">{name}</h2>
-                <dl class="figures">{facts.map(|(name, value)| view! { <dt>{name}</dt><dd class="selectable">{value}</dd> })}{verdict.map(|it| view! { <dt>"Its QC"</dt><dd>{it}</dd> })}{others}{models}</dl>
-                <Button label="Show in its folder" icon=icons::LuFolderOpen on:click=|_| spawn_local(async { _ = attempt(engine::run(RevealFilm)).await }) />
+                <dl class="figures">{facts.map(|(name, value)| view! { <dt>{name}</dt><dd class="selectable">{value}</dd> })}{verdict.map(|it| view! { <dt>"QC"</dt><dd>{it}</dd> })}{others}{models}</dl>
+                <Button label="Show in folder" icon=icons::LuFolderOpen on:click=|_| spawn_local(async { _ = attempt(engine::run(RevealFilm)).await }) />
                 <Button label="Back to the cut" style=Style::Quiet action=Action::Back show_keys=true />
                 {warnings.into_iter().map(|text| view! { <Banner tone=Tone::Warning text /> }).collect_view()}
             </section>

@@ -10,6 +10,7 @@ use super::{
 };
 use crate::{
     kit::{Banner, Button, IconButton, Segmented, Select, Style, Tone, icons, toast},
+    names::part_name,
     state::app,
     tasks::start_task,
 };
@@ -96,7 +97,7 @@ pub fn Inspector(editor: CutEditor) -> impl IntoView {
     let diagnostics = move || {
         let view = editor.view.get();
         let own = view.cut.diagnostics.iter().filter(|(of, _)| id.read().as_ref().is_none_or(|id| id == of));
-        let text = |(of, diagnostic): &(String, String)| format!("{of}: {diagnostic}");
+        let text = |(of, diagnostic): &(String, String)| format!("{}: {diagnostic}", part_name(of));
         own.filter(|_| !view.lacks_voices)
             .take(3)
             .map(|it| view! { <Banner tone=Tone::Bad text=text(it) /> })
@@ -112,11 +113,11 @@ pub fn Inspector(editor: CutEditor) -> impl IntoView {
                 <header>
                     <Segmented label="Fields of" options=vec![(false, "Selection"), (true, "Whole cut")] value=editor.shows_whole />
                     <strong class="grow clip figures">{move || match editor.selection().len() {
-                        count @ 2.. if id.read().is_some() => Some(format!("{count} parts")),
-                        _ => id.get(),
+                        count @ 2.. if id.read().is_some() => Some(format!("{count} selected")),
+                        _ => id.read().as_deref().map(part_name),
                     }}</strong>
                     <Show when=is_own_slide><IconButton icon=icons::LuPencil label=Action::EditSlide.title() action=Action::EditSlide /></Show>
-                    <Show when=move || id.read().is_some()><IconButton icon=icons::LuTrash2 label="Take it out of the cut" action=Action::RemovePart /></Show>
+                    <Show when=move || id.read().is_some()><IconButton icon=icons::LuTrash2 label=Action::RemovePart.title() action=Action::RemovePart /></Show>
                 </header>
                 <Show when=move || is_a_clip.get()>
                                     <div class="cut-pages">{pages}</div>
@@ -153,7 +154,7 @@ fn WholeCut(editor: CutEditor) -> impl IntoView {
         let note = |shot: &ShotId| {
             if view.cut.items.iter().any(|item| item.shot.as_ref() == Some(shot)) { ", again" } else { "" }
         };
-        [field("", "Put a shot in at the playhead…")]
+        [field("", "Insert a shot at the playhead…")]
             .into_iter()
             .chain(app().order.read().iter().map(|shot| field(shot.as_str(), format!("{shot}{}", note(shot)))))
             .collect::<Vec<_>>()
@@ -167,7 +168,7 @@ fn WholeCut(editor: CutEditor) -> impl IntoView {
         spawn_local(async move { _ = deleting.await.map(|_| toast::undoable(did)) });
     };
     view! {
-        <Select label="Put a shot in" options=shots value=String::new() on_change=move |shot| editor.add(Addition::Shot, vec![field("shot", shot)]) />
-        <Button label=move || if is_main() { "Clear all its edits" } else { "Delete this cut" } style=Style::Danger on:click=delete />
+        <Select label="Insert a shot" options=shots value=String::new() on_change=move |shot| editor.add(Addition::Shot, vec![field("shot", shot)]) />
+        <Button label=move || if is_main() { "Clear all edits" } else { "Delete this cut" } style=Style::Danger on:click=delete />
     }
 }

@@ -9,6 +9,7 @@ use crate::{
     format,
     kit::{Badge, Icon, IconData, Picture, Tone, icons},
     media,
+    names::part_name,
     state::rate,
 };
 
@@ -101,7 +102,7 @@ pub fn item_view(item: Item, words: Option<String>, error: Option<String>) -> im
             .then(|| view! { <div class=class data-kind=item.edges[end].name() style:width=share(frames)></div> })
     };
     let offset = |name: &'static str, what: &str, frames: i32| {
-        let about = format!("Its sound {what} by {}s", decimal(f64::from(frames) / rate().fps(), 2));
+        let about = format!("The sound {what} by {}s", decimal(f64::from(frames) / rate().fps(), 2));
         (frames != 0).then(|| view! { <span class="cut-mark" data-mark=name title=about>{name}</span> })
     };
     view! {
@@ -119,14 +120,14 @@ pub fn item_view(item: Item, words: Option<String>, error: Option<String>) -> im
             <div class="cut-marks">
                 {error.map(|error| mark(("Trouble", Tone::Bad.icon(), Tone::Bad, &error)))}
                 {Mark::of(&item).map(Mark::appearance).map(mark).collect_view()}
-                {speed.map(|label| view! { <span class="cut-mark figures" data-mark="Speed" title="Its speed">{label}</span> })}
-                {item.is_graded().then(|| view! { <span class="cut-mark" data-mark="Graded" title="It is graded"><Icon icon=icons::LuPalette /></span> })}
+                {speed.map(|label| view! { <span class="cut-mark figures" data-mark="Speed" title="Speed">{label}</span> })}
+                {item.is_graded().then(|| view! { <span class="cut-mark" data-mark="Graded" title="Graded"><Icon icon=icons::LuPalette /></span> })}
                 {offset("J", "leads", item.sound_lead)}
                 {offset("L", "lags", item.sound_lag)}
             </div>
         </div>
         <div class="cut-item-label figures">
-            <strong class="clip">{item.id.clone()}</strong>
+            <strong class="clip" title=format!("ID {}", item.id)>{part_name(&item.id)}</strong>
             <span class="muted">{format::length(seconds)}</span>
         </div>
         <Grips />

@@ -58,7 +58,7 @@ pub fn MatchDialog(request: ProposeGrades, close: Callback<()>, #[prop(optional)
                 <figure><img src=after alt="" /><figcaption>"Matched"</figcaption></figure>
                 <label class="checkbox">
                     <input type="checkbox" checked on:change=toggle /><Icon icon=icons::LuCheck />
-                    <strong class="figures">{id.clone()}</strong><span class="muted clip">{described(&grade)}</span>
+                    <strong class="figures">{crate::names::part_name(&id)}</strong><span class="muted clip">{described(&grade)}</span>
                 </label>
             </li>
         }

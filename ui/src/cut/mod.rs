@@ -15,6 +15,7 @@ mod item;
 mod lanes;
 mod matching;
 mod menu;
+mod presets;
 mod scope;
 mod scopes;
 mod screen;
@@ -147,7 +148,7 @@ fn Room(
             <Opens action=Action::NewCut dialog=move |close| view! { <toolbar::NewCut editor close /> } />
             <Opens
                 action=Action::Export
-                dialog=move |close| view! { <export::ExportDialog cut=name.get() shown_as=preset.get() presets=presets.get() close /> }
+                dialog=move |close| view! { <export::ExportDialog edit=editor.view.read_untracked().edit.clone() cut=name.get() shown_as=preset.get() presets=presets.get() close /> }
             />
         </div>
     }

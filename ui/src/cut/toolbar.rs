@@ -21,11 +21,9 @@ pub fn Tools(editor: CutEditor, preset: RwSignal<String>, presets: ReadSignal<Ve
         Signal::derive(move || editor.view.read().names.iter().map(|name| field(name, name)).collect::<Vec<_>>());
     let shapes = Signal::derive(move || {
         let presets = presets.read();
-        let sized = presets
-            .iter()
-            .filter(|preset| preset.size.is_some())
-            .map(|preset| field(&preset.name, format!("As {}", preset.title)));
-        [field(DEFAULT_PRESET, "As it is")].into_iter().chain(sized).collect::<Vec<_>>()
+        let sized =
+            presets.iter().filter(|preset| preset.size.is_some()).map(|preset| field(&preset.name, &preset.title));
+        [field(DEFAULT_PRESET, "Original format")].into_iter().chain(sized).collect::<Vec<_>>()
     });
     let summary = move || {
         let (cut, target) = (&editor.view.get().cut, app().project.read().target_seconds);
@@ -58,7 +56,7 @@ pub fn Tools(editor: CutEditor, preset: RwSignal<String>, presets: ReadSignal<Ve
         <div class="row cut-choice">
             <Select label="Cut" options=names value=Signal::derive(move || editor.view.read().cut.name.clone()) on_change=move |name| app().cut.set(name) />
             <IconButton icon=icons::LuPlus label="Make another cut" action=Action::NewCut />
-            <Select label="Show it" options=shapes value=preset on_change=move |name| preset.set(name) />
+            <Select label="Preview format" options=shapes value=preset on_change=move |name| preset.set(name) />
         </div>
         <div class="row cut-additions" role="group" aria-label="Add">
             {additions.map(|(action, icon)| view! { <IconButton icon label=action.title() action /> })}

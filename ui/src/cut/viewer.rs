@@ -8,6 +8,7 @@ use crate::{
     actions,
     format::timecode,
     kit::{IconButton, icons},
+    names::part_name,
     state::{app, put, rate},
 };
 
@@ -25,7 +26,7 @@ pub fn Viewer(editor: CutEditor) -> impl IntoView {
         <div class="cut-view"><Screen editor /><Inspector editor /></div>
         <div class="cut-transport">
             <div class="row">
-                <strong class="figures">{move || item.get().map(|item| item.id)}</strong>
+                <strong class="figures">{move || item.get().map(|item| part_name(&item.id))}</strong>
                 <span class="muted clip">{sentence}</span>
                 {move || item.get().map(|item| Mark::of(&item).map(Mark::badge).collect_view())}
             </div>

@@ -1,4 +1,4 @@
-//! The director's account: what it made, what needs a person, and the picks that it suggests.
+//! The director's report: what it made, what needs a person, and the picks that it suggests.
 
 use leptos::{prelude::*, task::spawn_local};
 use shotlock_api::{
@@ -78,7 +78,7 @@ pub fn ReportDialog(close: Callback<()>) -> impl IntoView {
         shots => format!("Accept {}", count(shots, "pick")),
     };
     view! {
-        <Dialog title="The director's account" class="director-report" on_close=close on_submit=accept>
+        <Dialog title="The director's report" class="director-report" on_close=close on_submit=accept>
             {body}
             <footer>
                 <Button label="Watch the draft cut" icon=icons::LuPlay style=Style::Quiet on:click=watch />

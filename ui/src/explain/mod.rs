@@ -26,7 +26,7 @@ const CHOICES: [(&str, &[(&str, &str)]); 5] = [
     ("audience", &[("", "The public"), ("reviewers", "Reviewers")]),
     (
         "footage",
-        &[("", "As the logs say"), ("simulated", "Simulated"), ("recorded", "Recorded"), ("generated", "Generated")],
+        &[("", "From the logs"), ("simulated", "Simulated"), ("recorded", "Recorded"), ("generated", "Generated")],
     ),
     ("average", &[("", "Mean"), ("median", "Median"), ("iqm", "Interquartile mean")]),
     (

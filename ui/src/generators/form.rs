@@ -295,7 +295,7 @@ fn fields(form: Form, kind: Kind, fitting: Memo<Vec<ModelPreset>>, preset: Memo<
         {kind.is_hosted().then(|| view! {
             <div class="generator-pair">
                 {key_field(form, variable.clone())}
-                <Field label="Address">{form.input("url", "The maker's own")}</Field>
+                <Field label="Address">{form.input("url", "The service's default")}</Field>
             </div>
         })}
         {(!has_host && kind != Kind::World).then(|| view! { <Checkbox label="Run its jobs on Slurm" checked=form.slurm /> })}
@@ -315,7 +315,7 @@ fn key_field(form: Form, placeholder: String) -> impl IntoView {
 }
 
 fn more(form: Form, kind: Kind, variable: String) -> impl IntoView {
-    let uses = [("", "As its preset says"), ("true", "Allowed"), ("false", "Not allowed")]
+    let uses = [("", "Preset default"), ("true", "Allowed"), ("false", "Not allowed")]
         .map(|(value, words)| (value.into(), words.into()));
     let (options, commercial): (Vec<(String, String)>, _) = (uses.into(), form.text("commercial"));
     view! {
@@ -324,7 +324,7 @@ fn more(form: Form, kind: Kind, variable: String) -> impl IntoView {
             <div class="generator-grid">
                 <Field label="Jobs at once">{form.input("concurrency", if kind.is_hosted() { "4" } else { "1" })}</Field>
                 <Field label="Jobs a minute">{form.input("per_minute", "No limit")}</Field>
-                <Field label="Size to ask for">{form.input("size", "The film's")}</Field>
+                <Field label="Size to ask for">{form.input("size", "Same as the project")}</Field>
                 <Field label="Dollars a second">{form.input("dollars_a_second", "")}</Field>
                 <Field label="Dollars a take">{form.input("dollars_a_take", "")}</Field>
                 <Field label="Commercial use"><Select label="Commercial use" options value=commercial on_change=move |it| commercial.set(it) /></Field>

@@ -21,8 +21,8 @@ const TAKE_CHOICES: [u32; 6] = [1, 2, 3, 4, 6, 9];
 
 fn title_of(request: &Generate) -> String {
     match (&request.wanted, &request.shots[..]) {
-        (Wanted::Like(take), _) => format!("More like {take}"),
-        (Wanted::From(take), _) => format!("Send {take} to a generator"),
+        (Wanted::Like(_), _) => "More like this take".into(),
+        (Wanted::From(_), _) => "Upscale or restyle this take".into(),
         (Wanted::Flagged, _) => "Re-run the flagged shots".into(),
         (Wanted::Stale, _) => "Generate what is missing or stale".into(),
         (_, []) => "Generate every shot".into(),
@@ -175,7 +175,7 @@ pub fn PlanDialog(asked: Generate, close: Callback<()>) -> impl IntoView {
             </div>
             <div class="plan-generators" role="group" aria-label="Generators">
                 {move || (inherits && !keyframes.get()).then(|| view! {
-                    <button class="chip" type="button" aria-pressed=move || chosen.read().is_empty().to_string() on:click=move |_| put(clicked, Vec::new())>"As before"</button>
+                    <button class="chip" type="button" aria-pressed=move || chosen.read().is_empty().to_string() on:click=move |_| put(clicked, Vec::new())>"Same as before"</button>
                 })}
                 {move || offered.get().into_iter().flatten().map(chip).collect_view()}
                 <span class="grow"></span>

@@ -37,9 +37,9 @@ pub fn Roles(generators: ReadSignal<Option<Vec<Compared>>>) -> impl IntoView {
         });
         let choose = move |name| spawn_edit(engine::run(UseGenerator { name, roles: vec![role] }));
         let about = move || {
-            filled.get().map(|it| {
-                if it.lacks_key { "Its key is missing".into() } else { format!("{} · {}", it.model, it.price) }
-            })
+            filled
+                .get()
+                .map(|it| if it.lacks_key { "API key missing".into() } else { format!("{} · {}", it.model, it.price) })
         };
         view! {
             <label class="field" data-role=role.name()>

@@ -84,10 +84,10 @@ pub fn Candidates(holder: Holder) -> impl IntoView {
         let judge = move |verdict| spawn_edit(engine::run(JudgeTake { take: take.id, verdict: Some(verdict) }));
         view! {
             <li data-take=take.id.to_string()>
-                <button title=format!("Use {}: {label}", take.id) style:aspect-ratio=take.info.size.aspect().to_string() on:click=move |_| judge(Verdict::Picked)>
+                <button title=format!("Use {label}") style:aspect-ratio=take.info.size.aspect().to_string() on:click=move |_| judge(Verdict::Picked)>
                     <Picture src=Some(media::picture(&take.media, 0, TILE_PX)) alt=format!("Use {label}") />
                 </button>
-                <IconButton icon=icons::LuX label=format!("Reject {}", take.id) on:click=move |_| judge(Verdict::Rejected) />
+                <IconButton icon=icons::LuX label=format!("Reject {label}") on:click=move |_| judge(Verdict::Rejected) />
             </li>
         }
     };

@@ -45,7 +45,7 @@ fn Preview() -> impl IntoView {
     let body = move || {
         let (shot, recipe) = reply.get()??;
         let is_footage = app().shot_status(&shot)?.shot.footage;
-        let footage = "It comes from elsewhere, so nothing is generated for it.";
+        let footage = "Its takes are imported, so it has no prompt.";
         Some(match recipe {
             _ if is_footage => {
                 view! { <EmptyState icon=icons::LuFilm title=format!("Shot {shot} is footage") text=footage /> }

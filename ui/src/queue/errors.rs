@@ -62,7 +62,7 @@ fn job_error(state: JobState, cause: String, jobs: &[Job]) -> impl IntoView + us
                 <Button label icon on:click=act />
             </div>
             <p class="selectable">{cause}</p>
-            {can_adopt.then(|| view! { <p><TextInput label="Its id at the service" value=String::new() on_commit=adopt placeholder="Its id at the service" /></p> })}
+            {can_adopt.then(|| view! { <p><TextInput label="The service's job ID" value=String::new() on_commit=adopt placeholder="The service's job ID" /></p> })}
         </div>
     }
 }

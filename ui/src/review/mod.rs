@@ -25,6 +25,7 @@ use shotlock_api::*;
 use shotlock_keys::Action;
 use shotlock_keys::Group;
 
+pub use self::state::contending;
 use self::{
     state::{Review, Writing, undecided_after},
     verdicts::Verdicts,

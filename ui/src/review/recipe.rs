@@ -168,7 +168,7 @@ pub fn RecipeView(review: Review) -> impl IntoView {
         view! {
             <p class="row">
                 <strong>"Take " {review.number(take.id)}</strong>
-                <span class="muted clip">{format!("{}, made {}", take.id, format::ago(take.created_ms, js_sys::Date::now()))}</span>
+                <span class="muted clip">{format!("Made {}, ID {}", format::ago(take.created_ms, js_sys::Date::now()), take.id)}</span>
             </p>
             <div class="row">
                 <Button label="Frame as reference" action=Action::UseAsReference />

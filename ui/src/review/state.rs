@@ -170,7 +170,7 @@ fn arriving(shot: &ShotStatus, takes: &[Take], jobs: &[Job], role: Role, variant
 }
 
 /// A pick that gave way contends again, in the variant that is most like its own.
-fn contending(mut take: Take, variants: &[VariantStatus]) -> Take {
+pub fn contending(mut take: Take, variants: &[VariantStatus]) -> Take {
     if let Some(state) = take.variant.strip_prefix(FORMER) {
         let shared =
             |it: &&VariantStatus| it.name.split(',').filter(|own| state.split(',').any(|it| same(it, own))).count();

@@ -90,6 +90,7 @@ fn caption(review: Review, id: TakeId, reel: Reel) -> impl IntoView + use<> {
         <button
             class="review-caption"
             type="button"
+            title=format!("ID {id}")
             aria-pressed=move || review.is_focused(id).to_string()
             on:click=move |_| review.focus_on(id)
         >
@@ -98,14 +99,14 @@ fn caption(review: Review, id: TakeId, reel: Reel) -> impl IntoView + use<> {
             {move || review.find(id).map(|take| badges(review, &take))}
             <super::ranking::Place review take=id />
             {move || held.get().then(|| view! { <Badge icon=icons::LuPause label="Held" /> })}
-            <span class="muted clip">{move || review.find(id).map(|take| origin(&take))}</span>
+            <span class="muted clip">{move || review.find(id).and_then(|take| origin(&take))}</span>
         </button>
     }
 }
 
-fn origin(take: &Take) -> String {
+fn origin(take: &Take) -> Option<String> {
     let of_model = take.recipe.as_ref().filter(|recipe| recipe.order.is_some());
-    take.source.clone().or(of_model.map(|recipe| recipe.generator.clone())).unwrap_or_else(|| take.id.to_string())
+    take.source.clone().or(of_model.map(|recipe| recipe.generator.clone()))
 }
 
 fn badges(review: Review, take: &Take) -> impl IntoView + use<> {

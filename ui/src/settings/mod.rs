@@ -83,7 +83,7 @@ pub fn SettingsDialog(close: Callback<()>) -> impl IntoView {
                 <Doctor />
             </div>
             <div class="dialog-scroll stack" hidden=move || tab.get() != Tab::Slurm>
-                <PathField label="A folder that the nodes share" value=slurm_folder choice=find_shared placeholder="The project's own" />
+                <PathField label="A folder that the nodes share" value=slurm_folder choice=find_shared placeholder="The project's folder" />
                 <Field label="More for sbatch" help="Commands and local jobs run as job arrays, where their generator or the plan says so.">
                     <input class="input" placeholder="--partition=gpu --gres=gpu:1" spellcheck="false" bind:value=slurm_options />
                 </Field>

@@ -1,7 +1,7 @@
 //! Two views of the table of actions: the command palette and the list of keys.
 
 use leptos::prelude::*;
-use shotlock_keys::{Action, Group};
+use shotlock_keys::{Action, Group, find_actions};
 use shotlock_model::id::ShotId;
 
 use crate::{
@@ -18,14 +18,11 @@ enum Command {
     Shot(ShotId, String),
 }
 
-/// The actions that can be done here, then the shots, that hold every word of `search`.
+/// The actions that can be done here, then the shots, that fit every word of `search`.
 fn matching(search: &str, available: &[Action]) -> Vec<Command> {
     let search = search.trim().to_lowercase();
     let holds_all = |text: String| search.split_whitespace().all(|word| text.to_lowercase().contains(word));
-    let mut found: Vec<_> =
-        available.iter().copied().filter(|a| holds_all(format!("{} {}", a.title(), a.group()))).collect();
-    found.sort_by_key(|action| !action.title().to_lowercase().starts_with(&search));
-    let mut commands: Vec<_> = found.into_iter().map(Command::Action).collect();
+    let mut commands: Vec<_> = find_actions(&search, available).into_iter().map(Command::Action).collect();
     if let Some(status) = app().status.get_untracked().filter(|_| !search.is_empty()) {
         let shots = status.shots.iter().map(|each| &each.shot);
         let named = shots.filter(|shot| holds_all(format!("{} {}", shot.id, shot.sentence)));

@@ -111,7 +111,7 @@ fn FilmFields(size: RwSignal<String>, rate: RwSignal<String>) -> impl IntoView {
             size.set(choice);
         }
     });
-    let own_rate = rate.read_untracked().is_empty().then(|| (String::new(), "Its own".to_owned()));
+    let own_rate = rate.read_untracked().is_empty().then(|| (String::new(), "Default".to_owned()));
     let rates: Vec<_> = own_rate.into_iter().chain(RATES.map(|rate| (rate.into(), rate.into()))).collect();
     view! {
         <div class="start-film-fields">

@@ -195,11 +195,9 @@ pub fn DriveDialog(shot: ShotId, close: Callback<()>) -> impl IntoView {
             put(is_recording, false);
             spawn_local(async move {
                 if is_live() {
-                    if let Some(take) = edit(model.keep()).await {
+                    if edit(model.keep()).await.is_some() {
                         close.try_run(());
-                        toast::say(format!(
-                            "Kept as take {take}. Generate with another world model to replay its actions."
-                        ));
+                        toast::say("Kept as a new take. Generate with another world model to replay its actions.");
                     }
                 } else if let Some(shot) = edit(engine::run(RecordDrive {
                     shot: shot.get_value().to_string(),
@@ -291,7 +289,7 @@ pub fn DriveDialog(shot: ShotId, close: Callback<()>) -> impl IntoView {
             {model.panel(Callback::new(move |()| focus()))}
             <Show when=is_flat>
                 <Banner tone=Tone::Info text="This plate has no depth map, so it moves as a flat picture.">
-                    <Button label="Work out its depth" on:click=move |_| { start_task(EstimateDepth { shots: labels(&[shot.get_value()]) }); focus(); } />
+                    <Button label="Estimate depth" on:click=move |_| { start_task(EstimateDepth { shots: labels(&[shot.get_value()]) }); focus(); } />
                 </Banner>
             </Show>
             <footer>

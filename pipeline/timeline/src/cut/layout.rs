@@ -264,7 +264,7 @@ impl Edit {
     }
 
     /// The cut's size. A cut with another aspect keeps the project's shorter side.
-    fn size(&self, project: Size, preset: &Preset) -> Size {
+    pub fn size(&self, project: Size, preset: &Preset) -> Size {
         let short = f64::from(project.width.min(project.height));
         let even = |side: f64| ((side / 2.0).round() as u32 * 2).clamp(*SIDES.start(), *SIDES.end());
         let own =
