@@ -16,7 +16,7 @@ pub struct RunQc {
     pub passes: Vec<Pass>,
     /// Flags the shots that have an error or a warning that is not waived.
     pub flag: bool,
-    /// The cut whose titles and captions are checked. It is main where it is left out.
+    /// The cut whose picks, frames, titles and captions are checked. It is main where it is left out.
     pub cut: Option<String>,
     /// Also writes this run, with its evidence, as one HTML file.
     #[schemars(skip)]

@@ -32,7 +32,7 @@ struct Limits {
 pub struct Qc {
     #[command(flatten)]
     limits: Limits,
-    /// The cut whose titles and captions are checked [default: main]
+    /// The cut whose picks, frames, titles and captions are checked [default: main]
     #[arg(long, value_name = "NAME")]
     cut: Option<String>,
     /// Flags the shots that have an error or a warning
