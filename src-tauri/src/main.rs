@@ -14,7 +14,7 @@ mod page;
 use std::{error::Error, path::PathBuf, process::ExitCode, sync::Arc};
 
 use bridge::{Handler, Pending, Route};
-use shotlock_studio::Machine;
+use shotlock_studio::{Machine, ModelRuntime};
 use tauri::{Manager, RunEvent, async_runtime};
 
 use crate::{host::Host, media_server::MediaServer};
@@ -82,7 +82,10 @@ fn run(project: Option<PathBuf>) -> Result<(), Box<dyn Error>> {
     host.show_menus()?;
     app.run(move |_, event| match event {
         RunEvent::Ready => drop(async_runtime::spawn(notices::report_changes(host.clone()))),
-        RunEvent::Exit => async_runtime::block_on(host.close()),
+        RunEvent::Exit => {
+            async_runtime::block_on(host.close());
+            ModelRuntime::release();
+        }
         _ => {}
     });
     Ok(())

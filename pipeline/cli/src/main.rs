@@ -10,7 +10,7 @@ use std::{env, path::PathBuf, process::ExitCode};
 use clap::Parser;
 use commands::{Command, Context};
 use shotlock_model::{Error, ErrorCode};
-use shotlock_studio::Machine;
+use shotlock_studio::{Machine, ModelRuntime};
 
 /// Takes a shot list to a reviewed, checked film.
 #[derive(Parser)]
@@ -26,8 +26,15 @@ struct Arguments {
     command: Command,
 }
 
+fn main() -> ExitCode {
+    let status = run();
+    ModelRuntime::release();
+    status
+}
+
+/// Tokio's threads have ended when this returns, and so have dropped their models.
 #[tokio::main]
-async fn main() -> ExitCode {
+async fn run() -> ExitCode {
     let arguments = match Arguments::try_parse() {
         Ok(arguments) => arguments,
         Err(usage) if usage.use_stderr() && env::args_os().any(|argument| argument == "--json") => {

@@ -36,7 +36,7 @@ impl DepthAnything {
     }
 
     pub fn open(store: &ModelStore, path: &std::path::Path) -> Result<Self> {
-        Graph::open(Runtime::load(store)?, path).map(Self)
+        Graph::open(&Runtime::load(store)?, path).map(Self)
     }
 
     /// The map has the model's own size, in the picture's shape. The nearest is white and the farthest black.

@@ -65,7 +65,7 @@ impl Piper {
         let (ids, sample_rate) = ids
             .zip(sample_rate)
             .ok_or_else(|| Error::bad_input("it does not describe a Piper voice.").about(path.display()))?;
-        Ok(Self { graph: Graph::open(Runtime::load(store)?, model)?, config, ids, sample_rate: sample_rate as u32 })
+        Ok(Self { graph: Graph::open(&Runtime::load(store)?, model)?, config, ids, sample_rate: sample_rate as u32 })
     }
 
     /// Returns mono samples, with no silence at either end.

@@ -40,7 +40,10 @@ const SMALLEST_GRAPH: &[u8] = b"\x08\x07\x3a\x33\x0a\x0c\x0a\x01x\x12\x01y\x22\x
     \x5a\x0f\x0a\x01x\x12\x0a\x0a\x08\x08\x01\x12\x04\x0a\x02\x08\x01\
     \x62\x0f\x0a\x01y\x12\x0a\x0a\x08\x08\x01\x12\x04\x0a\x02\x08\x01\x42\x02\x10\x0d";
 
-/// A process loads the library once.
+static LOADED: Mutex<Option<Runtime>> = Mutex::new(None);
+
+/// A process loads the library once, and keeps it until [`Self::release`].
+#[derive(Clone)]
 pub struct Runtime {
     environment: Environment,
 }
@@ -109,22 +112,27 @@ pub fn unpack(archive: &Path, store: &ModelStore) -> Result<()> {
 }
 
 impl Runtime {
-    pub fn load(store: &ModelStore) -> Result<&'static Self> {
-        static LOADED: Mutex<Option<&'static Runtime>> = Mutex::new(None);
+    pub fn load(store: &ModelStore) -> Result<Self> {
         let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(runtime) = *loaded {
-            return Ok(runtime);
+        if let Some(runtime) = &*loaded {
+            return Ok(runtime.clone());
         }
         let mut error = None;
         for path in find(store) {
             let builder = ort::init_from(&path).map_err(|cause| cause.to_string());
             match builder.and_then(|builder| builder.with_telemetry(false).build().map_err(|cause| cause.to_string())) {
-                Ok(environment) => return Ok(*loaded.insert(Box::leak(Box::new(Self { environment })))),
+                Ok(environment) => return Ok(loaded.insert(Self { environment }).clone()),
                 Err(cause) => error = error.or(Some(format!("{} cannot be loaded ({cause})", path.display()))),
             }
         }
         let advice = if chosen().is_some() { "Correct ORT_DYLIB_PATH" } else { "Run `shotlock models pull`" };
         Err(Error::failed(format!("{}. {advice}", error.unwrap_or("ONNX Runtime is missing".into()))))
+    }
+
+    /// A program calls this as it ends. On macOS the library aborts the process if its environment is still there when
+    /// the library's own statics are destroyed. The environment goes with the last model that uses it.
+    pub fn release() {
+        LOADED.lock().unwrap_or_else(PoisonError::into_inner).take();
     }
 
     /// Names the device that models run on. A library that was built for a GPU may have none to use, or lack its
@@ -133,12 +141,12 @@ impl Runtime {
         Ok(self.on_best_device(|mut builder| builder.commit_from_memory(SMALLEST_GRAPH))?.1)
     }
 
-    /// The GPU provider that this build of the library was compiled with.
+    /// The GPU provider that this build of the library was compiled with. Core ML is left out, because it often opens a
+    /// graph that it then cannot run, by when it is too late to turn to the CPU.
     fn gpu(&self) -> Option<(&'static str, ExecutionProviderDispatch)> {
         let offered = [
             (ep::CUDA::is_available(), "CUDA", ep::CUDA::default().build()),
             (ep::DirectML::is_available(), "DirectML", ep::DirectML::default().build()),
-            (ep::CoreML::is_available(), "Core ML", ep::CoreML::default().build()),
         ];
         offered
             .into_iter()

@@ -84,7 +84,7 @@ impl WorldGraph {
     pub fn open(store: &ModelStore, path: Option<&Path>, size: Size, rate: Rate) -> Result<(Self, WorldSpec)> {
         let runtime = Runtime::load(store)?;
         let graph =
-            path.map_or_else(|| Graph::of_bytes(runtime, SAMPLE, "the sample"), |path| Graph::open(runtime, path))?;
+            path.map_or_else(|| Graph::of_bytes(&runtime, SAMPLE, "the sample"), |path| Graph::open(&runtime, path))?;
         Self::checked(graph, size, rate).map_err(|error| error.about(path.unwrap_or(Path::new("The sample")).display()))
     }
 

@@ -61,6 +61,7 @@ use std::{
 };
 
 pub use shotlock_export::{Outputs, versions};
+pub use shotlock_infer::Runtime as ModelRuntime;
 use shotlock_model::{Error, Result};
 pub use shotlock_runs::{Run, read as read_runs};
 pub use shotlock_support::Progress;
@@ -160,8 +161,9 @@ fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into()
 }
 
-/// A path in full, as people write it: `canonicalize` would put `\\?\` in front on Windows.
+/// The one path of a file that exists: without links, and in the case that the disk has. The standard library's
+/// `canonicalize` would put `\\?\` in front on Windows.
 fn full_path(path: &Path) -> Result<PathBuf> {
     use shotlock_model::error::AtPath;
-    if cfg!(windows) { std::path::absolute(path) } else { path.canonicalize() }.at(path)
+    dunce::canonicalize(path).at(path)
 }

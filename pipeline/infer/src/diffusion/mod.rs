@@ -50,7 +50,7 @@ pub struct Painting<'a> {
 }
 
 pub struct Pipeline {
-    runtime: &'static Runtime,
+    runtime: Runtime,
     folder: PathBuf,
     encoders: Vec<TextEncoder>,
     unet: Graph,
@@ -100,10 +100,10 @@ impl Pipeline {
             .find_map(|it| setting(&format!("{it}/config.json"), "scaling_factor").as_f64());
         // Much of loading runs on one core.
         let (unet, rest) = std::thread::scope(|scope| {
-            let unet = scope.spawn(|| graph_in(runtime, folder, "unet"));
+            let unet = scope.spawn(|| graph_in(&runtime, folder, "unet"));
             let encoders =
-                suffixes.iter().map(|suffix| TextEncoder::open(runtime, folder, suffix)).collect::<Result<_>>();
-            let decoder = graph_in(runtime, folder, "vae_decoder");
+                suffixes.iter().map(|suffix| TextEncoder::open(&runtime, folder, suffix)).collect::<Result<_>>();
+            let decoder = graph_in(&runtime, folder, "vae_decoder");
             (unet.join().unwrap_or_else(|cause| std::panic::resume_unwind(cause)), (encoders, decoder))
         });
         Ok(Self {
@@ -249,7 +249,7 @@ impl Pipeline {
     fn latents_of(&mut self, picture: &RgbImage, shape: [usize; 4], is_cancelled: IsCancelled) -> Result<Vec<f32>> {
         let encoder = match &mut self.encoder {
             Some(encoder) => encoder,
-            none => none.insert(graph_in(self.runtime, &self.folder, "vae_encoder")?),
+            none => none.insert(graph_in(&self.runtime, &self.folder, "vae_encoder")?),
         };
         let name = encoder.outputs().into_iter().next().unwrap_or_default();
         let [output] = encoder.run(&[("sample", &planes(picture, [0.5; 3], [0.5; 3]))], [&name], is_cancelled)?;
