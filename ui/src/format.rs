@@ -39,7 +39,6 @@ pub fn timecode(frame: u32) -> String {
     shotlock_api::timecode::timecode(frame, crate::state::rate())
 }
 
-/// The page's `Path` type does not know Windows' separator, so the name is split off here.
 pub fn file_name(path: &str) -> String {
-    path.rsplit(['/', '\\']).next().unwrap_or_default().to_owned()
+    shotlock_model::path::file_name(path).to_owned()
 }

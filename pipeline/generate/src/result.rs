@@ -24,7 +24,7 @@ fn extension_of(path: &Path) -> Result<&'static str> {
 /// Renames a file in `scratch` after what it holds, and probes it.
 pub fn collect_file(ffmpeg: &Ffmpeg, path: &Path, scratch: &Path) -> Result<Clip> {
     let named = scratch.join(format!("result.{}", extension_of(path)?));
-    fs::rename(path, &named).at(path)?;
+    shotlock_support::rename(path, &named).at(path)?;
     Clip::open(ffmpeg, &named, scratch).map_err(unusable)
 }
 

@@ -21,6 +21,7 @@ pub mod media;
 pub mod names;
 pub mod note;
 pub mod patch;
+pub mod path;
 pub mod plot;
 pub mod preset;
 pub mod project;

@@ -148,7 +148,8 @@ pub(crate) fn check_output(store: &Store, path: &Path) -> Result<()> {
     let parent = std::path::absolute(path.with_file_name(".")).unwrap_or_default();
     let folder = full_path(&parent).unwrap_or_default();
     let nearest = nearest_existing(&parent);
-    let name = file_name(path);
+    // The disks of Windows and macOS take `PROJECT.DB` for the same file.
+    let name = file_name(path).to_lowercase();
     let is_database = folder == *store.root() && (name.starts_with(DATABASE_FILE) || name == RECORDS_FILE);
     if is_database
         || [MEDIA, CACHE, store::backup::FOLDER].iter().any(|name| nearest.starts_with(store.root().join(name)))

@@ -312,7 +312,7 @@ pub(crate) async fn fill_from(cx: &Context, mut file: StarterFile) -> Result<()>
         let unpacked = scratch.path().join(runs.path());
         std::fs::create_dir_all(&unpacked)
             .and_then(|()| runs.extract(scratch.path()))
-            .and_then(|()| std::fs::rename(&unpacked, &folder))
+            .and_then(|()| shotlock_support::rename(&unpacked, &folder))
             .at(&folder)?;
         let request =
             Explain { sources: Some(vec![RunSource { path: folder.clone(), method: None }]), ..Explain::default() };

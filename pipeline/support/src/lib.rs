@@ -11,6 +11,6 @@ pub mod text;
 pub use self::{
     cache::{cached, key_of, mark_used},
     log::LogError,
-    partial::{PartialFile, hash_file, sync_and_rename},
+    partial::{PartialFile, hash_file, rename, sync_and_rename},
     progress::Progress,
 };

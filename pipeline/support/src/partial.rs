@@ -2,11 +2,13 @@
 
 use std::{
     fs::{self, File, TryLockError},
+    io,
     path::{Path, PathBuf},
     thread,
     time::Duration,
 };
 
+use backon::{BlockingRetryable, ExponentialBuilder};
 use shotlock_model::{Error, Result, error::AtPath};
 use tempfile::TempPath;
 
@@ -95,12 +97,23 @@ impl PartialFile {
 /// Moves a finished file within one file system, so that a power cut leaves all of it or none.
 pub fn sync_and_rename(finished: &Path, destination: &Path) -> Result<()> {
     File::options().write(true).open(finished).and_then(|file| file.sync_all()).at(destination)?;
-    fs::rename(finished, destination).at(destination)?;
+    rename(finished, destination).at(destination)?;
     // Windows and some network file systems cannot sync a folder.
     if let Some(folder) = destination.parent().and_then(|folder| File::open(folder).ok()) {
         folder.sync_all().or_log("sync a folder");
     }
     Ok(())
+}
+
+/// On Windows a virus scanner or an indexer opens each new file for a moment, and nothing can move it or its folder
+/// until then. So there this tries again, for about five seconds.
+pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
+    let is_held =
+        |error: &io::Error| cfg!(windows) && matches!(error.raw_os_error(), Some(ACCESS_DENIED | SHARING_VIOLATION));
+    let waits = ExponentialBuilder::new().with_min_delay(Duration::from_millis(10)).with_max_times(9);
+    (|| fs::rename(from, to)).retry(waits).when(is_held).call()
 }
 
 /// The BLAKE3 hash of a file, in hex.

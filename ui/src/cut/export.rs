@@ -4,7 +4,11 @@ use std::path::Path;
 
 use leptos::{prelude::*, task::spawn_local};
 use shotlock_api::*;
-use shotlock_model::{Result, words::non_empty};
+use shotlock_model::{
+    Result,
+    path::{file_name, inside, with_file_name},
+    words::non_empty,
+};
 
 use super::{presets::preset_groups, scope};
 use crate::{
@@ -37,9 +41,10 @@ pub fn ExportDialog(
     let usual = move |names: &str, draft| {
         usual_name(&cut.read_value(), presets.read_value().iter().find(|it| it.name == names), draft)
     };
-    let exports = app().status.read_untracked().as_ref().map(|status| Path::new(&status.root).join("exports"));
-    let last_path = last.output.strip_prefix(exports.unwrap_or_default()).unwrap_or(&last.output);
-    let (last_name, path) = (usual(&last.preset, last.draft), RwSignal::new(last_path.display().to_string()));
+    let root = app().status.read_untracked().as_ref().map(|status| status.root.clone()).unwrap_or_default();
+    let output = last.output.to_string_lossy();
+    let last_path = inside(&output, &root).and_then(|within| inside(within, "exports")).unwrap_or(&output);
+    let (last_name, path) = (usual(&last.preset, last.draft), RwSignal::new(last_path.to_owned()));
     if shown_as != DEFAULT_PRESET {
         last.preset = shown_as;
     }
@@ -129,11 +134,14 @@ pub fn ExportDialog(
     });
     let choice = Signal::derive(move || Choice::Save { title: "Export the film".into(), name: name.get() });
     let placed = Memo::new(move |_| {
-        let mut output = PathBuf::from(non_empty(&path.read()).unwrap_or_else(|| name.get()));
-        if let Some(usual) = Path::new(&name.get()).extension().filter(|_| output.extension().is_none()) {
-            output.set_extension(usual);
+        let typed = non_empty(&path.read()).unwrap_or_else(|| name.get());
+        // A folder may be typed with a separator at its end.
+        let typed = Some(typed.trim_end_matches(['/', '\\'])).filter(|it| !it.is_empty()).unwrap_or(&typed);
+        let mut file = PathBuf::from(file_name(typed));
+        if let Some(usual) = Path::new(&name.get()).extension().filter(|_| file.extension().is_none()) {
+            file.set_extension(usual);
         }
-        Export { output, ..wanted.get() }
+        Export { output: with_file_name(typed, &file.to_string_lossy()).into(), ..wanted.get() }
     });
     // A name that is half typed may be refused, which the export itself tells if it is asked for.
     let next = query(move || {
@@ -208,9 +216,9 @@ async fn in_full(request: Export) -> Result<Export> {
 
 /// The name to save under where the requested name is a person's file. Only the last part of the typed path changes.
 async fn next_version(request: Export) -> Result<Option<PathBuf>> {
-    let typed = request.output.clone();
+    let typed = request.output.display().to_string();
     let next = engine::run(FindNextVersion { export: in_full(request).await? }).await?;
-    Ok(next.and_then(|next| Some(typed.with_file_name(next.file_name()?))))
+    Ok(next.map(|next| with_file_name(&typed, file_name(&next.to_string_lossy())).into()))
 }
 
 /// A file name made from the title, such that a draft, another cut or another preset does not replace the master.

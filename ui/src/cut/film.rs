@@ -46,7 +46,6 @@ pub fn Film(
         unplayable.set(false);
         players::film().set_src(&media::film(task));
     };
-    let path = PathBuf::from(&report.path);
     let name_of = |path: &String| format::file_name(path);
     let (name, src) = (name_of(&report.path), report.is_playable().then(|| media::film(task)));
     let playable = src.clone();
@@ -79,7 +78,7 @@ pub fn Film(
         ("Picture", format!("{}x{} at {} fps", report.width, report.height, report.fps.label())),
         ("Size", words::bytes(report.bytes)),
         ("Preset", report.preset),
-        ("Folder", path.parent().map(|folder| folder.display().to_string()).unwrap_or_default()),
+        ("Folder", shotlock_model::path::folder(&report.path).to_owned()),
     ];
     let model = |Credit { generator, model, licence, .. }: &Credit| view! { <li title=model.clone()>{generator.clone()}<span class="muted">": "{licence.name.clone()}</span></li> };
     let models = (!report.models.is_empty()).then(|| view! { <dt>"Made with"</dt><dd class="selectable"><ul>{report.models.iter().map(model).collect_view()}</ul></dd> });

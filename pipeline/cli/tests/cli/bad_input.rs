@@ -142,7 +142,7 @@ fn the_project_is_found_from_a_folder_inside_it_and_its_own_files_are_no_output(
         command.current_dir(fixture.project.join("exports")).args(["shots", "list", "--json"]).output().unwrap();
     assert_eq!(Run::of(&listed).succeeded()["shots"][0]["id"], "010");
     let take = fixture.pick_file("010", &fixture.still("still.png", 1));
-    for own in ["project/project.db", text(&take["path"])] {
+    for own in ["project/project.db", "project/Project.DB", text(&take["path"])] {
         fixture.run(&["export", "-o", own]).refused(2, "bad-input", "its own files");
     }
     fixture.ok(&["verify"]);

@@ -45,7 +45,6 @@ fn a_half_copied_file_is_left_alone_until_it_is_whole() {
 }
 
 /// Half of a transport stream is a valid, shorter clip, so only the open file shows that more is coming.
-#[cfg(any(target_os = "linux", windows))]
 #[test]
 fn a_stream_whose_writer_has_paused_is_not_taken_early() {
     let fixture = Fixture::with_shots(&["A fox runs"]);

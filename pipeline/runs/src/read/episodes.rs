@@ -34,7 +34,7 @@ pub fn is_video(path: &Path) -> bool {
 pub fn video(path: PathBuf) -> Option<Video> {
     Some(Video {
         bytes: path.metadata().ok().filter(|file| file.is_file())?.len(),
-        path: path.canonicalize().ok()?,
+        path: dunce::canonicalize(path).ok()?,
         span: None,
     })
 }

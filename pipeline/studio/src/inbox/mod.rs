@@ -1,6 +1,7 @@
 //! The watched inbox. Files are copied and left where they are; the project remembers which it has had.
 
 mod scan;
+mod writers;
 
 use std::{
     collections::HashMap,

@@ -8,6 +8,7 @@ use std::{
 
 use shotlock_model::id::ShotId;
 
+use super::writers::any_has_a_writer;
 use crate::{
     file_name,
     footage::{FEWEST_FRAMES, FEWEST_LOOSE_FRAMES, Footage, may_be_media},
@@ -88,32 +89,8 @@ impl Arrival {
         [head, stem].into_iter().chain(starts).find_map(|label| ShotId::find(label, shots.iter()))
     }
 
-    /// A program can pause for longer than any wait, so the operating system is asked, where it can tell.
+    /// A program can pause for longer than any wait, so the operating system is asked.
     pub(crate) fn is_open_for_writing(&self) -> bool {
         any_has_a_writer(&self.footage.files())
     }
-}
-
-#[cfg(target_os = "linux")]
-fn any_has_a_writer(files: &[&Path]) -> bool {
-    use std::os::unix::fs::PermissionsExt;
-    // The link of a descriptor that is open for writing has its owner's write bit.
-    const OWNER_MAY_WRITE: u32 = 0o200;
-    let processes = fs::read_dir("/proc").into_iter().flatten().flatten();
-    processes.filter_map(|process| fs::read_dir(process.path().join("fd")).ok()).flatten().flatten().any(|descriptor| {
-        fs::read_link(descriptor.path()).is_ok_and(|target| files.contains(&target.as_path()))
-            && descriptor.metadata().is_ok_and(|link| link.permissions().mode() & OWNER_MAY_WRITE != 0)
-    })
-}
-
-#[cfg(windows)]
-fn any_has_a_writer(files: &[&Path]) -> bool {
-    use std::os::windows::fs::OpenOptionsExt;
-    const SHARE_WITH_READERS: u32 = 1;
-    files.iter().any(|file| fs::File::options().read(true).share_mode(SHARE_WITH_READERS).open(file).is_err())
-}
-
-#[cfg(not(any(target_os = "linux", windows)))]
-fn any_has_a_writer(_files: &[&Path]) -> bool {
-    false
 }

@@ -184,7 +184,7 @@ fn fetch(url: &str, file: &Pinned, partial_path: &Path, path: &Path, progress: &
             "{url} does not have the published SHA-256 or size, so it was discarded. Try again."
         )));
     }
-    fs::rename(partial_path, path).at(path)
+    shotlock_support::rename(partial_path, path).at(path)
 }
 
 /// Replaces a bzip2 file with at most `bytes` of its content. Any damage shows when the result is hashed.

@@ -154,7 +154,7 @@ pub(crate) async fn restore(machine: &Machine, root: &Path, name: &str) -> Resul
     let kept = names.find(|path| !path.exists()).unwrap_or_default();
     // The old log must not be played into the new file. A crash in between leaves a project that is restored again.
     for name in DATABASE_FILES.iter().filter(|name| root.join(name).exists()) {
-        fs::rename(root.join(name), beside(&kept, &name[DATABASE_FILE.len()..])).at(&kept)?;
+        shotlock_support::rename(&root.join(name), &beside(&kept, &name[DATABASE_FILE.len()..])).at(&kept)?;
     }
     copy.finish()?;
     let recover = async |db: &mut Connection| {
