@@ -66,11 +66,13 @@ need_rust() {
 
 need_engine() {
   need_rust
+  # Homebrew leaves its full build of FFmpeg off PATH, and its other build lacks Theora and zscale.
+  if [[ $(uname) = Darwin ]] && has brew; then PATH=$(brew --prefix)/opt/ffmpeg-full/bin:$PATH; fi
   if is_debian; then
     apt_install build-essential pkg-config ffmpeg nasm espeak-ng
   elif ! has ffmpeg || ! has ffprobe || ! has nasm || ! { has cc || [[ $(uname) != Linux ]]; }; then
     ask_for "FFmpeg, NASM or a C compiler" "gcc ffmpeg nasm" "base-devel ffmpeg nasm" \
-      "xcode-select --install; brew install ffmpeg nasm" "winget install Gyan.FFmpeg NASM.NASM, and put NASM on PATH"
+      "xcode-select --install; brew install ffmpeg-full nasm" "winget install Gyan.FFmpeg NASM.NASM, and put NASM on PATH"
   fi
 }
 

@@ -38,7 +38,7 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { runner: macos-15, name: macos-arm64, install: brew install bash ffmpeg nasm }
+          - { runner: macos-15, name: macos-arm64, install: brew install bash ffmpeg-full nasm }
           - { runner: windows-2025, name: windows-x64, install: choco install --yes ffmpeg nasm && echo "C:/Program Files/NASM" >> "$GITHUB_PATH" }
     runs-on: ${{ matrix.runner }}
     steps:

@@ -69,11 +69,11 @@ async fn quit(host: &Host, _: Quit) -> Result<()> {
 
 #[handler]
 async fn get_projects_folder(host: &Host, _: GetProjectsFolder) -> Result<PathBuf> {
-    let paths = host.app.path();
-    let documents = paths.document_dir().or_else(|_| paths.home_dir()).unwrap_or_default();
+    // OneDrive and iCloud sync Documents, and would copy a database and its log at different moments.
+    let usual = host.app.path().home_dir().unwrap_or_default().join("Shotlock");
     let recent = host.machine.run(ListRecent).await?;
     let beside_the_last = recent.iter().find(|recent| !recent.missing).and_then(|recent| recent.root.parent());
-    Ok(beside_the_last.map_or(documents.join("Shotlock"), Into::into))
+    Ok(beside_the_last.map_or(usual, Into::into))
 }
 
 /// A relative path starts from `base`, or else from the home folder.

@@ -14,6 +14,13 @@ use crate::child::{Child, Exit};
 
 const OLDEST_VERSION: (u32, u32) = (5, 1);
 
+/// Homebrew's `ffmpeg` lacks Theora and zscale. Its `ffmpeg-full` has them, but is never linked onto `PATH`.
+const FULL_BUILD_FOLDERS: &[&str] = if cfg!(target_os = "macos") {
+    &["/opt/homebrew/opt/ffmpeg-full/bin", "/usr/local/opt/ffmpeg-full/bin"]
+} else {
+    &[]
+};
+
 /// Formats that are lists of other files or addresses, or that read any text as a video.
 const REFUSED_FORMATS: &[&str] = &[
     "concat",
@@ -48,7 +55,7 @@ struct Programs {
 }
 
 impl Ffmpeg {
-    /// `chosen` is the program or its folder. With none, `PATH` and then the usual folders are tried.
+    /// `chosen` is the program or its folder. With none, Homebrew's full build, `PATH` and then the usual folders are tried.
     pub fn locate(chosen: Option<&Path>) -> Result<Self> {
         let (ffmpeg, ffprobe) = match chosen {
             Some(chosen) => programs_at(chosen).ok_or_else(|| {
@@ -57,9 +64,8 @@ impl Ffmpeg {
                     chosen.display()
                 ))
             })?,
-            None => program::search_folders()
-                .iter()
-                .find_map(|folder| programs_at(folder))
+            None => (FULL_BUILD_FOLDERS.iter().map(PathBuf::from).chain(program::search_folders()))
+                .find_map(|folder| programs_at(&folder))
                 .ok_or_else(|| missing("FFmpeg was not found.".into()))?,
         };
         // One run gives both the version, in its banner, and the formats.

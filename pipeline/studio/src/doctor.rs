@@ -2,7 +2,7 @@
 
 use shotlock_api::Doctor;
 use shotlock_macros::handler;
-use shotlock_media::Ffmpeg;
+use shotlock_media::{Ffmpeg, transcode};
 use shotlock_model::{Error, Result, machine::Diagnosis, words::count};
 
 use crate::{
@@ -30,6 +30,10 @@ pub(crate) fn diagnoses(machine: &Machine) -> Vec<Diagnosis> {
             "read as SDR: this FFmpeg has no zscale filter"
         };
         diagnoses.push(Diagnosis::of("HDR footage", Ok(hdr.into())));
+        // Only the export for Godot needs Theora, so lacking it is no failure.
+        let theora =
+            transcode::check_theora(ffmpeg).map_or_else(|error| error.message, |()| "encoded by libtheora".into());
+        diagnoses.push(Diagnosis::of("Video for Godot", Ok(theora)));
     }
     diagnoses.push(Diagnosis::of(
         "Settings",
