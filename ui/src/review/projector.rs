@@ -161,7 +161,7 @@ impl Projector {
         let all_here = want(&mut self.store, &self.feeds, position);
         let settled = match &motion {
             Some(motion) if self.can_play(position) => self.play(motion, position, now_ms),
-            _ => self.hold(position, now_ms),
+            _ => self.hold(position, motion.is_some(), now_ms),
         };
         put(self.transport.rolling, self.playing.is_some());
         if all_here {
@@ -220,7 +220,7 @@ impl Projector {
     }
 
     /// Says whether the position is on the canvas.
-    fn hold(&mut self, position: i32, now_ms: f64) -> bool {
+    fn hold(&mut self, position: i32, is_moving: bool, now_ms: f64) -> bool {
         self.playing = None;
         let aim = *self.aim.get_or_insert(position);
         let mut found = look_up(&mut self.store, &self.feeds, aim);
@@ -232,13 +232,17 @@ impl Projector {
             self.store.want(&picture);
             found[index] = self.store.frame(&picture, reel.frame_at(aim));
         }
-        if !is_decoded(&found) {
+        // In the middle of playing, a take whose next frames are late keeps its last picture and does not blink.
+        let would_blink = |&index: &usize| {
+            is_moving && matches!(found[index], Lookup::Absent) && self.seen.contains(&self.feeds[index].0.media)
+        };
+        if !is_decoded(&found) || absent.iter().any(would_blink) {
             return false;
         }
         self.aim = None;
         self.draw(aim, found);
         if aim != position {
-            return self.hold(position, now_ms);
+            return self.hold(position, is_moving, now_ms);
         }
         for step in [1, -1, 2] {
             look_up(&mut self.store, &self.feeds, position + step);
