@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 folder=$1
 names=${2:-all}
-[[ $names != all ]] || names=$(sed -n 's/.* name: "\([a-z]*\)",.*/\1/p' fuzz/src/lib.rs)
+[[ $names != all ]] || names=$(sed -n 's/.* name: "\([a-z_-]*\)",.*/\1/p' fuzz/src/lib.rs)
 
 # Only our own crates are instrumented, so the dependencies of the dev build serve as they are.
 RUSTC_WORKSPACE_WRAPPER=$PWD/scripts/with-coverage.sh cargo build --locked --workspace --features shotlock-fuzz/engine --bin fuzz

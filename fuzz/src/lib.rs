@@ -37,7 +37,12 @@ pub struct Target {
 
 const WORKFLOW: &[u8] = include_bytes!("../../presets/generators/comfyui-ltx-video.json");
 
-pub const TARGETS: [Target; 27] = [
+/// A sheet, its shared strings and its styles, a line each.
+const WORKBOOK: &[u8] = br#"<worksheet><sheetData><row r="1"><c r="A1" t="s"><v>0</v></c><c r="B1" t="inlineStr"><is><t>Time</t></is></c></row><row r="2"><c r="A2" t="s"><v>1</v></c><c r="B2" s="1"><v>0.00005</v></c></row></sheetData><mergeCells><mergeCell ref="A2:A3"/></mergeCells></worksheet>
+<sst><si><t>Action</t></si><si><t>A fox runs</t></si></sst>
+<styleSheet><numFmts><numFmt numFmtId="164" formatCode="mm:ss"/></numFmts><cellXfs><xf numFmtId="0"/><xf numFmtId="164"/></cellXfs></styleSheet>"#;
+
+pub const TARGETS: [Target; 29] = [
     Target { name: "sentence", read: a_sentence, seeds: &[b"CU: A fox runs \"Hi\", slow push in, forest at dusk, tense, 3-5s"] },
     Target { name: "values", read: values, seeds: &[b"00:01:02:03", b"1920x1080", b"30000/1001", b"0.1,0.2,0.3,0.4", b"$1,50", b"1 min 30 s"] },
     Target {
@@ -68,6 +73,9 @@ pub const TARGETS: [Target; 27] = [
             br#"<spreadsheet><table><table-row number-rows-repeated="2"><table-cell number-columns-repeated="2"><p>A fox</p></table-cell></table-row></table></spreadsheet>"#,
         ],
     },
+    Target { name: "workbook", read: a_workbook, seeds: &[WORKBOOK] },
+    // The seed is a table of three rows, written by PyArrow.
+    Target { name: "parquet", read: |bytes| a_run(file("run.parquet", bytes)), seeds: &[include_bytes!("three-rows.parquet")] },
     Target { name: "tracker", read: a_tracked_run, seeds: &[b"\x12\x18\x0a\x0b\x0a\x05_step\x82\x01\x010\x0a\x09\x0a\x03ret\x82\x01\x011"] },
     // The seed is FFmpeg's `testsrc2=s=128x64`, through `avifenc --grid 2x1`.
     Target { name: "heif", read: a_photograph, seeds: &[include_bytes!("two-tiles.avif")] },
@@ -218,7 +226,6 @@ fn some_rules(bytes: &[u8]) -> bool {
     read.iter().any(Result::is_ok)
 }
 
-/// The first line is a path. Each other is a variable, or else the choices of a shot.
 fn a_conversation(bytes: &[u8]) -> bool {
     read_conversation(&text(bytes)).is_ok()
 }
@@ -229,6 +236,7 @@ fn an_ink_script(bytes: &[u8]) -> bool {
     draft.and_then(|(draft, _)| shotlock_ink::write(&draft, true)).is_ok()
 }
 
+/// The first line is a path. Each other is a variable, or else the choices of a shot.
 fn a_story(bytes: &[u8]) -> bool {
     let (text, mut sheet, mut shots) = (text(bytes), Sheet::default(), Vec::new());
     let (path, rest) = text.split_once('\n').unwrap_or_default();
@@ -278,10 +286,9 @@ fn some_events(bytes: &[u8]) -> bool {
     a_run(file("events.out.tfevents", &records.flatten().collect::<Vec<_>>()))
 }
 
-/// An archive that holds `bytes` under each of the names.
-fn zipped(names: &[&str], bytes: &[u8]) -> Vec<u8> {
+fn zipped<'a>(parts: impl IntoIterator<Item = (&'a str, &'a [u8])>) -> Vec<u8> {
     let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
-    for name in names {
+    for (name, bytes) in parts {
         let stored = zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
         zip.start_file(name, stored).expect("an entry");
         zip.write_all(bytes).expect("its bytes");
@@ -290,11 +297,21 @@ fn zipped(names: &[&str], bytes: &[u8]) -> Vec<u8> {
 }
 
 fn an_array(bytes: &[u8]) -> bool {
-    a_run(file("evaluations.npz", &zipped(&["timesteps.npy", "results.npy", "successes.npy"], bytes)))
+    a_run(file("evaluations.npz", &zipped(["timesteps.npy", "results.npy", "successes.npy"].map(|name| (name, bytes)))))
 }
 
 fn a_document(bytes: &[u8]) -> bool {
-    ["word/document.xml", "content.xml"].map(|part| a_list(&zipped(&[part], bytes), "a.zip")).contains(&true)
+    ["word/document.xml", "content.xml"].map(|part| a_list(&zipped([(part, bytes)]), "a.zip")).contains(&true)
+}
+
+fn a_workbook(bytes: &[u8]) -> bool {
+    let frame: [(_, &[u8]); 3] = [
+        ("_rels/.rels", br#"<Relationships><Relationship Id="r" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/officeDocument" Target="xl/workbook.xml"/></Relationships>"#),
+        ("xl/workbook.xml", br#"<workbook><sheets><sheet name="Shots" r:id="r"/></sheets></workbook>"#),
+        ("xl/_rels/workbook.xml.rels", br#"<Relationships><Relationship Id="r" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/worksheet" Target="worksheets/a.xml"/></Relationships>"#),
+    ];
+    let parts = ["xl/worksheets/a.xml", "xl/sharedStrings.xml", "xl/styles.xml"];
+    a_list(&zipped(parts.into_iter().zip(bytes.split(|&byte| byte == b'\n')).chain(frame)), "a.xlsx")
 }
 
 /// One record of a W&B run, with a checksum that is right.

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use std::{env, fs, path::Path, sync::LazyLock};
+use std::{env, fs, panic, path::Path, sync::LazyLock};
 
 use shotlock_fuzz::{TARGETS, Target};
 
@@ -13,6 +13,8 @@ static TARGET: LazyLock<&Target> = LazyLock::new(|| {
 
 libfuzzer_sys::fuzz_target!(
     init: {
+        // libFuzzer's own hook would abort on a library's panic that Shotlock catches. One that escapes still aborts.
+        drop(panic::take_hook());
         let corpus = env::var_os("SHOTLOCK_FUZZ_CORPUS").expect("SHOTLOCK_FUZZ_CORPUS names a folder");
         for (nth, seed) in TARGET.seeds.iter().enumerate() {
             fs::write(Path::new(&corpus).join(format!("seed-{nth}")), seed).expect("a seed is written");

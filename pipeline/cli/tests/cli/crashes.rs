@@ -118,7 +118,7 @@ fn forked() -> Fixture {
 #[test]
 fn kills_across_story_edits_lines_and_drives_lose_nothing() {
     let (fixture, mut random) = (forked(), fastrand::Rng::with_seed(5));
-    let (mut usual, mut kills) = ([None::<Duration>; 5], [0; 5]);
+    let (mut usual, mut kills) = ([None::<Duration>; 6], [0; 6]);
     let mut promised = Vec::new();
     for round in 0.. {
         let kind = round % usual.len();
@@ -145,6 +145,7 @@ fn kills_across_story_edits_lines_and_drives_lose_nothing() {
             1 => (format!("story variable Pip v{round}:a|b"), Some(format!("\"v{round}\""))),
             2 => (format!("lines add Pip line{round} --if lamp=out"), Some(format!("\"line{round}\""))),
             3 => (format!("shots drive 010 w\t{round}f"), None),
+            4 => (format!("shots set 020 conversation=Pip:\tsaid{round}"), None),
             _ => (format!("story plate 010 lamp=out {}", fixture.still("new.png", round as u64)), None),
         };
         let (started, running) = (Instant::now(), fixture.start(&arguments(&command)));
@@ -163,7 +164,8 @@ fn kills_across_story_edits_lines_and_drives_lose_nothing() {
         match kind {
             0 => assert_eq!(fixture.shots()[1]["variants"].is_array(), !is_forked),
             3 => assert_eq!(fixture.shots()[0]["frames"], round),
-            4 => assert_eq!(fixture.shots()[0]["plates"], said["shots"][0]["plates"]),
+            4 => assert!(fixture.shots()[1]["conversation"].to_string().contains(&format!("said{round}"))),
+            5 => assert_eq!(fixture.shots()[0]["plates"], said["shots"][0]["plates"]),
             _ => {}
         }
     }

@@ -82,6 +82,19 @@ fn what_is_past_a_limit_is_refused_with_that_limit() {
     assert_refused(&fixture, &refusals);
 }
 
+#[test]
+fn a_small_file_that_unpacks_past_a_limit_is_refused() {
+    let fixture = Fixture::with_shots(&[]);
+    let script = "
+import zipfile, pyarrow, pyarrow.parquet
+pyarrow.parquet.write_table(pyarrow.table({'reward': pyarrow.chunked_array([pyarrow.repeat(1, 10**6)] * 101)}), 'dense.parquet')
+with zipfile.ZipFile('dense.xlsx', 'w', zipfile.ZIP_DEFLATED) as archive:
+    archive.writestr('xl/workbook.xml', ' ' * 70_000_000)
+";
+    let Some(_) = fixture.python("packed files past a limit", script) else { return };
+    assert_refused(&fixture, &[("runs read dense.parquet", "100 million"), ("shots import dense.xlsx", "64 MB")]);
+}
+
 /// A dump in which each of so many shots has a choice that turns on a variable of its own.
 fn forking(fixture: &Fixture, name: &str, count: usize, words: &str) {
     fixture.ok(&["dump", name]);
@@ -124,6 +137,7 @@ fn a_story_or_a_drive_past_a_limit_is_refused_with_its_count() {
     fixture.write("dense.json", track("1000000", 5_500_000));
     fixture.write("deep.json", format!(r#"{{"frames":[{{"a":{}"#, "[".repeat(1_000_000)));
     File::create(fixture.path("big.json")).and_then(|file| file.set_len(2_000_000_000)).unwrap();
+    fixture.write("big.ink", "Pip: Hello.\n".repeat(400_000));
     let values = Vec::from_iter((0..129).map(|nth| format!("v{nth}"))).join("|");
     // A tab is a space that does not part two arguments.
     let refusals = [
@@ -150,6 +164,8 @@ fn a_story_or_a_drive_past_a_limit_is_refused_with_its_count() {
         ("shots set s0 drive=dense.json", "150000 frames"),
         ("shots set s0 drive=deep.json", "recursion"),
         ("shots set s0 drive=big.json", "16 MB"),
+        ("shots import big.ink", "4 MB"),
+        (&format!("shots set s0 conversation={}", "Pip:\tHello.\n".repeat(501)), "500"),
     ];
     assert_refused(&fixture, &refusals);
 }

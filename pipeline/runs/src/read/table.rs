@@ -1,6 +1,6 @@
 //! CSV, JSON Lines and Parquet as columns.
 
-use std::{collections::HashMap, fs, path::Path};
+use std::{collections::HashMap, fmt::Display, fs, panic, path::Path};
 
 use parquet::{
     file::reader::{FileReader, SerializedFileReader},
@@ -18,6 +18,8 @@ use crate::Series;
 
 const MOST_BYTES: u64 = 1 << 30;
 const MOST_COLUMNS: usize = 10_000;
+/// Parquet stores a repeated value once, so a file's size says little about the memory that it takes.
+const MOST_PARQUET_VALUES: i64 = 100_000_000;
 
 #[derive(Default)]
 pub struct Table {
@@ -75,6 +77,10 @@ fn check_size(path: &Path) -> Result<()> {
         return Err(Error::bad_input("it is over the limit of 1 GB."));
     }
     Ok(())
+}
+
+fn not_parquet(cause: impl Display) -> Error {
+    Error::bad_input(format!("it cannot be read as Parquet: {cause}."))
 }
 
 pub fn read_text(path: &Path) -> Result<String> {
@@ -222,18 +228,26 @@ impl Table {
     /// Reads the `wanted` columns of a Parquet file, or all columns where `wanted` is empty.
     pub(crate) fn read_some(path: &Path, wanted: &[&str]) -> Result<Self> {
         // The reader panics on some damaged files.
-        let read = std::panic::catch_unwind(|| Self::of_parquet(path, wanted).map_err(|cause| cause.to_string()));
-        read.unwrap_or(Err("it is damaged".into()))
-            .map_err(|cause| Error::bad_input(format!("it cannot be read as Parquet: {cause}.")))
+        panic::catch_unwind(|| Self::of_parquet(path, wanted)).unwrap_or_else(|_| Err(not_parquet("it is damaged")))
     }
 
-    fn of_parquet(path: &Path, wanted: &[&str]) -> parquet::errors::Result<Self> {
-        let (mut table, reader) = (Self::default(), SerializedFileReader::new(fs::File::open(path)?)?);
-        let schema = reader.metadata().file_metadata().schema();
+    fn of_parquet(path: &Path, wanted: &[&str]) -> Result<Self> {
+        let reader = SerializedFileReader::new(fs::File::open(path).at(path)?).map_err(not_parquet)?;
         let is_wanted = |name: &str| wanted.contains(&name) || wanted.is_empty() && !name.starts_with("stats/");
+        let values = reader.metadata().row_groups().iter().map(|group| {
+            let chunks = group.columns().iter().filter(|chunk| is_wanted(&chunk.column_path().parts()[0]));
+            // Rows are gone through even where none of their columns is wanted.
+            chunks.map(|chunk| chunk.num_values()).fold(0, i64::saturating_add).max(group.num_rows())
+        });
+        if values.fold(0, i64::saturating_add) > MOST_PARQUET_VALUES {
+            return Err(Error::bad_input("it is over the limit of 100 million values."));
+        }
+        let schema = reader.metadata().file_metadata().schema();
         let fields = schema.get_fields().iter().filter(|field| is_wanted(field.name())).cloned().collect();
-        for row in reader.get_row_iter(Some(Type::group_type_builder(schema.name()).with_fields(fields).build()?))? {
-            row?.get_column_iter().for_each(|(name, field)| table.put_field(name, field));
+        let wanted = Type::group_type_builder(schema.name()).with_fields(fields).build().map_err(not_parquet)?;
+        let mut table = Self::default();
+        for row in reader.get_row_iter(Some(wanted)).map_err(not_parquet)? {
+            row.map_err(not_parquet)?.get_column_iter().for_each(|(name, field)| table.put_field(name, field));
             table.rows += 1;
         }
         Ok(table)
