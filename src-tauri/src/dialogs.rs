@@ -74,7 +74,7 @@ fn filtered(dialog: FileDialogBuilder<Wry>, kind: FileKind) -> FileDialogBuilder
 /// Opens the folder that holds `file`, whose path is absolute.
 pub fn reveal(file: &Path) -> Result<()> {
     let folder = file.parent().unwrap_or(file);
-    program::show_folder(folder).map_err(|cause| {
+    program::show(folder).map_err(|cause| {
         Error::failed(format!("The file manager could not be started: {cause}. The film is in {}.", folder.display()))
     })
 }

@@ -4,7 +4,10 @@
 //! alone, which then stops the program together with all that it started.
 
 use std::{
-    env, io, mem,
+    cell::Cell,
+    env,
+    ffi::OsStr,
+    fs, io, mem,
     path::{Path, PathBuf},
     process::{ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus, Output, Stdio},
     thread,
@@ -30,6 +33,14 @@ const USUAL_FOLDERS: &[&str] = if cfg!(windows) {
 };
 const USUAL_HOME_FOLDERS: &[&str] =
     &[".local/bin", "bin", ".nix-profile/bin", "scoop/shims", "AppData/Local/Microsoft/WinGet/Links"];
+/// WinGet unpacks FFmpeg into a folder in here that is named after its version. It adds that to `PATH`, but a program
+/// that is already running keeps the `PATH` that it started with.
+const WINGET_FFMPEG: &str = "AppData/Local/Microsoft/WinGet/Packages/Gyan.FFmpeg_Microsoft.Winget.Source_8wekyb3d8bbwe";
+
+thread_local! {
+    /// Whether [`lower_priority`] has been called. Only on Linux does a program take its thread's priority by itself.
+    static IS_IN_BACKGROUND: Cell<bool> = const { Cell::new(false) };
+}
 
 /// The folders on `PATH`, and then the usual folders. A relative folder is left out, since it would depend on the
 /// working directory.
@@ -37,7 +48,9 @@ pub fn search_folders() -> Vec<PathBuf> {
     let path = env::var_os("PATH").unwrap_or_default();
     let on_path = env::split_paths(&path).filter(|folder| folder.is_absolute());
     let in_home = USUAL_HOME_FOLDERS.iter().filter_map(|folder| Some(env::home_dir()?.join(folder)));
-    on_path.chain(USUAL_FOLDERS.iter().map(PathBuf::from)).chain(in_home).collect()
+    let of_winget = env::home_dir().into_iter().flat_map(|home| fs::read_dir(home.join(WINGET_FFMPEG))).flatten();
+    let of_winget = of_winget.flatten().map(|version| version.path().join("bin"));
+    on_path.chain(USUAL_FOLDERS.iter().map(PathBuf::from)).chain(in_home).chain(of_winget).collect()
 }
 
 /// The program of this name or relative path in one folder, if it is there and may be run.
@@ -66,9 +79,19 @@ pub fn start(command: &mut Command) -> io::Result<Running> {
     #[cfg(windows)]
     {
         const CREATE_NO_WINDOW: u32 = 0x0800_0000;
-        wrapped.wrap(process_wrap::std::CreationFlags(CREATE_NO_WINDOW)).wrap(process_wrap::std::JobObject);
+        const IDLE_PRIORITY_CLASS: u32 = 0x40;
+        let flags = CREATE_NO_WINDOW | if IS_IN_BACKGROUND.get() { IDLE_PRIORITY_CLASS } else { 0 };
+        wrapped.wrap(process_wrap::std::CreationFlags(flags)).wrap(process_wrap::std::JobObject);
     }
     let started = wrapped.spawn();
+    #[cfg(unix)]
+    if let (Ok(program), true) = (&started, IS_IN_BACKGROUND.get()) {
+        const LOWEST: i32 = 19;
+        // With no id, the call would lower Shotlock itself.
+        if let Some(id) = i32::try_from(program.id()).ok().and_then(rustix::process::Pid::from_raw) {
+            rustix::process::setpriority_process(Some(id), LOWEST).or_log("lower a program's priority");
+        }
+    }
     *command = wrapped.into_command();
     tracing::debug!(program = %command.get_program().display(), started = started.is_ok());
     started.map(Running)
@@ -95,15 +118,15 @@ fn read_all(pipe: Option<impl io::Read>) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Shows a folder in the system's file manager, which goes on after Shotlock has ended.
-pub fn show_folder(folder: &Path) -> io::Result<()> {
+/// Shows a folder in the system's file manager, or a web page in its browser. These go on after Shotlock has ended.
+pub fn show(place: impl AsRef<OsStr>) -> io::Result<()> {
     let opener = match env::consts::OS {
         "macos" => "open",
         "windows" => "explorer",
         _ => "xdg-open",
     };
-    let mut running = start(command(opener).arg(folder))?;
-    thread::spawn(move || running.wait().or_log("wait for the file manager"));
+    let mut running = start(command(opener).arg(place))?;
+    thread::spawn(move || running.wait().or_log("wait for the file manager or the browser"));
     Ok(())
 }
 
@@ -115,8 +138,9 @@ pub fn give_way_to_the_window() {
     priority.set_for_current().or_log("lower a thread's priority");
 }
 
-/// Lowers the priority of this thread and, on Linux, of the programs that it starts. This cannot be undone.
+/// Lowers the priority of this thread and of the programs that it starts. This cannot be undone.
 pub fn lower_priority() {
+    IS_IN_BACKGROUND.set(true);
     ThreadPriority::Min.set_for_current().or_log("lower a thread's priority");
 }
 
@@ -183,9 +207,25 @@ mod tests {
     }
 
     #[test]
+    fn only_a_thread_in_the_background_starts_programs_in_the_background() {
+        // The shell reads first, since its priority is lowered just after it starts.
+        let niceness = || {
+            let ended = output(command("sh").args(["-c", "read -r _; ps -o nice= -p $$"]), b"\n").unwrap();
+            String::from_utf8_lossy(&ended.stdout).trim().to_owned()
+        };
+        let usual = niceness();
+        let in_background = thread::spawn(move || {
+            // Linux would hand on a lowered thread's priority by itself, so only the mark is set.
+            IS_IN_BACKGROUND.set(true);
+            niceness()
+        });
+        assert_eq!((in_background.join().unwrap(), niceness()), ("19".into(), usual));
+    }
+
+    #[test]
     fn a_file_that_may_not_be_run_is_not_found() {
         let folder = tempfile::tempdir().unwrap();
-        std::fs::write(folder.path().join("plain"), "").unwrap();
+        fs::write(folder.path().join("plain"), "").unwrap();
         assert_eq!(find_in(folder.path(), "plain"), None);
         assert!(find("sh").is_some());
     }
