@@ -36,6 +36,9 @@ impl Key {
 }
 
 fn entry(url: &str) -> keyring::Result<keyring::Entry> {
+    if env::var_os("SHOTLOCK_KEYCHAIN").is_some_and(|choice| choice == "off") {
+        return Err(keyring::Error::NoDefaultStore);
+    }
     keyring::Entry::new(SERVICE, &host_of(url))
 }
 
@@ -74,9 +77,9 @@ pub fn store(url: &str, key: Option<&Key>) -> Result<()> {
     });
     match stored {
         Ok(()) | Err(keyring::Error::NoEntry) => Ok(()),
-        Err(keyring::Error::NoDefaultStore) => {
-            Err(Error::failed("This machine has no keychain running. Put the key in the environment instead."))
-        }
+        Err(keyring::Error::NoDefaultStore) => Err(Error::failed(
+            "This machine has no keychain running, or it is turned off. Put the key in the environment instead.",
+        )),
         Err(cause) => {
             Err(Error::failed(format!("The keychain refused: {cause}. Put the key in the environment instead.")))
         }

@@ -51,7 +51,7 @@ pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Machine {
-    /// The system's usual folders, unless `SHOTLOCK_CONFIG_DIR`, `SHOTLOCK_MODELS_DIR` or `HF_ENDPOINT` says otherwise.
+    /// The system's usual folders and hub, unless the environment names others.
     pub fn from_environment() -> Self {
         let variable = |name| env::var_os(name).filter(|value| !value.is_empty());
         let usual = directories::ProjectDirs::from("", "", "shotlock");
@@ -60,7 +60,7 @@ impl Machine {
             settings: variable("SHOTLOCK_CONFIG_DIR")
                 .map(PathBuf::from)
                 .or(usual.as_ref().map(|it| it.config_dir().into())),
-            cache: usual.map(|it| it.cache_dir().into()),
+            cache: variable("SHOTLOCK_CACHE_DIR").map(PathBuf::from).or(usual.map(|it| it.cache_dir().into())),
             models: variable("SHOTLOCK_MODELS_DIR").map(PathBuf::from),
             hub: hub.trim_end_matches('/').into(),
             free_gigabytes: variable("SHOTLOCK_FREE_MEMORY_GB").and_then(|text| text.to_str()?.parse().ok()),

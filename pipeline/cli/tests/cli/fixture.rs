@@ -108,12 +108,12 @@ impl Fixture {
         command.current_dir(self.folder.path()).env("SHOTLOCK_CONFIG_DIR", self.path("settings"));
         command
             .env("HOME", self.folder.path())
+            .env("USERPROFILE", self.folder.path())
             .env("XDG_CACHE_HOME", self.path("cache"))
+            .env("SHOTLOCK_CACHE_DIR", self.path("cache").join("shotlock"))
             .env_remove("SHOTLOCK_MODELS_DIR");
         // Neither the keys nor the keychain of whoever runs the tests are used.
-        command
-            .envs(KEY_VARIABLES.map(|name| (name, shotlock_stand_ins::KEY)))
-            .env("DBUS_SESSION_BUS_ADDRESS", "disabled:");
+        command.envs(KEY_VARIABLES.map(|name| (name, shotlock_stand_ins::KEY))).env("SHOTLOCK_KEYCHAIN", "off");
         // A stand-in's jobs end at once, so one that is not listed soon was never sent.
         command.env("SHOTLOCK_LOOK_UP_SECONDS", "0");
         command

@@ -76,7 +76,8 @@ fn a_key_is_kept_in_the_keychain() {
     let (fixture, service) = fixture_with(Maker::Fal);
     let script = r#"printf secret | gnome-keyring-daemon --unlock --components=secrets >/dev/null
         try() { "$0" generators test g >/dev/null 2>&1 && echo accepted || echo refused; }
-        try; echo "$1" | "$0" generators key g >&2; try; "$0" generators key g --forget >&2; try"#;
+        try; echo "$1" | "$0" generators key g >&2; try; SHOTLOCK_KEYCHAIN=off try
+        "$0" generators key g --forget >&2; try"#;
     let mut session = Command::new("dbus-run-session");
     session.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).env("HOME", fixture.path(""));
     session.env("SHOTLOCK_CONFIG_DIR", fixture.path("settings")).args([
@@ -89,7 +90,7 @@ fn a_key_is_kept_in_the_keychain() {
     let ended = session.output().unwrap();
     assert_eq!(
         String::from_utf8_lossy(&ended.stdout),
-        "refused\naccepted\nrefused\n",
+        "refused\naccepted\nrefused\nrefused\n",
         "{}",
         String::from_utf8_lossy(&ended.stderr)
     );
