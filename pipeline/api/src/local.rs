@@ -8,6 +8,22 @@ use crate::*;
 #[operation(Read -> Vec<Diagnosis>)]
 pub struct Doctor;
 
+/// Lists the programs that this machine lacks, with the way to get each.
+#[operation(Read -> Vec<MissingProgram>)]
+pub struct ListMissingPrograms;
+
+/// Has the system's package manager install a program. The system may ask for a password.
+#[operation(Long -> ())]
+pub struct InstallProgram {
+    pub program: Program,
+}
+
+/// Opens the browser at the page where a program can be downloaded.
+#[operation(Read -> ())]
+pub struct ShowProgramPage {
+    pub program: Program,
+}
+
 /// Gives versions, the set-up and the end of the log as text for a report of a fault. It holds no key.
 #[operation(Read -> String)]
 pub struct GetDiagnostics;

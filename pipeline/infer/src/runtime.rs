@@ -125,7 +125,13 @@ impl Runtime {
                 Err(cause) => error = error.or(Some(format!("{} cannot be loaded ({cause})", path.display()))),
             }
         }
-        let advice = if chosen().is_some() { "Correct ORT_DYLIB_PATH" } else { "Run `shotlock models pull`" };
+        let advice = match chosen() {
+            Some(_) => "Correct ORT_DYLIB_PATH",
+            None if cfg!(windows) && error.is_some() => {
+                "Install Microsoft's Visual C++ Redistributable, which it needs, or else run `shotlock models pull`"
+            }
+            None => "Run `shotlock models pull`",
+        };
         Err(Error::failed(format!("{}. {advice}", error.unwrap_or("ONNX Runtime is missing".into()))))
     }
 

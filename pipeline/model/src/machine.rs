@@ -77,6 +77,35 @@ pub struct Recent {
     pub missing: bool,
 }
 
+/// A program that Shotlock runs but does not bring along.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Program {
+    Ffmpeg,
+    Espeak,
+}
+
+impl Program {
+    pub const ALL: [Self; 2] = [Self::Ffmpeg, Self::Espeak];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ffmpeg => "FFmpeg",
+            Self::Espeak => "eSpeak NG",
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct MissingProgram {
+    pub program: Program,
+    /// The name of this machine's package manager, where it has one that can install the program.
+    pub installer: Option<String>,
+    /// A web page that has the download, and what to do with that.
+    pub page: String,
+    pub by_hand: String,
+}
+
 /// One thing that `doctor` looked at.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Diagnosis {

@@ -32,6 +32,7 @@ mod models;
 mod outputs;
 mod presets;
 mod previews;
+mod programs;
 mod project;
 mod qc;
 mod queue;

@@ -2,15 +2,17 @@
 
 mod diagnostics;
 mod key_editor;
+mod programs;
 
 pub use diagnostics::DiagnosticsDialog;
+pub use programs::FirstStart;
 
 use leptos::{prelude::*, task::spawn_local};
 use shotlock_api::*;
 use shotlock_keys::Action;
 use shotlock_model::words::non_empty;
 
-use self::key_editor::KeyEditor;
+use self::{key_editor::KeyEditor, programs::MissingPrograms};
 use crate::{
     engine,
     kit::{Banner, Button, Dialog, Field, Footer, Icon, PathField, Segmented, Tone, toast},
@@ -18,6 +20,9 @@ use crate::{
 };
 
 async fn ask_doctor() {
+    if let Some(missing) = attempt(engine::run(ListMissingPrograms)).await {
+        app().missing_programs.set(missing);
+    }
     if let Some(diagnoses) = attempt(engine::run(shotlock_api::Doctor)).await {
         app().diagnoses.set(diagnoses);
     }
@@ -26,7 +31,6 @@ async fn ask_doctor() {
 /// Says what this machine lacks, such as FFmpeg, before any work fails for it.
 #[component]
 pub fn MachineError() -> impl IntoView {
-    spawn_local(ask_doctor());
     move || {
         let error = app().diagnoses.get().into_iter().find(|diagnosis| !diagnosis.ok)?;
         Some(
@@ -80,6 +84,7 @@ pub fn SettingsDialog(close: Callback<()>) -> impl IntoView {
                     <input class="input" name="name" autofocus placeholder="Your login name" bind:value=name />
                 </Field>
                 <PathField label="FFmpeg" value=ffmpeg choice=find_ffmpeg placeholder="Looked for in the usual places" />
+                <MissingPrograms />
                 <Doctor />
             </div>
             <div class="dialog-scroll stack" hidden=move || tab.get() != Tab::Slurm>

@@ -29,7 +29,7 @@ use crate::{
     look::LookRoom,
     queue::QueueDrawer,
     review::ReviewRoom,
-    settings::{DiagnosticsDialog, MachineError, SettingsDialog},
+    settings::{DiagnosticsDialog, FirstStart, MachineError, SettingsDialog},
     start::{NewProjectDialog, StartRoom},
     state::{Drawer, app, follow_window},
     upkeep::{BackupsDialog, CleanDialog},
@@ -68,6 +68,7 @@ fn Shell() -> impl IntoView {
     view! {
         {move || app.error.get().map(|error| view! { <Banner tone=Tone::Bad text=error.message /> })}
         <MachineError />
+        <FirstStart />
         {move || at_start.get().then(|| view! { <StartRoom /> })}
         {move || loaded.get().map(|_| view! { <OpenProject /> })}
         <Opens action=Action::Palette dialog=|close| view! { <palette::Palette close /> } />

@@ -69,6 +69,7 @@ pub struct App {
     pub keymap: Memo<Keymap>,
     /// What `doctor` found when it last looked.
     pub diagnoses: RwSignal<Vec<Diagnosis>>,
+    pub missing_programs: RwSignal<Vec<MissingProgram>>,
 }
 
 thread_local! {
@@ -116,6 +117,7 @@ impl App {
             error: RwSignal::default(),
             settings,
             diagnoses: RwSignal::default(),
+            missing_programs: RwSignal::default(),
             keymap: Memo::new(move |_| Keymap(settings.with(|settings| settings.keys.clone()))),
         }
     }
