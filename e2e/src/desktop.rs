@@ -42,6 +42,9 @@ impl Window {
 
     /// Makes the page this size, whatever the menu bar takes.
     pub fn resize(&self, width: u32, height: u32) {
+        if let Some(host) = &self.host {
+            host.window.resize(width, height);
+        }
         let main = self.main_window();
         self.xdotool(&["windowmove", &main, "0", "0"]);
         // The menu bar is measured wrongly while the window is still settling, so it is measured until the size is right.
@@ -57,38 +60,40 @@ impl Window {
     /// Drags files out of another program's window, and drops them on an element.
     #[track_caller]
     pub fn drop_files(&self, selector: &str, files: &[&str]) {
-        let [left, top, ..] = self.page_on_screen();
+        let native = self.native();
+        let [left, top, ..] = native.page_on_screen();
         let [x, y] = self.point(selector, [0.5; 2]);
         let mut source = Tethered::command();
-        source.arg(built("drag-files")).args(files).env("DISPLAY", &self.screen.display);
+        source.arg(built("drag-files")).args(files).env("DISPLAY", &native.screen.display);
         let _source =
             Tethered(source.envs([("GDK_BACKEND", "x11"), ("NO_AT_BRIDGE", "1")]).spawn().expect("drag-files starts"));
-        let source = eventually("the files to drag", || self.native_window("^Files to drag$"));
-        self.xdotool(&["mousemove", "--window", &source, "10", "10", "mousedown", "1"]);
+        let source = eventually("the files to drag", || native.native_window("^Files to drag$"));
+        native.xdotool(&["mousemove", "--window", &source, "10", "10", "mousedown", "1"]);
         // A drag learns what lies under it only as it moves.
         let mut nudge = 0;
         eventually("a drop zone under the files", || {
             nudge ^= 1;
-            self.xdotool(&["mousemove", &(left + x as u32 + nudge).to_string(), &(top + y as u32).to_string()]);
+            native.xdotool(&["mousemove", &(left + x as u32 + nudge).to_string(), &(top + y as u32).to_string()]);
             self.texts("[data-drop-hint]").pop()
         });
-        self.xdotool(&["mouseup", "1"]);
+        native.xdotool(&["mouseup", "1"]);
         self.wait_for_none("[data-drop-hint]");
     }
 
     /// Answers the native file dialog whose title holds `title`, by typing a path into it.
     #[track_caller]
     pub fn choose_file(&self, title: &str, path: &str) {
-        let dialog = eventually(&format!("a dialog titled {title:?}"), || self.native_window(title));
-        self.xdotool(&["windowfocus", "--sync", &dialog, "key", "ctrl+l", "ctrl+a", "type", path]);
+        let native = self.native();
+        let dialog = eventually(&format!("a dialog titled {title:?}"), || native.native_window(title));
+        native.xdotool(&["windowfocus", "--sync", &dialog, "key", "ctrl+l", "ctrl+a", "type", path]);
         // GTK ignores Enter until it has looked the path up.
         eventually("the dialog to take the path", || {
-            let closed = self.native_window(title).is_none();
+            let closed = native.native_window(title).is_none();
             if !closed {
-                self.xdotool(&["key", "Return", "sleep", "0.5"]);
+                native.xdotool(&["key", "Return", "sleep", "0.5"]);
             }
             closed.then_some(())
         });
-        self.focus_main_window();
+        native.focus_main_window();
     }
 }

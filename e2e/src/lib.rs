@@ -4,6 +4,7 @@
 
 #![cfg(target_os = "linux")]
 
+mod chromium;
 mod desktop;
 mod fixture;
 mod input;

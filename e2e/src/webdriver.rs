@@ -1,6 +1,6 @@
 //! The little of WebDriver that the tests need.
 
-use std::{net::TcpStream, path::Path, time::Duration};
+use std::{net::TcpStream, time::Duration};
 
 use serde_json::{Value, json};
 use ureq::Agent;
@@ -9,6 +9,7 @@ use crate::eventually;
 
 const REPLY_TIME: Duration = Duration::from_secs(120);
 
+#[derive(Clone)]
 pub struct Session {
     agent: Agent,
     url: String,
@@ -21,13 +22,13 @@ pub fn agent() -> Agent {
 }
 
 impl Session {
-    pub fn start(ports: [u16; 2], program: &Path, arguments: &[&Path]) -> Self {
-        for port in ports {
-            eventually("tauri-driver to listen", || TcpStream::connect(("127.0.0.1", port)).ok());
+    /// Waits for all the ports to listen, and asks the first for a session.
+    pub fn start(ports: &[u16], wanted: Value) -> Self {
+        for &port in ports {
+            eventually("the driver to listen", || TcpStream::connect(("127.0.0.1", port)).ok());
         }
         let mut session = Self { agent: agent(), url: format!("http://127.0.0.1:{}/session", ports[0]) };
-        let wanted = json!({ "alwaysMatch": { "tauri:options": { "application": program, "args": arguments } } });
-        let started = session.post("", json!({ "capabilities": wanted }));
+        let started = session.post("", json!({ "capabilities": { "alwaysMatch": wanted } }));
         session.url = format!("{}/{}", session.url, started["sessionId"].as_str().expect("a session has an id"));
         session
     }

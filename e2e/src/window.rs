@@ -15,6 +15,7 @@ use serde_json::{Value, json};
 
 use crate::{
     Fixture,
+    chromium::Host,
     process::{Tethered, built, free_ports, installed},
     screen::Screen,
     webdriver::{self, Session},
@@ -44,10 +45,12 @@ pub fn eventually<T>(what: &str, mut ask: impl FnMut() -> Option<T>) -> T {
 /// Its fields are dropped in this order: the window, then its display, then its turn.
 pub struct Window {
     pub(crate) session: Session,
-    log: String,
-    _driver: Tethered,
+    pub(crate) log: String,
+    pub(crate) _driver: Tethered,
     pub(crate) screen: Screen,
-    _turn: File,
+    /// Where the page is in Chromium, this holds the real window and its turn.
+    pub(crate) host: Option<Box<Host>>,
+    pub(crate) _turn: Option<File>,
 }
 
 impl Window {
@@ -64,11 +67,12 @@ impl Window {
         driver.envs(fixture.environment()).env("DISPLAY", &screen.display).envs(variables.iter().copied());
         driver.stdout(output.try_clone().expect("a log file")).stderr(output);
         let driver = Tethered(driver.spawn().expect("tauri-driver starts"));
-        let session = Session::start(ports, &built("shotlock-studio"), project.as_slice());
-        let window = Self { session, log, _driver: driver, screen, _turn: turn };
+        let options = json!({ "application": built("shotlock-studio"), "args": project.as_slice() });
+        let session = Session::start(&ports, json!({ "tauri:options": options }));
+        let window = Self { session, log, _driver: driver, screen, host: None, _turn: Some(turn) };
         window.wait_for(".toasts");
         window.focus_main_window();
-        window
+        if env::var_os("SHOTLOCK_TEST_IN_CHROMIUM").is_some() { window.in_chromium(fixture) } else { window }
     }
 
     /// Runs the body of a JavaScript function, which sees `values` as `arguments`. A promise is awaited.
@@ -196,7 +200,8 @@ impl Drop for Window {
     fn drop(&mut self) {
         if thread::panicking() {
             let name = thread::current().name().unwrap_or("window").replace("::", "-");
-            let picture = env::temp_dir().join(format!("shotlock-failed-{name}.png"));
+            let engine = if self.host.is_some() { "-chromium" } else { "" };
+            let picture = env::temp_dir().join(format!("shotlock-failed-{name}{engine}.png"));
             let report = AssertUnwindSafe(|| {
                 self.screen.picture().save(&picture).ok();
                 eprintln!(

@@ -51,7 +51,7 @@ fn a_chord_is_split_into_the_caps_of_its_keyboard() {
 #[test]
 fn an_action_is_found_by_the_name_that_other_editors_give_it() {
     for (search, first) in [
-        ("clip", Action::AddTakes),
+        ("add clip", Action::AddTakes),
         ("split clips", Action::Split),
         ("audio", Action::AddMusic),
         ("import audio", Action::AddMusic),
@@ -65,6 +65,11 @@ fn an_action_is_found_by_the_name_that_other_editors_give_it() {
     ] {
         assert_eq!(find_actions(search, Action::ALL).first(), Some(&first), "{search}");
     }
+    // A title that holds the word comes first.
+    assert_eq!(
+        find_actions("clip", &[Action::Split, Action::AddTakes, Action::SwitchRole]),
+        [Action::SwitchRole, Action::AddTakes, Action::Split]
+    );
     assert_eq!(find_actions("share", &[Action::Undo, Action::Pack]), [Action::Pack]);
     assert_eq!(find_actions("share audio", Action::ALL), []);
     assert_eq!(find_actions("", Action::ALL), Action::ALL);

@@ -72,6 +72,23 @@ mod linux {
         picture_the_explainer();
         picture_the_story();
         picture_the_director();
+        picture_the_first_start();
+    }
+
+    /// Programs that fail hide the real ones. Nothing is installed.
+    fn picture_the_first_start() {
+        let fixture = Fixture::empty();
+        fs::create_dir(fixture.path("bin")).expect("a folder in the home folder");
+        for name in ["ffmpeg", "ffprobe", "espeak-ng", "apt-get", "pkexec"] {
+            std::os::unix::fs::symlink("/bin/false", fixture.path(&format!("bin/{name}"))).expect("a link");
+        }
+        let path = format!("{}:{}", fixture.path("bin"), std::env::var("PATH").unwrap_or_default());
+        let window = Window::launch(&fixture, None, &[("PATH", &path)]);
+        window.resize(WINDOW.0, WINDOW.1);
+        window.wait_for_count("dialog .settings-programs li", 2);
+        // The banner names the made-up FFmpeg by its path.
+        window.script("document.querySelector('.banner').style.display = 'none'", &[]);
+        save(&window, "first-start");
     }
 
     fn picture_the_story() {

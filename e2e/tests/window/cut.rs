@@ -7,7 +7,7 @@ use serde_json::json;
 use shotlock_e2e::{Fixture, Window, eventually};
 
 const READY_TO_TYPE: &str = "document.activeElement.selectionEnd > document.activeElement.selectionStart";
-const SCREEN: &str = ".cut-stage canvas";
+pub const SCREEN: &str = ".cut-stage canvas";
 
 /// A red second that is picked, then a blue one that is not.
 fn red_then_blue() -> Fixture {

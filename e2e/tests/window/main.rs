@@ -6,6 +6,7 @@
 mod access;
 mod board;
 mod check;
+mod chromium;
 mod cut;
 mod dialogs;
 mod director;

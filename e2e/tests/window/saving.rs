@@ -10,11 +10,11 @@ fn the_next_versions_name_is_offered_in_place_of_a_persons_file() {
     let own = fixture.write("film/exports/shots.csv", "shot,crew\n010,Ann\n");
     let window = fixture.open();
     window.command("Export the shot list");
-    let dialog = window.xdotool(&["search", "--sync", "--onlyvisible", "--name", "Export the shot list"]);
-    window.xdotool(&["windowfocus", "--sync", dialog.lines().next().unwrap()]);
+    let dialog = window.native().xdotool(&["search", "--sync", "--onlyvisible", "--name", "Export the shot list"]);
+    window.native().xdotool(&["windowfocus", "--sync", dialog.lines().next().unwrap()]);
     // GTK ignores Enter until it has looked the name up.
     let saved = eventually("the offered name to be taken", || {
-        window.xdotool(&["key", "Return", "sleep", "0.5"]);
+        window.native().xdotool(&["key", "Return", "sleep", "0.5"]);
         fs::read_to_string(fixture.path("film/exports/shots-v2.csv")).ok()
     });
     assert!(saved.contains("A fox runs"));

@@ -40,9 +40,9 @@ fn keys_do_nothing_while_typing() {
 fn the_native_menus_and_their_keys_reach_the_page() {
     let fixture = Fixture::with_shots(&["A fox runs, pan left, 1s"]);
     let window = fixture.open();
-    window.xdotool(&["key", "ctrl+4"]);
+    window.native().xdotool(&["key", "ctrl+4"]);
     window.wait_for("main[data-room=check]");
-    window.xdotool(&["key", "--delay", "300", "alt+v", "Down", "Return"]);
+    window.native().xdotool(&["key", "--delay", "300", "alt+v", "Down", "Return"]);
     window.wait_for("main[data-room=look]");
 }
 
@@ -116,6 +116,7 @@ fn footage_is_added_through_the_native_dialog() {
 fn the_palette_adds_music_from_another_room_when_it_is_asked_for_audio() {
     let fixture = Fixture::with_shots(&["A fox runs, pan left, 1s"]);
     let song = fixture.clip("song.mp4", "color=s=16x16:d=2[out0];sine=d=2[out1]");
+    fixture.cli(&["takes", "add", "010", &fixture.still("fox.png", [220, 50, 50])]);
     let window = fixture.open();
     window.press("Ctrl+K");
     window.wait_for(".palette input:focus");

@@ -57,7 +57,7 @@ fn the_window_comes_back_at_the_size_that_it_had() {
     let fixture = Fixture::empty();
     let window = Window::launch(&fixture, None, &[]);
     window.resize(1111, 700);
-    window.xdotool(&["key", "ctrl+q"]);
+    window.native().xdotool(&["key", "ctrl+q"]);
     let saved = fixture.path(".config/studio.shotlock.window/.window-state.json");
     eventually("the window's state to be saved", || {
         fs::read_to_string(&saved).ok().filter(|state| state.contains("1111"))
