@@ -10,7 +10,7 @@ fn main() {
         let mut watched = vec![page.clone()];
         if !page.join("page_bg.wasm").exists() {
             (page, watched) = (out.join("page"), ["ui", "pipeline/model"].map(|source| root.join(source)).into());
-            let mut build = Command::new("bash");
+            let mut build = Command::new(bash());
             build.arg("dev").arg("page").current_dir(&root).env("SHOTLOCK_PAGE", &page);
             // This build's folder is locked, and its compiler and flags may not suit wasm.
             build.env("CARGO_TARGET_DIR", out.join("wasm"));
@@ -24,4 +24,16 @@ fn main() {
         println!("cargo:rustc-env=SHOTLOCK_PAGE={}", page.display());
     }
     tauri_build::build();
+}
+
+/// On Windows the `bash` on `PATH` may be WSL's, which is another machine with other tools. Git's is the right one.
+fn bash() -> PathBuf {
+    if !cfg!(windows) {
+        return "bash".into();
+    }
+    let of_git = Command::new("git").arg("--exec-path").output().ok().and_then(|said| {
+        let inside_git = PathBuf::from(String::from_utf8(said.stdout).ok()?.trim());
+        inside_git.ancestors().map(|folder| folder.join("bin/bash.exe")).find(|bash| bash.is_file())
+    });
+    of_git.expect("building the page needs Git for Windows, which brings bash")
 }
