@@ -18,6 +18,7 @@ godot_readers=(gdtoolkit==4.5.0 godot-parser==0.1.7)
 mcp_for_python=mcp==2.4.1
 mcp_for_typescript=@modelcontextprotocol/client@2.6.0
 ink_runtime=inkjs@2.4.0
+tauri_bundler=@tauri-apps/cli@2.13.1
 examples_need=(pillow==13.0.0)
 # ONNX Runtime is the version that Shotlock loads.
 optimum=(optimum-onnx==0.1.0 diffusers==0.39.0 transformers==4.57.6 onnxruntime==1.22.0 accelerate)
@@ -90,7 +91,30 @@ need_bindgen() {
   # Its version must be that of the library in the page.
   local version
   version=$(sed -n '/^name = "wasm-bindgen"$/{n;s/version = "\(.*\)"/\1/p;}' Cargo.lock)
-  [[ $(wasm-bindgen --version 2>/dev/null) = "wasm-bindgen $version" ]] || cargo_install wasm-bindgen-cli "$version" wasm-bindgen
+  has_bindgen "$version" || { fetch_bindgen "$version" && has_bindgen "$version"; } ||
+    cargo_install wasm-bindgen-cli "$version" wasm-bindgen
+}
+
+has_bindgen() { [[ $(wasm-bindgen --version 2>/dev/null) = "wasm-bindgen $1" ]]; }
+
+# fetch_bindgen VERSION: takes the makers' own build, where they have one for this machine.
+fetch_bindgen() {
+  local system program=wasm-bindgen
+  case $(uname -sm) in
+  "Linux x86_64") system=x86_64-unknown-linux-musl ;;
+  "Linux aarch64") system=aarch64-unknown-linux-gnu ;;
+  "Darwin x86_64") system=x86_64-apple-darwin ;;
+  "Darwin arm64") system=aarch64-apple-darwin ;;
+  MINGW*x86_64 | MSYS*x86_64) system=x86_64-pc-windows-msvc program+=.exe ;;
+  *) return 1 ;;
+  esac
+  local name=wasm-bindgen-$1-$system
+  mkdir -p "$tools/bin"
+  curl --fail --silent --location --connect-timeout 10 \
+    "https://github.com/wasm-bindgen/wasm-bindgen/releases/download/$1/$name.tar.gz" |
+    tar -xzf - -C "$tools/bin" --strip-components=1 "$name/$program" 2>/dev/null
+  # The shell may remember another version's place.
+  hash -r
 }
 
 need_window_driver() {
@@ -145,7 +169,7 @@ need_makers_clients() {
 # need_node NAME PACKAGE: installs one package from npm into a folder of that name.
 need_node() {
   if ! has node || ! has npm; then
-    is_debian || fail "the tests of the MCP server and of Ink need Node.js 20 or newer, with npm. Install it."
+    is_debian || fail "$2 needs Node.js 20 or newer, with npm. Install it."
     apt_install nodejs npm
   fi
   if [[ $(cat "$tools/$1/node_modules/installed" 2>/dev/null) != "$2" ]]; then
@@ -159,6 +183,11 @@ need_mcp_clients() {
   need_python mcp "$mcp_for_python"
   need_node mcp "$mcp_for_typescript"
   export SHOTLOCK_TEST_MCP_CLIENTS=$tools/mcp
+}
+
+need_bundler() {
+  need_node tauri "$tauri_bundler"
+  PATH=$tools/tauri/node_modules/.bin:$PATH
 }
 
 need_ink_runtime() {

@@ -4,7 +4,9 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::fixture::{Fixture, Run, column, names_in, skipped, text};
+use crate::fixture::{Fixture, Run, skipped, text};
+#[cfg(target_os = "linux")]
+use crate::fixture::{column, names_in};
 
 #[test]
 fn an_empty_or_binary_shot_list_is_refused() {

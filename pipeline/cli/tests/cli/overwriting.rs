@@ -10,7 +10,7 @@ use std::{
 use serde_json::Value;
 
 use crate::{
-    fixture::{Fixture, eventually, items, names_in, text},
+    fixture::{Fixture, items, names_in, text},
     models::test_models,
 };
 
@@ -275,7 +275,9 @@ fn the_part_file_of_a_killed_export_is_cleared_by_the_next() {
         (Fixture::with_shots(&["An hour of stillness, 3600s"]), words("export --draft -o out/film.mp4"));
     fixture.pick_file("010", &fixture.still("still.png", 1));
     let running = fixture.start(&export);
-    eventually("the film is under way", || !names_in(&fixture.project.join("cache/segments")).is_empty());
+    crate::fixture::eventually("the film is under way", || {
+        !names_in(&fixture.project.join("cache/segments")).is_empty()
+    });
     drop(running);
     assert!(names_in(&fixture.path("out")).iter().any(|name| name.ends_with(".part")));
     fixture.ok(&words("shots set 010 seconds=1"));

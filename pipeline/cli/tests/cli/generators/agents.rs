@@ -1,6 +1,6 @@
 //! `shotlock mcp`, driven by the protocol's own Python and TypeScript clients.
 
-use std::{env, fs, path::PathBuf, process::Command};
+use std::{env, path::PathBuf, process::Command};
 
 use serde_json::json;
 use shotlock_stand_ins::Maker;
@@ -113,7 +113,7 @@ fn an_agent_cannot_raise_the_budget_waive_an_error_or_reach_outside_the_project(
     std::os::unix::fs::symlink(fixture.path(""), fixture.project.join("exports/out")).unwrap();
     python(&fixture, &clients, "limits", "auto", &[]);
     assert!(!fixture.path("film.mp4").exists() && !fixture.project.join("film.mp4").exists());
-    assert!(fs::metadata(fixture.path("view_finding.jpg")).unwrap().len() > 0);
+    assert!(!fixture.read("view_finding.jpg").is_empty());
 
     // A person's undo passes over the agent's edits, which have an undo of their own.
     assert_mentions(text(&fixture.ok(&["undo"])["entry"]["summary"]), "Picked t1");

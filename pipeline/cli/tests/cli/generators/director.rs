@@ -115,6 +115,7 @@ fn picks_flags_plates_and_continued_shots_are_respected() {
     assert_eq!(continued["recipe"]["start"]["take"], shots[1]["take"]);
 }
 
+#[cfg(unix)]
 #[test]
 fn it_needs_a_lock_and_runs_alone_and_buys_nothing_more_after_a_stop() {
     let (fixture, service) = unpainted(Maker::Fal, &["A fox runs, 3s"]);

@@ -1,5 +1,8 @@
 //! Every cache keeps within its size, and lets go of what was used least lately.
 
+// Elsewhere the large files of these tests would not be sparse, and would fill the disk.
+#![cfg(unix)]
+
 use std::{
     fs::{self, File},
     path::Path,
@@ -20,7 +23,6 @@ fn add_large(folder: &Path, name: &str, megabytes: u64, hours_old: u64) {
     set_age(&folder.join(name), hours_old);
 }
 
-#[cfg(unix)]
 #[test]
 fn every_cache_lets_its_least_used_files_go() {
     let fixture = Fixture::with_shots(&["One, 6f"]);
@@ -42,7 +44,6 @@ fn every_cache_lets_its_least_used_files_go() {
     spared.iter().for_each(|folder| assert_eq!(names_in(&fixture.path(folder)), ["a"]));
 }
 
-#[cfg(unix)]
 #[test]
 fn an_old_file_that_is_used_again_outlasts_a_newer_one_that_is_not() {
     let fixture = Fixture::with_shots(&["One, 6f"]);
@@ -64,7 +65,6 @@ fn an_old_file_that_is_used_again_outlasts_a_newer_one_that_is_not() {
     assert_eq!(folders.map(|folder| films_own(&folder)), before);
 }
 
-#[cfg(unix)]
 #[test]
 fn what_was_used_since_running_work_began_stays_until_that_ends() {
     let fixture = Fixture::locked(&["A fox runs, pan left, 3600s"]);
