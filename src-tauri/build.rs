@@ -1,5 +1,8 @@
 //! A release build holds the page. Where that has not been built, as under `cargo install`, it is built here.
 
+#[path = "../packaging/stack.rs"]
+mod stack;
+
 use std::{env, path::PathBuf, process::Command};
 
 fn main() {
@@ -23,6 +26,7 @@ fn main() {
         watched.iter().for_each(|path| println!("cargo:rerun-if-changed={}", path.display()));
         println!("cargo:rustc-env=SHOTLOCK_PAGE={}", page.display());
     }
+    stack::widen_on_windows();
     tauri_build::build();
 }
 
