@@ -15,11 +15,11 @@ fn a_folder_goes_into_the_bin_once_and_an_item_becomes_a_take() {
     let fixture = Fixture::with_shots(&["A fox runs"]);
     fs::create_dir_all(fixture.path("downloads/more")).unwrap();
     fixture.clip("downloads/video (1).mp4", 1.0);
-    fixture.clip("downloads/more/-<b>.mp4", 2.0);
+    fixture.clip("downloads/more/-&amp;.mp4", 2.0);
     fixture.write("downloads/broken.mp4", "not a clip");
     fixture.write("downloads/prompt.txt", "words");
     let added = fixture.ok(&["bin", "add", "downloads"]);
-    assert_eq!(names(&fixture), json!(["-<b>.mp4", "video (1).mp4"]));
+    assert_eq!(names(&fixture), json!(["-&amp;.mp4", "video (1).mp4"]));
     assert!(items(&added["warnings"]).len() == 1 && text(&added["warnings"][0]).contains("broken.mp4"), "{added}");
     fixture.run(&["bin", "add", "downloads/broken.mp4"]).refused(2, "bad-media", "broken.mp4");
 
@@ -34,7 +34,7 @@ fn a_folder_goes_into_the_bin_once_and_an_item_becomes_a_take() {
     fixture.ok(&["bin", "remove", "b1"]);
     fixture.ok(&["clean", "--yes"]);
     fixture.ok(&["undo"]);
-    assert_eq!(names(&fixture), json!(["-<b>.mp4"]));
+    assert_eq!(names(&fixture), json!(["-&amp;.mp4"]));
     fixture.ok(&["verify"]);
 }
 

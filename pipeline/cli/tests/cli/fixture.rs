@@ -246,9 +246,13 @@ impl Running {
     pub fn kill_after(mut self, delay: Duration) -> Option<Run> {
         sleep(delay);
         let mut child = self.0.take().expect("it is running");
+        let was_running = matches!(child.try_wait(), Ok(None));
         let _ = child.kill();
         let output = child.wait_with_output().expect("it ends");
-        output.status.code().map(|_| Run::of(&output))
+        // Windows gives a killed program a status, as if it had failed by itself.
+        let was_killed =
+            if cfg!(windows) { was_running && !output.status.success() } else { output.status.code().is_none() };
+        (!was_killed).then(|| Run::of(&output))
     }
 
     #[cfg(unix)]
