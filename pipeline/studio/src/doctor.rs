@@ -1,6 +1,6 @@
 //! What this machine has, and what it lacks.
 
-use shotlock_api::Doctor;
+use shotlock_api::{Doctor, Program};
 use shotlock_macros::handler;
 use shotlock_media::{Ffmpeg, transcode};
 use shotlock_model::{Error, Result, machine::Diagnosis, words::count};
@@ -8,6 +8,7 @@ use shotlock_model::{Error, Result, machine::Diagnosis, words::count};
 use crate::{
     Machine, MachineContext, models,
     presets::{self, look_presets},
+    programs,
 };
 
 #[handler]
@@ -41,8 +42,8 @@ pub(crate) fn diagnoses(machine: &Machine) -> Vec<Diagnosis> {
     ));
     diagnoses.push(Diagnosis::of("Models", count_models(machine)));
     // Without speech synthesis only the voices are missing, and a cut that needs them says so.
-    let speech = shotlock_infer::piper::phonemes("en", "a")
-        .map_or_else(|error| error.message, |_| "spoken with eSpeak NG and Piper".into());
+    let speech = programs::try_out(Program::Espeak)
+        .map_or_else(|error| error.message, |()| "spoken with eSpeak NG and Piper".into());
     diagnoses.push(Diagnosis::of("Voices", Ok(speech)));
     diagnoses.push(Diagnosis::of("Presets", count_presets(machine)));
     diagnoses

@@ -106,7 +106,7 @@ fn by_hand(wanted: Program) -> (&'static str, &'static str) {
     }
 }
 
-fn try_out(wanted: Program) -> Result<()> {
+pub(crate) fn try_out(wanted: Program) -> Result<()> {
     match wanted {
         Program::Ffmpeg => Ffmpeg::locate(None).map(drop),
         Program::Espeak => shotlock_infer::piper::phonemes("en", "a").map(drop),
