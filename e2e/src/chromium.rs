@@ -3,7 +3,7 @@
 //! The real window goes on running as the page's host, with its own page put to sleep. Chromium gets the page from the
 //! address that it has on Windows, under the same content policy, and its calls are relayed to the host.
 
-use std::{fs::File, net::Ipv4Addr, path::Path};
+use std::{net::Ipv4Addr, path::Path};
 
 use axum::{
     Router, http::header::CONTENT_SECURITY_POLICY, middleware::map_response, response::Response, routing::post,
@@ -40,12 +40,10 @@ impl Window {
         let [.., width, height] = self.page_on_screen();
         let (server, server_port) = serve_the_page(&self);
         let (screen, [port, _], log) = (Screen::start(), free_ports(), fixture.path("chromium.log"));
-        let output = File::create(&log).expect("a log file");
         let mut driver = Tethered::command();
         driver.arg(installed("chromedriver")).arg(format!("--port={port}"));
         driver.envs(fixture.environment()).env("DISPLAY", &screen.display);
-        driver.stdout(output.try_clone().expect("a log file")).stderr(output);
-        let driver = Tethered(driver.spawn().expect("chromedriver starts"));
+        let driver = Tethered::driver(&mut driver, &log);
 
         let profile = format!("--user-data-dir={}", fixture.path(&format!("chromium-{port}")));
         let names = format!(

@@ -2,6 +2,7 @@
 
 use std::{
     env,
+    fs::File,
     net::{Ipv4Addr, TcpListener},
     os::unix::process::CommandExt,
     path::PathBuf,
@@ -18,6 +19,13 @@ impl Tethered {
         shell.args(["-c", r#""$@" </dev/null & exec >&-; read -r _; trap '' TERM; kill 0; wait"#, "tether"]);
         shell.stdin(Stdio::piped()).process_group(0);
         shell
+    }
+
+    /// Starts a web driver, made with [`Self::command`], and keeps all that it prints in the file `log`.
+    pub fn driver(command: &mut Command, log: &str) -> Self {
+        let output = File::create(log).expect("a log file");
+        command.stdout(output.try_clone().expect("a log file")).stderr(output);
+        Self(command.spawn().expect("the driver starts"))
     }
 }
 

@@ -60,13 +60,11 @@ impl Window {
         turn.lock().expect("a turn at the window");
         let screen = Screen::start();
         let (ports, log) = (free_ports(), fixture.path("window.log"));
-        let output = File::create(&log).expect("a log file");
         let mut driver = Tethered::command();
         driver.arg(installed("tauri-driver")).arg("--native-driver").arg(installed("WebKitWebDriver"));
         driver.args(["--port", &ports[0].to_string(), "--native-port", &ports[1].to_string()]);
         driver.envs(fixture.environment()).env("DISPLAY", &screen.display).envs(variables.iter().copied());
-        driver.stdout(output.try_clone().expect("a log file")).stderr(output);
-        let driver = Tethered(driver.spawn().expect("tauri-driver starts"));
+        let driver = Tethered::driver(&mut driver, &log);
         let options = json!({ "application": built("shotlock-studio"), "args": project.as_slice() });
         let session = Session::start(&ports, json!({ "tauri:options": options }));
         let window = Self { session, log, _driver: driver, screen, host: None, _turn: Some(turn) };
