@@ -192,3 +192,11 @@ fn links_and_paths_in_a_project_lead_nowhere_outside_it() {
     fixture.run(&["export", "-o", "other.mp4"]).refused(2, "bad-input", "is not a media id");
     assert_eq!(names_in(&fixture.path("outside")), ["mine.mp4"]);
 }
+
+#[test]
+fn no_file_of_a_persons_comes_to_lie_in_a_cache() {
+    let fixture = Fixture::with_shots(&["One, 6f"]);
+    fixture.run(&["pack", "-o", "project/cache/mine/film.zip"]).refused(2, "bad-input", "its own files");
+    fixture.write("mine/cache/notes/draft.txt", "A person's own");
+    fixture.run(&["new", "mine"]).refused(2, "bad-input", "it holds files");
+}

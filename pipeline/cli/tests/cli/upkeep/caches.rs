@@ -82,11 +82,3 @@ fn what_was_used_since_running_work_began_stays_until_that_ends() {
         names_in(&segments).is_empty()
     });
 }
-
-#[test]
-fn no_file_of_a_persons_comes_to_lie_in_a_cache() {
-    let fixture = Fixture::with_shots(&["One, 6f"]);
-    fixture.run(&["pack", "-o", "project/cache/mine/film.zip"]).refused(2, "bad-input", "its own files");
-    fixture.write("mine/cache/notes/draft.txt", "A person's own");
-    fixture.run(&["new", "mine"]).refused(2, "bad-input", "it holds files");
-}
