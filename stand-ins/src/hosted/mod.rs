@@ -35,6 +35,7 @@ const OUTLINE: &str = r#"```json
 ```"#;
 /// Lists are paged in so few, to make clients turn the page.
 const PAGE: usize = 25;
+const MOST_UNLUCKY_DOWNLOADS: usize = 4;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Maker {
@@ -353,11 +354,14 @@ impl Shop {
         Some(Answer::bytes(204, Vec::new()))
     }
 
-    fn mishap(&mut self, step: Step) -> Option<Mishap> {
+    fn mishap(&mut self, step: Step, request: &Request) -> Option<Mishap> {
         use Mishap::*;
+        // A client rightly gives up on a file in the end, so chance alone never withholds one for good.
+        let tries = || self.requests.iter().filter(|(_, earlier)| earlier.url == request.url).count();
+        let is_spared = step == Step::Download && tries() > MOST_UNLUCKY_DOWNLOADS;
         let scripted = self.script.iter().position(|(planned, _)| *planned == step);
         let mishap = scripted.and_then(|place| Some(self.script.remove(place)?.1)).or_else(|| {
-            let (share, random) = self.chaos.as_mut()?;
+            let (share, random) = self.chaos.as_mut().filter(|_| !is_spared)?;
             let all =
                 [Throttle(0), Throttle(1), ErrorBefore, ErrorAfter, DropBefore, DropAfter, Truncate, TruncateQuietly];
             (random.f64() < *share).then(|| all[random.usize(..all.len())])
@@ -369,7 +373,7 @@ impl Shop {
     fn answer(&mut self, maker: Maker, request: &Request) -> Answer {
         let step = Step::of(request);
         self.requests.push((step, request.clone()));
-        let (mishap, broken) = (self.mishap(step), || maker.error(500, "internal", "Something went wrong"));
+        let (mishap, broken) = (self.mishap(step, request), || maker.error(500, "internal", "Something went wrong"));
         match mishap {
             Some(Mishap::Throttle(seconds)) if maker == Maker::Gemini => {
                 gemini::over_quota("10 requests per minute").with("Retry-After", seconds)

@@ -24,7 +24,7 @@ const SUBMIT_PATIENCE: Duration = Duration::from_secs(600);
 const UNREACHED_TRIES: u32 = 6;
 const THROTTLED_TRIES: u32 = 20;
 const UPLOAD_TRIES: u32 = 4;
-/// With the backoff, about three minutes without an answer.
+/// With the backoff, about three minutes without an answer, when asking after a job or looking it up.
 const POLL_TRIES: u32 = 12;
 const DOWNLOAD_TRIES: u32 = 6;
 /// A list may lag behind what was sent.
@@ -149,7 +149,7 @@ impl Purchase<'_> {
         let last_ms = ticket.sent_ms.saturating_add(self.time_to_be_listed().as_millis() as i64);
         for nth in (0..).take_while(|&nth| nth < LOOK_UPS || jiff::Timestamp::now().as_millisecond() < last_ms) {
             self.context.rest(backoff(nth).min(SLOWEST_POLL))?;
-            let listed = match self.context.patiently(UPLOAD_TRIES, || self.service.list(self.api, &ticket, &since)) {
+            let listed = match self.context.patiently(POLL_TRIES, || self.service.list(self.api, &ticket, &since)) {
                 Ok(Some(listed)) => listed,
                 Ok(None) => {
                     outcome = "The service keeps no list to look it up in".into();

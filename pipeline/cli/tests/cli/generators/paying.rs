@@ -57,6 +57,15 @@ fn a_submit_with_no_answer_is_looked_up_where_the_service_has_a_list() {
 }
 
 #[test]
+fn a_list_that_fails_for_a_while_is_asked_until_it_answers() {
+    let (fixture, service) = fixture_with(Maker::Replicate);
+    service.shop().script.push_back((Step::Submit, Mishap::DropAfter));
+    service.shop().script.extend([(Step::List, Mishap::Throttle(0)); 8]);
+    fixture.ok(&ONE_TAKE);
+    assert_eq!((fixture.states(), service.shop().purchases.len()), (json!(["done"]), 1));
+}
+
+#[test]
 fn elsewhere_it_waits_for_a_person() {
     for maker in [Maker::Runway, Maker::Gemini, Maker::OpenAi] {
         let (fixture, service) = fixture_with(maker);
