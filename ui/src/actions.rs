@@ -6,7 +6,7 @@ use std::{
 };
 
 use leptos::{ev, prelude::*};
-use shotlock_keys::Action;
+use shotlock_keys::{Action, Room};
 use web_sys::KeyboardEvent;
 
 use crate::{
@@ -37,6 +37,11 @@ pub fn on(action: Action, handler: impl Fn() + 'static) {
         WAITING.set(None);
         request_animation_frame(move || run(action));
     }
+}
+
+/// Takes back the action that `room` was opened for, if nothing has answered it. It would otherwise run much later.
+pub fn take_unanswered(room: Room) -> Option<Action> {
+    WAITING.get().filter(|action| action.room() == Some(room)).and_then(|_| WAITING.take())
 }
 
 fn handler(action: Action) -> Option<Rc<dyn Fn()>> {

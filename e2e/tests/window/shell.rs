@@ -127,6 +127,19 @@ fn the_palette_adds_music_from_another_room_when_it_is_asked_for_audio() {
     window.wait_for("main[data-room=cut] [data-part=music1]");
 }
 
+#[test]
+fn an_action_that_an_empty_cut_cannot_do_says_so_and_does_not_run_later() {
+    let fixture = Fixture::with_shots(&["A fox runs, pan left, 1s"]);
+    let window = fixture.open();
+    window.command("Add music");
+    window.wait_for_text(".toast", "“Add music” needs a cut");
+    fixture.cli(&["takes", "add", "010", &fixture.still("fox.png", [220, 50, 50])]);
+    window.wait_for(".cut-workplace");
+    // A file dialog would hold the keyboard.
+    window.press("Ctrl+K");
+    window.wait_for(".palette input:focus");
+}
+
 pub fn retitle(window: &Window, title: &str) {
     window.command("Title, budget and notes");
     crate::board::retype(window, "dialog [name=title]", title);

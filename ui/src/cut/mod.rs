@@ -32,10 +32,11 @@ use shotlock_model::ErrorCode;
 
 use self::editor::CutEditor;
 use crate::{
+    actions,
     check::gate::GateBanner,
     engine,
     input::typeahead,
-    kit::{Banner, Button, DropZone, EmptyState, IconButton, Segmented, TaskProgress, Tone, icons},
+    kit::{Banner, Button, DropZone, EmptyState, IconButton, Segmented, TaskProgress, Tone, icons, toast},
     shell::Opens,
     state::{app, attempt, lacks_an_edit, put, query},
 };
@@ -68,6 +69,7 @@ pub fn CutRoom() -> impl IntoView {
     let is_loaded = Memo::new(move |_| reply.read().is_some() && !presets.read().is_empty());
     // Each key works from the cut that the last one left, and what is typed for a new title waits for its field.
     typeahead::hold(move |_| !is_loaded.get() || lacks_an_edit(read_at.get_value()));
+    on_cleanup(|| _ = actions::take_unanswered(shotlock_keys::Room::Cut));
     move || {
         is_loaded.get().then(|| reply.get_untracked()).flatten().map(|first| {
             let view = Memo::new(move |_| reply.get().unwrap_or_else(|| first.clone()));
@@ -103,6 +105,17 @@ fn Room(
     let has_takes = app().select(|status| status.shots.iter().any(|each| each.takes > 0));
     let has_any = Memo::new(move |_| {
         has_takes.get() || view.read().cut.items.iter().any(|item| item.source.is_some() || item.shot.is_none())
+    });
+    // The timeline answers most actions, and is missing while an exported film shows or there is nothing to cut.
+    request_animation_frame(move || {
+        let Some(action) = actions::take_unanswered(shotlock_keys::Room::Cut) else { return };
+        if has_any.try_get_untracked() == Some(true) {
+            show_film.set(false);
+            request_animation_frame(move || actions::run(action));
+        } else {
+            let title = action.title().trim_end_matches('…');
+            toast::show(Tone::Warning, format!("“{title}” needs a cut. Add or generate some takes first."), None);
+        }
     });
     let is_drafting =
         Memo::new(move |_| export.get().is_some_and(|task| task.is_running() && task.call.is::<Explain>()));
