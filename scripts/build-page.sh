@@ -16,7 +16,11 @@ if [ "$profile" != --static ]; then
   wasm=${CARGO_TARGET_DIR:-target}/wasm32-unknown-unknown/${profile/#dev/debug}/shotlock-ui.wasm
   source_sum=$(cksum <"$wasm")
   if [ "$source_sum" != "$(cat "$dist/page.sum" 2>/dev/null)" ]; then
-    wasm-bindgen --target web --no-typescript --remove-name-section --out-name page --out-dir "$staging" "$wasm"
+    if [[ ${SHOTLOCK_PAGE_BINDGEN:-} ]]; then
+      "$SHOTLOCK_PAGE_BINDGEN" "$wasm" "$staging"
+    else
+      wasm-bindgen --target web --no-typescript --remove-name-section --out-name page --out-dir "$staging" "$wasm"
+    fi
     echo "$source_sum" >"$staging/page.sum"
   fi
 fi

@@ -91,8 +91,15 @@ need_bindgen() {
   # Its version must be that of the library in the page.
   local version
   version=$(sed -n '/^name = "wasm-bindgen"$/{n;s/version = "\(.*\)"/\1/p;}' Cargo.lock)
-  has_bindgen "$version" || { fetch_bindgen "$version" && has_bindgen "$version"; } ||
-    cargo_install wasm-bindgen-cli "$version" wasm-bindgen
+  local own=$tools/bin/page-bindgen-$version
+  if [[ ! -x $own ]]; then
+    if has_bindgen "$version" || { fetch_bindgen "$version" && has_bindgen "$version"; }; then return; fi
+    say "wasm-bindgen $version could not be downloaded, so the part of it that the page needs is built"
+    cargo build --locked --workspace --bin page-bindgen
+    install -d "$tools/bin"
+    install "${CARGO_TARGET_DIR:-target}/debug/page-bindgen" "$own"
+  fi
+  export SHOTLOCK_PAGE_BINDGEN=$own
 }
 
 has_bindgen() { [[ $(wasm-bindgen --version 2>/dev/null) = "wasm-bindgen $1" ]]; }

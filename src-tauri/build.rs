@@ -14,7 +14,7 @@ fn main() {
         if !page.join("page_bg.wasm").exists() {
             (page, watched) = (out.join("page"), ["ui", "pipeline/model"].map(|source| root.join(source)).into());
             let mut build = Command::new(bash());
-            build.arg("dev").arg("page").current_dir(&root).env("SHOTLOCK_PAGE", &page);
+            build.args(["dev", "page", "release"]).current_dir(&root).env("SHOTLOCK_PAGE", &page);
             // This build's folder is locked, and its compiler and flags may not suit wasm.
             build.env("CARGO_TARGET_DIR", out.join("wasm"));
             for name in ["RUSTC", "RUSTC_WORKSPACE_WRAPPER", "CARGO_ENCODED_RUSTFLAGS", "CARGO_BUILD_TARGET"] {

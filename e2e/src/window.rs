@@ -22,7 +22,7 @@ use crate::{
 };
 
 /// Generous, since tests share slow machines. A test that passes never waits this long.
-const PATIENCE: Duration = Duration::from_secs(90);
+const PATIENCE: Duration = Duration::from_secs(240);
 const LOOK_EVERY: Duration = Duration::from_millis(100);
 
 /// Asks until there is an answer, and panics if none comes. `SHOTLOCK_PATIENCE` sets the seconds that it waits.

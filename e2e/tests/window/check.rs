@@ -147,7 +147,7 @@ fn the_models_are_offered_once_with_their_sizes_and_licences() {
 #[test]
 fn the_film_as_a_whole_marks_the_doubtful_appearance_until_it_is_accepted() {
     let Ok(models) = std::env::var("SHOTLOCK_TEST_MODELS") else {
-        return eprintln!("SKIPPED the film as a whole: SHOTLOCK_TEST_MODELS names no models.");
+        return shotlock_e2e::skipped("the film as a whole", "SHOTLOCK_TEST_MODELS names no models");
     };
     let sample = |name: &str| format!("{}/../assets/samples/trailer/{name}.jpg", env!("CARGO_MANIFEST_DIR"));
     let fixture = Fixture::with_shots(&["Pip waits, 1s", "Pip nods, 1s", "Pip waves, 1s"]);

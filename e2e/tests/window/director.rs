@@ -19,7 +19,10 @@ fn assert_one_dialog(window: &Window) {
 #[test]
 fn a_key_and_a_paragraph_become_a_film_in_eight_clicks_or_fewer() {
     let Ok(models) = env::var("SHOTLOCK_TEST_MODELS") else {
-        return eprintln!("skipped: SHOTLOCK_TEST_MODELS does not name the models that the director checks with");
+        return shotlock_e2e::skipped(
+            "the film from a paragraph",
+            "SHOTLOCK_TEST_MODELS does not name the models that the director checks with",
+        );
     };
     let (fixture, service) = (Fixture::empty(), Service::start(Maker::Fal));
     service.shop().clip_size = Some((640, 360));

@@ -202,7 +202,7 @@ fn a_conversation_is_written_and_played_with_its_question_its_closed_choice_and_
 #[test]
 fn the_sample_world_model_is_driven_live_and_its_recording_is_a_take_that_replays_alike() {
     let Ok(models) = std::env::var("SHOTLOCK_TEST_MODELS") else {
-        return eprintln!("SKIPPED the live world model: SHOTLOCK_TEST_MODELS names no folder with ONNX Runtime.");
+        return shotlock_e2e::skipped("the live world model", "SHOTLOCK_TEST_MODELS names no folder with ONNX Runtime");
     };
     let fixture = Fixture::with_shots(&["A path, 12f"]);
     fixture.cli(&["settings", "set", &format!("models={models}")]);

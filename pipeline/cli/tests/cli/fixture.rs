@@ -13,7 +13,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 /// Only a hang runs into this.
-const PATIENCE: Duration = Duration::from_secs(180);
+const PATIENCE: Duration = Duration::from_secs(300);
 
 const KEY_VARIABLES: [&str; 5] =
     ["FAL_KEY", "REPLICATE_API_TOKEN", "RUNWAYML_API_SECRET", "GOOGLE_API_KEY", "OPENAI_API_KEY"];

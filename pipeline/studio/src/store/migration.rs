@@ -2,12 +2,15 @@
 
 use std::{
     path::Path,
+    sync::LazyLock,
     time::{Duration, Instant},
 };
 
+use include_dir::{Dir, File, include_dir};
 use shotlock_model::{Error, ErrorCode, Result, error::AtPath};
 use sqlx::{
-    migrate::{MigrateError, Migrator},
+    SqlStr,
+    migrate::{MigrateError, Migration, MigrationType, Migrator},
     query,
     sqlite::SqliteConnectOptions,
 };
@@ -18,7 +21,17 @@ use super::{Columns, Connection, DATABASE_FILE, alone, backup, first, one, with_
 /// How long to wait for other programs to close the project, or for one of them to finish this same upgrade.
 const PATIENCE: Duration = Duration::from_secs(5);
 
-static MIGRATOR: Migrator = sqlx::migrate!("../../migrations");
+static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../migrations");
+
+/// sqlx's own macro for this would have SQLite and half of sqlx built a second time.
+static MIGRATOR: LazyLock<Migrator> = LazyLock::new(|| {
+    let migration = |file: &'static File| {
+        let (version, name) = file.path().to_str()?.strip_suffix(".sql")?.split_once('_')?;
+        let (name, sql) = (name.replace('_', " ").into(), SqlStr::from_static(file.contents_utf8()?));
+        Some(Migration::new(version.parse().ok()?, name, MigrationType::Simple, sql, false))
+    };
+    Migrator::with_migrations(FILES.files().filter_map(migration).collect())
+});
 
 pub(super) async fn migrate(db: &mut Connection) -> Result<()> {
     // `run_direct` is `run` without a bound that keeps the future from being sent between threads.
