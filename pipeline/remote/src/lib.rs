@@ -24,8 +24,6 @@ const RETRIES: usize = 2;
 
 /// `patience` is how long one answer, or one read of a long one, may take.
 fn builder(patience: Duration) -> ClientBuilder {
-    // This fails only where an earlier call has installed it.
-    let _ = rustls::crypto::ring::default_provider().install_default();
     let builder = Client::builder().user_agent(concat!("shotlock/", env!("CARGO_PKG_VERSION")));
     builder.connect_timeout(CONNECT_TIMEOUT).timeout(patience)
 }
