@@ -244,10 +244,10 @@ impl Study {
         ranked.into_iter().enumerate().map(|(at, (_, episode))| (episode, order.contains(&at))).collect()
     }
 
-    /// The distinct names of the files, relative to the study's root.
+    /// The distinct names of the files, relative to the study's root, and written alike on every system.
     pub(crate) fn names<'a>(&self, files: impl IntoIterator<Item = &'a PathBuf>) -> Vec<String> {
-        let names =
-            files.into_iter().map(|file| file.strip_prefix(&self.root).unwrap_or(file).to_string_lossy().into_owned());
+        let inside = files.into_iter().map(|file| file.strip_prefix(&self.root).unwrap_or(file));
+        let names = inside.map(|file| file.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"));
         names.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
     }
 }

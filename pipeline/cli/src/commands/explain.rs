@@ -183,7 +183,8 @@ enum Step {
 fn held(runs: &[Run], root: &Path) -> Reply {
     let (mut all, mut rows) = (Vec::new(), Vec::new());
     for (run, series) in runs.iter().flat_map(|run| run.series.iter().map(move |series| (run, series))) {
-        let name = run.path.strip_prefix(root).unwrap_or(&run.path).join(&series.name).to_string_lossy().into_owned();
+        let name = run.path.strip_prefix(root).unwrap_or(&run.path).join(&series.name);
+        let name = name.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
         let ends = [series.points[0], series.points[series.points.len() - 1]];
         let [first, last] = ends.map(|[step, value]| {
             (

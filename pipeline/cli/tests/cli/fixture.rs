@@ -47,7 +47,8 @@ impl Run {
     pub fn refused(&self, status: i32, code: &str, mentioning: &str) {
         let error = &self.json["error"];
         assert_eq!((self.status, error["code"].as_str()), (Some(status), Some(code)), "{}", self.json);
-        assert!(text(&error["message"]).contains(mentioning), "{error} does not mention {mentioning:?}");
+        let message = with_slashes(text(&error["message"]));
+        assert!(message.contains(&with_slashes(mentioning)), "{error} does not mention {mentioning:?}");
     }
 }
 
@@ -248,11 +249,11 @@ impl Running {
         let mut child = self.0.take().expect("it is running");
         let was_running = matches!(child.try_wait(), Ok(None));
         let _ = child.kill();
-        let output = child.wait_with_output().expect("it ends");
+        let status = child.wait().expect("it ends");
         // Windows gives a killed program a status, as if it had failed by itself.
-        let was_killed =
-            if cfg!(windows) { was_running && !output.status.success() } else { output.status.code().is_none() };
-        (!was_killed).then(|| Run::of(&output))
+        let was_killed = if cfg!(windows) { was_running && !status.success() } else { status.code().is_none() };
+        // On Windows, what a killed program had just started holds its output open, so that is left unread.
+        (!was_killed).then(|| Run::of(&child.wait_with_output().expect("it has ended")))
     }
 
     #[cfg(unix)]
@@ -286,6 +287,16 @@ pub fn eventually(what: &str, mut has_happened: impl FnMut() -> bool) {
 pub fn skipped(test: &str, why: &str) {
     use std::io::Write;
     let _ = writeln!(std::io::stderr(), "SKIPPED {test}: {why}");
+}
+
+/// Whether there is a shell for a generator's script. Where there is none, the test is said to be skipped.
+pub fn has_a_shell(test: &str) -> bool {
+    Command::new("sh").args(["-c", ":"]).status().inspect_err(|_| skipped(test, "sh is not installed")).is_ok()
+}
+
+/// Text whose paths read the same on every system.
+pub fn with_slashes(text: &str) -> String {
+    text.replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// Whether FFmpeg has this filter or encoder. Where it lacks it, the test is said to be skipped.

@@ -4,7 +4,7 @@
 
 use serde_json::{Value, json};
 
-use crate::fixture::{Fixture, items, text};
+use crate::fixture::{Fixture, items, text, with_slashes};
 
 /// These depend on the clock, on chance, on the user's name or on the encoder's version, so only their type is pinned.
 const UNSTEADY: [&str; 20] = [
@@ -61,7 +61,7 @@ impl Transcript {
 
     fn check(&self, name: &str) {
         let folder = self.fixture.path("").canonicalize().unwrap();
-        let printed = self.printed.replace(folder.to_str().unwrap(), "DESK");
+        let printed = self.printed.replace(&with_slashes(folder.to_str().unwrap().trim_start_matches(r"\\?\")), "DESK");
         let filters = vec![("[0-9a-f]{64}", "HASH"), (r"\bn[0-9a-f]{10}\b", "NOTE")];
         insta::with_settings!({ filters => filters, omit_expression => true, prepend_module_to_snapshot => false }, {
             insta::assert_snapshot!(name, printed);
@@ -88,6 +88,7 @@ fn steady(value: &Value) -> Value {
     match value {
         Value::Object(fields) => Value::Object(fields.iter().map(field).collect()),
         Value::Array(rows) => rows.iter().map(steady).collect(),
+        Value::String(words) => with_slashes(words).into(),
         other => other.clone(),
     }
 }

@@ -25,6 +25,9 @@ fn manifest(fixture: &Fixture, name: &str) -> Value {
 
 #[test]
 fn no_export_holds_a_note_a_prompt_a_name_or_a_path_unless_recipes_are_asked_for() {
+    if !crate::fixture::has_a_shell("no_export_holds_a_note") {
+        return;
+    }
     let fixture = Fixture::locked(&["A fox runs by WORDING, 1s", "A dark door, 1s"]);
     fixture.ok(&["settings", "set", "name=SECRET-person"]);
     let moving = "-f lavfi -i testsrc2=s=160x90:r=24:d=1 -f lavfi -i sine=d=1 -pix_fmt yuv420p";

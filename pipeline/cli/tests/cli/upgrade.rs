@@ -7,7 +7,7 @@ use std::{
 
 use serde_json::{Value, json};
 
-use crate::fixture::{Fixture, column, items, names_in, text};
+use crate::fixture::{Fixture, column, items, names_in, text, with_slashes};
 
 fn stored(format: u32) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/projects/format-{format}"))
@@ -35,6 +35,7 @@ fn assert_holds(now: &Value, then: &Value, place: &str) {
         (Value::Array(now), Value::Array(then)) if now.len() == then.len() => {
             now.iter().zip(then).for_each(|(now, then)| assert_holds(now, then, place));
         }
+        (Value::String(now), Value::String(then)) => assert_eq!(with_slashes(now), with_slashes(then), "{place}"),
         _ => assert_eq!(now, then, "{place}"),
     }
 }
@@ -43,7 +44,8 @@ fn assert_holds(now: &Value, then: &Value, place: &str) {
 fn opened_whole(format: u32) -> Fixture {
     let fixture = fixture_of_format(format);
     let said = fs::read_to_string(stored(format).join("said.json")).unwrap();
-    let said: Value = serde_json::from_str(&said.replace("PROJECT", fixture.project.to_str().unwrap())).unwrap();
+    let said: Value =
+        serde_json::from_str(&said.replace("PROJECT", &with_slashes(fixture.project.to_str().unwrap()))).unwrap();
     // Several programs may be the first to open it.
     [(); 3].map(|()| fixture.start(&["status"])).into_iter().for_each(|first| drop(first.finish().succeeded()));
     for (command, then) in said.as_object().unwrap() {

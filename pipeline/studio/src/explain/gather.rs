@@ -161,8 +161,9 @@ impl CutContext {
     }
 
     fn name_of(&self, video: &Video) -> String {
-        let path = video.path.strip_prefix(self.store.root()).unwrap_or(&video.path).display();
-        video.span.map_or(path.to_string(), |[start, _]| format!("{path} at {start} s"))
+        let path = video.path.strip_prefix(self.store.root()).unwrap_or(&video.path);
+        let path = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        video.span.map_or(path.clone(), |[start, _]| format!("{path} at {start} s"))
     }
 
     /// Gives each episode the outcome that a person marked, and takes its video away unless that has become a take.

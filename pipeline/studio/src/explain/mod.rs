@@ -81,7 +81,9 @@ async fn explain(cx: &Context, request: Explain) -> Result<Explained> {
         let stored = |source: RunSource| {
             let is_kept = explainer.sources.iter().any(|own| own.path == source.path) && !source.path.exists();
             let path = if is_kept { source.path } else { whole(&source.path)? };
-            Ok(RunSource { path: path.strip_prefix(cx.store.root()).map_or(path.clone(), Into::into), ..source })
+            // Every system reads a slash, so a project that holds its runs can move from Windows to another.
+            let inside = |rest: &Path| rest.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").into();
+            Ok(RunSource { path: path.strip_prefix(cx.store.root()).map_or(path.clone(), inside), ..source })
         };
         explainer.sources = sources.into_iter().map(stored).collect::<Result<_>>()?;
     }

@@ -236,6 +236,9 @@ fn continuity_is_checked_across_each_edge_and_not_down_the_list() {
 
 #[test]
 fn a_rerun_until_it_passes_answers_for_every_variant() {
+    if !crate::fixture::has_a_shell("a_rerun_of_every_variant") {
+        return;
+    }
     let fixture = forked();
     fixture.ffmpeg("-f lavfi -i color=black:s=160x90:r=24:d=1 -pix_fmt yuv420p", "black.mp4");
     fixture.write("run.sh", r#"grep -q "in shards" "$1" && exit 7; cp black.mp4 "$2""#);
@@ -249,6 +252,9 @@ fn a_rerun_until_it_passes_answers_for_every_variant() {
 
 #[test]
 fn a_rerun_until_it_passes_does_not_make_again_a_variant_that_has_passed() {
+    if !crate::fixture::has_a_shell("a_rerun_beside_a_variant_that_has_passed") {
+        return;
+    }
     let fixture = forked();
     let good = &fixture.typed("generate --shots 040 --variant lantern=lit --takes 1")["takes"][0];
     fixture.write("good.mp4", std::fs::read(text(&good["path"])).unwrap());

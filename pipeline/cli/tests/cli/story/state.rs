@@ -149,6 +149,9 @@ fn a_new_pick_in_one_variant_leaves_the_others_alone() {
 
 #[test]
 fn a_return_to_a_place_is_made_from_the_frames_last_picked_there() {
+    if !crate::fixture::has_a_shell("a_return_to_a_place") {
+        return;
+    }
     let fixture =
         Fixture::locked(&["Rain falls, at the Mill, 0.5s", "An owl watches, 0.5s", "Snow falls, at the Mill, 0.5s"]);
     fixture.typed("cast add Mill --kind place\nlock");
@@ -174,7 +177,7 @@ fn a_return_to_a_place_is_made_from_the_frames_last_picked_there() {
     fixture.typed("generators add g --kind command --run 'sh run.sh'\ngenerate --shots 030 --with g --takes 1");
     let seen: Value = serde_json::from_slice(&fixture.read("seen.json")).unwrap();
     let colour = |path: &Value| {
-        let picture = image::open(fixture.path(text(path).rsplit('/').next().unwrap())).unwrap().to_rgb8();
+        let picture = image::open(fixture.path(text(path).rsplit(['/', '\\']).next().unwrap())).unwrap().to_rgb8();
         picture.get_pixel(80, 45).0.map(|value| value > 200)
     };
     let given: Vec<_> = items(&seen["files"]["references"]).iter().map(colour).collect();
