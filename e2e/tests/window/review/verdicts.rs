@@ -143,7 +143,8 @@ fn notes_stay_on_their_frame(window: &Window) {
     window.reload();
     wait_for_frames(window, &[(1, 0), (2, 0)]);
     window.wait_for(".review-pin");
-    window.press("T Shift+C");
+    // QC works in the background, and its findings on the first frame may or may not have come yet.
+    window.press("Right T Shift+C");
     wait_for_frames(window, &[(1, 3), (2, 3)]);
     window.wait_for_text(".review-entry[aria-current]", "The <i>ear</i> clips");
     wait_for_ink(window, &inked, [false, true]);
