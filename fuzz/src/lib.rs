@@ -4,6 +4,7 @@
 
 use std::{fs, io::Write, path::PathBuf, sync::LazyLock};
 
+use shotlock_export::VectorFile;
 use shotlock_generate::{comfy::Workflow, embedded};
 use shotlock_media::{Clip, Ffmpeg};
 use shotlock_model::{
@@ -42,7 +43,7 @@ const WORKBOOK: &[u8] = br#"<worksheet><sheetData><row r="1"><c r="A1" t="s"><v>
 <sst><si><t>Action</t></si><si><t>A fox runs</t></si></sst>
 <styleSheet><numFmts><numFmt numFmtId="164" formatCode="mm:ss"/></numFmts><cellXfs><xf numFmtId="0"/><xf numFmtId="164"/></cellXfs></styleSheet>"#;
 
-pub const TARGETS: [Target; 29] = [
+pub const TARGETS: [Target; 33] = [
     Target { name: "sentence", read: a_sentence, seeds: &[b"CU: A fox runs \"Hi\", slow push in, forest at dusk, tense, 3-5s"] },
     Target { name: "values", read: values, seeds: &[b"00:01:02:03", b"1920x1080", b"30000/1001", b"0.1,0.2,0.3,0.4", b"$1,50", b"1 min 30 s"] },
     Target {
@@ -74,8 +75,8 @@ pub const TARGETS: [Target; 29] = [
         ],
     },
     Target { name: "workbook", read: a_workbook, seeds: &[WORKBOOK] },
-    // The seed is a table of three rows, written by PyArrow.
-    Target { name: "parquet", read: |bytes| a_run(file("run.parquet", bytes)), seeds: &[include_bytes!("three-rows.parquet")] },
+    // The seeds are tables of three rows, written by PyArrow. The second has lists of text, in the delta encodings.
+    Target { name: "parquet", read: |bytes| a_run(file("run.parquet", bytes)), seeds: &[include_bytes!("three-rows.parquet"), include_bytes!("deltas.parquet")] },
     Target { name: "tracker", read: a_tracked_run, seeds: &[b"\x12\x18\x0a\x0b\x0a\x05_step\x82\x01\x010\x0a\x09\x0a\x03ret\x82\x01\x011"] },
     // The seed is FFmpeg's `testsrc2=s=128x64`, through `avifenc --grid 2x1`.
     Target { name: "heif", read: a_photograph, seeds: &[include_bytes!("two-tiles.avif")] },
@@ -105,6 +106,26 @@ pub const TARGETS: [Target; 29] = [
         seeds: &[b"Method;Success $\\uparrow$;Error\nOurs;92% \xc2\xb1 1;{{a, b}}\nSAC;18/20;0,9\n", b"| a | b |\n|-|-|\n| $x$ | **1** |\n"],
     },
     Target { name: "latex", read: |bytes| shotlock_export::check_latex(&text(bytes)).is_ok(), seeds: &[br"It is $\frac{a}{\sqrt{b_1}} \left( \sum_t x^t \right)$"] },
+    Target {
+        name: "pdf",
+        read: |bytes| VectorFile::pdf(bytes.into()).and_then(|file| file.figure(0, Size::new(64, 64))).is_ok(),
+        seeds: &[b"%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj\n3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 16 9]/Contents 4 0 R>>endobj\n4 0 obj<</Length 21>>stream\n1 0 0 rg 2 2 9 5 re f\nendstream endobj\ntrailer<</Root 1 0 R>>\n%%EOF"],
+    },
+    Target {
+        name: "svg",
+        read: |bytes| VectorFile::svg(bytes).and_then(|file| file.figure(0, Size::new(64, 64))).is_ok(),
+        seeds: &[br#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 9"><path d="M2 2h9v5z" fill="red"/><text y="8">a</text></svg>"#],
+    },
+    Target {
+        name: "translations",
+        read: |bytes| shotlock_export::play::read_translations(&text(bytes)).is_ok(),
+        seeds: &[b"text;translation;where\nWhat now?;\"Alors ; quoi ?\";Shot 010\n"],
+    },
+    Target {
+        name: "world-stream",
+        read: a_world_stream,
+        seeds: &[b"loading\n{\"width\":16,\"height\":16,\"fps\":24,\"controls\":[{\"name\":\"a\",\"min\":0,\"max\":2,\"default\":1}]}\n{\"frame\":true}\n"],
+    },
     Target { name: "workflow", read: a_workflow, seeds: &[WORKFLOW] },
     Target {
         name: "embedded",
@@ -178,7 +199,15 @@ fn some_slides(bytes: &[u8]) -> bool {
             .and_then(|()| shotlock_runs::own_figure(&slide, "", &Explainer::default()))
             .is_ok()
     };
-    [(SlideKind::Points, "points"), (SlideKind::Table, "table")].map(read)[1]
+    let others = [SlideKind::Points, SlideKind::Equation, SlideKind::Grid];
+    let fields = others.into_iter().flat_map(|kind| kind.fields().into_iter().map(move |(field, ..)| (kind, field)));
+    fields.for_each(|field| _ = read(field));
+    read((SlideKind::Table, "table"))
+}
+
+/// The bytes of the smallest frame follow, or no input would be long enough to hold one.
+fn a_world_stream(bytes: &[u8]) -> bool {
+    shotlock_generate::world::frames_in(&[bytes, &[128; 16 * 16 * 3]].concat(), Rate::FILM) > 0
 }
 
 fn file(name: &str, bytes: &[u8]) -> PathBuf {

@@ -24,7 +24,8 @@ pub(crate) fn read_limited(path: &Path, limit: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes)).at(path)?;
     if bytes.len() as u64 > limit {
-        return Err(Error::bad_input(format!("it is over the limit of {} MB.", limit >> 20)).about(path.display()));
+        let limit = if limit < 1 << 20 { shotlock_model::words::bytes(limit) } else { format!("{} MB", limit >> 20) };
+        return Err(Error::bad_input(format!("it is over the limit of {limit}.")).about(path.display()));
     }
     Ok(bytes)
 }

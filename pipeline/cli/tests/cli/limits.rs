@@ -4,6 +4,8 @@
 
 use std::fs::File;
 
+use serde_json::json;
+
 use crate::fixture::{Fixture, Run, items};
 
 /// 400 MB of data, and 5 s of a processor. Reading any of these inputs whole would pass one of them.
@@ -88,11 +90,75 @@ fn a_small_file_that_unpacks_past_a_limit_is_refused() {
     let script = "
 import zipfile, pyarrow, pyarrow.parquet
 pyarrow.parquet.write_table(pyarrow.table({'reward': pyarrow.chunked_array([pyarrow.repeat(1, 10**6)] * 101)}), 'dense.parquet')
+notes = pyarrow.DictionaryArray.from_arrays([0] * 2000, ['a' * 10**6])
+lists = pyarrow.table({'notes': pyarrow.ListArray.from_arrays([0, 2000], notes)})
+pyarrow.parquet.write_table(lists, 'lists.parquet', dictionary_pagesize_limit=10**7, write_statistics=False)
+pyarrow.parquet.write_table(pyarrow.table({'action': [list(range(10_001))]}), 'wide.parquet')
+pyarrow.parquet.write_table(pyarrow.table({'reward': [1, 2]}), 'brotli.parquet', compression='brotli')
 with zipfile.ZipFile('dense.xlsx', 'w', zipfile.ZIP_DEFLATED) as archive:
     archive.writestr('xl/workbook.xml', ' ' * 70_000_000)
 ";
     let Some(_) = fixture.python("packed files past a limit", script) else { return };
-    assert_refused(&fixture, &[("runs read dense.parquet", "100 million"), ("shots import dense.xlsx", "64 MB")]);
+    assert_refused(
+        &fixture,
+        &[
+            ("runs read dense.parquet", "100 million"),
+            ("runs read lists.parquet", "1 GB"),
+            ("runs read wide.parquet", "10000 columns"),
+            ("runs read brotli.parquet", "Brotli"),
+            ("shots import dense.xlsx", "64 MB"),
+        ],
+    );
+}
+
+#[test]
+fn slides_notes_translations_ink_and_the_bin_past_a_limit_are_refused() {
+    let fixture = Fixture::with_shots(&["One, 6f"]);
+    fixture.pick_file("010", &fixture.clip("clip.mp4", 0.25));
+    for name in ["big.pdf", "big.svg", "big.json", "big.txt", "web/languages/fr.csv"] {
+        File::create(fixture.path(&fixture.write(name, ""))).and_then(|file| file.set_len(2_000_000_000)).unwrap();
+    }
+    fixture.write("talk.pdf", crate::explain::DECK);
+    fixture.write("deep.svg", format!("<svg xmlns='http://www.w3.org/2000/svg'>{}", "<g>".repeat(100_000)));
+    let notes =
+        vec![json!({ "id": "a", "text": "Dark", "wants_change": false, "frame": 0, "clip": "010", "offset": 0 }); 2001];
+    fixture.write(
+        "many.json",
+        json!({ "shotlock_notes": 1, "cut": "main", "name": "Client", "notes": notes }).to_string(),
+    );
+    fixture.write("deep.ink", format!("{}a{}\n", "{true:".repeat(10_000), "}".repeat(10_000)));
+    fixture.write(
+        "many.ink",
+        String::from_iter((0..201).map(|nth| format!("INCLUDE {}\n", fixture.write(&format!("{nth}.ink"), "")))),
+    );
+    (0..2001).for_each(|nth| drop(fixture.write(&format!("downloads/{nth}.png"), "")));
+    let refusals = [
+        ("slides add deck big.pdf", "500 MB"),
+        ("slides add figure big.svg", "500 MB"),
+        ("slides add figure deep.svg", "not an SVG that can be read"),
+        ("slides add points big.txt", "20 kB"),
+        (&format!("slides add deck talk.pdf pages={}1", "1-2,".repeat(100)), "200 pages"),
+        (&format!("slides add equation latex={}a{}", "{".repeat(4000), "}".repeat(4000)), "Recursion limit"),
+        ("notes import big.json", "32 MB"),
+        ("notes import many.json", "2000 notes"),
+        ("shots import deep.ink", "30 levels"),
+        ("shots import many.ink", "200"),
+        ("bin add downloads", "2000 files"),
+    ];
+    assert_refused(&fixture, &refusals);
+    capped(&fixture, "export --draft --force --preset web -o web").refused(2, "bad-input", "32 MB");
+}
+
+#[test]
+fn a_parquet_page_that_overstates_its_size_is_refused_and_a_sound_one_is_read() {
+    let fixture = Fixture::with_shots(&[]);
+    let script = include_str!("limits/write_parquet.py");
+    let Some(_) = fixture.python("damaged Parquet pages", script) else { return };
+    for kind in ["dictionary", "unpacked", "values", "lengths-1.0", "lengths-2.0", "suffixes-1.0", "suffixes-2.0"] {
+        let read = capped(&fixture, &format!("runs read sound/{kind}.parquet")).succeeded();
+        assert!(read.to_string().contains("reward"), "{kind}: {read}");
+        assert_refused(&fixture, &[(&format!("runs read damaged/{kind}.parquet"), "declares more than it holds")]);
+    }
 }
 
 /// A dump in which each of so many shots has a choice that turns on a variable of its own.

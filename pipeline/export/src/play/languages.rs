@@ -37,8 +37,10 @@ fn is_a_language(name: &str) -> bool {
         && parts.all(|part| is_of(part, 8, u8::is_ascii_alphanumeric))
 }
 
+/// Each text's translation, from a filled-in list.
+///
 /// A spreadsheet chooses the mark between cells by its locale, so the right one is that which gives the column names.
-fn read_table(text: &str) -> Result<HashMap<String, String>> {
+pub fn read_translations(text: &str) -> Result<HashMap<String, String>> {
     for delimiter in *b",;\t" {
         let mut builder = csv::ReaderBuilder::new();
         let reader = builder.delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes());
@@ -65,7 +67,7 @@ fn read_file(path: &Path, warnings: &mut Vec<String>) -> Result<HashMap<String, 
     }
     let decoded = text::decode(&fs::read(path).at(path)?);
     warnings.extend(decoded.warning().map(|warning| format!("{}: {warning}", path.display())));
-    read_table(&decoded.text).map_err(|error| error.about(path.display()))
+    read_translations(&decoded.text).map_err(|error| error.about(path.display()))
 }
 
 impl Story<'_> {

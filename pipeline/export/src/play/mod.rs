@@ -25,10 +25,13 @@ use shotlock_model::{
 use shotlock_support::{Progress, key_of};
 use shotlock_timeline::cut::{BREATH_SECONDS, Bus, CaptionMode, Cut, Line, PAUSE_SECONDS, captions};
 
-pub use self::talk::{LibraryLine, Talk};
 use self::{
     languages::Languages,
     talk::{LibraryData, TalkData},
+};
+pub use self::{
+    languages::read_translations,
+    talk::{LibraryLine, Talk},
 };
 use crate::{Folder, Loudness, Render, segment::RENDER_VERSION, sound_key};
 

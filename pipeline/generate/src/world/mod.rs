@@ -24,6 +24,7 @@ use shotlock_remote::keys::Key;
 use shotlock_support::Progress;
 
 use self::program::Program;
+pub use self::program::frames_in;
 use crate::{Generator, JobContext, JobError, Models, Rig, animatic::raw_track_of, command};
 
 /// The size of a model that leaves its size open, unless the generator sets one.

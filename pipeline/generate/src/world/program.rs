@@ -115,6 +115,14 @@ fn read_messages(output: impl Read, rate: Rate, is_asked: &AtomicBool, to: &Sync
     }
 }
 
+/// How many whole frames a recorded stream holds, where its first frame was asked for. The fuzzer comes in here.
+pub fn frames_in(stream: &[u8], rate: Rate) -> usize {
+    // A line gives two messages at most, so the channel never fills.
+    let (to_tell, messages) = mpsc::sync_channel(2 * stream.split(|&byte| byte == b'\n').count());
+    read_messages(stream, rate, &AtomicBool::new(true), &to_tell);
+    messages.try_iter().filter(|message| matches!(message, Ok(Message::Frame(_)))).count()
+}
+
 impl Program {
     /// `rate` is for a model that names none.
     pub fn start(setup: &Setup, rate: Rate, progress: &Progress) -> Result<(Self, WorldSpec)> {

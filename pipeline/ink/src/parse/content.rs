@@ -42,7 +42,7 @@ impl Parser<'_> {
             } else if self.cursor.eat("{") {
                 self.braces += 1;
                 if self.braces > MAX_DEPTH {
-                    return Err(self.error("braces are nested too deeply."));
+                    return Err(self.too_deep("braces"));
                 }
                 let kind = self.in_braces(&mut all)?;
                 if !self.cursor.eat("}") {

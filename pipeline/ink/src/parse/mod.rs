@@ -142,7 +142,11 @@ impl Parser<'_> {
             self.cursor.skip_spaces();
             depth += 1;
         }
-        if depth > MAX_DEPTH { Err(self.error("choices are nested too deeply.")) } else { Ok(depth) }
+        if depth > MAX_DEPTH { Err(self.too_deep("choices")) } else { Ok(depth) }
+    }
+
+    fn too_deep(&self, what: &str) -> Error {
+        self.error(&format!("{what} are nested too deeply. The limit is {MAX_DEPTH} levels."))
     }
 
     fn label(&mut self) -> Option<String> {

@@ -10,6 +10,7 @@ mod logs;
 mod mlflow;
 mod monitor;
 mod outcomes;
+mod parquet;
 mod table;
 mod wandb;
 

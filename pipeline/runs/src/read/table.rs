@@ -1,25 +1,20 @@
 //! CSV, JSON Lines and Parquet as columns.
 
-use std::{collections::HashMap, fmt::Display, fs, panic, path::Path};
+use std::{collections::HashMap, fs, path::Path};
 
-use parquet::{
-    file::reader::{FileReader, SerializedFileReader},
-    record::Field,
-    schema::types::Type,
-};
+use parquet::record::Field;
 use serde_json::Value;
 use shotlock_model::{Error, Result, error::AtPath, words::count};
 
 use super::{
     dialect::{Dialect, as_heading},
     ending_of,
+    parquet::read_rows,
 };
 use crate::Series;
 
 const MOST_BYTES: u64 = 1 << 30;
 const MOST_COLUMNS: usize = 10_000;
-/// Parquet stores a repeated value once, so a file's size says little about the memory that it takes.
-const MOST_PARQUET_VALUES: i64 = 100_000_000;
 
 #[derive(Default)]
 pub struct Table {
@@ -79,10 +74,6 @@ fn check_size(path: &Path) -> Result<()> {
     Ok(())
 }
 
-fn not_parquet(cause: impl Display) -> Error {
-    Error::bad_input(format!("it cannot be read as Parquet: {cause}."))
-}
-
 pub fn read_text(path: &Path) -> Result<String> {
     check_size(path)?;
     let decoded = shotlock_support::text::decode(&fs::read(path).at(path)?);
@@ -99,15 +90,16 @@ pub fn parse_json(text: &str) -> Option<Value> {
 impl Table {
     /// Reads a table, and adds a remark to `notes` for whatever had to be left out.
     pub fn read(path: &Path, notes: &mut Vec<String>) -> Result<Self> {
-        let mut table = Self::default();
-        if ending_of(path) == "parquet" {
+        let table = if ending_of(path) == "parquet" {
             check_size(path)?;
-            return Self::read_some(path, &[]);
-        }
-        let text = read_text(path)?;
-        let broken =
-            if text.trim_start().starts_with(['{', '[']) { table.add_json(&text) } else { table.add_csv(&text) };
-        notes.extend((broken > 0).then(|| format!("{} cut short or broken, and left out.", count(broken, "row"))));
+            Self::read_some(path, &[])?
+        } else {
+            let (mut table, text) = (Self::default(), read_text(path)?);
+            let broken =
+                if text.trim_start().starts_with(['{', '[']) { table.add_json(&text) } else { table.add_csv(&text) };
+            notes.extend((broken > 0).then(|| format!("{} cut short or broken, and left out.", count(broken, "row"))));
+            table
+        };
         match table.columns.len() {
             MOST_COLUMNS.. => Err(Error::bad_input("it has 10,000 columns or more.")),
             _ if table.rows == 0 => Err(Error::bad_input("it has no rows yet.")),
@@ -227,29 +219,12 @@ impl Table {
 
     /// Reads the `wanted` columns of a Parquet file, or all columns where `wanted` is empty.
     pub(crate) fn read_some(path: &Path, wanted: &[&str]) -> Result<Self> {
-        // The reader panics on some damaged files.
-        panic::catch_unwind(|| Self::of_parquet(path, wanted)).unwrap_or_else(|_| Err(not_parquet("it is damaged")))
-    }
-
-    fn of_parquet(path: &Path, wanted: &[&str]) -> Result<Self> {
-        let reader = SerializedFileReader::new(fs::File::open(path).at(path)?).map_err(not_parquet)?;
         let is_wanted = |name: &str| wanted.contains(&name) || wanted.is_empty() && !name.starts_with("stats/");
-        let values = reader.metadata().row_groups().iter().map(|group| {
-            let chunks = group.columns().iter().filter(|chunk| is_wanted(&chunk.column_path().parts()[0]));
-            // Rows are gone through even where none of their columns is wanted.
-            chunks.map(|chunk| chunk.num_values()).fold(0, i64::saturating_add).max(group.num_rows())
-        });
-        if values.fold(0, i64::saturating_add) > MOST_PARQUET_VALUES {
-            return Err(Error::bad_input("it is over the limit of 100 million values."));
-        }
-        let schema = reader.metadata().file_metadata().schema();
-        let fields = schema.get_fields().iter().filter(|field| is_wanted(field.name())).cloned().collect();
-        let wanted = Type::group_type_builder(schema.name()).with_fields(fields).build().map_err(not_parquet)?;
         let mut table = Self::default();
-        for row in reader.get_row_iter(Some(wanted)).map_err(not_parquet)? {
-            row.map_err(not_parquet)?.get_column_iter().for_each(|(name, field)| table.put_field(name, field));
+        read_rows(path, is_wanted, |row| {
+            row.get_column_iter().for_each(|(name, field)| table.put_field(name, field));
             table.rows += 1;
-        }
+        })?;
         Ok(table)
     }
 
