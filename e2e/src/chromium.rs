@@ -58,7 +58,7 @@ impl Window {
 
         let host = Some(Box::new(Host { _server: server, window: self }));
         let window = Self { session, log, _driver: driver, screen, host, _turn: None };
-        window.wait_for(".toasts");
+        window.wait_for_the_page();
         window.focus_main_window();
         window.resize(width, height);
         window

@@ -18,9 +18,3 @@ pub use fixture::Fixture;
 pub use numbered::{Code, Stripes};
 pub use serde_json::{Value, json};
 pub use window::{Window, eventually};
-
-/// Says that a test could not run. It goes past the harness, which hides what a passing test prints.
-pub fn skipped(what: &str, why: &str) {
-    use std::io::Write;
-    let _ = writeln!(std::io::stderr(), "SKIPPED {what}: {why}");
-}

@@ -22,7 +22,7 @@ use crate::{
 };
 
 /// Generous, since tests share slow machines. A test that passes never waits this long.
-const PATIENCE: Duration = Duration::from_secs(240);
+const PATIENCE: Duration = Duration::from_secs(480);
 const LOOK_EVERY: Duration = Duration::from_millis(100);
 
 /// Asks until there is an answer, and panics if none comes. `SHOTLOCK_PATIENCE` sets the seconds that it waits.
@@ -68,7 +68,7 @@ impl Window {
         let options = json!({ "application": built("shotlock-studio"), "args": project.as_slice() });
         let session = Session::start(&ports, json!({ "tauri:options": options }));
         let window = Self { session, log, _driver: driver, screen, host: None, _turn: Some(turn) };
-        window.wait_for(".toasts");
+        window.wait_for_the_page();
         window.focus_main_window();
         if env::var_os("SHOTLOCK_TEST_IN_CHROMIUM").is_some() { window.in_chromium(fixture) } else { window }
     }
@@ -118,6 +118,33 @@ impl Window {
         self.wait_on_script(&format!("{text:?} in {selector}"), body, &[json!(selector), json!(text)]);
     }
 
+    /// Waits until the page is up, and from then on notes the toasts that have come since the last key or click.
+    pub(crate) fn wait_for_the_page(&self) {
+        self.wait_for(".toasts");
+        let note = "window.toasted = [];
+            for (const input of ['keydown', 'pointerdown']) addEventListener(input, () => (toasted = []), true);
+            const isToast = (node) => node.classList?.contains('toast');
+            const added = (changes) => changes.flatMap((change) => [...change.addedNodes]).filter(isToast);
+            new MutationObserver((changes) => toasted.push(...added(changes)))
+                .observe(document.body, { childList: true, subtree: true });";
+        self.script(note, &[]);
+    }
+
+    /// Waits for a toast that holds `text`. On a slow machine it may have come and gone between two looks.
+    #[track_caller]
+    pub fn wait_for_toast(&self, text: &str) {
+        let body = "const toasts = [...document.querySelectorAll('.toast'), ...(window.toasted ?? [])];
+            return toasts.some((toast) => toast.textContent.includes(arguments[0])) || null";
+        self.wait_on_script(&format!("a toast that says {text:?}"), body, &[json!(text)]);
+    }
+
+    /// From now on no toast goes by itself, so that a test can use one however slow the machine is.
+    pub fn keep_toasts(&self) {
+        let body = "const usual = setTimeout;
+            window.setTimeout = (run, delay, ...rest) => usual(run, delay >= 5000 ? 3600_000 : delay, ...rest);";
+        self.script(body, &[]);
+    }
+
     /// The text of every element that matches, now.
     pub fn texts(&self, selector: &str) -> Vec<String> {
         let texts = self.script(
@@ -129,7 +156,7 @@ impl Window {
 
     pub fn reload(&self) {
         self.session.post("/refresh", json!({}));
-        self.wait_for(".toasts");
+        self.wait_for_the_page();
     }
 
     /// What a `<canvas>`, `<video>` or `<img>` shows now, at its own resolution.

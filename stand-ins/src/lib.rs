@@ -7,7 +7,10 @@ mod media;
 mod sdcpp;
 mod writers;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::{
+    io::{self, Write},
+    sync::{Mutex, MutexGuard, PoisonError},
+};
 
 pub use crate::{
     comfy::{Comfy, ComfyState},
@@ -19,4 +22,9 @@ pub use crate::{
 
 fn locked<T>(state: &Mutex<T>) -> MutexGuard<'_, T> {
     state.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Says that a test could not run. It goes past the harness, which hides what a passing test prints.
+pub fn skipped(test: &str, why: &str) {
+    let _ = writeln!(io::stderr(), "SKIPPED {test}: {why}");
 }

@@ -42,7 +42,7 @@ pub fn retype(window: &Window, field: &str, text: &str) {
 #[track_caller]
 pub fn undo(window: &Window, what: &str) {
     window.press("Ctrl+Z");
-    window.wait_for_text(".toast", &format!("Undone: {what}"));
+    window.wait_for_toast(&format!("Undone: {what}"));
 }
 
 fn open_board(fixture: &Fixture) -> Window {
@@ -299,7 +299,7 @@ fn export_and_import(fixture: &Fixture, window: &Window) {
     let file = fixture.path("list.csv");
     window.command("Export the shot list");
     window.choose_file("Export the shot list", &file);
-    window.wait_for_text(".toast", "Exported the shot list to list.csv");
+    window.wait_for_toast("Exported the shot list to list.csv");
     let exported = fs::read_to_string(&file).unwrap();
     let kept: Vec<_> = exported.lines().filter(|line| !line.contains("G runs")).collect();
     fs::write(&file, kept.join("\n").replace("A runs", "A hides")).unwrap();

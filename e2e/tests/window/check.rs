@@ -75,7 +75,7 @@ fn a_failing_shot_is_flagged_with_what_was_found_and_re_run() {
     window.press("Enter");
     window.wait_for_text(".check-findings .banner", "Flagged: Shot 020");
     window.press("Shift+R");
-    window.wait_for_text(".toast", "The batch is done: 3 takes");
+    window.wait_for_toast("The batch is done: 3 takes");
     assert_eq!(fixture.cli(&["takes", "list", "020"])["takes"][3]["parent"], "t2");
 
     fixture.cli(&["pick", "t3"]);
@@ -97,7 +97,7 @@ fn one_finding_is_remedied_and_another_waived() {
     window.press("Ctrl+4");
     window.wait_for(".check-finding[data-code=black][aria-current=true]");
     window.press("A");
-    window.wait_for_text(".toast", "runs from frame 0 to 24");
+    window.wait_for_toast("runs from frame 0 to 24");
     window.wait_for("[data-gate=doubtful]");
     window.wait_for(".check-finding[data-code=lighting][aria-current=true]");
     window.press("W");
@@ -147,7 +147,7 @@ fn the_models_are_offered_once_with_their_sizes_and_licences() {
 #[test]
 fn the_film_as_a_whole_marks_the_doubtful_appearance_until_it_is_accepted() {
     let Ok(models) = std::env::var("SHOTLOCK_TEST_MODELS") else {
-        return shotlock_e2e::skipped("the film as a whole", "SHOTLOCK_TEST_MODELS names no models");
+        return shotlock_stand_ins::skipped("the film as a whole", "SHOTLOCK_TEST_MODELS names no models");
     };
     let sample = |name: &str| format!("{}/../assets/samples/trailer/{name}.jpg", env!("CARGO_MANIFEST_DIR"));
     let fixture = Fixture::with_shots(&["Pip waits, 1s", "Pip nods, 1s", "Pip waves, 1s"]);

@@ -7,7 +7,7 @@ use shotlock_e2e::{eventually, json};
 #[test]
 fn each_room_opens_and_fits_and_the_cut_plays() {
     if Command::new("chromedriver").arg("--version").output().is_err() {
-        return shotlock_e2e::skipped("the rooms in Chromium", "chromedriver is not installed");
+        return shotlock_stand_ins::skipped("the rooms in Chromium", "chromedriver is not installed");
     }
     let fixture = crate::check::fixture_with_a_fault();
     let window = fixture.open().in_chromium(&fixture);

@@ -164,7 +164,7 @@ fn dropped_music_has_a_waveform_and_is_heard_and_a_broken_file_is_named() {
     window.press("Ctrl+5");
     window.wait_for(".cut-item");
     window.drop_files(".cut-stage", &[&fixture.write("song.mp3", "no song")]);
-    window.wait_for_text(".toast", "song.mp3");
+    window.wait_for_toast("song.mp3");
     window.drop_files(".cut-stage", &[&fixture.clip("song.mp4", "color=s=16x16:d=5[out0];sine=d=5[out1]")]);
     window.wait_for("[data-part=music1] .cut-wave path[d]");
     let mix = window.wait_until("document.querySelector('#speaker').src");
@@ -192,6 +192,7 @@ fn the_keys_for_a_shot_leave_the_picture_alone_while_the_music_is_selected() {
     window.wait_for_text(".cut-timecode", "00:00:00:03");
     window.click("[data-part=music1]");
     window.wait_for("[data-part=music1][aria-current=true]");
+    window.keep_toasts();
     for key in ["Shift+H", "D", "[", "]", "Alt+Right"] {
         window.press(key);
         window.wait_for_text(".toast", "Music 1 is selected");

@@ -62,6 +62,7 @@ fn a_late_reply_to_a_waiver_or_a_drive_leaves_the_next_opening_alone() {
     fixture.cli(&["shots", "set", "020", &format!("plate={}", fixture.still("plate.png", [220, 50, 50]))]);
     fixture.shotlock().arg("-C").arg(fixture.project()).arg("qc").output().unwrap();
     let window = fixture.open();
+    window.keep_toasts();
     window.press("Ctrl+4");
     window.wait_for(".check-finding[aria-current=true]");
     let open_again = |field: &str| {
@@ -78,10 +79,7 @@ fn a_late_reply_to_a_waiver_or_a_drive_leaves_the_next_opening_alone() {
         window.press("Enter");
         open_again(reason);
     });
-    // The waiver starts another QC run, whose news stands beside that of the waiver.
-    window.wait_until(
-        "['Waived', 'QC found'].every((text) => document.querySelector('.dialog-toasts').textContent.includes(text))",
-    );
+    window.wait_for_text("dialog .toast", "Waived");
     window.wait_for(reason);
 
     window.press("Escape Ctrl+1");
@@ -96,6 +94,23 @@ fn a_late_reply_to_a_waiver_or_a_drive_leaves_the_next_opening_alone() {
     });
     window.wait_for_text("dialog .toast", "follows your drive");
     window.wait_for(".story-drive:focus");
+}
+
+#[test]
+fn news_from_the_background_leaves_an_offer_to_undo_on_show() {
+    let fixture = fixture_with_a_fault();
+    fixture.shotlock().arg("-C").arg(fixture.project()).arg("qc").output().unwrap();
+    let window = fixture.open();
+    window.keep_toasts();
+    window.press("Ctrl+4");
+    window.wait_for(".check-finding[aria-current=true]");
+    window.press("W");
+    window.wait_for("dialog [name=reason]:focus");
+    window.type_text("Meant");
+    window.press("Enter");
+    // The waiver starts another QC run.
+    window.wait_for_toast("QC found");
+    window.wait_for_text(".toast", "Waived");
 }
 
 #[test]

@@ -19,7 +19,7 @@ fn assert_one_dialog(window: &Window) {
 #[test]
 fn a_key_and_a_paragraph_become_a_film_in_eight_clicks_or_fewer() {
     let Ok(models) = env::var("SHOTLOCK_TEST_MODELS") else {
-        return shotlock_e2e::skipped(
+        return shotlock_stand_ins::skipped(
             "the film from a paragraph",
             "SHOTLOCK_TEST_MODELS does not name the models that the director checks with",
         );
@@ -153,6 +153,6 @@ fn a_sound_is_made_from_words_in_the_cut() {
     window.command("Generate music or a sound effect");
     window.fill("dialog [name=words]", "slow bells");
     window.click_text("dialog [type=submit]", "for $0.04");
-    window.wait_for_text(".toast", "The sound is in the cut");
+    window.wait_for_toast("The sound is in the cut");
     assert!(fixture.cli(&["cut", "show"])["parts"].to_string().contains("slow bells"));
 }

@@ -132,6 +132,6 @@ fn a_clients_file_that_is_dropped_on_the_cut_flags_its_shot() {
     window.press("Ctrl+5");
     window.wait_for(".cut-item");
     window.drop_files(".cut-stage", &[&fixture.write("notes.json", &notes.to_string())]);
-    window.wait_for_text(".toast", "The agency left 1 new note, which flagged 020");
+    window.wait_for_toast("The agency left 1 new note, which flagged 020");
     assert_eq!(fixture.cli(&["notes", "list"])["notes"][0]["text"], "<b>Darker</b>");
 }

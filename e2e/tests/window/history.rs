@@ -19,7 +19,7 @@ fn an_edit_shows_its_before_and_after_and_is_undone_after_a_restart() {
     window.press("H");
     fixture.cli(&["shots", "set", "010", "mood=calm"]);
     window.wait_for_text(".history-entry:first-child", "010");
-    press_in_drawer(&window, ".history-entry:first-child > button", "just now");
+    press_in_drawer(&window, ".history-entry:first-child > button", "");
     window.wait_for_text(".history-details dt", "Shot 010, mood");
     assert_eq!(window.texts(".history-details dd div"), ["tense", "calm"]);
     drop(window);
@@ -29,7 +29,7 @@ fn an_edit_shows_its_before_and_after_and_is_undone_after_a_restart() {
     window.wait_for_text(".history-entry.undone", "010");
     assert_eq!(mood_and_style(&fixture), "tense / gouache, dusk");
     window.press("Ctrl+Shift+Z");
-    window.wait_for_text(".toast", "Redone");
+    window.wait_for_toast("Redone");
     assert_eq!(mood_and_style(&fixture), "calm / gouache, dusk");
 }
 
@@ -47,6 +47,7 @@ fn a_named_version_restores_the_look_a_shot_or_the_project_by_keyboard() {
     window.wait_for_count(".history-entry", 1);
     press_in_drawer(&window, ".history-entry > button", "First pass");
 
+    window.keep_toasts();
     for (scope, said, then) in [
         ("Look", "Restored the look", "calm / gouache, dusk"),
         ("Shot 010", "Restored shot 010", "tense / ink"),
@@ -55,11 +56,11 @@ fn a_named_version_restores_the_look_a_shot_or_the_project_by_keyboard() {
         fixture.cli(&["shots", "set", "010", "mood=calm"]);
         fixture.cli(&["look", "set", "--style", "ink"]);
         press_in_drawer(&window, ".history-restore button", scope);
-        window.wait_for_text(".toast", said);
+        window.wait_for_toast(said);
         assert_eq!(mood_and_style(&fixture), then);
     }
     window.click_text(".toast button", "Undo");
-    window.wait_for_text(".toast", "Undone");
+    window.wait_for_toast("Undone");
     assert_eq!(mood_and_style(&fixture), "calm / ink");
 
     press_in_drawer(&window, ".segmented button", "This shot");

@@ -93,7 +93,7 @@ fn a_paper_video_gets_a_figure_an_equation_a_table_a_grid_and_a_recorded_line() 
         "document.querySelector('.record-level .figures')?.textContent.match(/^(0:(0[3-9]|[1-5])|[1-9])/) != null",
     );
     window.click_text("dialog.record [type=submit]", "Stop");
-    window.wait_for_text(".toast", "Your voice speaks 1 line");
+    window.wait_for_toast("Your voice speaks 1 line");
     let recording = fixture.cli(&["cut", "show", equation])["fields"]["recording"].clone();
     assert!(recording.as_str().unwrap().contains("recording-"), "{recording}");
 

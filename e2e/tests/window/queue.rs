@@ -31,7 +31,7 @@ fn jobs_are_reordered_cancelled_resumed_and_retried_by_keyboard() {
 
     window.tab_to(".drawer button", "Resume all");
     window.press("Enter");
-    window.wait_for_text(".toast", "The batch is done: 2 takes");
+    window.wait_for_toast("The batch is done: 2 takes");
     press_tool(&window, "j2", "Retry");
     window.wait_for_count("[data-state=done]", 3);
     window.press("Q");

@@ -10,7 +10,7 @@ fn started_from_a_launcher_the_window_finds_ffmpeg_in_a_usual_folder() {
     let window = Window::launch(&fixture, Some(fixture.project()), &[("PATH", &fixture.path("no programs here"))]);
     window.wait_for("main[data-room]");
     window.press("Ctrl+G");
-    window.wait_for_text(".toast", "The batch is done: 3 takes");
+    window.wait_for_toast("The batch is done: 3 takes");
     window.wait_for_none("body > .banner");
 }
 
@@ -82,7 +82,7 @@ fn the_first_start_installs_a_missing_program_when_it_is_asked_to() {
     window.wait_for_text("dialog[aria-label='Finish setting up'] li", "eSpeak NG");
     assert!(!fs::exists(fixture.path("asked")).unwrap());
     window.click_text("dialog button", "Install with APT");
-    window.wait_for_text(".toast", "eSpeak NG is installed.");
+    window.wait_for_toast("eSpeak NG is installed.");
     window.wait_for_none("dialog");
     let asked = fs::read_to_string(fixture.path("asked")).unwrap();
     assert_eq!(asked, format!("--disable-internal-agent {} install --yes espeak-ng\n", fixture.path("bin/apt-get")));

@@ -42,8 +42,11 @@ fn the_native_menus_and_their_keys_reach_the_page() {
     let window = fixture.open();
     window.native().xdotool(&["key", "ctrl+4"]);
     window.wait_for("main[data-room=check]");
-    window.native().xdotool(&["key", "--delay", "300", "alt+v", "Down", "Return"]);
-    window.wait_for("main[data-room=look]");
+    // Nothing shows when GTK's menu has opened, so the keys are sent again if they came too early.
+    shotlock_e2e::eventually("the menu to open the Look room", || {
+        window.native().xdotool(&["key", "--delay", "500", "Escape", "alt+v", "Down", "Return", "Escape"]);
+        (!window.texts("main[data-room=look]").is_empty()).then_some(())
+    });
 }
 
 #[test]
@@ -67,7 +70,7 @@ fn a_take_arrives_after_a_change_of_room_and_a_reload() {
     let fixture = Fixture::with_shots(&["A fox runs, pan left, 6s"]);
     let window = fixture.open();
     window.press("Ctrl+G");
-    window.wait_for_text(".toast", "Queued 3 takes");
+    window.wait_for_toast("Queued 3 takes");
     window.press("Ctrl+4");
     window.wait_for("main[data-room=check]");
     window.reload();
@@ -108,7 +111,7 @@ fn footage_is_added_through_the_native_dialog() {
     window.wait_for("main[data-room=review]");
     window.command("Add footage");
     window.choose_file("Add footage to shot 010", &clip);
-    window.wait_for_text(".toast", "Added 1 take");
+    window.wait_for_toast("Added 1 take");
     assert_eq!(fixture.cli(&["takes", "list"])["takes"][0]["source"], "from elsewhere.mp4");
 }
 
@@ -132,7 +135,7 @@ fn an_action_that_an_empty_cut_cannot_do_says_so_and_does_not_run_later() {
     let fixture = Fixture::with_shots(&["A fox runs, pan left, 1s"]);
     let window = fixture.open();
     window.command("Add music");
-    window.wait_for_text(".toast", "“Add music” needs a cut");
+    window.wait_for_toast("“Add music” needs a cut");
     fixture.cli(&["takes", "add", "010", &fixture.still("fox.png", [220, 50, 50])]);
     window.wait_for(".cut-workplace");
     // A file dialog would hold the keyboard.

@@ -40,7 +40,7 @@ fn a_story_is_written_reviewed_by_variant_played_and_exported_along_a_path() {
     window.fill("[aria-label='Words for broken']", "in shards");
     window.press("Enter Ctrl+1");
     set(&window, "020", "Changes", "lamp = smashed");
-    window.wait_for_text(".toast", "Use one of: lit, broken");
+    window.wait_for_toast("Use one of: lit, broken");
     window.wait_until("document.querySelector('.board-story [aria-invalid]')?.value === 'lamp = smashed'");
     window.press("Escape");
     set(&window, "020", "Changes", "lamp = broken");
@@ -202,7 +202,10 @@ fn a_conversation_is_written_and_played_with_its_question_its_closed_choice_and_
 #[test]
 fn the_sample_world_model_is_driven_live_and_its_recording_is_a_take_that_replays_alike() {
     let Ok(models) = std::env::var("SHOTLOCK_TEST_MODELS") else {
-        return shotlock_e2e::skipped("the live world model", "SHOTLOCK_TEST_MODELS names no folder with ONNX Runtime");
+        return shotlock_stand_ins::skipped(
+            "the live world model",
+            "SHOTLOCK_TEST_MODELS names no folder with ONNX Runtime",
+        );
     };
     let fixture = Fixture::with_shots(&["A path, 12f"]);
     fixture.cli(&["settings", "set", &format!("models={models}")]);
@@ -222,7 +225,7 @@ fn the_sample_world_model_is_driven_live_and_its_recording_is_a_take_that_replay
         window.wait_until("parseFloat(document.querySelector('.story-recording').textContent) >= 1");
     });
     window.press("Space Enter");
-    window.wait_for_text(".toast", "Kept as a new take");
+    window.wait_for_toast("Kept as a new take");
 
     fixture.cli(&["generate", "--with", "sample-world"]);
     let takes = fixture.cli(&["takes", "list"])["takes"].clone();

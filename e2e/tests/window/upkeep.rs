@@ -18,7 +18,7 @@ fn space_is_freed_a_backup_is_restored_and_damage_is_named() {
     window.click("dialog.upkeep label");
     window.wait_for_text("dialog.upkeep li", "1 file that nothing needs, with 1 rejected take");
     window.click("dialog.upkeep [type=submit]");
-    window.wait_for_text(".toast", "Freed");
+    window.wait_for_toast("Freed");
     window.wait_for(".review-tile[data-take=t1]");
     assert!(!fs::exists(&takes[1]).unwrap());
 
@@ -28,13 +28,13 @@ fn space_is_freed_a_backup_is_restored_and_damage_is_named() {
     window.wait_for_count(".board-poster", 2);
     window.command("Backups");
     window.click_text("dialog.upkeep li button", "Restore");
-    window.wait_for_text(".toast", "Restored the backup");
+    window.wait_for_toast("Restored the backup");
     assert_eq!(fixture.cli(&["shots", "list"])["shots"].as_array().unwrap().len(), 1);
 
     window.wait_for("main[data-room]");
     fs::write(&takes[0], "altered").unwrap();
     window.command("Verify the project");
-    window.wait_for_text(".toast", "take t1 of shot 010 was altered");
+    window.wait_for_toast("take t1 of shot 010 was altered");
 }
 
 #[test]

@@ -77,7 +77,7 @@ fn keys_that_are_waiting_never_land_on_a_shot_that_was_clicked_later() {
         window.press_quickly("X Up P");
         window.wait_for_text(".waiting-keys", "1 key");
         window.press("Escape");
-        window.wait_for_text(".toast", "Dropped 1 key");
+        window.wait_for_toast("Dropped 1 key");
     });
     window.wait_for_none(".waiting-keys");
     assert_eq!(verdicts(&fixture), json!(["picked", "picked", null, "rejected"]));

@@ -88,24 +88,24 @@ fn a_frame_is_trimmed_to_noted_and_reused() {
     notes_stay_on_their_frame(&window);
 
     window.command("Use this frame as a reference");
-    window.wait_for_text(".toast", "is now a reference");
+    window.wait_for_toast("is now a reference");
     window.press("Home B B B B");
     window.wait_for_text(TILE, "Reference 4 of 4");
     wait_for_frames(&window, &[(1, 0), (2, 0), (2, 3)]);
     window.command("Use this frame as the plate");
-    window.wait_for_text(".toast", "plate");
+    window.wait_for_toast("plate");
     assert!(fixture.cli(&["shots", "list"])["shots"][0]["plate"].is_object());
 
     window.press("B Right Right Right Right I");
     // Trimmed takes line up by the frames that the cut would start on.
     wait_for_frames(&window, &[(1, 0), (2, 4)]);
     window.press("Right Right Right Right Right O");
-    window.wait_for_text(".toast", "Frame 9 now ends this take");
+    window.wait_for_toast("Frame 9 now ends this take");
     assert_eq!(take(&fixture, 2)["first_frame"], 4);
     assert_eq!(take(&fixture, 2)["end_frame"], 10);
     assert!(take(&fixture, 1)["end_frame"].is_null());
     window.press("Ctrl+Z");
-    window.wait_for_text(".toast", "Undone");
+    window.wait_for_toast("Undone");
     window.press("Ctrl+Z");
     eventually("the trim to be undone", || (take(&fixture, 2)["first_frame"] == 0).then_some(()));
 }

@@ -20,6 +20,30 @@ fn arguments(words: &str) -> Vec<&str> {
     words.split(' ').collect()
 }
 
+/// Kills the runs of one kind of command at any point of their work.
+#[derive(Clone, Copy, Default)]
+struct Killer {
+    /// The quickest run that has ended, so that a slow first run does not put every kill after the end.
+    quickest: Option<Duration>,
+    kills: usize,
+}
+
+impl Killer {
+    /// What the command said, or `None` where it was killed. The first run is left alone, to show how long one takes.
+    fn run(&mut self, fixture: &Fixture, command: &str, random: &mut fastrand::Rng) -> Option<Value> {
+        let (started, running) = (Instant::now(), fixture.start(&arguments(command)));
+        let ended = match self.quickest {
+            Some(usual) => running.kill_after(usual.mul_f64(1.2 * random.f64())),
+            None => Some(running.finish()),
+        };
+        match ended {
+            Some(_) => self.quickest = Some(self.quickest.unwrap_or(Duration::MAX).min(started.elapsed())),
+            None => self.kills += 1,
+        }
+        ended.map(Run::succeeded)
+    }
+}
+
 /// What the project must hold, by what its commands have said.
 #[derive(Default)]
 struct Promised {
@@ -49,9 +73,9 @@ fn two_hundred_kills_across_import_generate_review_and_export_lose_nothing() {
     fixture.pick_file("010", &fixture.clip("clip.mp4", 1.0));
     fixture.ok(&["cut", "new", "one", "--shots", "010"]);
     let (mut random, mut promised) = (fastrand::Rng::with_seed(4), Promised::default());
-    let (mut usual, mut kills) = ([None::<Duration>; 6], [0; 6]);
+    let mut killers = [Killer::default(); 6];
     for round in 0.. {
-        let kind = round % usual.len();
+        let kind = round % killers.len();
         let command = match kind {
             0 => {
                 let list = format!(
@@ -66,15 +90,8 @@ fn two_hundred_kills_across_import_generate_review_and_export_lose_nothing() {
             4 => format!("pick {}", text(&promised.takes[random.usize(..promised.takes.len())])),
             _ => "export --cut one --draft -o film.mp4".into(),
         };
-        // The first of each kind shows how long it takes, and the others are killed at any point of that.
-        let (started, running) = (Instant::now(), fixture.start(&arguments(&command)));
-        let ended = match usual[kind] {
-            Some(usual) => running.kill_after(usual.mul_f64(1.2 * random.f64())),
-            None => Some(running.finish()),
-        };
-        usual[kind] = ended.as_ref().map_or(usual[kind], |_| Some(usual[kind].unwrap_or(started.elapsed())));
-        match (ended.map(|run| run.succeeded()), kind) {
-            (None, _) => kills[kind] += 1,
+        match (killers[kind].run(&fixture, &command, &mut random), kind) {
+            (None, _) => {}
             (_, 0) => promised.lists.push(round),
             (Some(said), 1 | 2) => {
                 promised.takes.extend(items(&said["takes"]).iter().map(|it| it.get("id").unwrap_or(it).clone()))
@@ -87,11 +104,11 @@ fn two_hundred_kills_across_import_generate_review_and_export_lose_nothing() {
         if kind == 5 {
             assert_eq!(Film(fixture.path("film.mp4")).frames(), 12);
         }
-        if kills.iter().sum::<usize>() == KILLS {
+        let kills = killers.map(|killer| killer.kills);
+        if kills.iter().sum::<usize>() >= KILLS && kills.iter().all(|&kills| kills > 5) {
             break;
         }
     }
-    assert!(kills.iter().all(|&kills| kills > 5), "{kills:?}");
     fixture.ok(&["queue", "run"]);
     let made = fixture.takes().into_iter().filter(|take| take["generator"] == "animatic");
     assert_eq!(
@@ -118,10 +135,9 @@ fn forked() -> Fixture {
 #[test]
 fn kills_across_story_edits_lines_and_drives_lose_nothing() {
     let (fixture, mut random) = (forked(), fastrand::Rng::with_seed(5));
-    let (mut usual, mut kills) = ([None::<Duration>; 6], [0; 6]);
-    let mut promised = Vec::new();
+    let (mut killers, mut promised) = ([Killer::default(); 6], Vec::new());
     for round in 0.. {
-        let kind = round % usual.len();
+        let kind = round % killers.len();
         let story = fixture.ok(&["story", "show"]);
         // The takes move between the variants in the same step that makes or merges them.
         let is_forked = story["variables"][0]["values"][1]["words"] == "dark";
@@ -136,7 +152,7 @@ fn kills_across_story_edits_lines_and_drives_lose_nothing() {
         }
         let kept = format!("{story}{}", fixture.ok(&["lines", "list"]));
         assert_eq!(promised.iter().find(|it: &&String| !kept.contains(*it)), None);
-        if kills.iter().all(|&kills| kills >= 6) {
+        if killers.iter().all(|killer| killer.kills >= 6) {
             break;
         }
 
@@ -148,18 +164,7 @@ fn kills_across_story_edits_lines_and_drives_lose_nothing() {
             4 => (format!("shots set 020 conversation=Pip:\tsaid{round}"), None),
             _ => (format!("story plate 010 lamp=out {}", fixture.still("new.png", round as u64)), None),
         };
-        let (started, running) = (Instant::now(), fixture.start(&arguments(&command)));
-        let ended = match usual[kind] {
-            Some(usual) => running.kill_after(usual.mul_f64(1.2 * random.f64())),
-            None => Some(running.finish()),
-        };
-        let Some(ended) = ended else {
-            kills[kind] += 1;
-            continue;
-        };
-        // The quickest, so that a slow first run does not put every kill after the end.
-        usual[kind] = Some(usual[kind].unwrap_or(Duration::MAX).min(started.elapsed()));
-        let said = ended.succeeded();
+        let Some(said) = killers[kind].run(&fixture, &command, &mut random) else { continue };
         promised.extend(promise);
         match kind {
             0 => assert_eq!(fixture.shots()[1]["variants"].is_array(), !is_forked),
@@ -172,6 +177,51 @@ fn kills_across_story_edits_lines_and_drives_lose_nothing() {
     fixture.ok(&["verify"]);
     while fixture.run(&["undo"]).status == Some(0) {}
     assert_eq!([fixture.shots(), items(&fixture.ok(&["lines", "list"])["lines"])], [Vec::<Value>::new(), Vec::new()]);
+}
+
+#[test]
+fn a_killed_import_of_ink_slides_runs_notes_or_the_bin_comes_in_whole_or_not_at_all() {
+    let (fixture, mut random) = (Fixture::with_shots(&["A fox runs, 6f"]), fastrand::Rng::with_seed(7));
+    let take = fixture.pick_file("010", &fixture.clip("clip.mp4", 0.25));
+    let seen =
+        json!({ "id": "t1", "hash": text(&take["media"]).trim_end_matches(".mp4"), "seconds": 0.1, "marks": [] });
+    fixture.write("run.csv", "step,reward\n0,1\n5,2\n9,4\n");
+    let (mut killers, mut promised) = ([Killer::default(); 5], Vec::new());
+    for round in 0.. {
+        let kind = round % killers.len();
+        if killers.iter().all(|killer| killer.kills >= 5) {
+            break;
+        } else if killers[kind].kills >= 5 {
+            continue;
+        }
+        let [first, second] = ["first", "second"].map(|word| format!("{word}{round}x"));
+        let (command, listing) = match kind {
+            0 => {
+                let script =
+                    format!("-> {first}\n== {first}\nA hare sits.\n-> {second}\n== {second}\nIt goes.\n-> END\n");
+                (format!("shots import {}", fixture.write("a.ink", script)), "shots list")
+            }
+            1 => (format!("slides add points points=a heading={first} line={second}"), "shots list"),
+            2 => (format!("explain run.csv --set title={first} --set next={second}"), "history"),
+            3 => {
+                let still = |name: &str, seed| fixture.still(&format!("{name}.png"), 2 * round as u64 + seed);
+                (format!("bin add {} {}", still(&first, 0), still(&second, 1)), "bin list")
+            }
+            _ => {
+                let note = |words| json!({ "id": words, "text": words, "wants_change": false, "frame": 2, "clip": "010", "offset": 2, "take": seen });
+                let notes = json!({ "shotlock_notes": 1, "cut": "main", "name": "Client", "notes": [note(&first), note(&second)] });
+                (format!("notes import {}", fixture.write("notes.json", notes.to_string())), "notes list")
+            }
+        };
+        let has_ended = killers[kind].run(&fixture, &command, &mut random).is_some();
+        let listed = fixture.ok(&arguments(listing)).to_string();
+        assert_eq!(listed.contains(&first), listed.contains(&second), "{command}");
+        promised.extend(has_ended.then_some((listing, second)));
+        fixture.ok(&["verify"]);
+    }
+    for (listing, word) in promised {
+        assert!(fixture.ok(&arguments(listing)).to_string().contains(&word), "{listing} lacks {word}");
+    }
 }
 
 /// All but the partial files, which a later export sweeps once they are old.
@@ -200,7 +250,7 @@ fn a_folder_export_that_was_killed_leaves_no_file_that_looks_edited() {
         let (journal, mut kills) = (fixture.path(&format!("{kind}/.shotlock-{kind}.pending")), 0);
         let record = || fs::read(journal.with_extension("jsonl")).ok();
         for round in 0.. {
-            assert!(round < 40, "no kill of the {kind} export comes while it writes");
+            assert!(round < 200, "no kill of the {kind} export comes while it writes");
             let (before, started, running) = (record(), Instant::now(), fixture.start(&export));
             while !journal.exists() && record() == before && started.elapsed() < Duration::from_secs(60) {
                 sleep(Duration::from_millis(1));

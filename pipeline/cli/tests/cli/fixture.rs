@@ -10,6 +10,7 @@ use std::{
 
 use image::RgbImage;
 use serde_json::Value;
+pub use shotlock_stand_ins::skipped;
 use tempfile::TempDir;
 
 /// Only a hang runs into this.
@@ -183,6 +184,27 @@ impl Fixture {
         tokio::runtime::Runtime::new().expect("a runtime").block_on(change).is_ok()
     }
 
+    /// Kills a worker at a moment when every request that it has recorded has its answer. A kill between a ticket and
+    /// its request leaves a job that only a person can settle, so the database is held from the look to the kill.
+    pub fn kill_between_requests(&self, worker: Running) {
+        use sqlx::{ConnectOptions, Connection, sqlite::SqliteConnectOptions};
+        let unanswered = "SELECT count(*) FROM jobs JOIN tickets ON nonce = ticket WHERE body ->> 'id' IS NULL";
+        let options = SqliteConnectOptions::new().filename(self.project.join("project.db")).busy_timeout(PATIENCE);
+        let runtime = tokio::runtime::Runtime::new().expect("a runtime");
+        let mut db = runtime.block_on(options.connect()).expect("the project opens");
+        let mut worker = Some(worker);
+        eventually("every request has been answered", || {
+            let try_to_kill = async {
+                let mut held = db.begin_with("BEGIN IMMEDIATE").await?;
+                let count: i64 = sqlx::query_scalar(unanswered).fetch_one(&mut *held).await?;
+                let is_killed = worker.take_if(|_| count == 0).is_some();
+                held.rollback().await.map(|()| is_killed)
+            };
+            runtime.block_on(try_to_kill).expect("the project is read")
+        });
+        runtime.block_on(db.close()).expect("the project closes");
+    }
+
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> String {
         let path = self.path(name);
         fs::create_dir_all(path.parent().expect("a folder"))
@@ -281,12 +303,6 @@ pub fn eventually(what: &str, mut has_happened: impl FnMut() -> bool) {
         assert!(start.elapsed() < PATIENCE, "gave up waiting until {what}");
         sleep(Duration::from_millis(50));
     }
-}
-
-/// Says that a test could not run, past the harness, which would hide what a passing test prints.
-pub fn skipped(test: &str, why: &str) {
-    use std::io::Write;
-    let _ = writeln!(std::io::stderr(), "SKIPPED {test}: {why}");
 }
 
 /// Whether there is a shell for a generator's script. Where there is none, the test is said to be skipped.

@@ -93,6 +93,29 @@ fn a_file_that_is_no_world_model_and_a_wrong_control_are_refused_in_words() {
 }
 
 #[test]
+fn a_killed_drive_through_a_program_is_made_again_from_its_start() {
+    let Some(python) = python_for("killing a world model's job") else { return };
+    let fixture = driven("d 1s, a 1s");
+    let toy = format!("'{}' '{ROOT}/docs/examples/world_stream.py'", python.display());
+    fixture.ok(&["generators", "add", "toy", "--kind", "world", "--run", &toy]);
+    let started = std::time::Instant::now();
+    let whole = fixture.typed("generate --with toy")["takes"][0]["path"].clone();
+    let usual = started.elapsed();
+    fixture.typed("generate --with toy --no-wait");
+    for share in [0.2, 0.4, 0.6, 0.8] {
+        fixture.start(&["queue", "run"]).kill_after(usual.mul_f64(share));
+    }
+    fixture.typed("queue run\nverify");
+    let takes = fixture.takes();
+    let last_pictures =
+        [&whole, &takes[1]["path"]].map(|path| Film(text(path).into()).pictures_at(&[47])[0].rgb(160, 90));
+    assert_eq!(
+        (takes.len(), Film(text(&takes[1]["path"]).into()).frames(), last_pictures[1]),
+        (2, 48, last_pictures[0])
+    );
+}
+
+#[test]
 fn a_program_is_given_each_action_with_its_controls_and_its_failure_is_told() {
     let Some(python) = python_for("a world model's stream") else { return };
     let (fixture, python) = (driven("d 1s, a 30f, w 1s"), python.to_str().unwrap());

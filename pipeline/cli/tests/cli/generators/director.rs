@@ -148,12 +148,9 @@ fn through_faults_and_kills_no_study_keyframe_clip_or_sound_is_bought_twice() {
 
     // Each kill comes soon after a purchase, in every stage.
     for purchases in [1, 2, 4, 7, 11, 12, 14, 15, 17, 18] {
-        let _killed_on_drop = fixture.start(&direct);
+        let running = fixture.start(&direct);
         eventually("more is bought", || service.shop().purchases.len() >= purchases);
-        // A kill between a ticket and its request leaves a job that only a person can settle.
-        eventually("every request has been answered", || {
-            fixture.jobs().iter().all(|job| job["ticket"].is_null() || job["ticket"]["id"].is_string())
-        });
+        fixture.kill_between_requests(running);
     }
     let report = fixture.ok(&direct);
     let purchases = service.shop().purchases.clone();
