@@ -24,7 +24,7 @@ struct Handler {
 thread_local! {
     static HANDLERS: RefCell<Vec<Handler>> = const { RefCell::new(Vec::new()) };
     static NEXT_ID: Cell<u64> = const { Cell::new(0) };
-    /// An action whose room is still opening.
+    /// An action whose room is still opening. The room may have no use for it, so the next action or click drops it.
     static WAITING: Cell<Option<Action>> = const { Cell::new(None) };
 }
 
@@ -58,6 +58,7 @@ pub fn run(action: Action) {
     if typeahead::defer(action) {
         return;
     }
+    WAITING.set(None);
     if let Some(handler) = handler(action) {
         untrack(|| handler());
     } else if let Some(room) = action.room().filter(|_| is_available(action)) {
@@ -87,6 +88,7 @@ pub fn listen() {
             }
         }
     });
+    window_event_listener(ev::pointerdown, |_| WAITING.set(None));
     // The browser's own menu is of use on text alone.
     window_event_listener(ev::contextmenu, |event| {
         if around(&event, "input, textarea, .selectable, .toast p, .banner p").is_none() {
