@@ -1,6 +1,13 @@
-//! Paths as text, for the page. In WebAssembly `std::path` knows only `/`, whichever system the window runs on.
+//! Paths as text. The page needs this, since in WebAssembly `std::path` knows only `/`, whichever system it runs on.
+
+use std::path::{MAIN_SEPARATOR, Path};
 
 const SEPARATORS: [char; 2] = ['/', '\\'];
+
+/// A path as it is stored or shown, which reads the same on every system.
+pub fn with_slashes(path: &Path) -> String {
+    path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
+}
 
 /// The last part of a path.
 pub fn file_name(path: &str) -> &str {

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use shotlock_model::{Error, Result};
+use shotlock_model::{Error, Result, path::with_slashes};
 use shotlock_timeline::explain::RunSource;
 
 use crate::{
@@ -205,7 +205,11 @@ impl Study {
         }
         if study.methods.len() > 1 {
             let told = |path: &PathBuf| {
-                format!("The episodes in {} name no method, and count for {}.", path.display(), study.methods[0].name)
+                format!(
+                    "The episodes in {} name no method, and count for {}. If they are another's, group them with its runs.",
+                    path.display(),
+                    study.methods[0].name
+                )
             };
             study.warnings.extend(Vec::from_iter(unclaimed.iter().map(told)));
         }
@@ -247,7 +251,7 @@ impl Study {
     /// The distinct names of the files, relative to the study's root, and written alike on every system.
     pub(crate) fn names<'a>(&self, files: impl IntoIterator<Item = &'a PathBuf>) -> Vec<String> {
         let inside = files.into_iter().map(|file| file.strip_prefix(&self.root).unwrap_or(file));
-        let names = inside.map(|file| file.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"));
+        let names = inside.map(with_slashes);
         names.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
     }
 }

@@ -9,6 +9,7 @@ use shotlock_model::{
     Error, Result,
     id::TakeId,
     media::Size,
+    path::with_slashes,
     project::NewProject,
     rollout::Ending,
     time::Rate,
@@ -105,7 +106,12 @@ struct Drafted {
 }
 
 async fn reply(studio: &Studio, mut explained: Explained, film: Option<Export>) -> Result<Reply> {
-    let rows = explained.facts.iter().map(|fact| [fact.name.clone(), fact.value.clone(), words::list(&fact.files)]);
+    // A figure may come from every file of many runs. `--json` has them all.
+    let from = |files: &[String]| match files {
+        [first, _, _, ..] => format!("{first} and {} more", files.len() - 1),
+        _ => words::list(files),
+    };
+    let rows = explained.facts.iter().map(|fact| [fact.name.clone(), fact.value.clone(), from(&fact.files)]);
     let listed = |heading: &str, lines: &[String]| {
         if lines.is_empty() { String::new() } else { format!("\n{heading}:\n  {}\n", lines.join("\n  ")) }
     };
@@ -184,7 +190,7 @@ fn held(runs: &[Run], root: &Path) -> Reply {
     let (mut all, mut rows) = (Vec::new(), Vec::new());
     for (run, series) in runs.iter().flat_map(|run| run.series.iter().map(move |series| (run, series))) {
         let name = run.path.strip_prefix(root).unwrap_or(&run.path).join(&series.name);
-        let name = name.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        let name = with_slashes(&name);
         let ends = [series.points[0], series.points[series.points.len() - 1]];
         let [first, last] = ends.map(|[step, value]| {
             (

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use shotlock_model::words::count;
+use shotlock_model::{path::with_slashes, words::count};
 
 use super::table::read_text;
 use crate::{Run, Series, Tracked};
@@ -15,7 +15,7 @@ pub fn is_run(folder: &Path) -> bool {
 fn named_files(folder: &Path) -> Vec<(String, PathBuf)> {
     let pattern = format!("{}/**/*", glob::Pattern::escape(&folder.to_string_lossy()));
     let named = |file: PathBuf| {
-        let name = file.strip_prefix(folder).ok()?.to_string_lossy().replace('\\', "/");
+        let name = with_slashes(file.strip_prefix(folder).ok()?);
         (file.is_file() && !name.starts_with('.')).then_some((name, file))
     };
     glob::glob(&pattern).into_iter().flatten().flatten().filter_map(named).collect()

@@ -7,6 +7,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 use shotlock_api::Entry;
+use shotlock_model::path::with_slashes;
 use shotlock_support::{LogError, PartialFile};
 
 use crate::{Store, full_path, previews::is_plain_file, toml_file::read_limited};
@@ -82,7 +83,7 @@ fn log_key(store: &Store, folder: &Path) -> String {
     let folder = full_path(folder).unwrap_or_else(|_| folder.into());
     // A hash keeps this machine's paths out of a project that is handed on.
     let path = folder.strip_prefix(store.root()).unwrap_or(&folder);
-    blake3::hash(path.as_os_str().as_encoded_bytes()).to_hex()[..16].into()
+    blake3::hash(with_slashes(path).as_bytes()).to_hex()[..16].into()
 }
 
 pub(super) fn was_dumped_into(store: &Store, folder: &Path) -> bool {

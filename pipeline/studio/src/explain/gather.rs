@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use shotlock_media::{Clip, Excerpt};
-use shotlock_model::{Error, ErrorCode, Result, id::MediaId, rollout::Origin, take::Verdict};
+use shotlock_model::{Error, ErrorCode, Result, id::MediaId, path::with_slashes, rollout::Origin, take::Verdict};
 use shotlock_runs::{Beat, Picture, Script, Study};
 use shotlock_support::{Progress, key_of};
 use shotlock_timeline::{
@@ -162,7 +162,7 @@ impl CutContext {
 
     fn name_of(&self, video: &Video) -> String {
         let path = video.path.strip_prefix(self.store.root()).unwrap_or(&video.path);
-        let path = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        let path = with_slashes(path);
         video.span.map_or(path.clone(), |[start, _]| format!("{path} at {start} s"))
     }
 

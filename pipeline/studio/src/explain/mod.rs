@@ -11,7 +11,9 @@ use std::path::{Path, PathBuf};
 
 use shotlock_api::{Actor, Change, Commit, Explain, Export, GetExplainer, MarkRollout};
 use shotlock_macros::handler;
-use shotlock_model::{Error, Result, error::AtPath, project::NewProject, shot::check_length, words};
+use shotlock_model::{
+    Error, Result, error::AtPath, path::with_slashes, project::NewProject, shot::check_length, words,
+};
 use shotlock_support::Progress;
 use shotlock_timeline::explain::{Explained, Explainer, RunSource};
 
@@ -82,7 +84,7 @@ async fn explain(cx: &Context, request: Explain) -> Result<Explained> {
             let is_kept = explainer.sources.iter().any(|own| own.path == source.path) && !source.path.exists();
             let path = if is_kept { source.path } else { whole(&source.path)? };
             // Every system reads a slash, so a project that holds its runs can move from Windows to another.
-            let inside = |rest: &Path| rest.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").into();
+            let inside = |rest: &Path| with_slashes(rest).into();
             Ok(RunSource { path: path.strip_prefix(cx.store.root()).map_or(path.clone(), inside), ..source })
         };
         explainer.sources = sources.into_iter().map(stored).collect::<Result<_>>()?;

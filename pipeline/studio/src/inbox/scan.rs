@@ -6,7 +6,7 @@ use std::{
     time::{Duration, SystemTime, UNIX_EPOCH},
 };
 
-use shotlock_model::id::ShotId;
+use shotlock_model::{id::ShotId, path::with_slashes};
 
 use super::writers::any_has_a_writer;
 use crate::{
@@ -57,14 +57,7 @@ fn collect(folder: &Path, depth: usize, footage: &mut Vec<Footage>) {
 impl Arrival {
     fn of(footage: Footage, inbox: &Path) -> Option<Self> {
         let files = footage.files();
-        let path = files
-            .first()?
-            .strip_prefix(inbox)
-            .ok()?
-            .iter()
-            .map(|part| part.to_string_lossy())
-            .collect::<Vec<_>>()
-            .join("/");
+        let path = with_slashes(files.first()?.strip_prefix(inbox).ok()?);
         let facts: Vec<_> = files.iter().map(|file| fs::metadata(file).ok()).collect::<Option<_>>()?;
         let times: Vec<SystemTime> = facts.iter().map(|file| file.modified().unwrap_or(UNIX_EPOCH)).collect();
         let newest = times.iter().max()?.duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();

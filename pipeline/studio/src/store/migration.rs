@@ -109,3 +109,14 @@ pub(super) async fn brought_up_to_date(
     }
     Ok((options, None))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_file_is_a_migration_and_their_numbers_have_no_gap() {
+        let versions: Vec<_> = MIGRATOR.iter().map(|migration| migration.version).collect();
+        assert_eq!(versions, Vec::from_iter(1..=FILES.files().count() as i64));
+    }
+}
