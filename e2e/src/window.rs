@@ -120,7 +120,7 @@ impl Window {
 
     /// Waits until the page is up, and from then on notes the toasts that have come since the last key or click.
     pub(crate) fn wait_for_the_page(&self) {
-        self.wait_for(".toasts");
+        self.wait_for("main[data-room], .start");
         let note = "window.toasted = [];
             for (const input of ['keydown', 'pointerdown']) addEventListener(input, () => (toasted = []), true);
             const isToast = (node) => node.classList?.contains('toast');

@@ -23,6 +23,7 @@ struct Handler {
 
 thread_local! {
     static HANDLERS: RefCell<Vec<Handler>> = const { RefCell::new(Vec::new()) };
+    static HANDLER_ADDED: ArcTrigger = ArcTrigger::new();
     static NEXT_ID: Cell<u64> = const { Cell::new(0) };
     /// An action whose room is still opening. The room may have no use for it, so the next action or click drops it.
     static WAITING: Cell<Option<Action>> = const { Cell::new(None) };
@@ -32,6 +33,7 @@ thread_local! {
 pub fn on(action: Action, handler: impl Fn() + 'static) {
     let id = NEXT_ID.replace(NEXT_ID.get() + 1);
     HANDLERS.with_borrow_mut(|handlers| handlers.push(Handler { id, action, run: Rc::new(handler) }));
+    HANDLER_ADDED.with(Notify::notify);
     on_cleanup(move || HANDLERS.with_borrow_mut(|handlers| handlers.retain(|handler| handler.id != id)));
     if WAITING.get() == Some(action) {
         WAITING.set(None);
@@ -51,6 +53,12 @@ fn handler(action: Action) -> Option<Rc<dyn Fn()>> {
 pub fn is_available(action: Action) -> bool {
     let room_can_open = |room| app().status.read_untracked().is_some() && app().room.get_untracked() != room;
     handler(action).is_some() || action.room().is_some_and(room_can_open)
+}
+
+/// Every action that is available. The caller is woken as a project or a room finishes opening.
+pub fn available() -> impl Iterator<Item = Action> {
+    HANDLER_ADDED.with(Track::track);
+    Action::ALL.iter().copied().filter(|&action| is_available(action))
 }
 
 /// Does the action now or, where the room is not ready for it, as soon as it is.

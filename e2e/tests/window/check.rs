@@ -184,3 +184,19 @@ fn the_film_as_a_whole_marks_the_doubtful_appearance_until_it_is_accepted() {
     window.choose("[aria-label=Strictness]", "strict");
     eventually("the strictness", || (fixture.cli(&["status"])["project"]["strictness"] == "strict").then_some(()));
 }
+
+#[test]
+fn qc_runs_again_for_a_new_strictness_though_the_room_was_left_before_the_reply() {
+    let fixture = fixture_with_a_fault();
+    let window = fixture.open();
+    run_qc(&window);
+    window.wait_for("[aria-label='Flag failing']");
+    window.holding_replies("set_project", || {
+        window.choose("[aria-label=Strictness]", "strict");
+        window.press("Ctrl+1");
+        window.wait_for("main[data-room=board]");
+        window.press("Escape");
+        window.wait_for_none(".toast");
+    });
+    window.wait_for_toast("QC found");
+}

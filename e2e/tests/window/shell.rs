@@ -148,3 +148,18 @@ pub fn retitle(window: &Window, title: &str) {
     crate::board::retype(window, "dialog [name=title]", title);
     window.wait_for_none("dialog");
 }
+
+#[test]
+fn a_palette_that_is_opened_before_its_room_is_ready_gains_the_rooms_commands() {
+    let fixture = crate::check::fixture_with_a_fault();
+    let window = fixture.open();
+    window.press("Ctrl+1");
+    window.holding_replies("follow_cut", || {
+        window.press("Ctrl+5");
+        window.wait_for("main[data-room=cut]");
+        window.press("Ctrl+K");
+    });
+    window.wait_for(".palette input:focus");
+    window.type_text("Zoom to fit");
+    window.wait_for_text(".palette [aria-selected=true]", "Zoom to fit");
+}

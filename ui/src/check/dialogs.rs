@@ -8,6 +8,7 @@ use crate::{
     engine,
     kit::{Dialog, Field, Footer, toast},
     state::edit,
+    tasks::start_task,
 };
 
 #[component]
@@ -23,13 +24,8 @@ pub fn WaiveDialog(finding: Finding, close: Callback<()>) -> impl IntoView {
     let reason = RwSignal::new(waived.unwrap_or_default());
     let waive = move || {
         let request = engine::run(Waive { finding: id.clone(), reason: Some(reason.get_untracked()) });
-        let request = async move {
-            request.await.inspect(|_| {
-                if answers_others {
-                    check.run_again()
-                }
-            })
-        };
+        let run_again = check.last_run().filter(|_| answers_others);
+        let request = async move { request.await.inspect(|_| run_again.into_iter().for_each(start_task)) };
         save(request, format!("Waived the {code} finding."), close);
     };
     view! {

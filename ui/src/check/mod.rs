@@ -65,13 +65,17 @@ impl Check {
         findings.iter().find(|finding| self.chosen.read().as_ref() == Some(&finding.id)).or(findings.first()).cloned()
     }
 
-    /// Runs QC again after a change to what the picks are checked against, if it has been run before.
-    fn run_again(self) {
+    /// The last run of QC, to repeat after a change to what the picks are checked against. Ask for it before making the
+    /// change, since the room may have closed by the time that is done.
+    fn last_run(self) -> Option<RunQc> {
         let results = self.results.read_untracked();
-        if !results.passes.is_empty() {
-            let (preset, passes) = (results.preset.clone(), results.passes.clone());
-            start_task(RunQc { preset, passes, flag: false, cut: Some(app().cut.get_untracked()), ..RunQc::default() });
-        }
+        (!results.passes.is_empty()).then(|| RunQc {
+            preset: results.preset.clone(),
+            passes: results.passes.clone(),
+            flag: false,
+            cut: Some(app().cut.get_untracked()),
+            ..RunQc::default()
+        })
     }
 
     fn show(self, finding: &Finding) {
@@ -167,9 +171,10 @@ fn Picks() -> impl IntoView {
     Effect::new(move |_| check.failing_only.get().then(|| put(check.wants_whole, false)));
     let levels: Vec<_> = Strictness::ALL.iter().map(|level| (level.to_string(), results::title(level))).collect();
     let set_strictness = move |level: String| {
+        let run_again = check.last_run();
         spawn_local(async move {
             if edit(typed::set_project(vec![("strictness", level)])).await.is_some() {
-                check.run_again();
+                run_again.into_iter().for_each(start_task);
             }
         })
     };

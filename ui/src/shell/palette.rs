@@ -33,17 +33,19 @@ fn matching(search: &str, available: &[Action]) -> Vec<Command> {
 
 #[component]
 pub fn Palette(close: Callback<()>) -> impl IntoView {
-    let mut available: Vec<_> =
-        Action::ALL.iter().copied().filter(|&a| a != Action::Palette && actions::is_available(a)).collect();
     let rank = |group| match group {
         Group::Board | Group::Look | Group::Review | Group::Check => 0,
         Group::Film => 1,
         Group::Moving => 3,
         _ => 2,
     };
-    available.sort_by_key(|action| (Action::FOCUS_TAKE.contains(action), rank(action.group())));
+    let available = Memo::new(move |_| {
+        let mut available: Vec<_> = actions::available().filter(|&action| action != Action::Palette).collect();
+        available.sort_by_key(|action| (Action::FOCUS_TAKE.contains(action), rank(action.group())));
+        available
+    });
     let search = RwSignal::new(String::new());
-    let commands = Memo::new(move |_| matching(&search.read(), &available));
+    let commands = Memo::new(move |_| matching(&search.read(), &available.read()));
     let count = Signal::derive(move || commands.with(Vec::len));
     let current = RwSignal::new(0_usize);
 
