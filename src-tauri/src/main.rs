@@ -100,9 +100,11 @@ fn configure_webkit() {
     let choices = [
         // With no GPU the compositor runs in software, and makes a frame step three times slower.
         ("WEBKIT_DISABLE_COMPOSITING_MODE", "1", !has_gpu),
-        // A signal can overwrite what this WebAssembly interpreter has saved on the stack, which crashes the page.
-        // WebKit itself sends a signal for each function that it compiles.
-        ("JSC_useWasmIPInt", "0", cfg!(target_arch = "x86_64")),
+        // WebKit signals the page's thread after each WebAssembly function that it compiles. A signal can overwrite
+        // what its interpreters keep on the stack, so the page must be waiting, and not running, when one comes.
+        ("JSC_useConcurrentJIT", "0", true),
+        // The optimising compiler is too slow to wait for.
+        ("JSC_useOMGJIT", "0", true),
     ];
     for (name, value, is_wanted) in choices {
         if is_wanted && std::env::var_os(name).is_none() {
