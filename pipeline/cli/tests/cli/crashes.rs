@@ -245,7 +245,11 @@ fn a_folder_export_that_was_killed_leaves_no_file_that_looks_edited() {
     // What the killed export wrote is neither what was there nor what the next one wants.
     let mut takes = takes.iter().cycle();
     let mut pick_another = || fixture.ok(&["pick", text(takes.next().unwrap())]);
+    let (table, french) = ("languages/fr.csv", "text,translation\nKeep it,Garde-la\n");
     for kind in ["web", "godot", "dataset"] {
+        for folder in [kind, "fresh"] {
+            fixture.write(&format!("{folder}/{table}"), french);
+        }
         let export = ["export", "--draft", "--preset", kind, "-o", kind];
         let (journal, mut kills) = (fixture.path(&format!("{kind}/.shotlock-{kind}.pending")), 0);
         let record = || fs::read(journal.with_extension("jsonl")).ok();
@@ -269,6 +273,7 @@ fn a_folder_export_that_was_killed_leaves_no_file_that_looks_edited() {
         let [mended, fresh] = [kind, "fresh"].map(|name| files_in(&fixture.path(name)));
         let differing = mended.iter().zip(&fresh).find(|(one, other)| one != other).map(|(one, _)| &one.0);
         assert_eq!((differing, mended.len()), (None, fresh.len()), "{kind}");
+        assert_eq!(fixture.read(&format!("{kind}/{table}")), french.as_bytes());
         fs::remove_dir_all(fixture.path("fresh")).unwrap();
     }
     // A real edit is told in that word, where a new take would have replaced it.

@@ -88,7 +88,7 @@ fn what_is_past_a_limit_is_refused_with_that_limit() {
 fn a_small_file_that_unpacks_past_a_limit_is_refused() {
     let fixture = Fixture::with_shots(&[]);
     let script = "
-import zipfile, pyarrow, pyarrow.parquet
+import zipfile, pyarrow, pyarrow.parquet, xlwt
 pyarrow.parquet.write_table(pyarrow.table({'reward': pyarrow.chunked_array([pyarrow.repeat(1, 10**6)] * 101)}), 'dense.parquet')
 notes = pyarrow.DictionaryArray.from_arrays([0] * 2000, ['a' * 10**6])
 lists = pyarrow.table({'notes': pyarrow.ListArray.from_arrays([0, 2000], notes)})
@@ -97,6 +97,10 @@ pyarrow.parquet.write_table(pyarrow.table({'action': [list(range(10_001))]}), 'w
 pyarrow.parquet.write_table(pyarrow.table({'reward': [1, 2]}), 'brotli.parquet', compression='brotli')
 with zipfile.ZipFile('dense.xlsx', 'w', zipfile.ZIP_DEFLATED) as archive:
     archive.writestr('xl/workbook.xml', ' ' * 70_000_000)
+workbook = xlwt.Workbook()
+for nth in range(501):
+    workbook.add_sheet(str(nth)).write(0, 0, 'A fox runs')
+workbook.save('sheets.xls')
 ";
     let Some(_) = fixture.python("packed files past a limit", script) else { return };
     assert_refused(
@@ -107,6 +111,7 @@ with zipfile.ZipFile('dense.xlsx', 'w', zipfile.ZIP_DEFLATED) as archive:
             ("runs read wide.parquet", "10000 columns"),
             ("runs read brotli.parquet", "Brotli"),
             ("shots import dense.xlsx", "64 MB"),
+            ("shots import sheets.xls", "500 sheets"),
         ],
     );
 }

@@ -157,6 +157,11 @@ fn a_program_is_given_each_action_with_its_controls_and_its_failure_is_told() {
             "more bytes than a frame has",
         ),
         ("huge", "print('{\"width\": 99999, \"height\": 18}')".into(), "16 to 4096"),
+        (
+            "busy",
+            "import json; print(json.dumps({'width': 32, 'height': 18, 'controls': [{'name': f'c{nth}', 'min': 0, 'max': 1, 'default': 0} for nth in range(17)]}))".into(),
+            "more than 16 controls",
+        ),
         ("mute", String::new(), "before it sent its first message"),
     ] {
         add(name, &fixture.write(&format!("{name}.py"), script));
