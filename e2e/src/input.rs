@@ -122,7 +122,10 @@ impl Window {
     /// Clicks the first element that matches and holds `text`, once it is enabled and nothing covers it.
     #[track_caller]
     pub fn click_text(&self, selector: &str, text: &str) {
-        self.click_at(self.find(selector, text, [0.5; 2]));
+        eventually(&format!("{selector} {text:?} to keep still for a click"), || {
+            self.click_at(self.find(selector, text, [0.5; 2], true));
+            (self.script("return window.clickHasMissed?.() ?? false", &[]) == false).then_some(())
+        });
     }
 
     pub fn click_at(&self, point: [f64; 2]) {
@@ -138,7 +141,7 @@ impl Window {
     /// The point that lies these fractions across and down an element.
     #[track_caller]
     pub fn point(&self, selector: &str, fractions: [f64; 2]) -> [f64; 2] {
-        self.find(selector, "", fractions)
+        self.find(selector, "", fractions, false)
     }
 
     pub fn hover(&self, point: [f64; 2]) {
@@ -157,17 +160,11 @@ impl Window {
     }
 
     #[track_caller]
-    fn find(&self, selector: &str, text: &str, fractions: [f64; 2]) -> [f64; 2] {
-        let body = "const [selector, text, [across, down]] = arguments;
-            const element = [...document.querySelectorAll(selector)].find((e) => e.textContent.includes(text) && !e.disabled);
-            if (!element) return null;
-            element.scrollIntoView({ block: 'nearest', inline: 'nearest' });
-            const box = element.getBoundingClientRect();
-            const point = [box.x + box.width * across, box.y + box.height * down];
-            return element.contains(document.elementFromPoint(...point)) ? point : null;";
-        let values = [json!(selector), json!(text), json!(fractions)];
-        serde_json::from_value(self.wait_on_script(&format!("{selector} {text:?} to be in reach"), body, &values))
-            .expect("a point")
+    fn find(&self, selector: &str, text: &str, fractions: [f64; 2], is_for_a_click: bool) -> [f64; 2] {
+        let values = [json!(selector), json!(text), json!(fractions), json!(is_for_a_click)];
+        let point =
+            self.wait_on_script(&format!("{selector} {text:?} to be in reach"), include_str!("aim.js"), &values);
+        serde_json::from_value(point).expect("a point")
     }
 
     fn perform_keys(&self, actions: Vec<Value>) {

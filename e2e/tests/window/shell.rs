@@ -163,3 +163,13 @@ fn a_palette_that_is_opened_before_its_room_is_ready_gains_the_rooms_commands() 
     window.type_text("Zoom to fit");
     window.wait_for_text(".palette [aria-selected=true]", "Zoom to fit");
 }
+
+#[test]
+fn a_tests_click_follows_a_button_that_moves_as_the_pointer_comes() {
+    let fixture = Fixture::with_shots(&["A fox runs, 1s"]);
+    let window = fixture.open();
+    let push_down = "addEventListener('pointermove', () => (document.body.style.paddingTop = '80px'), { once: true })";
+    window.script(push_down, &[]);
+    window.click("[data-action=go-look]");
+    window.wait_for("main[data-room=look]");
+}
