@@ -25,7 +25,7 @@ use shotlock_model::{
 use shotlock_runs::{Script, Study};
 use shotlock_timeline::{
     cut::{CutFields, Stillness, captions, read_points},
-    explain::{Explainer, OwnSlide, RunSource, SlideKind},
+    explain::{Explainer, OwnSlide, RunSource, SlideKind, pages_in},
 };
 
 pub struct Target {
@@ -43,7 +43,7 @@ const WORKBOOK: &[u8] = br#"<worksheet><sheetData><row r="1"><c r="A1" t="s"><v>
 <sst><si><t>Action</t></si><si><t>A fox runs</t></si></sst>
 <styleSheet><numFmts><numFmt numFmtId="164" formatCode="mm:ss"/></numFmts><cellXfs><xf numFmtId="0"/><xf numFmtId="164"/></cellXfs></styleSheet>"#;
 
-pub const TARGETS: [Target; 33] = [
+pub const TARGETS: [Target; 34] = [
     Target { name: "sentence", read: a_sentence, seeds: &[b"CU: A fox runs \"Hi\", slow push in, forest at dusk, tense, 3-5s"] },
     Target { name: "values", read: values, seeds: &[b"00:01:02:03", b"1920x1080", b"30000/1001", b"0.1,0.2,0.3,0.4", b"$1,50", b"1 min 30 s"] },
     Target {
@@ -105,6 +105,7 @@ pub const TARGETS: [Target; 33] = [
         read: some_slides,
         seeds: &[b"Method;Success $\\uparrow$;Error\nOurs;92% \xc2\xb1 1;{{a, b}}\nSAC;18/20;0,9\n", b"| a | b |\n|-|-|\n| $x$ | **1** |\n"],
     },
+    Target { name: "pages", read: some_pages, seeds: &[b"1, 4-6,9\xe2\x80\x9312", b"0-1", b"1-300"] },
     Target { name: "latex", read: |bytes| shotlock_export::check_latex(&text(bytes)).is_ok(), seeds: &[br"It is $\frac{a}{\sqrt{b_1}} \left( \sum_t x^t \right)$"] },
     Target {
         name: "pdf",
@@ -203,6 +204,12 @@ fn some_slides(bytes: &[u8]) -> bool {
     let fields = others.into_iter().flat_map(|kind| kind.fields().into_iter().map(move |(field, ..)| (kind, field)));
     fields.for_each(|field| _ = read(field));
     read((SlideKind::Table, "table"))
+}
+
+/// A page that is chosen must be in the deck.
+fn some_pages(bytes: &[u8]) -> bool {
+    let read = |all| pages_in(&text(bytes), all).map(|pages| assert!(pages.iter().all(|&page| page < all))).is_ok();
+    [0, 1, 300, usize::MAX].map(read).contains(&true)
 }
 
 /// The bytes of the smallest frame follow, or no input would be long enough to hold one.

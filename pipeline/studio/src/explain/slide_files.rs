@@ -8,7 +8,7 @@ use shotlock_runs::Study;
 use shotlock_support::Progress;
 use shotlock_timeline::{
     cut::Asset,
-    explain::{Grid, OwnSlide, RunSource, SlideKind, Video, listed},
+    explain::{Grid, OwnSlide, RunSource, SlideKind, Video, pages_in},
 };
 
 use crate::{
@@ -19,7 +19,6 @@ use crate::{
 };
 
 const MOST_TABLE_BYTES: u64 = 20_000;
-const MOST_PAGES: usize = 200;
 /// A drawing is kept at up to this size, so that a small figure on a large page is still sharp without its margins.
 const FIGURE_BOUNDS: Size = Size::new(3200, 3200);
 const TABLES: [&str; 4] = ["csv", "tsv", "jsonl", "parquet"];
@@ -40,28 +39,6 @@ pub(super) fn forget_clips(slide: &mut OwnSlide, files: &[PathBuf]) {
 
 fn only(files: &[PathBuf]) -> Result<&Path> {
     if let [file] = files { Ok(file) } else { Err(Error::bad_input("This kind of slide takes one file.")) }
-}
-
-/// The indices of the pages in a list such as `1, 4-6`, or of all where it is empty.
-fn pages_in(list: &str, all: usize) -> Result<Vec<usize>> {
-    let range = |text: &str| {
-        let (first, last) = text.split_once(['-', '–']).unwrap_or((text, text));
-        let [first, last] = [first, last].map(|page| page.trim().parse().ok().filter(|page| (1..=all).contains(page)));
-        let pages =
-            first.zip(last).filter(|(first, last)| first <= last).map(|(first, last): (usize, usize)| first - 1..last);
-        pages.ok_or_else(|| Error::bad_input(format!("\"{text}\" is not among its pages, which run from 1 to {all}.")))
-    };
-    let ranges = listed(list, &[',']).into_iter().map(range).collect::<Result<Vec<_>>>()?;
-    let pages: Vec<_> = if ranges.is_empty() {
-        (0..all).collect()
-    } else {
-        ranges.into_iter().flatten().take(MOST_PAGES + 1).collect()
-    };
-    match pages.len() {
-        0 => Err(Error::bad_media("it has no pages.")),
-        1..=MOST_PAGES => Ok(pages),
-        _ => Err(Error::bad_input(format!("a deck has up to {MOST_PAGES} pages. Choose some with the field pages."))),
-    }
 }
 
 fn keep(page: image::RgbaImage, name: String, staging: &mut Staging) -> Result<Asset> {

@@ -1,6 +1,7 @@
 //! Explainers: films that are drafted from training runs, and follow them.
 
 mod figure;
+mod pages;
 mod settings;
 mod slides;
 mod words;
@@ -21,6 +22,7 @@ use crate::cut::{Overlay, captions::reading_seconds};
 
 pub use self::{
     figure::*,
+    pages::pages_in,
     settings::*,
     slides::*,
     words::{Run as TextRun, facts_named, find_fact, listed, read_aloud, runs as text_runs, with_facts},
