@@ -1,6 +1,6 @@
 //! What lies outside the page, reached with xdotool on the harness's own display: the window's frame and its dialogs.
 
-use std::process::Command;
+use std::{process::Command, thread, time::Duration};
 
 use crate::{
     Window, eventually,
@@ -23,6 +23,14 @@ impl Window {
 
     pub fn main_window(&self) -> String {
         eventually("the main window", || self.native_window("Shotlock$"))
+    }
+
+    /// Ends the program as a crash would, `delay` after it is sent `key`.
+    pub fn kill_after(self, key: &str, delay: Duration) {
+        let process = self.native().xdotool(&["getwindowpid", &self.native().main_window()]);
+        self.xdotool(&["key", key]);
+        thread::sleep(delay);
+        output_of(Command::new("kill").args(["-KILL", process.trim()]));
     }
 
     /// There is no window manager to hand the focus out.
@@ -51,7 +59,7 @@ impl Window {
         eventually("the page's new size", || {
             let [_, menu_bar, ..] = self.page_on_screen();
             self.xdotool(&["windowsize", &main, &width.to_string(), &(height + menu_bar).to_string()]);
-            std::thread::sleep(std::time::Duration::from_millis(200));
+            thread::sleep(Duration::from_millis(200));
             let is_right = self.script(&format!("return innerWidth === {width} && innerHeight === {height}"), &[]);
             (is_right == true && self.page_on_screen()[1] == menu_bar).then_some(())
         });

@@ -28,3 +28,4 @@ mod start;
 mod story;
 mod upkeep;
 mod whole_loop;
+mod world;

@@ -200,61 +200,6 @@ fn a_conversation_is_written_and_played_with_its_question_its_closed_choice_and_
 }
 
 #[test]
-fn the_sample_world_model_is_driven_live_and_its_recording_is_a_take_that_replays_alike() {
-    let Ok(models) = std::env::var("SHOTLOCK_TEST_MODELS") else {
-        return shotlock_stand_ins::skipped(
-            "the live world model",
-            "SHOTLOCK_TEST_MODELS names no folder with ONNX Runtime",
-        );
-    };
-    let fixture = Fixture::with_shots(&["A path, 12f"]);
-    fixture.cli(&["settings", "set", &format!("models={models}")]);
-    let plate = concat!(env!("CARGO_MANIFEST_DIR"), "/../assets/samples/trailer/plates/020.jpg");
-    fixture.cli(&["shots", "set", "010", &format!("plate={plate}")]);
-    fixture.cli(&["lock"]);
-    let window = fixture.open();
-    window.click("[data-shot='010']");
-    window.press("W");
-    window.choose("[aria-label='World model']", "+");
-    window.wait_for_text(".story-world output", " ms");
-    window.wait_until("document.querySelector('.story-drive:focus canvas')?.height === 180");
-    assert_eq!(window.texts(".story-world label .clip"), ["speed", "parallax"]);
-    window.script("const it = document.querySelector('.story-world input'); it.value = 2; it.dispatchEvent(new Event('input', { bubbles: true }))", &[]);
-    window.press("Space");
-    window.holding("d", || {
-        window.wait_until("parseFloat(document.querySelector('.story-recording').textContent) >= 1");
-    });
-    window.press("Space Enter");
-    window.wait_for_toast("Kept as a new take");
-
-    fixture.cli(&["generate", "--with", "sample-world"]);
-    let takes = fixture.cli(&["takes", "list"])["takes"].clone();
-    let (live, replay) = (&takes[0], &takes[1]);
-    assert_eq!((&live["stale"], &live["recipe"]["drive"]), (&json!(false), &replay["recipe"]["drive"]));
-    assert_eq!(live["path"], replay["path"], "the same actions give the same file");
-    let track = fs::read(fixture.project().join("media").join(live["recipe"]["drive"].as_str().unwrap())).unwrap();
-    let frames = serde_json::from_slice::<Value>(&track).unwrap()["frames"].as_array().unwrap().clone();
-    assert!(frames.iter().any(|frame| frame["keys"] == "d" && frame["controls"]["speed"] == 2.0), "{frames:?}");
-}
-
-#[test]
-fn a_world_model_that_fails_says_why_and_the_plate_can_be_driven_again() {
-    let fixture = Fixture::with_shots(&["A path, 12f"]);
-    fixture.cli(&["shots", "set", "010", &format!("plate={}", fixture.still("plate.png", RED))]);
-    fixture.cli(&["generators", "add", "broken", "--kind", "world", "--run", "sh -c 'echo No GPU was found >&2'"]);
-    let window = fixture.open();
-    window.click("[data-shot='010']");
-    window.press("W");
-    window.wait_for("option[value=broken]");
-    window.choose("[aria-label='World model']", "broken");
-    window.wait_for_text("dialog .banner", "No GPU was found");
-    window.choose("[aria-label='World model']", "");
-    window.wait_for(".story-drive:focus");
-    window.press("Space");
-    window.wait_for_text("dialog [type=submit]:enabled", "Use this move");
-}
-
-#[test]
 fn lines_are_marked_and_judged_from_the_keyboard() {
     let fixture = Fixture::with_shots(&["Pip waits, 1s"]);
     fixture.cli(&["cast", "add", "Pip", "--off-limits", "the treasure"]);

@@ -18,7 +18,7 @@ use shotlock_support::Progress;
 
 use super::drive::{driven, keep_track};
 use crate::{
-    Context, blocking,
+    Context, Store, blocking,
     cut::data_url,
     generators::{self, Configured},
     lock::lock_with,
@@ -37,11 +37,37 @@ struct Session {
     recorder: Option<Recorder>,
 }
 
-/// Frames are encoded as they come, since two minutes of them would not fit in memory.
 struct Recorder {
-    writer: VideoWriter,
     actions: Vec<CameraAction>,
+    /// `None` after a fault, such as a full disk. The actions can make it again.
+    footage: Option<Footage>,
+}
+
+/// Frames are encoded as they come, since two minutes of them would not fit in memory.
+struct Footage {
+    writer: VideoWriter,
     staging: Staging,
+}
+
+impl Footage {
+    fn start(world: &World, store: &Store) -> Result<Self> {
+        let staging = store.staging()?;
+        Ok(Self { writer: world.writer(&staging.machine.ffmpeg()?, staging.scratch().path())?, staging })
+    }
+
+    fn add(&mut self, world: &World) -> Result<()> {
+        self.writer.write(&Frame::from_rgb(world.picture()))
+    }
+
+    fn replay(world: &mut World, actions: &[CameraAction], store: &Store, stop: &Progress) -> Result<Self> {
+        world.restart();
+        let mut footage = Self::start(world, store)?;
+        for action in actions {
+            footage.add(world)?;
+            world.step(action, stop)?;
+        }
+        Ok(footage)
+    }
 }
 
 /// A session's own lock is held while its model works, so its number and its cancel are kept outside that.
@@ -123,12 +149,11 @@ async fn close_world(cx: &Context, CloseWorld { session }: CloseWorld) -> Result
 
 #[handler]
 async fn restart_world(cx: &Context, RestartWorld { session, records }: RestartWorld) -> Result<String> {
-    let staging = if records { Some(cx.store.stage(|_| Ok(())).await?.1) } else { None };
+    let store = cx.store.clone();
     let restart = move |Session { world, recorder, .. }: &mut Session, _: &Progress| {
         world.restart();
-        if let Some(staging) = staging {
-            let writer = world.writer(&staging.machine.ffmpeg()?, staging.scratch().path())?;
-            *recorder = Some(Recorder { writer, actions: Vec::new(), staging });
+        if records {
+            *recorder = Some(Recorder { actions: Vec::new(), footage: Some(Footage::start(world, &store)?) });
         }
         data_url(world.picture())
     };
@@ -139,10 +164,11 @@ async fn restart_world(cx: &Context, RestartWorld { session, records }: RestartW
 async fn step_world(cx: &Context, StepWorld { session, action, is_recorded }: StepWorld) -> Result<String> {
     let step = move |Session { world, recorder, .. }: &mut Session, stop: &Progress| {
         let most = world.spec.rate.frames(MAX_TRACK_SECONDS) as usize;
-        if let Some(Recorder { writer, actions, .. }) =
+        if let Some(Recorder { actions, footage }) =
             recorder.as_mut().filter(|it| is_recorded && it.actions.len() < most)
         {
-            writer.write(&Frame::from_rgb(world.picture()))?;
+            // A fault does not end the drive. If it lasts, keeping the recording meets it again and reports it.
+            footage.take_if(|footage| footage.add(world).is_err());
             actions.push(action.clone());
         }
         world.step(&action, stop).and_then(|()| data_url(world.picture()))
@@ -152,14 +178,16 @@ async fn step_world(cx: &Context, StepWorld { session, action, is_recorded }: St
 
 #[handler]
 async fn keep_world_drive(cx: &Context, KeepWorldDrive { session }: KeepWorldDrive) -> Result<TakeId> {
-    let snapshot = cx.snapshot().await?;
-    let finish = move |Session { world, generator, shot, recipe, recorder }: &mut Session, _: &Progress| {
-        // The recording outlives a refusal, so that it can be kept once a removed shot has been brought back.
+    let (snapshot, store) = (cx.snapshot().await?, cx.store.clone());
+    let finish = move |Session { world, generator, shot, recipe, recorder }: &mut Session, stop: &Progress| {
         snapshot.shot(shot.as_str())?;
         let empty = || Error::bad_input("Nothing has been recorded. Press Space to start.");
-        let Recorder { writer, actions, mut staging } =
-            recorder.take().filter(|it| !it.actions.is_empty()).ok_or_else(empty)?;
-        let track = Recording { actions, ..Recording::default() }.track(world.spec.rate, recipe.size.aspect())?;
+        // The actions stay in the session, so that a person can try again after any failure below.
+        let Recorder { actions, footage } = recorder.as_mut().filter(|it| !it.actions.is_empty()).ok_or_else(empty)?;
+        let Footage { writer, mut staging } =
+            footage.take().map_or_else(|| Footage::replay(world, actions, &store, stop), Ok)?;
+        let recording = Recording { actions: actions.clone(), ..Recording::default() };
+        let track = recording.track(world.spec.rate, recipe.size.aspect())?;
         let (mut recipe, media) = (recipe.clone(), keep_track(&mut staging, &track)?);
         (recipe.inputs.drive, recipe.frames) = (Some(media.clone()), recipe.rate.frames(track.seconds()).max(1));
         recipe.order_from(&generator.preset, generator.rig.setup.size)?;
