@@ -47,11 +47,12 @@ mod measure {
             window.wait_for(".cut-transport [aria-label=Play]");
             let seen = window.script("return [drawn.length, (drawn.at(-1) - drawn[0]) / 1000]", &[]);
             let [pictures, seconds] = [0, 1].map(|nth| seen[nth].as_f64().expect("a number"));
-            let frames = f64::from(SHOTS * SECONDS * FPS - 1);
+            let frames = f64::from(SHOTS * SECONDS * FPS);
+            // The first frame shows before the film plays, so the span that is timed starts on the second.
             println!(
                 "preview at 1280x720, {pass}: {pictures} of {frames} frames at {:.1} a second, in {:.2} times the film's length",
                 pictures / seconds,
-                seconds * f64::from(FPS) / (frames - 1.0)
+                seconds * f64::from(FPS) / (frames - 2.0)
             );
         }
     }

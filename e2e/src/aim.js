@@ -18,7 +18,7 @@ function watch(event) {
   event.preventDefault();
   event.stopImmediatePropagation();
 }
-for (const name of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
+for (const name of ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "contextmenu"]) {
   addEventListener(name, watch, { capture: true, signal: guard.signal });
 }
 window.clickHasMissed = () => {

@@ -4,6 +4,9 @@ use serde_json::{Value, json};
 
 use crate::{Window, eventually};
 
+const LEFT: u8 = 0;
+const RIGHT: u8 = 2;
+
 /// WebDriver's code for a key that types nothing.
 fn key_code(name: &str) -> Option<char> {
     Some(match name {
@@ -44,8 +47,12 @@ fn move_to([x, y]: [f64; 2]) -> Value {
     json!({ "type": "pointerMove", "x": x.round() as i64, "y": y.round() as i64, "duration": 0 })
 }
 
-fn button(change: &str) -> Value {
-    json!({ "type": change, "button": 0 })
+fn button(which: u8, change: &str) -> Value {
+    json!({ "type": change, "button": which })
+}
+
+fn click(which: u8, point: [f64; 2]) -> Vec<Value> {
+    vec![move_to(point), button(which, "pointerDown"), button(which, "pointerUp")]
 }
 
 impl Window {
@@ -122,20 +129,24 @@ impl Window {
     /// Clicks the first element that matches and holds `text`, once it is enabled and nothing covers it.
     #[track_caller]
     pub fn click_text(&self, selector: &str, text: &str) {
-        eventually(&format!("{selector} {text:?} to keep still for a click"), || {
-            self.click_at(self.find(selector, text, [0.5; 2], true));
-            (self.script("return window.clickHasMissed?.() ?? false", &[]) == false).then_some(())
-        });
+        self.click_with(LEFT, selector, text);
     }
 
     pub fn click_at(&self, point: [f64; 2]) {
-        self.perform_pointer(vec![move_to(point), button("pointerDown"), button("pointerUp")]);
+        self.perform_pointer(click(LEFT, point));
     }
 
     #[track_caller]
     pub fn right_click(&self, selector: &str) {
-        let [down, up] = ["pointerDown", "pointerUp"].map(|change| json!({ "type": change, "button": 2 }));
-        self.perform_pointer(vec![move_to(self.point(selector, [0.5; 2])), down, up]);
+        self.click_with(RIGHT, selector, "");
+    }
+
+    #[track_caller]
+    fn click_with(&self, which: u8, selector: &str, text: &str) {
+        eventually(&format!("{selector} {text:?} to keep still for a click"), || {
+            self.perform_pointer(click(which, self.find(selector, text, [0.5; 2], true)));
+            (self.script("return window.clickHasMissed?.() ?? false", &[]) == false).then_some(())
+        });
     }
 
     /// The point that lies these fractions across and down an element.
@@ -152,10 +163,10 @@ impl Window {
         let midway = [0, 1].map(|axis| f64::midpoint(from[axis], to[axis]));
         self.perform_pointer(vec![
             move_to(from),
-            button("pointerDown"),
+            button(LEFT, "pointerDown"),
             move_to(midway),
             move_to(to),
-            button("pointerUp"),
+            button(LEFT, "pointerUp"),
         ]);
     }
 

@@ -82,7 +82,6 @@ fn two_thousand_random_keys_and_clicks_neither_crash_the_page_nor_damage_the_pro
     let address = format!("http://{}", proxy.local_addr().unwrap());
     let window =
         Window::launch(&fixture, Some(fixture.project()), &[("HTTPS_PROXY", &address), ("https_proxy", &address)]);
-    window.wait_for("main[data-room]");
     window.resize(1100, 660);
     window.crash_on_exceptions();
     window.script(include_str!("random.js"), &[json!(random.u32(..1 << 30)), files(&fixture)]);
