@@ -244,8 +244,8 @@ impl<'a> Writer<'a> {
         // The loss of a policy is not a measure of error: it may rise while the agent gets better.
         let is_of_a_policy = self.series_names().iter().any(|name| name.contains("policy") || name.contains("actor"));
         match metric.name().as_str() {
-            "reward" => self.term("reward", ", the score that it is trained to raise,"),
-            "loss" if !is_of_a_policy => self.term("loss", ", a measure of its error,"),
+            "reward" => self.term("reward", ", the score that the agent is trained to raise,"),
+            "loss" if !is_of_a_policy => self.term("loss", ", a measure of the model's error,"),
             other => other.into(),
         }
     }
