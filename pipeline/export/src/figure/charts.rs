@@ -22,6 +22,17 @@ fn ticks([least, most]: [f64; 2], count: f64) -> Vec<f64> {
         .collect()
 }
 
+/// Where an axis with these ticks starts and ends. It leaves out the outer half of a step that no value reaches.
+fn ends(ticks: &[f64], [least, most]: [f64; 2]) -> [f64; 2] {
+    let (first, last, half) = (ticks[0], ticks[ticks.len() - 1], (ticks[1] - ticks[0]) / 2.0);
+    [if least > first + half { first + half } else { first }, if most < last - half { last - half } else { last }]
+}
+
+/// The method that the film is about has a heavier line than its rivals.
+fn weight_of(curve: &Curve) -> f32 {
+    if curve.method == 0 { 0.9 } else { 0.55 }
+}
+
 /// Formats the value with enough digits to tell it from the ticks beside it.
 fn short(value: f64, ticks: &[f64]) -> String {
     let written = |value: f64| {
@@ -60,7 +71,7 @@ impl Slide {
         let colour = self.palette.colour_of(curve.method);
         self.canvas.dashed_line(
             &[[left, top + 2.6], [left + KEY - 1.5, top + 2.6]],
-            0.75,
+            weight_of(curve),
             Palette::dashes_of(curve.method),
             colour,
         );
@@ -74,9 +85,10 @@ impl Slide {
         let own = if plot.is_share { [0.0, 1.0] } else { own };
         let [least, most] = [0, 1].map(|end| plot.y_range[end].unwrap_or(own[end]));
         let across = ticks(steps, if self.is_narrow() { 4.0 } else { 6.0 });
-        let mut up = ticks(if least <= most { [least, most] } else { own }, 4.0);
+        let shown = if least <= most { [least, most] } else { own };
+        let mut up = ticks(shown, 4.0);
         let [least, most] =
-            [0, 1].map(|end| plot.y_range[end].filter(|_| least < most).unwrap_or(up[end * (up.len() - 1)]));
+            [0, 1].map(|end| plot.y_range[end].filter(|_| least < most).unwrap_or(ends(&up, shown)[end]));
         up.retain(|value| (least - 1e-9 * (most - least)..=most + 1e-9 * (most - least)).contains(value));
         // An axis that would start well before its curves starts with them.
         let first = if steps[0] - across[0] > 0.1 * (steps[1] - steps[0]) { steps[0] } else { across[0] };
@@ -124,7 +136,7 @@ impl Slide {
             for stretch in between(&edge(curve, 1), [top - 0.01, foot + 0.01]) {
                 self.canvas.dashed_line(
                     &stretch,
-                    0.75,
+                    weight_of(curve),
                     Palette::dashes_of(curve.method),
                     palette.colour_of(curve.method),
                 );
@@ -230,7 +242,14 @@ mod tests {
         assert_eq!(ticks([-1310.0, -160.0], 4.0), [-1500.0, -1000.0, -500.0, 0.0]);
         for range in [[0.0; 2], [1000.0; 2], [-1e300, 1e300], [1e-300, 2e-300]] {
             let ticks = ticks(range, 4.0);
-            assert!(ticks.len() > 1 && ticks[0] <= range[0] && ticks[ticks.len() - 1] >= range[1], "{ticks:?}");
+            let [first, last] = ends(&ticks, range);
+            assert!(first < last && first <= range[0] && last >= range[1], "{ticks:?}");
         }
+    }
+
+    #[test]
+    fn an_axis_leaves_little_room_unused() {
+        let axis = |range| ends(&ticks(range, 4.0), range);
+        assert_eq!([axis([-217.0, 220.0]), axis([0.0, 1.0])], [[-300.0, 300.0], [0.0, 1.0]]);
     }
 }
