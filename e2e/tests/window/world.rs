@@ -20,8 +20,11 @@ fn with_a_plate(test: &str) -> Option<Fixture> {
 
 fn open_model(fixture: &Fixture, choice: &str) -> Window {
     let window = fixture.open();
-    window.click("[data-shot='010']");
+    // A project that has a take to review opens in Review.
+    window.press("Ctrl+1");
+    window.click("main[data-room=board] [data-shot='010']");
     window.press("W");
+    window.wait_for(&format!("option[value='{choice}']"));
     window.choose("[aria-label='World model']", choice);
     window.wait_for_text(".story-world output", " ms");
     window.wait_until("document.querySelector('.story-drive:focus canvas')?.height === 180");
@@ -90,7 +93,7 @@ fn a_kill_while_a_recording_is_made_or_kept_leaves_a_whole_take_or_none() {
     let Some(fixture) = with_a_plate("a kill during a recording") else { return };
     fixture.cli(&["generators", "add", "sample-world", "--kind", "world"]);
     // The first kill comes in mid-drive, the second while the take is stored, and the last once that has been said.
-    for (key, milliseconds, is_kept) in [("d", 0, false), ("Return", 150, false), ("d", 0, true)] {
+    for (key, milliseconds, is_kept) in [("d", 0, false), ("Return", 40, false), ("d", 0, true)] {
         let (before, window) = (takes(&fixture).len(), open_model(&fixture, "sample-world"));
         record(&window);
         if is_kept {
