@@ -13,10 +13,18 @@ function showCrash(message) {
   crash.showModal();
 }
 
-// A player's first use must come before any WebAssembly is compiled. `players.rs` says why.
+// On a busy computer WebKitGTK can miss the end of its own buffering, and then waits for ever with the whole file at hand.
+function restartIfPlaying({ target: player }) {
+  if (player.paused) return;
+  player.pause();
+  player.play().catch(() => {});
+}
+
 for (const player of document.getElementById("players").children) {
+  // A player's first use must come before any WebAssembly is compiled. `players.rs` says why.
   player.play().catch(() => {});
   player.pause();
+  player.addEventListener("stalled", restartIfPlaying);
 }
 
 window.showCrash = showCrash;

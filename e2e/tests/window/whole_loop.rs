@@ -1,6 +1,6 @@
 //! From no project to an exported film, with nothing done outside the window.
 
-use shotlock_e2e::{Fixture, Value, Window, eventually};
+use shotlock_e2e::{Fixture, Value, Window, eventually, json};
 
 const SENTENCES: [&str; 2] = [
     "A fox crosses a field, pan left, meadow at dusk, calm, 2s",
@@ -19,6 +19,7 @@ fn a_shot_list_becomes_a_film() {
     watch_the_takes(&window);
     pick_flag_and_rerun(&fixture, &window);
     check_and_export(&window);
+    stall_the_film(&window);
 
     let film = fixture.probe(&fixture.path("film/exports/film.mp4"));
     let facts = ["codec_name", "width", "height", "r_frame_rate", "nb_read_frames", "color_space"];
@@ -138,6 +139,19 @@ fn check_and_export(window: &Window) {
     window.wait_until("document.querySelector('.cut-film video').currentTime > 0.2");
     let shown = window.pixels(".cut-film video");
     assert!(is_orange(shown.get_pixel(160, 90).0), "the exported film does not show the references");
+}
+
+/// A real stall comes once in hundreds of plays, so this sends the event that tells of one.
+fn stall_the_film(window: &Window) {
+    let stall = "const video = document.querySelector('.cut-film video'), calls = [];
+        video.pause();
+        if (arguments[0]) video.play();
+        for (const name of ['pause', 'play']) video[name] = async () => calls.push(name);
+        video.dispatchEvent(new Event('stalled'));
+        delete video.pause, delete video.play;
+        return calls";
+    assert_eq!(window.script(stall, &[json!(true)]), json!(["pause", "play"]));
+    assert_eq!(window.script(stall, &[json!(false)]), json!([]), "a film that a person paused stays paused");
 }
 
 fn is_orange([red, _, blue]: [u8; 3]) -> bool {
