@@ -2,7 +2,7 @@
 
 use std::{fs, time::Duration};
 
-use shotlock_e2e::{Fixture, Value, Window, json};
+use shotlock_e2e::{Fixture, Value, Window, eventually, json};
 
 /// A project whose shot has a plate. Gives `None` where no model can run.
 fn with_a_plate(test: &str) -> Option<Fixture> {
@@ -83,7 +83,11 @@ fn a_recording_that_could_not_be_stored_is_kept_at_the_next_try() {
     window.wait_for_toast("media");
     fs::remove_file(&media).and_then(|()| fs::rename(&aside, &media)).unwrap();
 
-    window.press("Enter");
+    // The error shows a moment before the first try has ended, and until then Enter does nothing.
+    eventually("the second try", || {
+        window.press("Enter");
+        window.texts("dialog.story-stage").is_empty().then_some(())
+    });
     window.wait_for_toast("Kept as a new take");
     assert_replays_alike(&fixture);
 }
