@@ -247,8 +247,7 @@ fn a_folder_export_that_was_killed_leaves_no_file_that_looks_edited() {
     let mut pick_another = || fixture.ok(&["pick", text(takes.next().unwrap())]);
     let (table, french) = ("languages/fr.csv", "text,translation\nKeep it,Garde-la\n");
     for kind in ["web", "godot", "dataset"] {
-        let is_translated = kind != "dataset";
-        for folder in [kind, "fresh"].into_iter().filter(|_| is_translated) {
+        for folder in [kind, "fresh"] {
             fixture.write(&format!("{folder}/{table}"), french);
         }
         let export = ["export", "--draft", "--preset", kind, "-o", kind];
@@ -274,7 +273,7 @@ fn a_folder_export_that_was_killed_leaves_no_file_that_looks_edited() {
         let [mended, fresh] = [kind, "fresh"].map(|name| files_in(&fixture.path(name)));
         let differing = mended.iter().zip(&fresh).find(|(one, other)| one != other).map(|(one, _)| &one.0);
         assert_eq!((differing, mended.len()), (None, fresh.len()), "{kind}");
-        assert!(!is_translated || fixture.read(&format!("{kind}/{table}")) == french.as_bytes());
+        assert_eq!(fixture.read(&format!("{kind}/{table}")), french.as_bytes());
         fs::remove_dir_all(fixture.path("fresh")).unwrap();
     }
     // A real edit is told in that word, where a new take would have replaced it.
